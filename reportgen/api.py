@@ -51,7 +51,9 @@ def analyze(
     if x is None and blocks is None:
         x = ()
     if hasattr(options.get("predict"), "columns"):
-        raise RequestError("predict takes a file. For a DataFrame, call the result's predict().")
+        raise RequestError(
+            "predict_frame", "predict takes a file. For a DataFrame, call the result's predict()."
+        )
     path, frame = _path_or_frame(data)
     options |= {"y": y, "x": x, "method": method, "blocks": blocks, "data": path}
     return _run(Job([make_spec(options)]), frame)
@@ -75,7 +77,7 @@ def load(path: str | os.PathLike[str], **options: Any) -> Result:
 
 def _path(value: Any) -> Path:
     if not isinstance(value, str | os.PathLike):
-        raise RequestError(f"A path is needed here, not {type(value).__name__}.")
+        raise RequestError("not_a_path", f"A path is needed here, not {type(value).__name__}.")
     return Path(os.path.expanduser(value))
 
 
@@ -89,9 +91,13 @@ def _path_or_frame(data: Any) -> tuple[Path | None, pd.DataFrame | None]:
             is_one_row = all(map(pd.api.types.is_scalar, data.values()))
             return None, pd.DataFrame([data] if is_one_row else data)
         except (ValueError, TypeError):
-            raise RequestError("The columns of the data must be lists of one length.") from None
+            raise RequestError(
+                "ragged_columns", "The columns of the data must be lists of one length."
+            ) from None
     if not isinstance(data, pd.DataFrame):
-        raise RequestError(f"The data must be a path or a DataFrame, not {type(data).__name__}.")
+        raise RequestError(
+            "not_data", f"The data must be a path or a DataFrame, not {type(data).__name__}."
+        )
     return None, data
 
 
@@ -158,7 +164,7 @@ class Result:
         """
         if name not in self.tables:
             hint = nearest(str(name), self.tables) or f" It has {series(self.tables, 40)}."
-            raise RequestError(f'This result has no table "{name}".{hint}')
+            raise RequestError("no_such_table", f'This result has no table "{name}".{hint}')
         own = [(item, item.tables[name]) for item in self._results.analyses if name in item.tables]
         return self._stack(own) if own else _frame_of(self._results.tables[name])
 
@@ -222,7 +228,9 @@ class Result:
                 deliver(target.parent, {target.name: files[kind]})
         elif kind and not target.is_dir():
             suffixes = series((f".{known}" for known in FORMATS), joint="or")
-            raise RequestError(f'Cannot save as ".{kind}". Use {suffixes}, or a folder.')
+            raise RequestError(
+                "no_such_format", f'Cannot save as ".{kind}". Use {suffixes}, or a folder.'
+            )
         else:
             folder, formats = Folder(self._job, target, force), self._job.specs[0].formats
             folder.check(formats)

@@ -57,7 +57,7 @@ class _Parser(argparse.ArgumentParser):
             hint = " Name the file first, before the options."
         elif message.startswith("unrecognized") and not unknown:
             hint = " Put quotes round a name that holds a space."
-        raise RequestError(f"{message}.{hint} See {self.prog} --help.")
+        raise RequestError("usage", f"{message}.{hint} See {self.prog} --help.")
 
 
 class _OpenBlock(argparse.Action):

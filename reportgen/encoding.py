@@ -18,17 +18,22 @@ def to_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
         best = max(answers, key=lambda answer: answer.encoding == "utf_8", default=None)
         if best is None:
             raise DataError(
+                "unknown_encoding",
                 f"{name} is damaged, or is text in an encoding that was not recognised. Name it "
-                "with --encoding (such as cp1252 or cp1251), or save the file as CSV UTF-8."
+                "with --encoding (such as cp1252 or cp1251), or save the file as CSV UTF-8.",
             )
         if (encoding := best.encoding) == "utf_8":
             return data, encoding
     try:
         return str(data, encoding).encode(), encoding
     except UnicodeError:
-        raise DataError(f"{name} is not {encoding} text. Try another --encoding.") from None
+        raise DataError(
+            "wrong_encoding", f"{name} is not {encoding} text. Try another --encoding."
+        ) from None
     except (LookupError, ValueError):
-        raise RequestError(f'There is no encoding "{encoding}". Try utf-8 or cp1252.') from None
+        raise RequestError(
+            "no_such_encoding", f'There is no encoding "{encoding}". Try utf-8 or cp1252.'
+        ) from None
 
 
 def _telling(data: bytes) -> bytes:

@@ -1,8 +1,26 @@
 """Every mistake that a user can make. A message names the place, the fault and the fix."""
 
+from __future__ import annotations
+
+from typing import Any, Self
+
+from reportgen.messages import Message, Remedy
+
 
 class ReportgenError(Exception):
-    """The base of all of reportgen's errors."""
+    """The base of all of reportgen's errors. An error with several remedies is a question."""
+
+    def __init__(self, code: str, text: str, *remedies: Remedy, **facts: Any) -> None:
+        super().__init__(code, text)
+        self.message = Message(code, text, remedies=remedies, facts=facts)
+
+    def __str__(self) -> str:
+        return self.message.typed
+
+    def at(self, place: str) -> Self:
+        """The same error, after words that say where it arose."""
+        found = self.message
+        return type(self)(found.code, place + found.text, *found.remedies, **found.facts)
 
 
 class RequestError(ReportgenError):

@@ -14,7 +14,8 @@ class Limit(NamedTuple):
         """Refuse when `subject` has more than the limit allows."""
         if count > self.most:
             raise LimitError(
-                f"{subject} has {count:,} {self.unit}; the limit is {self.most:,}. {self.fix}"
+                "limit",
+                f"{subject} has {count:,} {self.unit}; the limit is {self.most:,}. {self.fix}",
             )
 
 

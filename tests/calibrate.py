@@ -15,8 +15,8 @@ import numpy as np
 from scipy import signal
 
 from reportgen.analysis.run import run_analysis
+from reportgen.data.dataset import Dataset, Source, Variable
 from reportgen.design.model import model_of
-from reportgen.reading.dataset import Dataset, Source, Variable
 from reportgen.request.spec import make_spec
 
 REPORTS = {20: 600, 50: 500, 200: 300, 2_000: 300, 100_000: 60}

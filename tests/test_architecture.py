@@ -10,12 +10,13 @@ MAY_IMPORT = {
     "request": set(),
     "stats": set(),
     "document": set(),
-    "reading": {"request"},
-    "design": {"request", "reading", "stats"},
-    "analysis": {"request", "reading", "stats", "design"},
-    "content": {"request", "reading", "stats", "design", "analysis", "document"},
+    "data": set(),
+    "reading": {"request", "data"},
+    "design": {"request", "data", "reading", "stats"},
+    "analysis": {"request", "data", "reading", "stats", "design"},
+    "content": {"request", "data", "reading", "stats", "design", "analysis", "document"},
     "render": {"document"},
-    "output": {"request", "reading", "analysis", "content", "render"},
+    "output": {"request", "data", "reading", "analysis", "content", "render"},
 }
 
 

@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
+from reportgen.data.dataset import Dataset, Variable
 from reportgen.design.build import Design
 from reportgen.design.coding import Coding
 from reportgen.design.levels import level_position
 from reportgen.design.rows import members, typed_value
 from reportgen.errors import DataError, RequestError
+from reportgen.messages import Notice
 from reportgen.names import Names
-from reportgen.notice import Notice
-from reportgen.reading.dataset import Dataset, Variable
 from reportgen.reading.source import read
-from reportgen.reading.structure import OTHER_TABLE
-from reportgen.reading.text_column import as_code
-from reportgen.reading.totals import TOTAL
+from reportgen.reading.table.structure import OTHER_TABLE
+from reportgen.reading.table.totals import TOTAL
+from reportgen.reading.values.text_column import as_code
 from reportgen.request.conditions import parse_pair
 from reportgen.request.spec import Spec
 from reportgen.request.terms import Piece
@@ -78,10 +78,10 @@ class NewData:
         for dataset in self._read.values():
             own = [notice for v in dataset.variables.values() for notice in v.notices]
             own += dataset.notices
-            for reason, rows in dataset.skipped:
+            for _, reason, rows in dataset.skipped:
                 if reason not in (TOTAL, OTHER_TABLE):  # these have notices of their own
                     text = f"No prediction is made for {row_list(rows)}. {reason}."
-                    own.append(Notice(text, "rows", warning=True))
+                    own.append(Notice("not_predicted", text, "rows", warning=True))
             if groups is not None and self._groups is not None:
                 stray = np.ones(len(dataset.rows), bool)
                 for group in groups:
@@ -91,8 +91,8 @@ class NewData:
                         f"No prediction is made for {row_list(dataset.rows[stray])}, where "
                         f'"{self.spec.by}" names no group that was fitted.'
                     )
-                    own.append(Notice(text, "rows", warning=True))
-            found += [n._replace(text=f"In {dataset.source.name}: {n.text}") for n in own]
+                    own.append(Notice("not_predicted", text, "rows", warning=True))
+            found += [n.at(f"In {dataset.source.name}: ") for n in own]
         return list(dict.fromkeys(found))
 
 
@@ -161,8 +161,9 @@ def _like(coding: Coding, variable: Variable, positions: Ints, notes: dict[int, 
     elif not coding.levels:
         if variable.kind != coding.variable.kind and not np.isnan(variable.values).all():
             raise DataError(
+                "other_kind",
                 f'In the rows to predict, "{variable.name}" holds {variable.kind} values, but '
-                f"the model was fitted on {coding.variable.kind} values. Correct the column."
+                f"the model was fitted on {coding.variable.kind} values. Correct the column.",
             )
         return variable.sound().values[positions]
     variable = _as_fitted(variable, coding.variable)
@@ -199,12 +200,14 @@ def typed_point(
     for column, value in (parse_pair(text, names.find) for text in point):
         if column in typed:
             raise RequestError(
-                f'--at gives "{column}" twice in one point. Start each point with its own --at.'
+                "at_twice",
+                f'--at gives "{column}" twice in one point. Start each point with its own --at.',
             )
         typed[column] = value
     for column in typed.keys() - names.names:
         raise RequestError(
-            f'--at names "{column}", which the model does not use.{nearest(column, names.names)}'
+            "at_unknown",
+            f'--at names "{column}", which the model does not use.{nearest(column, names.names)}',
         )
     if spec.by and (group := typed.get(names.find(spec.by) or "")):
         by = design.dataset[spec.by].as_levels
@@ -212,8 +215,9 @@ def typed_point(
             return None
     if absent := list(dict.fromkeys(p.column for p in codings if not typed.get(p.column))):
         raise RequestError(
+            "at_incomplete",
             f"--at needs a value for {quoted(absent)}, which the final model uses. "
-            f'Add "{absent[0]}=VALUE".'
+            f'Add "{absent[0]}=VALUE".',
         )
     values, notes = {}, {}
     for piece, coding in codings.items():

@@ -4,7 +4,7 @@ import numpy as np
 
 from reportgen.analysis.result import Analysis
 from reportgen.design.coding import Column
-from reportgen.notice import Notice
+from reportgen.messages import Notice
 from reportgen.stats.projection import Projection
 from reportgen.stats.selection import SPSS_TOLERANCE, Plan, Selection, select
 from reportgen.stats.validation import FEWEST_ROWS
@@ -71,8 +71,8 @@ def model_notices(analysis: Analysis, selection: Selection, plan: Plan) -> list[
     if analysis.stepped and not analysis.cross_validation:
         reason = f"at least {FEWEST_ROWS} rows" if analysis.n < FEWEST_ROWS else "rows without gaps"
         notes.append(f"The selection was not cross-validated, which needs {reason}.")
-    notices = [Notice(text, "model", warning=True) for text in warnings]
-    return notices + [Notice(text, "model") for text in notes]
+    notices = [Notice("model", text, "model", warning=True) for text in warnings]
+    return notices + [Notice("model", text, "model") for text in notes]
 
 
 def _left_out_columns(analysis: Analysis, selection: Selection) -> list[str]:

@@ -21,7 +21,7 @@ from reportgen.analysis.new_rows import (
 )
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.design.build import Design
-from reportgen.notice import Notice
+from reportgen.messages import Notice
 from reportgen.request.spec import Spec
 from reportgen.request.terms import Piece
 from reportgen.stats.cases import Cases
@@ -198,7 +198,7 @@ def predict(batches: Sequence[NewRows], design: Design, cases: Cases, spec: Spec
         notes=notes.texts.tolist(),
         in_total=in_total,
         total=total,
-        notices=tuple(Notice(text, "model") for text in texts),
+        notices=tuple(Notice("prediction", text, "model") for text in texts),
     )
 
 

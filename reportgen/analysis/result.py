@@ -12,7 +12,7 @@ from reportgen.analysis.predictions import Predictions
 from reportgen.arrays import Floats, Ints
 from reportgen.design.build import Design
 from reportgen.design.rows import pick
-from reportgen.notice import Notice
+from reportgen.messages import Notice
 from reportgen.request.spec import Spec
 from reportgen.stats.cases import Cases, Refit
 from reportgen.stats.collinearity import Dimensions

@@ -14,13 +14,13 @@ from reportgen.analysis.overlap import overlap_of
 from reportgen.analysis.predictions import requested_predictions
 from reportgen.analysis.result import Analysis
 from reportgen.arrays import Ints
+from reportgen.data.dataset import Dataset
 from reportgen.design.build import Design, build_design, run_order
 from reportgen.design.model import Model
 from reportgen.design.notices import order_notices
 from reportgen.design.rows import pick
 from reportgen.errors import DataError
-from reportgen.notice import Notice
-from reportgen.reading.dataset import Dataset
+from reportgen.messages import Notice
 from reportgen.request.spec import Spec
 from reportgen.stats import robust
 from reportgen.stats.cases import Cases
@@ -120,17 +120,19 @@ def _reduce(design: Design, has_gaps: bool, folds: Folds | None) -> tuple[Triang
         triangle, descriptives = pairwise_triangle(sample)
         if triangle is None or triangle.n < len(sample.columns) + 2:
             raise DataError(
+                "pairwise_impossible",
                 "Pairwise deletion cannot fit this model: some columns share too few rows (the "
                 f"fewest is {descriptives.pairs.min():,}), or their correlations contradict each "
-                "other. Use --missing listwise, or leave out the columns with the most gaps."
+                "other. Use --missing listwise, or leave out the columns with the most gaps.",
             )
     else:
         triangle = folds.triangle() if folds else triangle_of(sample)
         descriptives = Descriptives.of(triangle)
     if not triangle.length[-1]:
         raise DataError(
+            "constant_response",
             f'The response "{design.model.response.name}" is {number_text(triangle.mean[-1])} in '
-            "every row used, so there is nothing to explain. Choose another column with -y."
+            "every row used, so there is nothing to explain. Choose another column with -y.",
         )
     return triangle, descriptives
 
@@ -149,7 +151,7 @@ def _rules(spec: Spec) -> tuple[Rules, list[Notice]]:
             f"With limits of {enter:g} to enter and {asked:g} to remove, a term could enter and "
             f"leave for ever, so the limit to remove was set to {remove:g}."
         )
-        notices.append(Notice(text, "model", warning=True))
+        notices.append(Notice("removal_limit", text, "model", warning=True))
     rules = Rules(
         enter=enter,
         remove=remove,
@@ -172,9 +174,10 @@ def _pairwise_cases(fit: Fit, sample: Sample, used: Ints) -> tuple[Cases, Cases,
         own = full_model(triangle) if triangle.length[-1] else None
     if own is None or own.k < fit.k:
         raise DataError(
+            "pairwise_unchecked",
             f"The rows with every value of the final model ({len(rows):,}) are too few or too "
             "alike to check its residuals. "
-            "Leave out the columns with the most gaps, or use --missing mean."
+            "Leave out the columns with the most gaps, or use --missing mean.",
         )
     own, residuals = refine(own, sample)
     pairwise = Cases(fit, sample, sample.response - estimates(fit, sample))

@@ -13,13 +13,13 @@ from reportgen.analysis.new_rows import AT, NewData, point_label
 from reportgen.analysis.result import Analysis
 from reportgen.analysis.run import fit_analysis, run_analysis, with_predictions
 from reportgen.arrays import Ints
+from reportgen.data.dataset import Dataset, LeftOut, Variable
 from reportgen.design.coding import usable
 from reportgen.design.levels import sort_values
 from reportgen.design.model import Model, model_of
 from reportgen.design.rows import Ledger, compared, members, subset
 from reportgen.errors import DataError, LimitError, ReportgenError, RequestError
-from reportgen.notice import Notice
-from reportgen.reading.dataset import Dataset, LeftOut, Variable
+from reportgen.messages import Notice
 from reportgen.reading.source import read
 from reportgen.request.conditions import parse_condition
 from reportgen.request.spec import Spec
@@ -71,7 +71,9 @@ def run_study(specs: Sequence[Spec], frame: Any = None, progress: Progress | Non
     """`frame`, a DataFrame, stands in for the data file."""
     say = progress or (lambda text: None)
     if frame is None and specs[0].data is None:
-        raise RequestError('No data file is named. Add --data FILE, or data = "FILE" in the file.')
+        raise RequestError(
+            "no_data_file", 'No data file is named. Add --data FILE, or data = "FILE" in the file.'
+        )
     say("Reading the data")
     dataset = read(specs[0].data if frame is None else frame, wanted_by(specs), specs[0])
     study = Study(
@@ -93,7 +95,7 @@ def run_study(specs: Sequence[Spec], frame: Any = None, progress: Progress | Non
         try:
             read_as += _run_spec(study, replace(spec, name=name), say)
         except ReportgenError as error:
-            raise type(error)(f"{name}: {error}") from None
+            raise error.at(f"{name}: ") from None
     study.notices.extend(dict.fromkeys(n for variable in read_as for n in variable.notices))
     return study
 
@@ -104,8 +106,9 @@ def _run_spec(study: Study, spec: Spec, say: Progress) -> list[Variable]:
     model = model_of(dataset, spec)
     if spec.drop_rows and len(absent := np.setdiff1d(spec.drop_rows, dataset.rows)):
         raise RequestError(
+            "no_such_row",
             f"--drop-rows names {row_list(absent)}, where {dataset.source.name} has no case. "
-            "Use the row numbers that a spreadsheet shows."
+            "Use the row numbers that a spreadsheet shows.",
         )
     if spec.by:
         _run_groups(study, model, spec, say)
@@ -133,8 +136,8 @@ def _run_groups(study: Study, model: Model, spec: Spec, say: Progress) -> None:
     by = dataset[spec.by or ""].as_levels
     ledger = Ledger(dataset)
     for condition in spec.where:
-        ledger.apply(dataset, condition, spec, f"Does not meet {condition}")
-    ledger.drop(np.isnan(by.values), f"No value for {by.name}")
+        ledger.apply(dataset, condition, spec, "where", f"Does not meet {condition}")
+    ledger.drop(np.isnan(by.values), "gap", f"No value for {by.name}")
     positions = np.flatnonzero(ledger.kept)
     codes, places = members(by.values[positions])
     limits.GROUPS.check(len(codes), f'"{by.name}"')
@@ -148,14 +151,14 @@ def _run_groups(study: Study, model: Model, spec: Spec, say: Progress) -> None:
         except LimitError:
             raise
         except (DataError, RequestError) as error:
-            is_safe = not spec.no_data or str(error).startswith("Too few rows")
+            is_safe = not spec.no_data or error.message.code == "too_few_rows"
             reason = str(error) if is_safe else "Its rows cannot support the model."
             failures.append(Failure(group, len(rows), reason))
         else:
             analyses.append(with_predictions(analysis, file))  # a fault here is the request's
     if not analyses:
         first = f' For "{failures[0].group}": {failures[0].reason}' if failures else ""
-        raise DataError(f'No group of "{by.name}" could be fitted.{first}')
+        raise DataError("no_group_fitted", f'No group of "{by.name}" could be fitted.{first}')
     study.analyses.extend(analyses)
     study.failures.extend(failures)
     study.ungrouped.extend(
@@ -175,22 +178,24 @@ def _run_groups(study: Study, model: Model, spec: Spec, say: Progress) -> None:
     for point in spec.at:
         if (label := point_label(point, dataset)) not in answered:
             text = f"No prediction is made at {label}, which names no group that was fitted."
-            study.notices.append(Notice(text, "rows", warning=True))
+            study.notices.append(Notice("not_predicted", text, "rows", warning=True))
 
 
 def _account(
     dataset: Dataset, spec: Spec, ungrouped: list[LeftOut], groups: list[Analysis]
 ) -> Account:
-    by_reason: dict[str, list[Ints]] = {}
-    for reason, rows in [
+    by_reason: dict[tuple[str, str], list[Ints]] = {}
+    for code, reason, rows in [
         *ungrouped,
         *(entry for group in groups for entry in group.design.left_out),
     ]:
-        by_reason.setdefault(reason, []).append(rows)
-    left_out = [LeftOut(why, np.sort(np.concatenate(rows))) for why, rows in by_reason.items()]
+        by_reason.setdefault((code, reason), []).append(rows)
+    left_out = [LeftOut(*why, np.sort(np.concatenate(rows))) for why, rows in by_reason.items()]
     used = [group.design.dataset.rows[group.design.used] for group in groups]
     lost = dataset.rows[
         ~np.isin(dataset.rows, np.concatenate([*used, *(e.rows for e in left_out)]))
     ]
-    left_out += [LeftOut("In a group that could not be fitted", lost)] * bool(len(lost))
+    left_out += [LeftOut("group_not_fitted", "In a group that could not be fitted", lost)] * bool(
+        len(lost)
+    )
     return Account(spec.name or "", sum(map(len, used)), left_out)

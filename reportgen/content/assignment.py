@@ -86,7 +86,7 @@ def _method(parts: Sections) -> Section:
         f"least squares, weighted by {spec.weights}" if spec.weights else "ordinary least squares"
     )
     origin = f" from {parts.study.dataset.source.name}" * bool(spec.data)
-    has_gaps = any(reason.startswith("No value") for reason, _ in analysis.design.left_out)
+    has_gaps = any(entry.code == "gap" for entry in analysis.design.left_out)
     handled = f", with missing values handled by {gaps[spec.missing]}" * (
         has_gaps or spec.missing != "listwise"
     )

@@ -10,24 +10,24 @@ import numpy as np
 from reportgen.analysis.result import Analysis
 from reportgen.content.columns import READABLE_ROWS, WIDEST_MATRIX, term_column
 from reportgen.content.phrases import elsewhere, level, r_text
+from reportgen.data.dataset import LeftOut
 from reportgen.document.formats import AMOUNT, DECIMAL, INTEGER, TEXT, Format, P, rounded
 from reportgen.document.model import Column, Highlight, Note, Table
-from reportgen.reading.dataset import LeftOut
 from reportgen.stats.triangle import correlation_p
 from reportgen.words import count, row_list, series
 
 
 def rows_sentence(used: int, left_out: Sequence[LeftOut], whose: str) -> str:
-    dropped = sum(len(rows) for _, rows in left_out)
+    dropped = sum(len(rows) for _, _, rows in left_out)
     if not dropped:
         return f"All {count(used, 'row')} {whose} were used; none was left out."
     return f"{count(used + dropped, 'row')} {whose} = {used:,} used + {dropped:,} left out."
 
 
 def rows_table(used: int, left_out: Sequence[LeftOut], whose: str = "read") -> Table:
-    sizes = [len(rows) for _, rows in left_out]
-    reasons = [f"Left out. {reason}" for reason, _ in left_out]
-    places = [row_list(rows, 12).partition(" ")[2] for _, rows in left_out]
+    sizes = [len(rows) for _, _, rows in left_out]
+    reasons = [f"Left out. {reason}" for _, reason, _ in left_out]
+    places = [row_list(rows, 12).partition(" ")[2] for _, _, rows in left_out]
     return Table(
         "rows",
         "Rows Read, Used and Left Out",

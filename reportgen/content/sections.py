@@ -107,7 +107,7 @@ class Sections:
         if math.isfinite(analysis.jackknife.mae):
             error = 0 if fit.perfect else analysis.jackknife.mae
             items.append((f"±{rounded(error)}", "average prediction error"))
-        left_out = sum(len(rows) for _, rows in analysis.design.left_out)
+        left_out = sum(len(rows) for _, _, rows in analysis.design.left_out)
         held_out = len(analysis.design.held_out)
         rows = [
             (len(analysis.design.used), "used"),

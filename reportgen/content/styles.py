@@ -25,11 +25,11 @@ from reportgen.content.sections import (
     source_fields,
 )
 from reportgen.content.worked import worked_calculation
+from reportgen.data.dataset import LeftOut
 from reportgen.document.model import Bullets, Contents, Figure, Paragraph, Report, Section, Table
 from reportgen.document.text import bold
 from reportgen.errors import RequestError
 from reportgen.names import tidy
-from reportgen.reading.dataset import LeftOut
 from reportgen.words import agree, quoted
 
 # Past the first, each group gets a short section; past the second, only a row in the comparison.
@@ -53,7 +53,7 @@ def _full(parts: Sections) -> list[Section]:
 
 
 def _rows_in_brief(used: int, left_out: Sequence[LeftOut]) -> str:
-    reasons = [f"{reason} ({len(rows):,})." for reason, rows in left_out]
+    reasons = [f"{reason} ({len(rows):,})." for _, reason, rows in left_out]
     return " ".join(
         [rows_sentence(used, left_out, "read"), *(reasons if len(reasons) <= 3 else [])]
     )
@@ -220,7 +220,9 @@ def _logo(path: Path) -> bytes:
         with Image.open(path, formats=["PNG", "JPEG", "GIF", "WEBP", "BMP"]) as image:
             picture = (ImageOps.exif_transpose(image) or image).convert("RGBA")
     except (OSError, ValueError, Image.DecompressionBombError):
-        raise RequestError(f"--logo: {path} is missing, or is not a PNG or JPEG picture.") from None
+        raise RequestError(
+            "bad_logo", f"--logo: {path} is missing, or is not a PNG or JPEG picture."
+        ) from None
     picture.thumbnail(_LOGO_PIXELS)
     picture.info.clear()
     picture.save(buffer := io.BytesIO(), "PNG")

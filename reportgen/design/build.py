@@ -11,14 +11,14 @@ import numpy as np
 
 from reportgen import limits
 from reportgen.arrays import Bools, Floats, Ints, each
+from reportgen.data.dataset import Dataset, LeftOut, Variable
 from reportgen.design.coding import LARGEST, Coding, Column, is_factor, learn, usable
 from reportgen.design.levels import sort_values
 from reportgen.design.model import Model
 from reportgen.design.notices import coding_notices, gap_notice, reference_notices
 from reportgen.design.rows import Ledger, pick
 from reportgen.errors import DataError, RequestError
-from reportgen.notice import Notice
-from reportgen.reading.dataset import Dataset, LeftOut, Variable
+from reportgen.messages import Notice
 from reportgen.request.conditions import parse_pair
 from reportgen.request.spec import Spec
 from reportgen.request.terms import Piece
@@ -68,7 +68,9 @@ def build_design(dataset: Dataset, model: Model, spec: Spec) -> Design:
         variable = variables[piece]
         values = pick(variable.values, used)
         if np.isnan(values[0]) and np.isnan(values).all():
-            raise DataError(f'"{variable.name}" has no values in the rows used. Leave it out.')
+            raise DataError(
+                "empty_column", f'"{variable.name}" has no values in the rows used. Leave it out.'
+            )
         coding = learn(piece, variable, values, rows, references.get(piece.column))
         return coding, coding.encode(values)
 
@@ -126,37 +128,45 @@ def _choose_rows(
 ) -> tuple[Ledger, Bools, Bools]:
     ledger = Ledger(dataset)
     if spec.drop_rows:
-        ledger.drop(np.isin(dataset.rows, spec.drop_rows), "Named by --drop-rows")
+        ledger.drop(np.isin(dataset.rows, spec.drop_rows), "dropped", "Named by --drop-rows")
     for condition in spec.where:
-        ledger.apply(dataset, condition, spec, f"Does not meet {condition}")
+        ledger.apply(dataset, condition, spec, "where", f"Does not meet {condition}")
     held_out = unanswered = np.zeros(len(dataset.rows), bool)
     for condition in spec.fit_where:
         reason = f"Outside {condition}: tested against the model, not fitted"
-        held_out = held_out | ledger.apply(dataset, condition, spec, reason)
+        held_out = held_out | ledger.apply(dataset, condition, spec, "held_out", reason)
     response, *others = variables
     if spec.missing == "listwise":
-        unanswered = ledger.drop(np.isnan(response.values), f"No value for {response.name}")
+        unanswered = ledger.drop(np.isnan(response.values), "gap", f"No value for {response.name}")
         for variable in others + [dataset[name].sound() for name in spec.complete]:
-            ledger.drop(np.isnan(variable.values), f"No value for {variable.name}")
+            ledger.drop(np.isnan(variable.values), "gap", f"No value for {variable.name}")
     elif spec.missing == "pairwise":
         blank = np.logical_and.reduce([np.isnan(variable.values) for variable in variables])
-        ledger.drop(blank, "No value in any column used")
+        ledger.drop(blank, "gap", "No value in any column used")
         unanswered = ledger.kept & np.isnan(response.values)
     if spec.weights:
         weights = dataset[spec.weights].sound()
         if weights.kind != "number":
-            raise DataError(f'--weights needs numbers, but "{weights.name}" holds {weights.kind}.')
-        ledger.drop(~(weights.values > 0), f"The weight {weights.name} is blank, zero or negative")
+            raise DataError(
+                "weights_not_numbers",
+                f'--weights needs numbers, but "{weights.name}" holds {weights.kind}.',
+            )
+        ledger.drop(
+            ~(weights.values > 0),
+            "no_weight",
+            f"The weight {weights.name} is blank, zero or negative",
+        )
     return ledger, held_out, unanswered
 
 
 def _require_rows(have: int, need: int, ledger: Ledger, subject: str) -> None:
     if have < need:
-        reasons = [f"{count(len(rows), 'row')}: {reason}" for reason, rows in ledger.left_out]
+        reasons = [f"{count(len(rows), 'row')}: {reason}" for _, reason, rows in ledger.left_out]
         left_out = f" Left out: {'; '.join(reasons[:6])}." if reasons else ""
         raise DataError(
+            "too_few_rows",
             f"Too few rows: {have:,} can be used, and {subject} at least {need:,}.{left_out} "
-            "Add rows, or use fewer predictors."
+            "Add rows, or use fewer predictors.",
         )
 
 
@@ -168,7 +178,9 @@ def _references(dataset: Dataset, variables: dict[Piece, Variable], spec: Spec) 
             hint = f" If it holds codes, use the term factor({column})."
         else:
             hint = nearest(column, factors) or " Add it to the predictors, or leave the option out."
-        raise RequestError(f'--reference names "{column}", which is no factor of the model.{hint}')
+        raise RequestError(
+            "not_a_factor", f'--reference names "{column}", which is no factor of the model.{hint}'
+        )
     return references
 
 
@@ -201,16 +213,18 @@ def _check_size(name: str, values: Any, weights: tuple[float, float]) -> None:
     """`weights` holds the square roots of the smallest and the largest."""
     size = max(abs(float(np.fmin.reduce(values))), abs(float(np.fmax.reduce(values))))
     if math.isnan(size):
-        raise DataError(f"{name} has no value in any row used. Leave it out.")
+        raise DataError("empty_column", f"{name} has no value in any row used. Leave it out.")
     if size > LARGEST or 0 < size < 1 / LARGEST:
         raise DataError(
+            "out_of_range",
             f"The values of {name} reach {size:.0e}, and their squares are beyond what a computer "
-            f"can hold. Change the units, so that they lie between {1 / LARGEST:g} and {LARGEST:g}."
+            f"can hold. Change the units, to bring them between {1 / LARGEST:g} and {LARGEST:g}.",
         )
     if size * weights[1] > LARGEST or (size and size * weights[0] < 1 / LARGEST):
         raise DataError(
+            "weights_out_of_range",
             f"Once weighted, the squares of {name} are beyond what a computer can hold. Rescale "
-            "the weights to lie nearer 1, which changes no coefficient or test."
+            "the weights to lie nearer 1, which changes no coefficient or test.",
         )
 
 

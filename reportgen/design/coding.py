@@ -10,10 +10,10 @@ import numpy as np
 
 from reportgen import limits
 from reportgen.arrays import Floats, Ints
+from reportgen.data.dataset import Variable
 from reportgen.design import transforms
 from reportgen.design.levels import level_position
 from reportgen.errors import DataError, RequestError
-from reportgen.reading.dataset import Variable
 from reportgen.request.terms import Piece
 from reportgen.words import nearest, number_text, quoted, row_list
 
@@ -117,8 +117,9 @@ def usable(piece: Piece, variable: Variable) -> Variable:
         return variable.as_levels.sound()
     if variable.kind == "text":
         raise DataError(
+            "needs_numbers",
             f'{piece.name} needs numbers, but "{variable.name}" holds text such as '
-            f"{quoted(variable.levels[:3])}. Use the column by itself, as a factor."
+            f"{quoted(variable.levels[:3])}. Use the column by itself, as a factor.",
         )
     return variable.sound()
 
@@ -142,10 +143,11 @@ def learn(
         values = transforms.apply(step, values, centres[-1])
         if (wrong := ~np.isfinite(values) & ~np.isnan(given)).any():
             raise DataError(
+                "transform_undefined",
                 f"{piece.name} cannot be computed in {row_list(rows[wrong])}, where "
                 f'"{variable.name}" is {number_text(given[wrong][0])}'
                 f"{' (in the first)' if wrong.sum() > 1 else ''}. {_NEEDS[step.function]}. "
-                "Correct the data, leave those rows out with --where, or drop the transform."
+                "Correct the data, leave those rows out with --where, or drop the transform.",
             )
     return Coding(piece, variable, centres=tuple(centres), low=low, high=high, signs=tuple(signs))
 
@@ -156,9 +158,10 @@ def _learn_factor(
     codes = np.unique(values).tolist()
     if not piece.steps and looks_like_identifier(len(codes), len(values)):
         raise DataError(
+            "identifier",
             f'"{variable.name}" has {len(codes):,} different texts in {len(values):,} rows, such '
             f"as {quoted(map(variable.text_of, codes[:3]))}, so it looks like an identifier, not "
-            f'a predictor. To name rows by it, use --id "{variable.name}".'
+            f'a predictor. To name rows by it, use --id "{variable.name}".',
         )
     limits.LEVELS.check(len(codes), f'"{variable.name}"')
     if reference is not None:
@@ -175,6 +178,7 @@ def _require_in_file(variable: Variable, reference: str) -> None:
     if level_position(variable, codes, reference) is None:
         levels = [variable.text_of(code) for code in codes]
         raise RequestError(
+            "no_such_level",
             f'--reference: "{variable.name}" has no level "{reference}".'
-            f"{nearest(reference, levels)} Its levels are {quoted(levels, 12)}."
+            f"{nearest(reference, levels)} Its levels are {quoted(levels, 12)}.",
         )

@@ -6,10 +6,10 @@ from contextlib import suppress
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.data.dataset import Variable
 from reportgen.names import Names, key, natural
-from reportgen.reading.dataset import Variable
-from reportgen.reading.dates import MONTHS, WEEKDAYS, calendar_position
-from reportgen.reading.text_column import as_code
+from reportgen.reading.values.dates import MONTHS, WEEKDAYS, calendar_position
+from reportgen.reading.values.text_column import as_code
 
 
 def level_position(variable: Variable, codes: Sequence[float], typed: str) -> int | None:

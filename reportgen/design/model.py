@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen import limits
+from reportgen.data.dataset import Dataset, Variable
 from reportgen.design.coding import looks_like_identifier
 from reportgen.errors import DataError, RequestError
-from reportgen.notice import Notice
-from reportgen.reading.dataset import Dataset, Variable
+from reportgen.messages import Notice
 from reportgen.request.conditions import parse_condition
 from reportgen.request.spec import Spec
 from reportgen.request.terms import Piece, Term, parse
@@ -31,7 +31,9 @@ def model_of(dataset: Dataset, spec: Spec) -> Model:
     def parsed(text: str) -> list[Term]:
         terms = parse(text, dataset.names.find)
         if terms is None:
-            raise RequestError(f'"{text}" is neither a column nor a term such as log(a) or a:b.')
+            raise RequestError(
+                "bad_term", f'"{text}" is neither a column nor a term such as log(a) or a:b.'
+            )
         return terms
 
     response = _response(parsed(spec.y), dataset, spec.y)
@@ -39,8 +41,9 @@ def model_of(dataset: Dataset, spec: Spec) -> Model:
     named = {column for terms in typed for term in terms for column in term.columns}
     if response.column in named:
         raise RequestError(
+            "response_as_predictor",
             f'"{response.column}" is the response, so it cannot also be a predictor. '
-            "Take it out of the predictors."
+            "Take it out of the predictors.",
         )
     known: dict[tuple[Piece, ...], int] = {}
     terms: list[Term] = []
@@ -51,8 +54,9 @@ def model_of(dataset: Dataset, spec: Spec) -> Model:
             own = own or terms
             if absent := [term.name for term in own if term.identity not in known]:
                 raise RequestError(
+                    "remove_unknown",
                     f"--remove names {quoted(absent)}, which no earlier block holds. "
-                    "Enter it first, or take it out of --remove."
+                    "Enter it first, or take it out of --remove.",
                 )
         elif not own:
             elsewhere = {
@@ -75,14 +79,17 @@ def model_of(dataset: Dataset, spec: Spec) -> Model:
 def _response(terms: list[Term], dataset: Dataset, typed: str) -> Piece:
     piece = terms[0].pieces[0]
     if len(terms) > 1 or len(terms[0].pieces) > 1 or "factor" in piece.functions:
-        raise RequestError(f'The response must be one column or a transform of it, not "{typed}".')
+        raise RequestError(
+            "bad_response", f'The response must be one column or a transform of it, not "{typed}".'
+        )
     if any(step.function == "power" and not step.exponent for step in piece.steps):
-        raise RequestError(f'"{typed}" is 1 in every row. Use another power.')
+        raise RequestError("constant_response", f'"{typed}" is 1 in every row. Use another power.')
     variable = dataset[piece.column]
     if variable.kind == "text":
         raise DataError(
+            "text_response",
             f'The response "{variable.name}" holds text such as {quoted(variable.levels[:3])}. '
-            "Linear regression needs numbers: choose another column with -y, or correct the cells."
+            "Linear regression needs numbers: choose another column with -y, or correct the cells.",
         )
     return piece
 
@@ -97,9 +104,11 @@ def _other_columns(dataset: Dataset, spec: Spec, taken: set[str]) -> tuple[list[
     passed = series((f'"{name}" ({fault})' for name, fault in faults.items() if fault), 30)
     passed = f" Passed over: {passed}." if passed else ""
     if not chosen:
-        raise DataError(f"No other column can serve as a predictor.{passed} Name one with -x.")
+        raise DataError(
+            "no_predictors", f"No other column can serve as a predictor.{passed} Name one with -x."
+        )
     text = f"A block named no predictors, so it took these columns: {series(chosen, 200)}.{passed}"
-    return [Term((Piece(name),)) for name in chosen], Notice(text, "model")
+    return [Term((Piece(name),)) for name in chosen], Notice("all_columns", text, "model")
 
 
 def _unfit(variable: Variable) -> str:

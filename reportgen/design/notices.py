@@ -3,11 +3,11 @@
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
+from reportgen.data.dataset import Variable
 from reportgen.design.coding import Coding
 from reportgen.design.levels import level_position
 from reportgen.design.model import Model
-from reportgen.notice import Notice
-from reportgen.reading.dataset import Variable
+from reportgen.messages import Notice
 from reportgen.request.spec import Spec
 from reportgen.request.terms import Piece
 from reportgen.words import count, row_list, series
@@ -45,12 +45,13 @@ def coding_notices(model: Model, codings: dict[Piece, Coding], spec: Spec) -> li
                 f"The product {term.name} is fitted without {series(absent)} alone. Write "
                 f"{'*'.join(piece.name for piece in term.pieces)} to include its parts."
             )
-    return [Notice(text, "model") for text in dict.fromkeys(texts)]
+    return [Notice("coding", text, "model") for text in dict.fromkeys(texts)]
 
 
 def reference_notices(codings: dict[Piece, Coding], references: dict[str, str]) -> list[Notice]:
     return [
         Notice(
+            "reference_absent",
             f'The rows used have no level "{typed}" of "{piece.column}", so the reference is '
             f'"{coding.levels[0]}" instead.',
             "model",
@@ -72,7 +73,7 @@ def gap_notice(rule: str, encoded: dict[Piece, Floats], rows: Ints) -> list[Noti
         else "Each correlation uses the rows that have both of its values, and N is the smallest "
         "such count. The checks and the jackknife use a fit of the same terms to complete rows."
     )
-    return [Notice(text, "rows", warning=True)]
+    return [Notice("gaps_kept", text, "rows", warning=True)]
 
 
 def order_notices(variable: Variable, in_order: Ints, blank_rows: Ints) -> list[Notice]:
@@ -87,4 +88,4 @@ def order_notices(variable: Variable, in_order: Ints, blank_rows: Ints) -> list[
             f'"{variable.name}" repeats an earlier value in {count(repeats, "row")}. In the run '
             "order, rows with the same value stand together, in the order of the file."
         )
-    return [Notice(text, "rows") for text in texts]
+    return [Notice("run_order", text, "rows") for text in texts]

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
+from reportgen.data.dataset import Dataset, LeftOut, Variable
 from reportgen.design.levels import level_position, ranks
 from reportgen.errors import RequestError
-from reportgen.notice import Notice
-from reportgen.reading.dataset import Dataset, LeftOut, Variable
-from reportgen.reading.typed import read_period, read_typed
+from reportgen.messages import Notice
+from reportgen.reading.values.typed import read_period, read_typed
 from reportgen.request.conditions import Condition, parse_condition
 from reportgen.request.spec import Spec
 from reportgen.words import nearest, quoted
@@ -39,30 +39,32 @@ class Ledger:
         self.left_out = list(dataset.skipped)
         self.notices: list[Notice] = []
 
-    def drop(self, rows: Bools, reason: str) -> Bools:
+    def drop(self, rows: Bools, code: str, reason: str) -> Bools:
         """Leave `rows` out, and return those of them that were still in."""
         leaving = rows & self.kept
         if leaving.any():
-            self.left_out.append(LeftOut(reason, self.rows[leaving]))
+            self.left_out.append(LeftOut(code, reason, self.rows[leaving]))
             self.kept &= ~leaving
         return leaving
 
-    def apply(self, dataset: Dataset, condition: str, spec: Spec, reason: str) -> Bools:
+    def apply(self, dataset: Dataset, condition: str, spec: Spec, code: str, reason: str) -> Bools:
         """Keep the rows that meet `condition`, and return those that plainly fail it."""
         parsed = parse_condition(condition, dataset.names.find)
         variable = compared(dataset[parsed.column], parsed)
         unknown = np.isnan(variable.values)
-        self.drop(unknown, f"No value for {variable.name}, so {condition} cannot be decided")
+        self.drop(unknown, "gap", f"No value for {variable.name}, so {condition} cannot be decided")
         if _names_no_level(variable, parsed):
             text = f'In "{condition}": "{variable.name}" never holds "{parsed.value}"'
             hint = nearest(parsed.value, variable.levels or variable.value_labels.values())
             if parsed.operator == "!=":
                 text += f", so no row was left out for that.{'' if spec.no_data else hint}"
-                self.notices.append(Notice(text, "rows", warning=True))
+                self.notices.append(Notice("no_such_level", text, "rows", warning=True))
                 return np.zeros_like(unknown)
             if variable.kind == "text":
-                raise RequestError(f"{text}.{hint} It holds {quoted(variable.levels, 12)}.")
-        return self.drop(~_meets(variable, parsed, spec), reason)
+                raise RequestError(
+                    "no_such_level", f"{text}.{hint} It holds {quoted(variable.levels, 12)}."
+                )
+        return self.drop(~_meets(variable, parsed, spec), code, reason)
 
 
 def compared(variable: Variable, condition: Condition) -> Variable:

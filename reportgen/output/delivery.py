@@ -50,26 +50,32 @@ def is_ours(path: Path) -> bool:
 def check_room(folder: Path, names: Iterable[str], inputs: Iterable[Path], force: bool) -> None:
     """Refuse to replace an input, a file that is open, or anyone's work."""
     if os.path.exists(folder) and not folder.is_dir():
-        raise OutputError(f"{folder} is a file, not a folder. Choose another place with -o.")
+        raise OutputError(
+            "not_a_folder", f"{folder} is a file, not a folder. Choose another place with -o."
+        )
     present = [folder / name for name in names if os.path.exists(folder / name)]
     for path in present:
         if path.is_dir() or any(os.path.exists(own) and path.samefile(own) for own in inputs):
             what = "a folder" if path.is_dir() else "an input of this analysis"
             raise OutputError(
-                f"{path} is {what}, and is never replaced. Choose another place with -o."
+                "is_input",
+                f"{path} is {what}, and is never replaced. Choose another place with -o.",
             )
     if force:
         return
     for path in present:
         locks = (f"~${path.name}", f"~${path.name[2:]}", f".~lock.{path.name}#")
         if any((folder / lock).exists() for lock in locks):
-            raise OutputError(f"{path} is open in another program. Close it, and run again.")
+            raise OutputError(
+                "file_open", f"{path} is open in another program. Close it, and run again."
+            )
     if foreign := [path.name for path in present if not is_ours(path)]:
         n = len(foreign)
         raise OutputError(
+            "foreign_file",
             f"In {folder}, {series(foreign)} {agree(n, 'was', 'were')} changed since reportgen "
             f"wrote {agree(n, 'it', 'them')}, or came from elsewhere, so nothing was written. "
-            f"Choose another place with -o, or add --force to replace {agree(n, 'it', 'them')}."
+            f"Choose another place with -o, or add --force to replace {agree(n, 'it', 'them')}.",
         )
 
 
@@ -98,16 +104,18 @@ def deliver(folder: Path, files: Mapping[str, bytes], run: dict[str, Any] | None
                 raise
     except PermissionError:
         raise OutputError(
+            "cannot_write",
             f"Cannot write {folder / name}. If it is open in Excel or a viewer, close it; "
-            "otherwise choose another place with -o. The earlier files are as they were."
+            "otherwise choose another place with -o. The earlier files are as they were.",
         ) from None
     except OSError as error:
         kind = (
             OutputError if isinstance(error, NotADirectoryError | FileExistsError) else SetupError
         )
         raise kind(
+            "cannot_write",
             f"Cannot write {folder / name}: {error.strerror}. Make room, or choose another place "
-            "with -o. The earlier files are as they were."
+            "with -o. The earlier files are as they were.",
         ) from None
 
 

@@ -43,7 +43,7 @@ def produce_with(
         tasks["pdf"].start(render_html(report, None, template), PICTURE_ANCHOR)
     if "xlsx" in formats:
         from reportgen.content.workbook import build_workbook
-        from reportgen.render.xlsx import render_xlsx
+        from reportgen.render.xlsx.book import render_xlsx
 
         say("Writing the workbook")
         files["xlsx"] = render_xlsx(build_workbook(results))
@@ -56,7 +56,7 @@ def produce_with(
     if "html" in formats:
         files["html"] = render_html(report, pictures, template).encode(errors="replace")
     if "docx" in formats:
-        from reportgen.render.docx import render_docx
+        from reportgen.render.docx.document import render_docx
 
         files["docx"] = render_docx(report, pictures)
     if "pdf" in formats:

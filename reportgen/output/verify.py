@@ -30,12 +30,16 @@ class Finding(NamedTuple):
 
 def verify(folder: Path, data: Path | None = None) -> list[Finding]:
     if not (folder / ANALYSIS_FILE).is_file():
-        raise RequestError(f"{folder} has no {ANALYSIS_FILE}. Name the folder that a run wrote.")
+        raise RequestError(
+            "no_analysis_file",
+            f"{folder} has no {ANALYSIS_FILE}. Name the folder that a run wrote.",
+        )
     run = read_manifest(folder)["run"]
     if not isinstance(run.get("files"), dict):
         raise RequestError(
+            "no_manifest",
             f"{folder} lacks the hidden file {MANIFEST}, which records what was delivered. Copy "
-            "or zip the whole folder, not its files one by one."
+            "or zip the whole folder, not its files one by one.",
         )
     job = load_job(folder / ANALYSIS_FILE, {}, column_names)
     job = job._replace(specs=[replace(spec, data=data or spec.data) for spec in job.specs])
@@ -43,10 +47,13 @@ def verify(folder: Path, data: Path | None = None) -> list[Finding]:
     now = digest_of(source) if source else None
     if source is None or not run.get("data"):
         raise RequestError(
-            f"{folder} was made from a DataFrame, so there is no data file to verify."
+            "made_from_frame",
+            f"{folder} was made from a DataFrame, so there is no data file to verify.",
         )
     if now is None:
-        raise DataError(f"The data file {source} was not found. Name it with --data FILE.")
+        raise DataError(
+            "data_not_found", f"The data file {source} was not found. Name it with --data FILE."
+        )
     same = now == run.get("data")
     findings = [
         Finding("Data", same, f"{source.name} {'is unchanged' if same else 'has changed'}.")

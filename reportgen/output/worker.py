@@ -21,7 +21,7 @@ from reportgen.errors import ReportgenError
 
 
 def _charts() -> Callable[..., Any]:
-    from reportgen.render.chart import render_chart
+    from reportgen.render.chart.picture import render_chart
 
     return lambda charts, late: [render_chart(chart) for chart in charts]
 

@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.data.dataset import Dataset, Source, Variable
 from reportgen.errors import DataError
 from reportgen.names import Names, tidy
-from reportgen.reading.dataset import Dataset, Source, Variable
-from reportgen.reading.locate import locate
-from reportgen.reading.sav import SAV, read_sav
-from reportgen.reading.sheet import Sheet
+from reportgen.reading.formats.sav import SAV, read_sav
+from reportgen.reading.formats.sheet import Sheet
 from reportgen.reading.source import content_of, pick_sheets, sheets_of
-from reportgen.reading.structure import OTHER_TABLE
-from reportgen.reading.table import read_table
+from reportgen.reading.table.extract import read_table
+from reportgen.reading.table.locate import locate
+from reportgen.reading.table.structure import OTHER_TABLE
 from reportgen.request.command_text import option_words, shell_words
 from reportgen.request.spec import DEFAULTS, Spec, flag
 from reportgen.request.wanted import Wanted
@@ -54,7 +54,9 @@ def describe_file(path: Path, options: dict[str, Any]) -> str:
                 raise
             lines += [f'Sheet "{tidy(sheet.name)}": {error if sheet.head else "empty"}', ""]
     if not datasets:
-        raise DataError("\n".join([f"No table was found in {source.name}.", *lines[2:]]).strip())
+        raise DataError(
+            "no_table", "\n".join([f"No table was found in {source.name}.", *lines[2:]]).strip()
+        )
     best = max(datasets, key=lambda sheet: (not sheet.hidden, _figures(datasets[sheet])))
     return "\n".join(lines + _advice(path, datasets[best], spec, sheets))
 
@@ -76,7 +78,7 @@ def _description(dataset: Dataset) -> list[str]:
     lines += [f"  {a:{name_width}}  {b:6}  {c:>{gaps_width}}  {d}" for a, b, c, d in table]
     notices = [*dataset.notices, *(notice for v in variables for notice in v.notices)]
     sections = {
-        "Left out": [f"{reason}: {row_list(rows)}" for reason, rows in dataset.skipped],
+        "Left out": [f"{reason}: {row_list(rows)}" for _, reason, rows in dataset.skipped],
         "How it was read": [notice.text for notice in notices],
         "To mend before use": [variable.fault for variable in variables if variable.fault],
     }
@@ -108,7 +110,7 @@ def _advice(path: Path, dataset: Dataset, spec: Spec, sheets: Sequence[Sheet] = 
     if sheets:
         # Say where the table is only if the names alone would not find it.
         source = dataset.source
-        is_stacked = any(reason == OTHER_TABLE for reason, _ in dataset.skipped)
+        is_stacked = any(reason == OTHER_TABLE for _, reason, _ in dataset.skipped)
         for pinned in ({}, {"sheet": source.sheet or None}):
             spec = replace(spec, **pinned)  # type: ignore[arg-type]
             if not is_stacked and _is_found(names, sheets, source, spec):

@@ -13,15 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from reportgen import limits
+from reportgen.data.dataset import Dataset, Source
 from reportgen.errors import DataError, RequestError
 from reportgen.names import Names, tidy
-from reportgen.reading.dataset import Dataset, Source
-from reportgen.reading.frames import read_frame
-from reportgen.reading.locate import Place, holds_names, locate
-from reportgen.reading.sav import SAV, read_sav, sav_names
-from reportgen.reading.sheet import Content, Sheet, head_rows
-from reportgen.reading.table import read_table
-from reportgen.reading.workbooks import COMPOUND, ZIP, open_workbook
+from reportgen.reading.formats.frames import read_frame
+from reportgen.reading.formats.sav import SAV, read_sav, sav_names
+from reportgen.reading.formats.sheet import Content, Sheet, head_rows
+from reportgen.reading.formats.workbooks import COMPOUND, ZIP, open_workbook
+from reportgen.reading.table.extract import read_table
+from reportgen.reading.table.locate import Place, holds_names, locate
 from reportgen.request.spec import Spec
 from reportgen.request.wanted import Wanted
 from reportgen.words import nearest, quoted
@@ -90,9 +90,11 @@ def content_of(path: Path) -> Content:
         if not path.exists():
             beside = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
             hint = nearest(path.name, beside) or " Check its name and folder."
-            raise DataError(f"There is no file {path}.{hint}")
+            raise DataError("no_such_file", f"There is no file {path}.{hint}")
         if not path.is_file():
-            raise DataError(f"{path} is not a file. Name the spreadsheet or CSV file itself.")
+            raise DataError(
+                "not_a_file", f"{path} is not a file. Name the spreadsheet or CSV file itself."
+            )
         size = path.stat().st_size
         limits.FILE_SIZE.check(size // limits.MEGABYTE, path.name)
         with path.open("rb") as stream:
@@ -102,10 +104,13 @@ def content_of(path: Path) -> Content:
             content = stream.read()
     except OSError as error:
         raise DataError(
-            f"Cannot read {path}: {error.strerror}. If another program has it open, close it."
+            "cannot_read",
+            f"Cannot read {path}: {error.strerror}. If another program has it open, close it.",
         ) from None
     if not content or content.isspace():
-        raise DataError(f"{path.name} is empty. Save the data into it, or name another file.")
+        raise DataError(
+            "empty_file", f"{path.name} is empty. Save the data into it, or name another file."
+        )
     return content
 
 
@@ -115,14 +120,16 @@ def sheets_of(content: Content, file: str, wanted: Wanted, spec: Spec) -> Sequen
         return open_workbook(bytes(content), file, head_rows(spec))
     if file.lower().endswith(_BINARY_SUFFIXES) and b"\0" in start:
         raise DataError(
-            f"{file} is damaged or protected by a password. Open it and save a plain copy."
+            "damaged",
+            f"{file} is damaged or protected by a password. Open it and save a plain copy.",
         )
     if _DOCUMENT.match(start):
         raise DataError(
+            "not_a_table",
             f"{file} is a web page or document, not a table. Open it in a spreadsheet and save "
-            "it as xlsx or CSV."
+            "it as xlsx or CSV.",
         )
-    from reportgen.reading.delimited import DelimitedSheet
+    from reportgen.reading.formats.delimited import DelimitedSheet
 
     return [DelimitedSheet(content, file, spec, lambda row: holds_names(row, wanted))]
 
@@ -137,5 +144,7 @@ def pick_sheets(sheets: Sequence[Sheet], typed: str | None, file: str) -> Sequen
     if typed in map(str, range(1, len(sheets) + 1)):
         return [sheets[int(typed) - 1]]
     raise RequestError(
-        f'{file} has no sheet "{typed}".{nearest(typed, names)} Its sheets are {quoted(names, 20)}.'
+        "no_such_sheet",
+        f'{file} has no sheet "{typed}".{nearest(typed, names)} '
+        f"Its sheets are {quoted(names, 20)}.",
     )

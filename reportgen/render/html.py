@@ -77,7 +77,9 @@ def _data_url(content: bytes, kind: str = "image/png") -> str:
 def _asset(folder: Path, file: str) -> str:
     path = (folder / file).resolve()
     if not (path.is_relative_to(folder.resolve()) and path.is_file()):
-        raise RequestError(f'A template asks for "{file}", which is not in {folder}.')
+        raise RequestError(
+            "no_such_asset", f'A template asks for "{file}", which is not in {folder}.'
+        )
     return _data_url(path.read_bytes(), mimetypes.guess_type(file)[0] or "application/octet-stream")
 
 
@@ -88,7 +90,9 @@ def environment(folder: Path | None = None) -> jinja2.Environment:
     kind, loader = jinja2.Environment, jinja2.ChoiceLoader([builtin])
     if folder:
         if not folder.is_dir():
-            raise RequestError(f"--template: there is no folder {folder}. Check its path.")
+            raise RequestError(
+                "no_template_folder", f"--template: there is no folder {folder}. Check its path."
+            )
         # An analysis file that arrives by mail can name a template, so templates run in a sandbox.
         from jinja2.sandbox import SandboxedEnvironment as kind
 
@@ -157,6 +161,7 @@ def render_html(report: Report, pictures: Sequence[bytes] | None, template: Path
             else ""
         )
         raise RequestError(
+            "template_fault",
             f"A template in {template} has a fault{place_in}: {error}. Correct it, or leave out "
-            "--template."
+            "--template.",
         ) from None

@@ -42,8 +42,9 @@ def load_weasyprint() -> Any:
             import weasyprint
     except (OSError, ImportError):
         raise SetupError(
+            "no_pdf_engine",
             "The PDF was not made, because the Pango library is missing. To add it, "
-            f"{'' if platform.system() == 'Windows' else 'run: '}{install_command()}"
+            f"{'' if platform.system() == 'Windows' else 'run: '}{install_command()}",
         ) from None
     return weasyprint
 

@@ -23,22 +23,28 @@ def read_analysis_file(path: Path) -> list[dict[str, Any]]:
     try:
         document = tomllib.loads(path.read_bytes().decode("utf-8-sig"))
     except OSError as error:
-        raise RequestError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        raise RequestError(
+            "cannot_read", f"Cannot read {path}: {error.strerror}. Check the path."
+        ) from None
     except UnicodeDecodeError:
-        raise RequestError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from None
+        raise RequestError(
+            "not_utf8", f"{path.name} is not UTF-8 text. Save it again as UTF-8."
+        ) from None
     except tomllib.TOMLDecodeError as error:
         raise RequestError(
+            "bad_toml",
             f"{path.name} is not valid TOML: {error}. Text needs quotes, and a Windows path "
-            "needs / in place of \\."
+            "needs / in place of \\.",
         ) from None
     except (ValueError, RecursionError):
         raise RequestError(
-            f"{path.name} has a number too long, or brackets too deep, to read. Correct it."
+            "bad_toml",
+            f"{path.name} has a number too long, or brackets too deep, to read. Correct it.",
         ) from None
     try:
         analyses = _analyses(document)
     except RequestError as error:
-        raise RequestError(f"{path.name}: {error}") from None
+        raise error.at(f"{path.name}: ") from None
     return [
         {
             name: path.parent / str(value).replace(_USER, Path.home().name)
@@ -53,25 +59,31 @@ def read_analysis_file(path: Path) -> list[dict[str, Any]]:
 def _analyses(document: dict[str, Any]) -> list[dict[str, Any]]:
     version = document.pop("format", FORMAT)
     if type(version) is not int or not 0 < version < 1000:
-        raise RequestError(f"format is the version of the file's layout. Write format = {FORMAT}.")
+        raise RequestError(
+            "bad_format", f"format is the version of the file's layout. Write format = {FORMAT}."
+        )
     if version > FORMAT:
         raise RequestError(
+            "newer_format",
             f"It has format {version}, and this reportgen reads format {FORMAT}. "
-            "Install a newer reportgen."
+            "Install a newer reportgen.",
         )
     for name, value in document.items():
         if name != "analysis" and nearest(name, ["analysis"]) and isinstance(value, list | dict):
-            raise RequestError(f'There is no table "{name}". Did you mean [[analysis]]?')
+            raise RequestError(
+                "no_such_key", f'There is no table "{name}". Did you mean [[analysis]]?'
+            )
     tables = document.pop("analysis", [{}])
     tables = [tables] if isinstance(tables, dict) else tables
     if not (tables and isinstance(tables, list) and all(isinstance(t, dict) for t in tables)):
-        raise RequestError("Start each analysis with the line [[analysis]].")
+        raise RequestError("bad_analysis_table", "Start each analysis with the line [[analysis]].")
     common = convert(document)
     own = [convert(_inherited_predictors(document, table) | table) for table in tables]
     misplaced = [name for options in own for name in options if name in SHARED]
     if misplaced and len(own) > 1:
         raise RequestError(
-            f'"{misplaced[0]}" applies to the whole report. Move it above the first [[analysis]].'
+            "misplaced_key",
+            f'"{misplaced[0]}" applies to the whole report. Move it above the first [[analysis]].',
         )
     return [common | options for options in own]
 

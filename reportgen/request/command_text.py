@@ -3,14 +3,16 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from reportgen.request.spec import DEFAULTS, OPTIONS, Spec, flag
 from reportgen.words import number_text
 
 # argparse takes a word that starts with a dash for an option, unless it is a plain number.
 _LIKE_AN_OPTION = re.compile(r"-(?!\d*\.?\d+$).", re.DOTALL)
+_NOT_REPEATED = ("data", "output", "introduction", "conclusion")
 
 
 def shell_word(text: str) -> str:
@@ -34,24 +36,32 @@ def option_words(option: str, values: Iterable[str]) -> list[str]:
 def command_for(spec: Spec) -> str:
     """The command for `spec`. It names files without their folders, which may be private."""
     words = ["reportgen", "run", _word(spec.data or "DATA")]
-    for name, option in OPTIONS.items():
+    for name in OPTIONS:
         value = getattr(spec, name)
-        if value == getattr(DEFAULTS, name) or name in ("data", "output"):
-            continue
-        if option.kind == "blocks":
-            for block in value:
-                words += option_words(f"--{block.method}", block.terms)
-        elif option.kind == "points":
-            for point in value:
-                words += option_words(flag(name), point)
-        elif option.kind == "formats":
-            words += [flag(name), ",".join(value)]
-        elif option.kind == "flag":
-            words.append(flag(name))
-        elif name not in ("introduction", "conclusion"):
-            values = value if isinstance(value, tuple) else [value]
-            words += option_words(flag(name), map(_word, values))
+        if value != getattr(DEFAULTS, name) and name not in _NOT_REPEATED:
+            words += _typed(name, value)
     return shell_words(words)
+
+
+def change_text(change: Mapping[str, Any]) -> str:
+    """What to add to a command to make a remedy's change."""
+    return shell_words(word for name, value in change.items() for word in _typed(name, value))
+
+
+def _typed(name: str, value: Any) -> list[str]:
+    if value is None:
+        return ["--unset", name.replace("_", "-")]
+    if value is True:
+        return ["--" + name.replace("_", "-")]
+    kind = OPTIONS[name].kind
+    if kind == "blocks":
+        return [word for method, terms in value for word in option_words(f"--{method}", terms)]
+    if kind == "points":
+        return [word for point in value for word in option_words(flag(name), point)]
+    if kind == "formats":
+        return [flag(name), ",".join(value)]
+    values = value if isinstance(value, tuple | list) else [value]
+    return option_words(flag(name), map(_word, values))
 
 
 def _word(value: object) -> str:

@@ -34,8 +34,9 @@ def parse_condition(text: str, find: Finder) -> Condition:
             return split._replace(column=column)
     if not (splits and splits[0].column and splits[0].value):
         raise RequestError(
+            "bad_condition",
             f'"{text}" is not a condition. Write a column, one of = != < <= > >=, and a value, '
-            'all in quotes, as in "Year<=2025".'
+            'all in quotes, as in "Year<=2025".',
         )
     return splits[0]._replace(column=_unquoted(splits[0].column))
 
@@ -45,7 +46,7 @@ def parse_pair(text: str, find: Finder) -> tuple[str, str]:
     signs = islice(re.finditer("=", text), _MOST_SPLITS)
     splits = [(text[: sign.start()], text[sign.end() :]) for sign in signs]
     if not splits:
-        raise RequestError(f'"{text}" needs the form COLUMN=VALUE, as in "Price=4.5".')
+        raise RequestError("bad_pair", f'"{text}" needs the form COLUMN=VALUE, as in "Price=4.5".')
     column, value = next((split for split in splits if find(split[0])), splits[0])
     return find(column) or column.strip(), _unquoted(value.strip())
 

@@ -42,11 +42,13 @@ def load_job(path: Path, options: Mapping[str, Any], columns_of: Callable[..., l
 
         stored = read_analysis_file(path)
     elif suffix == ".sps":
-        from reportgen.request.syntax import read_syntax_file
+        from reportgen.request.spss.syntax import read_syntax_file
 
         stored = read_syntax_file(path, given, lambda data: columns_of(data, given))
     elif "data" in given:
-        raise RequestError("--data goes with a .toml or .sps file. Name the data file only once.")
+        raise RequestError(
+            "data_twice", "--data goes with a .toml or .sps file. Name the data file only once."
+        )
     else:
         return Job([make_spec(given | {"data": path})])
     if (
@@ -55,8 +57,9 @@ def load_job(path: Path, options: Mapping[str, Any], columns_of: Callable[..., l
         and any(own.keys() & {"drop_rows"} - dropped for own in stored)
     ):
         raise RequestError(
+            "stale_drop_rows",
             f"{path.name} drops rows by number, and those may be other rows in the new data. "
-            "Give --drop-rows again, or add --unset drop-rows."
+            "Give --drop-rows again, or add --unset drop-rows.",
         )
     # Other data make another report, which must not replace the one that the file belongs to.
     dropped |= {"output"} if "data" in given else set()
@@ -76,5 +79,7 @@ def load_job(path: Path, options: Mapping[str, Any], columns_of: Callable[..., l
 def _unset(names: str | Iterable[str]) -> set[str]:
     keys = {name.replace("-", "_") for name in ([names] if isinstance(names, str) else names)}
     for key in keys - OPTIONS.keys():
-        raise RequestError(f'--unset: there is no option "{key}".{nearest(key, OPTIONS)}')
+        raise RequestError(
+            "no_such_option", f'--unset: there is no option "{key}".{nearest(key, OPTIONS)}'
+        )
     return keys

@@ -9,7 +9,7 @@ import math
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -162,7 +162,9 @@ def convert(options: Mapping[str, Any]) -> dict[str, Any]:
     given = {name.replace("-", "_"): value for name, value in options.items() if value is not None}
     if "x" in given or "method" in given:
         if "blocks" in given:
-            raise RequestError("Give the predictors as x (with a method) or as blocks, not both.")
+            raise RequestError(
+                "x_and_blocks", "Give the predictors as x (with a method) or as blocks, not both."
+            )
         given["blocks"] = [(given.pop("method", "enter"), given.pop("x", ()))]
     converted = {}
     for name, value in given.items():
@@ -172,13 +174,15 @@ def convert(options: Mapping[str, Any]) -> dict[str, Any]:
                 hint = f' Give the terms as x with method = "{name}", or use blocks.'
             elif name in ("force", "quiet", "open"):
                 hint = " It belongs to one run of the command; in Python, save takes force=True."
-            raise RequestError(f'There is no option "{name}".{hint}')
+            raise RequestError("no_such_option", f'There is no option "{name}".{hint}')
         option = OPTIONS[name]
         try:
             converted[name] = _CONVERTERS[option.kind](value, option)
         except ValueError as fault:
             label = name if option.kind == "blocks" else flag(name)
-            raise RequestError(f"{label} must be {fault}, not {_shown(value)}.") from None
+            raise RequestError(
+                "bad_option", f"{label} must be {fault}, not {_shown(value)}."
+            ) from None
     return converted
 
 
@@ -186,24 +190,39 @@ def make_spec(options: Mapping[str, Any]) -> Spec:
     """The Spec for these options, which must make sense together."""
     spec = Spec(**convert(options))
     if not spec.y.strip():
-        raise RequestError("Name the column to explain with -y COLUMN.")
+        raise RequestError("no_response", "Name the column to explain with -y COLUMN.")
     if not spec.blocks:
         raise RequestError(
-            "Name the predictors with -x A B, or give -x alone to use every other column."
+            "no_predictors",
+            "Name the predictors with -x A B, or give -x alone to use every other column.",
         )
     by_p = (spec.p_enter, spec.p_remove) != (DEFAULTS.p_enter, DEFAULTS.p_remove)
     if by_p and (spec.f_enter or spec.f_remove):
         raise RequestError(
-            "Step by p (--p-enter, --p-remove) or by F (--f-enter, --f-remove), not by both."
+            "p_and_f",
+            "Step by p (--p-enter, --p-remove) or by F (--f-enter, --f-remove), not by both.",
         )
     if listed := [code for code in spec.missing_values if re.fullmatch(r"-?\d+(,-?\d+)+", code)]:
         raise RequestError(
+            "code_list",
             f'--missing-values "{listed[0]}" could be one code or several. Separate codes with '
-            "spaces, and write a decimal one with a point."
+            "spaces, and write a decimal one with a point.",
         )
     if spec.missing == "pairwise" and spec.robust:
-        raise RequestError("--robust needs complete rows. Use --missing listwise or mean with it.")
+        raise RequestError(
+            "robust_pairwise",
+            "--robust needs complete rows. Use --missing listwise or mean with it.",
+        )
     return spec
+
+
+def amended(spec: Spec, change: Mapping[str, Any]) -> Spec:
+    """`spec` after a remedy's change."""
+    options = {name: getattr(DEFAULTS, name) for name, value in change.items() if value is None}
+    for name, value in convert(change).items():
+        adds = isinstance(value, tuple) and name != "formats"
+        options[name] = getattr(spec, name) + value if adds else value
+    return replace(spec, **options)
 
 
 def _shown(value: Any) -> str:
@@ -306,7 +325,7 @@ def _blocks(value: Any, option: Option) -> tuple[Block, ...]:
         method = str(parts[0]).lower()
         if method not in METHODS:
             hint = nearest(method, METHODS) or f" Choose {series(METHODS, joint='or')}."
-            raise RequestError(f'There is no method "{parts[0]}".{hint}')
+            raise RequestError("no_such_method", f'There is no method "{parts[0]}".{hint}')
         blocks.append(Block(method, _texts(parts[1], option)))
     return tuple(blocks)
 

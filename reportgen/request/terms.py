@@ -95,7 +95,10 @@ def parse(text: str, find: Finder) -> list[Term] | None:
                 left = terms(text[:at], allowed)
                 if left and (right := terms(text[at + 1 :], allowed)):
                     if len(left) * len(right) > _MOST_CROSSED:
-                        raise RequestError(f'"{text}" crosses too many columns; list its terms.')
+                        raise RequestError(
+                            "too_many_products",
+                            f'"{text}" crosses too many columns; list its terms.',
+                        )
                     products = tuple(Term(a.pieces + b.pieces) for a in left for b in right)
                     return products if operator == ":" else left + right + products
         return ()

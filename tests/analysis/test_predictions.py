@@ -169,7 +169,7 @@ def test_each_group_is_fitted_alone_and_a_failure_stops_no_other():
         np.testing.assert_allclose(analysis.fit.b, slow_fit(matrix_of(own, ["a", "b"]), own.y).b)
         assert analysis.rows.tolist() == (own.index + 2).tolist()
     assert [failure[:2] for failure in study.failures] == [("south", 2)]
-    assert [rows.tolist() for _, rows in study.ungrouped] == [[4]]
+    assert [rows.tolist() for _, _, rows in study.ungrouped] == [[4]]
 
 
 def test_it_is_an_error_if_no_group_can_be_fitted():

@@ -23,7 +23,7 @@ def dummies(frame):
 
 def test_listwise_deletion_lists_each_row_once_under_its_first_reason():
     analysis = analyse(with_gaps(), ["a", "b"], method="stepwise")
-    reasons = {reason: rows.tolist() for reason, rows in analysis.design.left_out}
+    reasons = {reason: rows.tolist() for _, reason, rows in analysis.design.left_out}
     assert reasons == {"No value for y": [3, 4], "No value for a": [9, 11], "No value for b": [13]}
     assert analysis.n == 55
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 
-from reportgen.reading.dataset import Dataset
+from reportgen.data.dataset import Dataset
 from reportgen.reading.source import read
 from reportgen.request.spec import make_spec
 from reportgen.request.wanted import wanted_by

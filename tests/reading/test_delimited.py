@@ -18,7 +18,8 @@ from reading.reading_support import (
 
 from reportgen import limits
 from reportgen.errors import DataError, LimitError, RequestError
-from reportgen.reading import pieces, source
+from reportgen.reading import source
+from reportgen.reading.formats import pieces
 from reportgen.request.spec import Spec
 from reportgen.request.wanted import Wanted
 

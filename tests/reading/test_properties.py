@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from reading.reading_support import FILES, HEADER, ROWS, lines, read_as, values, workbook
 
 from reportgen.errors import ReportgenError
-from reportgen.reading import pieces
+from reportgen.reading.formats import pieces
 from reportgen.reading.inspection import describe_file
 
 SPELLINGS = {

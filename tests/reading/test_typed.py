@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from reportgen.data.dataset import Variable
 from reportgen.errors import RequestError
-from reportgen.reading.dataset import Variable
-from reportgen.reading.typed import read_typed
+from reportgen.reading.values.typed import read_typed
 from reportgen.request.spec import Spec
 
 

@@ -27,10 +27,11 @@ from reportgen.document.charts import (
     Zones,
 )
 from reportgen.document.text import plain
-from reportgen.render import chart_canvas, chart_text
-from reportgen.render.chart import arrange, render_chart
-from reportgen.render.chart_canvas import Box, Canvas
-from reportgen.render.chart_frame import Frame
+from reportgen.render.chart import canvas as chart_canvas
+from reportgen.render.chart import text as chart_text
+from reportgen.render.chart.canvas import Box, Canvas
+from reportgen.render.chart.frame import Frame
+from reportgen.render.chart.picture import arrange, render_chart
 
 MAIN, ALERT = (0x1F, 0x5A, 0x8C), (0xC2, 0x41, 0x0C)
 BARE = Axis(ticks=[], limits=(0, 1))

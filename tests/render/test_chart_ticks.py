@@ -5,9 +5,9 @@ import pytest
 
 from reportgen.document.charts import Axis, Bars, Panel, Points
 from reportgen.document.text import plain
-from reportgen.render.chart_scale import scale_of
-from reportgen.render.chart_style import MM
-from reportgen.render.chart_ticks import found_ticks
+from reportgen.render.chart.scale import scale_of
+from reportgen.render.chart.style import MM
+from reportgen.render.chart.ticks import found_ticks
 
 
 def scale_for(low, high, kind="number"):

@@ -32,7 +32,7 @@ from reportgen.document.model import (
     Verdicts,
 )
 from reportgen.document.text import bold, code, italic, sub, sup
-from reportgen.render.docx import render_docx
+from reportgen.render.docx.document import render_docx
 
 STYLES = ["summary", "assignment", "audit", "full"]
 SMALL = Highlight("<", 0.05, "notable", "p below .05")

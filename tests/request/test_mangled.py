@@ -13,7 +13,7 @@ from reportgen.names import Names
 from reportgen.request.analysis_file import read_analysis_file
 from reportgen.request.conditions import parse_condition, parse_pair
 from reportgen.request.spec import make_spec
-from reportgen.request.syntax import read_syntax_file
+from reportgen.request.spss.syntax import read_syntax_file
 from reportgen.request.terms import parse, unknown_part
 
 COLUMNS = ["a", "b", "c", "y", "Ad spend"]

@@ -4,7 +4,7 @@ import pytest
 
 from reportgen.errors import DataError, RequestError
 from reportgen.request.spec import make_spec
-from reportgen.request.syntax import read_syntax_file
+from reportgen.request.spss.syntax import read_syntax_file
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 DATA = Path("data.csv")
@@ -190,7 +190,7 @@ def test_without_data_the_error_suggests_the_option(run, opening):
 
 def test_a_fault_in_the_data_is_not_blamed_on_the_syntax(tmp_path):
     def columns_of(path):
-        raise DataError("data.csv is empty.")
+        raise DataError("empty_file", "data.csv is empty.")
 
     (tmp_path / "job.sps").write_text("REGRESSION /DEP y /ENTER ALL.")
     with pytest.raises(DataError, match=r"^data\.csv is empty"):

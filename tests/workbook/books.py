@@ -15,7 +15,7 @@ from python_calamine import CalamineWorkbook
 from reportgen.analysis.study import run_study
 from reportgen.content.tabulate import tabulate
 from reportgen.content.workbook import build_workbook
-from reportgen.render.xlsx import render_xlsx
+from reportgen.render.xlsx.book import render_xlsx
 from reportgen.request.spec import make_spec
 
 SOFFICE = shutil.which("soffice") or shutil.which("libreoffice")

@@ -14,10 +14,10 @@ from reportgen.arrays import Floats, Ints
 from reportgen.content.results import Tabulated
 from reportgen.content.workbook.numbers import data_style
 from reportgen.content.workbook.page import TEXT, WIDEST_TEXT, Header, Page, width_for
+from reportgen.data.dataset import Variable
 from reportgen.design.coding import Coding
 from reportgen.design.levels import sort_values
 from reportgen.document.workbook import Area, Row, Sheet, Style, Value
-from reportgen.reading.dataset import Variable
 from reportgen.words import count, number_text
 
 

@@ -11,7 +11,7 @@ from reportgen.content.workbook.page import TEXT, Header, Page
 from reportgen.content.workbook.recompute import NOT_RECOMPUTED, VERDICT, shade_verdict
 from reportgen.content.workbook.tables import VERDICTS
 from reportgen.document.workbook import Area, Formula, Sheet, Style
-from reportgen.notice import Notice
+from reportgen.messages import Notice
 from reportgen.request.command_text import command_for
 from reportgen.request.spec import DEFAULTS, OPTIONS, Spec
 from reportgen.version import VERSION

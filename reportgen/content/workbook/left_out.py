@@ -30,7 +30,7 @@ def _reasons(results: Results) -> list[_Reason]:
     study = results.study
     lists = [("All groups", study.ungrouped)]
     lists += [(each.name, each.analysis.design.left_out) for each in results.analyses]
-    found = [_Reason(name, why, len(rows), rows) for name, its in lists for why, rows in its]
+    found = [_Reason(name, why, len(rows), rows) for name, its in lists for _, why, rows in its]
     found += [_Reason(f.group, f"Not fitted. {f.reason}", f.rows, None) for f in study.failures]
     return [reason for reason in found if reason.size]
 

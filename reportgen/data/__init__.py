@@ -1,0 +1,1 @@
+"""Typed columns, as reading gives them and as every later step sees them."""

@@ -1,0 +1,108 @@
+"""What reading gives: typed columns, and where each row came from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.data.serial import date_text
+from reportgen.errors import DataError
+from reportgen.messages import Notice
+from reportgen.names import Names, tidy
+from reportgen.words import number_text
+
+
+class LeftOut(NamedTuple):
+    code: str
+    reason: str
+    rows: Ints
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One column. `values` holds numbers, Excel serial dates, or positions in `levels`.
+
+    NaN is a gap. A column with a `fault` has no usable values, but may still name or group
+    rows through `as_text`. `is_time` marks dates that are only times, and `in_file` holds the
+    whole column where `values` is one group's part of it.
+    """
+
+    name: str
+    kind: Literal["number", "date", "text"]
+    values: Floats
+    levels: tuple[str, ...] = ()
+    label: str = ""
+    value_labels: dict[Any, str] = field(default_factory=dict)
+    notices: tuple[Notice, ...] = ()
+    fault: str = ""
+    as_text: Variable | None = None
+    is_time: bool = False
+    in_file: Floats | None = None
+
+    def sound(self) -> Variable:
+        """This column, if its values can be trusted."""
+        if self.fault:
+            raise DataError("bad_cell", self.fault)
+        return self
+
+    @property
+    def as_levels(self) -> Variable:
+        """The reading for a factor, a group or a name, which keeps words and codes as typed."""
+        return self.as_text or self
+
+    def discreet(self) -> Variable:
+        as_text = self.as_text.discreet() if self.as_text else None
+        return replace(self, notices=_discreet(self.notices), as_text=as_text)
+
+    def text_of(self, value: float) -> str:
+        """One value as a person would write it."""
+        if np.isnan(value):
+            return ""
+        if self.kind == "text":
+            return self.levels[int(value)]
+        if self.kind == "date":
+            return date_text(value)
+        return tidy(self.value_labels.get(value, "")) or number_text(value)
+
+    def texts(self, positions: Ints) -> list[str]:
+        """The cells at `positions`, as typed where that is known."""
+        source = self.as_levels
+        return [source.text_of(value) for value in source.values[positions]]
+
+
+def _discreet(notices: tuple[Notice, ...]) -> tuple[Notice, ...]:
+    return tuple(replace(notice, text=notice.discreet or notice.text) for notice in notices)
+
+
+class Source(NamedTuple):
+    name: str
+    sha256: str = ""
+    sheet: str = ""
+    header_row: int = 0
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`rows` holds the sheet row of each value; `skipped` the rows that are not data."""
+
+    source: Source
+    variables: dict[str, Variable]
+    rows: Ints
+    skipped: tuple[LeftOut, ...] = ()
+    notices: tuple[Notice, ...] = ()
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(list(self.variables))
+
+    def discreet(self) -> Dataset:
+        """The same data, with notices that quote no case's value."""
+        variables = {name: variable.discreet() for name, variable in self.variables.items()}
+        return replace(self, variables=variables, notices=_discreet(self.notices))
+
+    def __getitem__(self, typed: str) -> Variable:
+        return self.variables[self.names.find(typed) or typed]

@@ -1,0 +1,77 @@
+"""What reportgen tells its user: notices, reasons, advice and errors are all a `Message`.
+
+Code decides by a message's `code` and `facts`, never by its English.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+# Noncharacters, which `names.tidy` removes from users' text.
+_OPEN, _INSTEAD, _CLOSE = "\ufde0", "\ufde1", "\ufde2"
+_PER_CASE = re.compile(f"{_OPEN}(.*?){_INSTEAD}(.*?){_CLOSE}", re.DOTALL)
+
+
+def per_case(text: str, instead: str = "") -> str:
+    """Mark words that give one case's value or name, and what --no-data says `instead`."""
+    return f"{_OPEN}{disclosed(text)}{_INSTEAD}{instead}{_CLOSE}"
+
+
+def disclosed(text: str) -> str:
+    return _PER_CASE.sub(r"\1", text)
+
+
+def withheld(text: str) -> str:
+    return _PER_CASE.sub(r"\2", text)
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """An `action` in plain words, such as "treat -99 as missing", and the options that do it.
+
+    In `change`, the items of a list are added to the option's own, and None unsets the option.
+    """
+
+    action: str
+    change: Mapping[str, Any] = field(hash=False)
+
+    @property
+    def typed(self) -> str:
+        """The remedy for someone at a terminal."""
+        from reportgen.request.command_text import change_text
+
+        return f"To {self.action}, add {change_text(self.change)}."
+
+
+@dataclass(frozen=True)
+class Message:
+    """`text` says what happened, and `facts` holds its particulars: a column, rows, an option."""
+
+    code: str
+    text: str
+    remedies: tuple[Remedy, ...] = field(default=(), kw_only=True)
+    facts: Mapping[str, Any] = field(default_factory=dict, kw_only=True, compare=False)
+
+    def at(self, place: str) -> Self:
+        """The same message, after words that say where it arose."""
+        return replace(self, text=place + self.text)
+
+    @property
+    def typed(self) -> str:
+        """The message for someone at a terminal, who may see their own data."""
+        return disclosed(" ".join([self.text, *(remedy.typed for remedy in self.remedies)]))
+
+
+@dataclass(frozen=True)
+class Notice(Message):
+    """Something the reader should know about how the result came about.
+
+    `topic` is "reading", "rows" or "model". A warning also stands on page one.
+    """
+
+    topic: str
+    warning: bool = False
+    discreet: str = ""

@@ -1,0 +1,1 @@
+"""Finding the table among the cells, and its cases among its rows."""

@@ -1,0 +1,131 @@
+"""Reading a column of text as levels."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.arrays import Bools, Ints
+from reportgen.data.dataset import Variable
+from reportgen.messages import Notice
+from reportgen.names import natural, tidy
+from reportgen.reading.cells import Cells
+from reportgen.reading.values.column import Context, gap_notices
+from reportgen.reading.values.survey import SHEET_ERROR
+from reportgen.words import number_text, quoted
+
+# With more levels than this a column only names its rows, and is not worth slow comparisons.
+_MOST_COMPARED = 20_000
+_CODE, _WHOLE = re.compile(r"[0-9]+(\.[0-9]+)?"), re.compile(r"(-?[0-9]+)\.(?!000$)0+")
+
+
+def text_variable(
+    name: str, cells: Cells, context: Context, gaps: Bools | None = None, are_codes: bool = False
+) -> Variable:
+    """Levels in sorted order. Spellings that differ only by case or spaces are one level."""
+    texts, codes = _coded(cells)
+    texts = list(map(as_code, texts)) if are_codes else texts
+    counts = np.bincount(codes, minlength=len(texts))
+    is_long = len(texts) > _MOST_COMPARED
+    texts = [text if is_long and text.isprintable() else tidy(text) for text in texts]
+    declared = {"", *map(_level_key, context.spec.missing_values)}
+    is_gap = np.array(
+        [
+            (text.casefold() if is_long else _level_key(text)) in declared
+            or bool(SHEET_ERROR.fullmatch(text))
+            for text in texts
+        ]
+    )
+    if gaps is not None:
+        is_gap[codes[gaps]] = True
+    present = np.flatnonzero(~is_gap & (counts > 0))
+    level_of = np.full(len(texts), np.nan)
+    marks = np.array(texts, object)[is_gap & (counts > 0)]
+    notices = gap_notices(name, {mark: _where(mark, texts, codes) for mark in marks}, context.rows)
+    if is_long:
+        levels = sorted(sorted({texts[code] for code in present.tolist()}), key=len)
+        places = {level: place for place, level in enumerate(levels)}
+        level_of[present] = [places[texts[code]] for code in present.tolist()]
+        return Variable(name, "text", level_of[codes], tuple(levels), notices=tuple(notices))
+
+    groups: defaultdict[str, list[int]] = defaultdict(list)
+    for code in present[np.argsort(-counts[present], kind="stable")].tolist():
+        groups[_level_key(texts[code])].append(code)
+    ordered = sorted(groups.values(), key=lambda group: natural(texts[group[0]]))
+    for place, group in enumerate(ordered):
+        level_of[group] = place
+    spellings = (dict.fromkeys(texts[code] for code in group) for group in ordered if group[1:])
+    if merged := [quoted(spelt) for spelt in spellings if len(spelt) > 1]:
+        text = f'In "{name}", spellings that differ only by case or spaces are one level'
+        notices.append(
+            Notice(
+                "merged_spellings",
+                f"{text}: {'; '.join(merged[:5])}.",
+                "reading",
+                discreet=f"{text}.",
+            )
+        )
+    levels = [texts[group[0]] for group in ordered]
+    twins = [(groups[k[:-1]], groups[k]) for k in groups if k[-1] in ".,;" and k[:-1] in groups]
+    if twins:
+        pair = quoted(texts[group[0]] for group in twins[0])
+        kept = "which were kept as two levels. If they are one, correct the file."
+        text = f'"{name}" has both {pair}, {kept}'
+        discreet = f'"{name}" has texts that differ only by a final mark, {kept}'
+        notices.append(Notice("twin_levels", text, "reading", warning=True, discreet=discreet))
+    return Variable(name, "text", level_of[codes], tuple(levels), notices=tuple(notices))
+
+
+def as_code(text: str) -> str:
+    """A program may save the code 6 as 6.0. But 6.000 could be six thousand."""
+    whole = _WHOLE.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def code_variable(variable: Variable, cells: Cells) -> Variable | None:
+    """A column of numbers with its levels named as typed, or None if that changes nothing.
+
+    The levels stay numbers unless that would merge two codes, such as 1.1 and 1.10.
+    """
+    texts, codes = _coded(cells)
+    numbers = np.full(len(texts), np.nan)
+    numbers[codes] = variable.values
+    present = np.flatnonzero(~np.isnan(numbers))
+    named = []
+    for at, number in zip(present.tolist(), numbers[present].tolist(), strict=True):
+        is_code = _CODE.fullmatch(texts[at]) and float(texts[at]) == number
+        named.append((number, re.sub(r"\.0+$", "", texts[at]) if is_code else number_text(number)))
+    levels = sorted(set(named))
+    if all(text == number_text(number) for number, text in levels):
+        return None
+    if len(dict(levels)) == len(levels) and all(abs(number) < 1e15 for number, _ in levels):
+        return replace(variable, value_labels=dict(levels))
+    places = {level: place for place, level in enumerate(levels)}
+    numbers[present] = [places[level] for level in named]
+    return replace(
+        variable, kind="text", values=numbers[codes], levels=tuple(text for _, text in levels)
+    )
+
+
+def _coded(cells: Cells) -> tuple[list[str], Ints]:
+    """The distinct cells as text, and each cell's place among them."""
+    texts, codes = cells.text.distinct if cells.text else ([""], np.zeros(len(cells.numbers), int))
+    stored = ~np.isnan(cells.numbers)
+    if stored.any():
+        distinct, inverse = np.unique(cells.numbers[stored], return_inverse=True)
+        codes = codes.copy()
+        codes[stored] = inverse + len(texts)
+        texts = texts + [number_text(number) for number in distinct.tolist()]
+    return texts, codes
+
+
+def _where(mark: str, texts: list[str], codes: Ints) -> Ints:
+    return np.flatnonzero(np.array([text == mark for text in texts])[codes])
+
+
+def _level_key(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -1,0 +1,117 @@
+"""The XML of a sheet's rows.
+
+openpyxl writes everything else in the file. It would round these numbers to 16 digits, take
+text such as "=1+1" or "#N/A" for a formula or an error, and spend ten times as long on each cell.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterator
+
+from reportgen.document.formats import UNDEFINED
+from reportgen.document.text import plain, spans
+from reportgen.document.workbook import Area, Formula, Sheet, Style
+from reportgen.render.xlsx.styles import LOOKS, StyleNumbers
+from reportgen.words import column_letter
+
+_FORBIDDEN = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+# A reader decodes _x0041_ as "A", unless its first underscore is itself encoded.
+_LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
+_CELL_LENGTH = 32_767  # in UTF-16 units
+_RUNS = {
+    "italic": "<i/>",
+    "bold": "<b/>",
+    "sub": '<vertAlign val="subscript"/>',
+    "sup": '<vertAlign val="superscript"/>',
+}
+_ROWS_AT_ONCE = 2_000
+
+
+def legal(text: str, length: int = _CELL_LENGTH) -> str:
+    """`text` without the characters that XML forbids, and no longer than Excel allows."""
+    text = _FORBIDDEN.sub("", text)
+    if 2 * len(text) > length and len(units := text.encode("utf-16-le")) > 2 * length:
+        return units[: 2 * length - 2].decode("utf-16-le", "ignore") + "…"
+    return text
+
+
+def _escaped(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _text_element(text: str) -> str:
+    return f'<t xml:space="preserve">{_escaped(_LIKE_AN_ESCAPE.sub("_x005F_", text))}</t>'
+
+
+class CellWriter:
+    """Each method gives a cell's XML from just after its address."""
+
+    def __init__(self, numbers: StyleNumbers) -> None:
+        self._numbers = numbers
+        self._texts: dict[tuple[str, Style], str] = {}
+
+    def rows(self, sheet: Sheet) -> Iterator[bytes]:
+        numbers, texts, isfinite = self._numbers, self._texts, math.isfinite
+        starts = [f'<c r="{column_letter(column)}' for column in range(len(sheet.widths))]
+        parts: list[str] = []
+        add = parts.append
+        for at, (values, styles, height) in enumerate(sheet.rows):
+            row = str(at + 1)
+            add(
+                f'<row r="{row}" ht="{height:g}" customHeight="1">'
+                if height
+                else f'<row r="{row}">'
+            )
+            for start, value, style in zip(starts, values, styles, strict=False):
+                if type(value) is float and isfinite(value):
+                    add(f'{start}{row}" s="{numbers[style]}"><v>{value!r}</v></c>')
+                elif value is None:
+                    add(f'{start}{row}" s="{numbers[style]}"/>')
+                elif isinstance(value, str):
+                    add(f"{start}{row}{texts.get((value, style)) or self._text(value, style)}")
+                elif isinstance(value, Formula):
+                    column = starts.index(start) if value.array else 0
+                    add(f"{start}{row}{self._formula(value, style, at, column)}")
+                else:
+                    add(f"{start}{row}{self._number(value, style)}")
+            add("</row>")
+            if at % _ROWS_AT_ONCE == 0 or at == len(sheet.rows) - 1:
+                yield "".join(parts).encode()
+                parts.clear()
+
+    def _number(self, value: float, style: Style) -> str:
+        if not math.isfinite(value):
+            return self._text(UNDEFINED, style)
+        number = value if type(value) is int else float(value)
+        return f'" s="{self._numbers[style]}"><v>{number!r}</v></c>'
+
+    def _formula(self, formula: Formula, style: Style, row: int, column: int) -> str:
+        """No result is stored: the reader's spreadsheet computes it."""
+        kind = ""
+        if formula.array:
+            area = Area(row, column, row + formula.array[0] - 1, column + formula.array[1] - 1)
+            kind = f' t="array" ref="{area.relative}"'
+        return f'" s="{self._numbers[style]}"><f{kind}>{_escaped(formula.text)}</f></c>'
+
+    def _text(self, value: str, style: Style) -> str:
+        text = legal(value)
+        bare = plain(text)
+        is_risky = bare.startswith(("=", "+", "-", "@", "#", "'"))
+        number = self._numbers.quoted(style) if is_risky else self._numbers[style]
+        body = _text_element(text) if bare == text or not bare else _rich_text(text, style)
+        xml = f'" s="{number}" t="inlineStr"><is>{body}</is></c>' if bare else f'" s="{number}"/>'
+        self._texts[value, style] = xml
+        return xml
+
+
+def _rich_text(text: str, style: Style) -> str:
+    """A run does not inherit its cell's font, so each one states all of it."""
+    look = LOOKS[style.role]
+    font = f'<sz val="{look.size:g}"/><color rgb="FF{look.colour}"/><rFont val="{look.face}"/>'
+    runs = []
+    for kind, run in spans(text):
+        weight = "<b/>" if look.bold and kind != "bold" else ""
+        runs.append(f"<r><rPr>{weight}{_RUNS.get(kind, '')}{font}</rPr>{_text_element(run)}</r>")
+    return "".join(runs)

@@ -1,0 +1,80 @@
+"""Native scatter charts."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from openpyxl.chart import ScatterChart
+from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumFmt, NumRef
+from openpyxl.chart.marker import Marker
+from openpyxl.chart.series import SeriesLabel, XYSeries
+from openpyxl.chart.shapes import GraphicalProperties
+from openpyxl.chart.text import RichText, Text
+from openpyxl.chart.title import Title
+from openpyxl.drawing.line import LineProperties
+from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
+from openpyxl.drawing.text import (
+    CharacterProperties,
+    Paragraph,
+    ParagraphProperties,
+    RegularTextRun,
+)
+
+from reportgen.document.text import plain
+from reportgen.document.workbook import Plot, Series
+from reportgen.render.xlsx.cells import legal
+from reportgen.render.xlsx.styles import ACCENT, HAIRLINE, MUTED
+
+_LINE = "C8551B"
+_TITLE_LENGTH = 255
+
+
+def chart_of(plot: Plot) -> Any:
+    chart = ScatterChart(scatterStyle="lineMarker", varyColors=False)
+    chart.title, chart.legend, chart.roundedCorners = _title(plot.title, 11), None, False
+    chart.series = [_series(series) for series in plot.series]
+    _set_axis(chart.x_axis, "b", plot.x_title, plot.x_limits, plot.x_number)
+    _set_axis(chart.y_axis, "l", plot.y_title, plot.y_limits, "General")
+    top, left, bottom, right = plot.area
+    chart.anchor = TwoCellAnchor(
+        _from=AnchorMarker(col=left, row=top), to=AnchorMarker(col=right + 1, row=bottom + 1)
+    )
+    return chart
+
+
+def _title(text: str, points: int) -> Title:
+    font = CharacterProperties(sz=100 * points, b=points > 10)
+    run = RegularTextRun(font, legal(plain(text), _TITLE_LENGTH))
+    paragraph = Paragraph(ParagraphProperties(defRPr=font), r=[run])
+    return Title(Text(rich=RichText(p=[paragraph])), overlay=False)
+
+
+def _stroke(colour: str, width: int = 9525) -> GraphicalProperties:
+    return GraphicalProperties(ln=LineProperties(solidFill=colour, w=width))
+
+
+def _set_axis(
+    axis: Any, side: str, title: str, limits: tuple[float, float] | None, number: str
+) -> None:
+    axis.title, axis.axPos, axis.tickLblPos = _title(title, 10), side, "low"
+    axis.delete = False  # left unsaid, Excel hides the axis
+    axis.crosses, axis.numFmt = "autoZero", NumFmt(number, sourceLinked=False)
+    axis.spPr, axis.majorGridlines.spPr = _stroke(MUTED), _stroke(HAIRLINE)
+    if limits:
+        axis.scaling.min, axis.scaling.max = limits
+
+
+def _series(series: Series) -> XYSeries:
+    painted = XYSeries(
+        tx=SeriesLabel(v=legal(plain(series.label), _TITLE_LENGTH)),
+        xVal=AxDataSource(NumRef(series.x)),
+        yVal=NumDataSource(NumRef(series.y)),
+        smooth=False,
+    )
+    if series.kind == "line":
+        painted.marker, painted.spPr = Marker("none"), _stroke(_LINE, 19050)
+    else:
+        dot = GraphicalProperties(solidFill=ACCENT, ln=LineProperties(noFill=True))
+        painted.marker = Marker("circle", 4, dot)
+        painted.spPr = GraphicalProperties(ln=LineProperties(noFill=True))
+    return painted

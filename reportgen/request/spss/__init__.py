@@ -1,0 +1,1 @@
+"""SPSS syntax files."""

@@ -1,0 +1,330 @@
+"""Turning one SPSS REGRESSION command into the options of its analyses."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from reportgen.errors import RequestError
+from reportgen.names import Names, key
+from reportgen.request.spec import METHODS, Block, convert
+from reportgen.request.spss.tokens import Token
+from reportgen.words import nearest, series
+
+_TOLERANCE = 0.0001
+_METHODS = (*map(str.upper, METHODS), "TEST")
+_ONCE = ("VARIABLES", "DEPENDENT", "SELECT", "REGWGT")
+_DISPLAY_ONLY = ("SCATTERPLOT", "PARTIALPLOT", "TEMPLATE", "WIDTH")
+_REFUSED = {
+    "TEST": "METHOD=TEST is not supported. Enter each group as its own /METHOD=ENTER block, and "
+    "read its F Change.",
+    "MATRIX": "/MATRIX is not supported: the report is made from cases. Remove it.",
+    "OUTFILE": "/OUTFILE is not supported. Remove it; the workbook holds the coefficients.",
+    "INCLUDE": "/MISSING INCLUDE is not supported. Clear the missing-value codes in the data "
+    "file, and remove INCLUDE.",
+}
+_CASE_VALUES = (
+    "PRED ZPRED ADJPRED SEPRED RESID ZRESID SRESID DRESID SDRESID MAHAL COOK LEVER "
+    "DFBETA SDBETA DFFIT SDFIT COVRATIO MCIN ICIN"
+)
+# Checked even where they only ask for display, so that a lost slash cannot hide a subcommand.
+_KEYWORDS = {
+    "CRITERIA": "DEFAULTS PIN POUT FIN FOUT TOLERANCE MAXSTEPS CIN",
+    "MISSING": "LISTWISE PAIRWISE MEANSUBSTITUTION INCLUDE",
+    "STATISTICS": "DEFAULTS ALL R COEFFICIENTS ANOVA OUTS ZPP LABEL CHANGE CI F BCOV SES XTX "
+    "COLLINEARITY TOLERANCE SELECTION HISTORY END LINE",
+    "DESCRIPTIVES": "DEFAULTS ALL NONE MEANS STDDEV CORRELATIONS COVARIANCES VARIANCES XPROD "
+    "SIGNIFICANCE N BADCORR",
+    "RESIDUALS": "DEFAULTS DURBIN OUTLIERS ID NORMPROB HISTOGRAM SIZE SEPARATE POOLED",
+    "CASEWISE": f"DEFAULTS ALL OUTLIERS PLOT DEPENDENT {_CASE_VALUES}",
+    "SAVE": f"FITS {_CASE_VALUES}",
+    "ORIGIN": "",
+    "NOORIGIN": "",
+}
+_SUBCOMMANDS = (*_ONCE, *_KEYWORDS, *_DISPLAY_ONLY, "METHOD", *_METHODS, "MATRIX", "OUTFILE")
+# The option that a keyword's number sets, and SPSS's value when the number is left out.
+_NUMBERS = {
+    ("CRITERIA", "PIN"): ("p_enter", 0.05),
+    ("CRITERIA", "POUT"): ("p_remove", 0.10),
+    ("CRITERIA", "FIN"): ("f_enter", 3.84),
+    ("CRITERIA", "FOUT"): ("f_remove", 2.71),
+    ("CRITERIA", "TOLERANCE"): ("tolerance", _TOLERANCE),
+    ("CRITERIA", "MAXSTEPS"): ("max_steps", None),
+    ("CRITERIA", "CIN"): ("confidence", 95),
+    ("STATISTICS", "CI"): ("confidence", 95),
+    ("CASEWISE", "OUTLIERS"): ("casewise", 3),
+}
+_RIVALS = {
+    "p_enter": "f_enter",
+    "f_enter": "p_enter",
+    "p_remove": "f_remove",
+    "f_remove": "p_remove",
+}
+_DEFAULT_CRITERIA = {"p_enter": 0.05, "p_remove": 0.10, "tolerance": _TOLERANCE}
+_STEPS_BY = {
+    "forward": ("p_enter", "f_enter", "tolerance", "max_steps"),
+    "backward": ("p_remove", "f_remove", "tolerance", "max_steps"),
+    "stepwise": (*_RIVALS, "tolerance", "max_steps"),
+}
+_MISSING = {"LISTWISE": "listwise", "PAIRWISE": "pairwise", "MEANSUBSTITUTION": "mean"}
+_RELATIONS = {"EQ": "=", "NE": "!=", "LT": "<", "LE": "<=", "GT": ">", "GE": ">="}
+_RELATIONS |= {"=": "=", "<>": "!=", "~=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
+
+
+def regression_options(
+    command: Sequence[Token], columns: Callable[[], list[str]], given: Mapping[str, Any]
+) -> list[dict[str, Any]]:
+    """One analysis for each dependent variable. `columns` is called only for TO and ALL."""
+    regression = _Regression(command[0], columns)
+    for head, *body in _subcommands(command[1:]):
+        regression.read(head, body)
+    return regression.analyses(given)
+
+
+class _Regression:
+    """What the subcommands of one command have said so far."""
+
+    def __init__(self, start: Token, columns: Callable[[], list[str]]) -> None:
+        self.start, self.columns = start, columns
+        self.options: dict[str, Any] = {"tolerance": _TOLERANCE}
+        self.criteria: dict[str, Any] = {}
+        self.once: dict[str, list[Token]] = {}
+        self.methods: list[tuple[str, Token, list[Token]]] = []
+        self.criteria_then: list[dict[str, Any]] = []  # those in force at each method
+        self.saves_intervals = False
+
+    def read(self, head: Token, body: list[Token]) -> None:
+        name, body = _keyword(head, _SUBCOMMANDS, "REGRESSION"), _after_equals(body)
+        if name == "METHOD":
+            if not body:
+                raise head.fault("/METHOD needs a method, as in /METHOD=ENTER age.")
+            name, body = _keyword(body[0], _METHODS, "/METHOD"), _after_equals(body[1:])
+        if name in _METHODS:
+            self.methods.append((name.lower(), head, body))
+            self.criteria_then.append(dict(self.criteria))
+        elif name in _ONCE:
+            self._read_once(name, head, body)
+        elif name in _KEYWORDS:
+            if name in ("ORIGIN", "NOORIGIN"):
+                self.options["no_constant"] = name == "ORIGIN"
+            if name == "SAVE":
+                self.options["all_cases"] = True
+            for token, arguments in _with_arguments(body):
+                keyword = _keyword(token, _KEYWORDS[name].split(), f"/{name}")
+                self._read_keyword(name, keyword, token, arguments)
+        elif any(token.means("=") for token in body):
+            raise head.fault(f'/{name} has a stray "=". Check for a lost slash.')
+
+    def _read_once(self, name: str, head: Token, body: list[Token]) -> None:
+        if name in self.once:
+            raise head.fault(f"/{name} is given twice. Write one REGRESSION command for each.")
+        if not body:
+            raise head.fault(f"/{name} names no variable. Put one after it.")
+        self.once[name] = body
+        if name == "REGWGT":
+            self.options["weights"] = _one_name(head, body, "/REGWGT=w")
+        elif name == "SELECT":
+            relation = body[1].among(_RELATIONS) if len(body) == 3 else None
+            if relation is None or body[2].kind == "mark":
+                raise head.fault("/SELECT takes one comparison, as in /SELECT=year LE 2025.")
+            value = f'"{body[2].text}"' if body[2].kind == "string" else body[2].text
+            self.options["fit_where"] = (f"{_name(body[0])}{_RELATIONS[relation]}{value}",)
+
+    def _read_keyword(self, name: str, keyword: str, token: Token, arguments: list[Token]) -> None:
+        if (name, keyword) in _NUMBERS:
+            option, default = _NUMBERS[name, keyword]
+            typed = " ".join(argument.text for argument in arguments)
+            try:
+                setting = convert({option: typed or default})
+            except RequestError as error:
+                raise token.fault(f"{keyword}({typed}) cannot be used: {error}") from None
+            self.criteria.pop(_RIVALS.get(option, ""), None)
+            (self.criteria if name == "CRITERIA" else self.options).update(setting)
+        elif (name, keyword) == ("CRITERIA", "DEFAULTS"):
+            self.criteria.clear()
+        elif name == "MISSING":
+            self.options["missing"] = _MISSING[keyword]
+        elif keyword == "ID":
+            self.options["id"] = _one_name(token, arguments, "ID(name)")
+        elif keyword in ("MCIN", "ICIN"):
+            self.saves_intervals = True
+
+    def analyses(self, given: Mapping[str, Any]) -> list[dict[str, Any]]:
+        if "DEPENDENT" not in self.once:
+            raise self.start.fault("REGRESSION names no response. Add /DEPENDENT and its name.")
+        if not self.methods:
+            raise self.start.fault("REGRESSION has no predictors. Add /METHOD=ENTER and names.")
+        variables = self.once.get("VARIABLES", [])
+        collects = [token.among(("(", "COLLECT", ")")) for token in variables]
+        listed = [] if collects == ["(", "COLLECT", ")"] else _names(variables, self.columns)
+        order = (lambda: listed) if listed else self.columns
+        spelling = Names(listed).find
+        dependents = [spelling(name) or name for name in _names(self.once["DEPENDENT"], order)]
+        blocks = tuple(self._block(*method, listed, dependents) for method in self.methods)
+        self._require_same_criteria()
+        options = self.options | self._stepping(blocks) | self._confidence(given)
+        # SPSS deletes listwise over every variable that the command names.
+        named = _distinct([*listed, *dependents])
+        unused = _without(named, [term for block in blocks for term in block.terms])
+        return [
+            convert(options | {"y": y, "blocks": blocks, "complete": _without(unused, [y]) or None})
+            for y in dependents
+        ]
+
+    def _block(
+        self, method: str, head: Token, body: list[Token], listed: list[str], dependents: list[str]
+    ) -> Block:
+        if body:
+            terms = _names(body, (lambda: listed) if listed else self.columns)
+        else:
+            terms = [] if method == "remove" else listed
+        if not body or any(token.among(("TO", "ALL")) for token in body):
+            # A list that was not spelled out passes over the variables that have another role.
+            roles = [self.options[role] for role in ("weights", "id") if role in self.options]
+            terms = _without(terms, dependents + roles)
+        elif len(_distinct(terms + dependents)) < len(terms + dependents):
+            raise head.fault("A dependent variable is among the predictors. Take it off /METHOD.")
+        if not terms:
+            raise head.fault(f"/METHOD={method.upper()} has no predictors. Name them after it.")
+        return Block(method, tuple(terms))
+
+    def _require_same_criteria(self) -> None:
+        """In SPSS, /CRITERIA governs only the methods after it; an analysis here has one set."""
+        for (method, head, _), then in zip(self.methods, self.criteria_then, strict=True):
+            for option in _STEPS_BY.get(method, ()):
+                default = _DEFAULT_CRITERIA.get(option)
+                if then.get(option, default) != self.criteria.get(option, default):
+                    raise head.fault(
+                        f"A later /CRITERIA differs from the one for this {method.upper()}, and "
+                        "an analysis has one set of criteria. Give /CRITERIA once, before the "
+                        "first /METHOD."
+                    )
+
+    def _stepping(self, blocks: Sequence[Block]) -> dict[str, Any]:
+        """SPSS may enter by F and remove by p, or the reverse; an analysis here uses one kind."""
+        criteria = dict(self.criteria)
+        if ("f_enter" in criteria) == ("f_remove" in criteria):
+            return criteria
+        methods = {block.method for block in blocks}
+        enters, removes = methods & {"stepwise", "forward"}, methods & {"stepwise", "backward"}
+        if enters and removes:
+            raise self.start.fault(
+                "/CRITERIA steps by F one way and by p the other. Give PIN with POUT, or FIN "
+                "with FOUT."
+            )
+        unused = "_remove" if enters else "_enter"
+        return {name: value for name, value in criteria.items() if not name.endswith(unused)}
+
+    def _confidence(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """CI is the level for coefficients and CIN for saved intervals; a report has one."""
+        level = self.options.get("confidence")
+        if level is None:
+            return {}
+        saved = self.criteria.get("confidence", 95)
+        if self.saves_intervals and saved != level and "confidence" not in given:
+            raise self.start.fault(
+                f"CI({level:g}) and CIN({saved:g}) differ, and a report has one confidence "
+                "level. Make them equal, or choose with --confidence."
+            )
+        return {"confidence": level}
+
+
+def _subcommands(tokens: Sequence[Token]) -> list[list[Token]]:
+    parts: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.means("/"):
+            parts.append([])
+        elif not token.means(","):
+            parts[-1].append(token)
+    return [part for part in parts if part]
+
+
+def _after_equals(tokens: list[Token]) -> list[Token]:
+    return tokens[1:] if tokens and tokens[0].means("=") else tokens
+
+
+def _keyword(token: Token, choices: Sequence[str], owner: str) -> str:
+    keyword = token.among(choices)
+    if keyword in _REFUSED:
+        raise token.fault(_REFUSED[keyword])
+    if keyword is None:
+        usable = [choice for choice in choices if choice not in _REFUSED]
+        if token.among(_SUBCOMMANDS) and owner != "/METHOD":
+            hint = " Put a slash before it."
+        else:
+            hint = nearest(token.text, usable) or (
+                f" It takes {series(usable, joint='or')}." if usable else " Remove it."
+            )
+        raise token.fault(f'{owner} does not take "{token.text}".{hint}')
+    return keyword
+
+
+def _with_arguments(tokens: Sequence[Token]) -> Iterator[tuple[Token, list[Token]]]:
+    """Each keyword, with what stands in the parentheses after it."""
+    at = 0
+    while at < len(tokens):
+        keyword, arguments = tokens[at], []
+        at += 1
+        if at < len(tokens) and tokens[at].means("("):
+            end = next((i for i in range(at, len(tokens)) if tokens[i].means(")")), None)
+            if end is None:
+                raise keyword.fault(f'The "(" after {keyword.text} is never closed. Add ")".')
+            arguments, at = list(tokens[at + 1 : end]), end + 1
+        yield keyword, arguments
+
+
+def _name(token: Token) -> str:
+    if token.kind == "mark" or not key(token.text):
+        raise token.fault(
+            f'"{token.text}" stands where a variable name should. Check for a lost slash or quote.'
+        )
+    return token.text
+
+
+def _one_name(head: Token, tokens: Sequence[Token], example: str) -> str:
+    if len(tokens) != 1:
+        raise head.fault(f"{head.text.upper()} takes one variable, as in {example}.")
+    return _name(tokens[0])
+
+
+def _names(tokens: Sequence[Token], order: Callable[[], list[str]]) -> list[str]:
+    """A variable list, with ALL and `a TO d` spelled out from `order`."""
+    names: list[str] = []
+    at = 0
+    while at < len(tokens):
+        token = tokens[at]
+        if token.means("TO"):
+            raise token.fault("TO needs a variable on each side, as in age TO income.")
+        if at + 2 < len(tokens) and tokens[at + 1].means("TO"):
+            names += _span(token, tokens[at + 2], order())
+            at += 2
+        else:
+            names += order() if token.means("ALL") else [_name(token)]
+        at += 1
+    return _distinct(names)
+
+
+def _span(first: Token, last: Token, order: list[str]) -> list[str]:
+    known, span = Names(order), f"{first.text} TO {last.text}"
+    positions = []
+    for token in (first, last):
+        matches = known.matches(_name(token))
+        if not matches:
+            hint = nearest(token.text, order) or " It must be in the data, and on any /VARIABLES."
+            raise token.fault(f'{span}: there is no variable "{token.text}".{hint}')
+        positions.append(matches[0])
+    if positions[0] > positions[1]:
+        raise first.fault(f"{span} runs backwards. Write {last.text} TO {first.text}.")
+    return order[positions[0] : positions[1] + 1]
+
+
+def _without(names: list[str], others: Sequence[str]) -> list[str]:
+    known = Names(names)
+    dropped = {position for other in others for position in known.matches(other)}
+    return [name for position, name in enumerate(names) if position not in dropped]
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """The first spelling of each name. x_1 and x1 may be two columns, so only case is ignored."""
+    spellings: dict[str, str] = {}
+    for name in filter(None, names):
+        spellings.setdefault(name.casefold(), name)
+    return list(spellings.values())
