@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import mimetypes
 import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from pathlib import Path
@@ -14,8 +13,10 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup, escape
 
+from reportgen.document import palette
 from reportgen.document.layout import NAME_BREAK, TABLE_POINTS, TEXT_WIDTH, Cell, lay_out
-from reportgen.document.model import Column, Figure, Report, Table
+from reportgen.document.model import Column, Report, Table
+from reportgen.document.numbering import Numbered, numbered
 from reportgen.document.text import plain, spans
 from reportgen.errors import RequestError
 
@@ -107,6 +108,15 @@ def environment(folder: Path | None = None) -> jinja2.Environment:
         optimized=False,
     )
     made.filters |= {"rich": rich, "prose": prose, "name": name, "plain": plain, "cell": cell}
+    made.globals["colours"] = {
+        key.lower(): f"#{code}"
+        for key, code in vars(palette).items()
+        if key.isupper() and isinstance(code, str)
+    }
+    made.globals["shades"] = {
+        level: {"fill": f"#{fill}", "ink": f"#{ink}"}
+        for level, (fill, ink) in palette.SHADES.items()
+    }
     if folder:
         made.globals["asset"] = partial(_asset, folder)
     return made
@@ -114,25 +124,22 @@ def environment(folder: Path | None = None) -> jinja2.Environment:
 
 def render_html(report: Report, pictures: Sequence[bytes] | None, template: Path | None) -> str:
     """Without `pictures`, the page for print: each figure is an empty box that the PDF fills."""
-    for_print, counts = pictures is None, Counter[str]()
+    for_print = pictures is None
     width = TEXT_WIDTH[report.paper] if for_print else None
 
-    def place(block: Any) -> Placed:
+    def place(item: Numbered) -> Placed:
+        block, number, at = item
         kind = type(block).__name__.lower()
-        if not isinstance(block, Table | Figure):
-            return Placed(kind, block)
-        counts[kind] += block.numbered
-        number = counts[kind] * block.numbered
         if isinstance(block, Table):
             return Placed(kind, block, number, lay_out(block, width, TABLE_POINTS[report.style]))
-        at = counts["pictures"]
-        counts["pictures"] += 1
+        if at is None:
+            return Placed(kind, block)
         picture = "" if pictures is None else _data_url(pictures[at])
         return Placed(kind, block, number, None, f"{PICTURE_ANCHOR}{at}", picture)
 
     sections = [
-        {"section": section, "anchor": f"section-{at}", "blocks": list(map(place, section.blocks))}
-        for at, section in enumerate(report.sections)
+        {"section": section, "anchor": f"section-{at}", "blocks": list(map(place, items))}
+        for at, (section, items) in enumerate(numbered(report))
     ]
     try:
         return (

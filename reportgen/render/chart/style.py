@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from reportgen.document import palette
 from reportgen.document.charts import Tone
 
 DPI = 190.5  # 7.5 pixels to the millimetre
@@ -23,12 +24,12 @@ def mix(start: Colour, end: Colour, share: float) -> Colour:
     return red, green, blue
 
 
-WHITE = _colour("ffffff")
-INK = _colour("1f2933")
-MAIN = _colour("1f5a8c")
-ALERT = _colour("c2410c")
-OK = _colour("1b7f6b")
-CAUTION = _colour("b7791f")
+WHITE = _colour(palette.WHITE)
+INK = _colour(palette.INK)
+MAIN = _colour(palette.MAIN)
+ALERT = _colour(palette.ALERT)
+OK = _colour(palette.OK)
+CAUTION = _colour(palette.CAUTION)
 MUTED = mix(WHITE, INK, 0.78)
 GUIDE = mix(WHITE, INK, 0.55)
 GRID = mix(WHITE, INK, 0.1)
