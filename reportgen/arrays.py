@@ -23,9 +23,19 @@ def each(work: Callable[[Item], Answer], items: Iterable[Item], cells: int) -> l
     """Map in order, on threads when the job has enough `cells` to repay starting them."""
     if cells < WORTH_THREADS:
         return [work(item) for item in items]
-    # BLAS's own threads would only compete with these.
-    with _blas().limit(limits=1), ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
         return list(pool.map(work, items))
+
+
+def each_blas(work: Callable[[Item], Answer], items: Iterable[Item], cells: int) -> list[Answer]:
+    """`each` for matrix products and factors, which is left to BLAS where that has threads.
+
+    The two kinds of thread together are several times slower than either, and the number of BLAS's
+    is a setting of the whole process, which is not ours to change.
+    """
+    if cells >= WORTH_THREADS and any(own["num_threads"] > 1 for own in _blas().info()):
+        return [work(item) for item in items]
+    return each(work, items, cells)
 
 
 @cache

@@ -1,5 +1,6 @@
 """The Durbin-Watson test. Under independence d is Σλz²/Σz² for standard normal z."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -67,18 +68,13 @@ def _exact_tail(basis: Floats, d: float) -> float:
     p, n = basis.shape
     fitted = None
     if n > max(_FEW_ROWS, _ROWS_PER_COLUMN * p):
+        from scipy.fft import dct
+
         # Differencing is diagonal in the cosine basis, so no n-by-n matrix is needed.
-        roots, fitted = 2 - 2 * np.cos(np.pi / n * np.arange(n)), _cosine_transform(basis)
+        roots, fitted = 2 - 2 * np.cos(np.pi / n * np.arange(n)), dct(basis, norm="ortho")
     else:
         roots = _design_roots(basis)
     return below(roots, d, fitted) if d < roots.mean() else below(-roots, -d, fitted)
-
-
-def _cosine_transform(rows: Floats) -> Floats:
-    """The orthonormal DCT-II of each row."""
-    n = rows.shape[1]
-    turned = np.fft.rfft(rows, 2 * n)[:, :n] * np.exp(-0.5j * np.pi / n * np.arange(n))
-    return turned.real * np.sqrt(np.where(np.arange(n), 2, 1) / n)
 
 
 def _design_roots(basis: Floats) -> Floats:
@@ -127,11 +123,10 @@ def below(roots: Floats, d: float, fitted: Floats | None = None) -> float:
     weights = 2 * (roots - d)
     if weights.min() > -1e-12 or weights.max() < 1e-12:
         return 0.5 if np.ptp(weights) < 1e-11 else float(weights.max() < 1e-12)
-    low, high = 1 / weights.min(), 0.0
-    for _ in range(22):
-        saddle = (low + high) / 2
-        slope = (weights / (1 - weights * saddle)).sum() / 2 - 1 / saddle
-        low, high = (low, saddle) if slope > 0 else (saddle, high)
+    pole = 1 / weights.min()
+    saddle = _root(
+        lambda s: s * (weights / (1 - weights * s)).sum() - 2, pole * (1 - 1e-9), 0, rtol=1e-7
+    )
     tilted = weights / (1 - weights * saddle)
     width = 1 / np.sqrt(tilted @ tilted / 2 + 1 / saddle**2)
     log_height = -np.log1p(-weights * saddle).sum() / 2
@@ -178,16 +173,10 @@ def _beta_quantile(total: float, squares: float, count: int, alpha: float) -> fl
 
 
 def _quantile(roots: Floats, alpha: float) -> float:
-    guess = _beta_quantile(roots.sum(), np.square(roots).sum(), len(roots), alpha)
-    # The secant method, kept inside a bracket; scipy.optimize takes longer to load than this runs.
-    low, high = roots[0], roots[-1]
-    last, last_miss = roots.mean(), 0.5 - alpha
-    for _ in range(80):
-        guess = guess if low < guess < high else (low + high) / 2
-        miss = below(roots, guess) - alpha
-        low, high = (guess, high) if miss < 0 else (low, guess)
-        if abs(miss) < 1e-9 * alpha or miss == last_miss != -alpha:
-            break
-        move = miss * (guess - last) / (miss - last_miss) if miss != last_miss else np.inf
-        last, last_miss, guess = guess, miss, guess - move
-    return float(guess)
+    return _root(lambda d: below(roots, d) - alpha, roots[0], roots[-1], rtol=1e-10)
+
+
+def _root(function: Callable[[float], float], low: float, high: float, rtol: float) -> float:
+    from scipy.optimize import brentq  # slow to load, and long series do without it
+
+    return float(brentq(function, low, high, rtol=rtol))

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats, Ints, each
+from reportgen.arrays import Bools, Floats, Ints, each_blas
 
 Answer = TypeVar("Answer")
 # `refine` relies on this bound for its exact sums.
@@ -24,7 +24,7 @@ def block_rows(width: int) -> int:
 def over_blocks(work: Callable[[slice], Answer], n: int, width: int) -> list[Answer]:
     """`work` should sum over rows with np.dot: for a small result, @ stops the other threads."""
     rows = block_rows(width)
-    return each(work, [slice(at, min(at + rows, n)) for at in range(0, n, rows)], n * width)
+    return each_blas(work, [slice(at, min(at + rows, n)) for at in range(0, n, rows)], n * width)
 
 
 @dataclass(frozen=True)

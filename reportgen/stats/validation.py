@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints, each
+from reportgen.arrays import Floats, Ints, each_blas
 from reportgen.stats.cases import Cases
 from reportgen.stats.sample import Sample, block_rows
 from reportgen.stats.selection import Plan, select
@@ -111,7 +111,7 @@ def folds_of(sample: Sample) -> Folds:
     shift, rows = column_shift(sample), fold_rows(sample.n)
     # Either the folds share the cores or each fold's blocks do, never both.
     cells = sample.n * len(shift) if len(rows[0]) <= 2 * block_rows(len(shift)) else 0
-    factors = each(lambda held: raw_factor(sample, shift, held), rows, cells)
+    factors = each_blas(lambda held: raw_factor(sample, shift, held), rows, cells)
     return Folds(shift, [len(held) for held in rows], factors)
 
 

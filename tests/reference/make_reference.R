@@ -60,6 +60,12 @@ figures <- function(formula, weighted = FALSE) {
       weights = 4 * new_weight)),
     term_f = drop1(fit, attr(terms(fit), "term.labels"), test = "F")$`F value`[-1]
   )
+  # Given the full model's variance as its scale, extractAIC is Mallows' Cp.
+  labels <- attr(terms(fit), "term.labels")
+  found$mallows <- sapply(seq_along(labels), function(k) {
+    first <- reformulate(labels[1:k], formula[[2]], intercept = constant)
+    extractAIC(lm(first, data, weights = weight), scale = about$sigma^2)[2]
+  })
   if (constant) found$gvif <- as.matrix(suppressMessages(vif(fit)))[, 1]
   lapply(found, unname)
 }

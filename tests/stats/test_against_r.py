@@ -46,7 +46,14 @@ def test_model_summary_and_criteria(model):
     same([fit.r2, fit.adjusted_r2, fit.s], [r["r2"], r["adjusted_r2"], r["s"]])
     criteria = fit.criteria(fit)
     same([fit.test.f, criteria.akaike, criteria.schwarz], [r["f"], r["akaike"], r["schwarz"]])
-    same(criteria.mallows, len(fit.b))
+
+
+def test_mallows_cp_of_each_model_on_the_way_to_the_full_one(model):
+    run, r = model
+    terms = run().spec.blocks[0].terms
+    terms = ["b", "a", "g", "a:g"] if "a*g" in terms else terms
+    fits = [step.fit for step in run(x=None, blocks=[("enter", [term]) for term in terms]).steps]
+    same([fit.criteria(fits[-1]).mallows for fit in fits], r["mallows"])
 
 
 def test_each_terms_joint_test_and_generalized_vif(model):
