@@ -1,117 +1,245 @@
-"""Each format is read back, and must hold the figures of report.json."""
+"""Every table is read back from every format, and compared cell by cell under its headers."""
 
-import bisect
+import functools
 import getpass
 import io
 import json
+import math
 import re
 import zipfile
+from itertools import groupby, pairwise
 from pathlib import Path
+from types import SimpleNamespace
 
 import docx
 import lxml.html
-import openpyxl
+import pandas as pd
 import pytest
 from harness import has_pango, needs_pdf, pdf_pages
+from read_back import html_grids, pdf_letters, sheet_rows, squeezed, word_grids
 from scenarios import HOSTILE, hostile
 
 import reportgen
+from reportgen.document.layout import TABLE_POINTS, TEXT_WIDTH, lay_out
+from reportgen.document.model import Table
+from reportgen.document.text import plain, spans
 
-PRINTED = {
-    "descriptives": "Descriptive Statistics",
-    "model_summary": "Model Summary",
-    "anova": "ANOVA",
-    "coefficients": "Coefficients",
-    "excluded": "Excluded Variables",
-    "collinearity": "Collinearity Diagnostics",
-    "casewise": "Casewise Diagnostics",
-    "residual_statistics": "Residuals Statistics",
-    "durbin_watson": "Durbin-Watson Test",
-    "predictions": "Predictions",
+BLOCKS = [("enter", HOSTILE[3:]), ("stepwise", HOSTILE[1:3])]
+POINT = [f"{name}=3" for name in HOSTILE[1:4]] + [f"{HOSTILE[4]}=North"]
+REQUESTS = {
+    "full": {"blocks": BLOCKS, "at": POINT},
+    "assignment": {"style": "assignment", "blocks": BLOCKS},
+    "audit": {"style": "audit", "x": HOSTILE[1:3], "fit_where": f"{HOSTILE[2]}<7"},
+    "summary": {"style": "summary", "x": HOSTILE[1:3], "at": POINT[:2]},
+    "groups": {"x": HOSTILE[1:3], "by": HOSTILE[4]},
 }
-NUMBER = re.compile(r"<?[−-]?(?:\d[\d,]*)?\.?\d+(?:E[−+]\d+)?")
+# The full style must print these, with the very values of report.json.
+PRINTED = {
+    *("descriptives", "model_summary", "anova", "coefficients", "excluded", "collinearity"),
+    *("casewise", "residual_statistics", "durbin_watson", "predictions"),
+}
+
+
+def defined(result):
+    """The Report, and the Tables by key of each analysis and then of the whole study."""
+    from reportgen.content.styles import build_report
+
+    results = result._results
+    return build_report(results), [*(each.tables for each in results.analyses), results.tables]
 
 
 @pytest.fixture(scope="module")
-def files(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("contract")
-    hostile().to_csv(folder / "data.csv", index=False)
-    result = reportgen.analyze(
-        folder / "data.csv",
-        y=HOSTILE[0],
-        blocks=[("enter", HOSTILE[3:]), ("stepwise", HOSTILE[1:3])],
-        id="name",
-        at=[f"{name}=3" for name in HOSTILE[1:4]] + [f"{HOSTILE[4]}=North"],
-        formats=["html", "xlsx", "json", "docx", *["pdf"] * has_pango()],
-    )
-    return {
-        path.suffix[1:]: path.read_bytes() for path in result.save(folder / "out").glob("[!.]*")
-    }
+def run(tmp_path_factory):
+    @functools.cache
+    def run(name):
+        folder = tmp_path_factory.mktemp("contract")
+        hostile().to_csv(folder / "data.csv", index=False)
+        formats = ["html", "xlsx", "json", "docx", *["pdf"] * has_pango()]
+        options = {"id": "name", "formats": formats, **REQUESTS[name]}
+        result = reportgen.analyze(folder / "data.csv", y=HOSTILE[0], **options)
+        files = {p.suffix[1:]: p.read_bytes() for p in result.save(folder / "out").glob("[!.]*")}
+        report, owned = defined(result)
+        printed = [b for s in report.sections for b in s.blocks if isinstance(b, Table)]
+        assert printed
+        return SimpleNamespace(
+            result=result, files=files, report=report, owned=owned, printed=printed
+        )
+
+    return run
 
 
-def stored(files):
+@pytest.fixture(params=REQUESTS)
+def made(request, run):
+    return run(request.param)
+
+
+@pytest.fixture
+def files(run):
+    return run("full").files
+
+
+def stored(value):
+    """A cell as JSON holds it."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if isinstance(value, list | tuple):
+        return list(value)
+    return plain(value) if isinstance(value, str) else value
+
+
+def records(table):
+    return [[(key, stored(value)) for key, value in row.items()] for row in table.records()]
+
+
+def unraised(text):
+    return "".join(run for styles, run in spans(text) if "sup" not in styles)
+
+
+def shown(table, column):
+    """The text of a column on the page, where a group is named only in its first row."""
+    rows = range(len(table)) if table.excerpt is None else table.excerpt
+    values = [column.values[row] for row in rows]
+    return [
+        "" if column.groups and at and value == values[at - 1] else column.format.show(value)
+        for at, value in enumerate(values)
+    ]
+
+
+def parts(table, report, whole=False):
+    """The columns of each part. Only where a table splits is taken from the layout."""
+    width = None if whole else TEXT_WIDTH[report.paper]
+    layout = lay_out(table, width, TABLE_POINTS[report.style])
+    keys = [{column.key for column in part.columns} for part in layout.parts]
+    for column in table.columns:
+        is_lone_group = column.groups and not any(shown(table, column)[1:])
+        assert is_lone_group or column.printed == any(column.key in own for own in keys)
+    return [[column for column in table.columns if column.key in own] for own in keys]
+
+
+def assert_same_grids(grids, made, whole=False):
+    expected = [(t, part) for t in made.printed for part in parts(t, made.report, whole)]
+    for grid, (table, columns) in zip(grids, expected, strict=True):
+        for (group, title, cells), column in zip(grid, columns, strict=True):
+            assert (group, title) == (unraised(column.group), unraised(column.title)), table.key
+            if column.format.kind == "verdict":
+                cells = [cell.lower() for cell in cells]
+            assert cells == list(map(unraised, shown(table, column))), (table.key, column.key)
+
+
+def test_json_holds_each_cell_under_its_key(made):
     def refuse(constant):
         raise AssertionError(f"{constant} is not strict JSON")
 
-    return json.loads(files["json"], parse_constant=refuse)["analyses"][0]["tables"]
+    record = json.loads(made.files["json"], parse_constant=refuse)
+    for owner, tables in zip([*record["analyses"], record], made.owned, strict=True):
+        assert list(owner["tables"]) == list(tables)
+        for key, rows in owner["tables"].items():
+            assert [list(row.items()) for row in rows] == records(tables[key]), key
 
 
-def figures(rows):
-    return [value for row in rows for value in row.values() if isinstance(value, float)]
+def test_result_table_holds_each_cell_under_its_key(made):
+    *analyses, study = made.owned
+    assert set(made.result.tables) == {key for tables in made.owned for key in tables}
+    for key in made.result.tables:
+        frame = made.result.table(key)
+        owners = [(n, t[key]) for n, t in zip(made.result.names, analyses, strict=True) if key in t]
+        expected = [
+            [("analysis", name), *row] if study else row
+            for name, table in owners
+            for row in records(table)
+        ]
+        # Stacked analyses need not have the same columns, so the empty cells are set aside.
+        assert [
+            [(k, stored(v)) for k, v in row.items() if stored(v) is not None and v is not pd.NA]
+            for row in frame.to_dict("records")
+        ] == [
+            [(k, v) for k, v in row if v is not None]
+            for row in (expected if owners else records(study[key]))
+        ], key
 
 
-def is_shown_by(value, text):
-    if text == "<.001":
-        return 0 <= value < 0.001
-    plain = text.replace("−", "-").replace(",", "").lstrip("<")
-    mantissa, _, exponent = plain.partition("E")
-    unit = 10.0 ** (int(exponent or 0) - len(mantissa.partition(".")[2]))
-    return abs(float(plain) - value) <= 0.5001 * unit and unit <= 0.01
+def test_the_full_style_prints_the_values_of_the_json(run):
+    made = run("full")
+    tables = json.loads(made.files["json"])["analyses"][0]["tables"]
+    for key in PRINTED:
+        table = next(table for table in made.printed if table.key == key)
+        assert records(table) == [list(row.items()) for row in tables[key]] != [], key
 
 
-def assert_holds(files, text_of):
-    for key, title in PRINTED.items():
-        shown, expected = NUMBER.findall(text_of(title)), figures(stored(files)[key])
-        assert expected, key
-        assert [v for v in expected if not any(is_shown_by(v, s) for s in shown)] == [], key
+def test_a_figure_is_shown_as_its_own_value_rounded(made):
+    columns = [c for table in made.printed for c in table.columns if c.format.is_number]
+    figures = [(v, c.format) for c in columns for v in c.values if isinstance(stored(v), float)]
+    assert figures
+    for value, form in figures:
+        text = form.show(value).replace("−", "-").replace(",", "")
+        if text == "<.001":
+            assert 0 <= value < 0.001
+            continue
+        mantissa, _, exponent = text.rstrip("%").partition("E")
+        unit = 10.0 ** (int(exponent or 0) - len(mantissa.partition(".")[2]))
+        assert abs(float(text.rstrip("%")) - value * (100 if "%" in text else 1)) <= 0.5001 * unit
 
 
-def test_html_holds_the_figures(files):
-    page = lxml.html.fromstring(files["html"].decode())
-    assert_holds(
-        files,
-        lambda title: " ".join(page.xpath("//table[caption/span=$t]/tbody//text()", t=title)),
-    )
+def test_html_holds_each_cell_under_its_header(made):
+    assert_same_grids(html_grids(made.files["html"]), made, whole=True)
+
+
+def test_the_word_file_holds_each_cell_under_its_header(made):
+    assert_same_grids(word_grids(made.files["docx"]), made)
 
 
 @needs_pdf
-def test_the_pdf_holds_the_figures(files):
-    parts = re.split(r"\nTable \d+", "\n" + "\n".join(pdf_pages(files["pdf"])))
-    assert_holds(files, lambda title: " ".join(p for p in parts if p.strip().startswith(title)))
+def test_the_pdf_holds_each_cell_under_its_header(made):
+    letters = pdf_letters(made.files["pdf"])
+    text, at = "".join(letter.text for letter in letters), 0
+
+    def pattern(cells):
+        """A cell may end in footnote letters."""
+        texts = (re.escape(squeezed(plain(cell))) for cell in cells)
+        return "".join(f"({text})(?:[a-z](?:,[a-z])*)??" for text in texts)
+
+    for table in made.printed:
+        for columns in parts(table, made.report):
+            groups = "".join(group for group, _ in groupby(column.group for column in columns))
+            head = re.escape(squeezed(plain(groups))) + pattern(c.title for c in columns)
+            first, *rest = map(pattern, zip(*(shown(table, c) for c in columns), strict=True))
+            # The headers come again on each new page.
+            whole = head + first + "".join(f"(?:{head})?{row}" for row in rest)
+            match = re.compile(whole).search(text, at)
+            assert match, table.key
+            at = match.end()
+            cells = [
+                letters[start:end]
+                for start, end in map(match.span, range(1, 1 + len(match.groups())))
+            ]
+            rows = [cells[top : top + len(columns)] for top in range(0, len(cells), len(columns))]
+            across = [[x for cell in column for x in cell] for column in zip(*rows, strict=True)]
+            for before, after in pairwise(filter(None, across)):
+                assert max(x.right for x in before) < min(x.left for x in after), table.key
+            down = [[(x.page, -x.bottom) for cell in row for x in cell] for row in rows]
+            for above, below in pairwise(filter(None, down)):
+                assert max(above) < min(below), table.key
 
 
-def test_the_word_file_holds_the_figures(files):
-    texts, caption = {}, ""
-    for block in docx.Document(io.BytesIO(files["docx"])).iter_inner_content():
-        if hasattr(block, "rows"):
-            cells = " ".join(cell.text for row in block.rows for cell in row.cells)
-            texts[caption] = texts.get(caption, "") + " " + cells
-        elif block.text and "(continued)" not in block.text:
-            caption = block.text
-    assert_holds(files, lambda title: " ".join(v for k, v in texts.items() if title in k))
+def test_the_workbook_holds_each_cell_under_its_header_at_full_precision(made):
+    def held(value, form):
+        is_figure = isinstance(stored(value), int | float) and form.kind != "flag"
+        return value if is_figure else unraised(form.show(value)) or None
 
-
-def test_the_workbook_holds_every_figure_at_full_precision(files):
-    book = openpyxl.load_workbook(io.BytesIO(files["xlsx"]))
-    cells = (value for sheet in book for row in sheet.values for value in row)
-    held = sorted({value for value in cells if isinstance(value, int | float)})
-    for key, rows in stored(files).items():
-        for value in figures(rows):
-            at = bisect.bisect(held, value)
-            assert any(
-                near == pytest.approx(value, rel=1e-15, abs=0)
-                for near in held[max(at - 1, 0) : at + 1]
-            ), key
+    *analyses, study = made.owned
+    sheets = {name: iter(pairwise(rows)) for name, rows in sheet_rows(made.files["xlsx"]).items()}
+    for table in (
+        table for tables in (study, *analyses) for table in tables.values() if len(table)
+    ):
+        rows, columns = sheets[table.sheet], table.columns
+        next(row for pair in rows for row in pair if row[0] == unraised(table.title))
+        groups, titles = next(pair for pair in rows if "Review" in pair[1])
+        body = [next(rows)[1] for _ in range(len(table))]
+        for at, column in enumerate(columns):
+            header = (groups[at] or "", titles[at] or "")
+            assert header == (unraised(column.group), unraised(column.title)), table.key
+            expected = [held(value, column.format) for value in column.values]
+            assert [row[at] for row in body] == expected, (table.key, column.key)
 
 
 def test_names_appear_as_typed_and_never_as_markup(files):
