@@ -2,6 +2,7 @@
 
 A style starts at one of Unicode's noncharacters, which `names.tidy` removes from users' text, so
 wording can be built with f-strings while nothing that a user typed is ever taken for markup.
+Styles nest.
 """
 
 import re
@@ -16,6 +17,9 @@ _STYLES = {
 }
 _MARKS = {style: mark for mark, style in _STYLES.items()}
 _MARK = re.compile(f"([{''.join(_STYLES)}])")
+
+# The styles of a run, the outermost first. Plain text has none.
+Styles = tuple[str, ...]
 
 
 def _styled(style: str, text: str) -> str:
@@ -42,11 +46,21 @@ def sup(text: str) -> str:
     return _styled("sup", text)
 
 
-def spans(text: str) -> list[tuple[str, str]]:
-    """(style, text) runs; the plain style is the empty string."""
-    parts = [_MARKS[""], *_MARK.split(text)]
-    return [(_STYLES[mark], run) for mark, run in zip(parts[::2], parts[1::2], strict=True) if run]
+def spans(text: str) -> list[tuple[Styles, str]]:
+    """(styles, text) runs. An end mark closes the latest style that is still open."""
+    first, *rest = _MARK.split(text)
+    runs: list[tuple[Styles, str]] = [((), first)]
+    opened: Styles = ()
+    for mark, run in zip(rest[::2], rest[1::2], strict=True):
+        opened = (*opened, _STYLES[mark]) if _STYLES[mark] else opened[:-1]
+        runs.append((tuple(dict.fromkeys(opened)), run))
+    return [(styles, run) for styles, run in runs if run]
 
 
 def plain(text: str) -> str:
     return _MARK.sub("", text)
+
+
+def script_of(styles: Styles) -> str:
+    """The innermost of "sub" and "sup", if any, for a format that cannot set both."""
+    return next((style for style in reversed(styles) if style in ("sub", "sup")), "")

@@ -41,8 +41,10 @@ class Placed(NamedTuple):
 def rich(text: str) -> Markup:
     """Escaped text with its inline styles as tags."""
     runs = (
-        f"<{_TAGS[style]}>{escape(run)}</{_TAGS[style]}>" if style else escape(run)
-        for style, run in spans(text)
+        "".join(f"<{_TAGS[style]}>" for style in styles)
+        + str(escape(run))
+        + "".join(f"</{_TAGS[style]}>" for style in reversed(styles))
+        for styles, run in spans(text)
     )
     return Markup("".join(runs))
 

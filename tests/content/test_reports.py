@@ -174,7 +174,7 @@ def calculate(parts):
             return f"(({expression(part.top)})/({expression(part.bottom)}))"
         if isinstance(part, Root):
             return f"({''.join(map(expression, part.parts))})**0.5"
-        text = "".join(f"**{run}" if style == "sup" else run for style, run in spans(part))
+        text = "".join(f"**{run}" if "sup" in style else run for style, run in spans(part))
         return text.translate(str.maketrans("−×÷", "-*/"))
 
     return eval("".join(map(expression, parts)))
@@ -193,7 +193,7 @@ def test_each_worked_line_adds_up_from_the_digits_shown(name):
 def test_the_results_paragraph_is_in_apa_form():
     results = next(s for s in report_of("simple", "assignment").sections if s.title == "Results")
     text = results.blocks[0].text
-    assert {"F", "p", "R", "B", "t"} <= {run for style, run in spans(text) if style == "italic"}
+    assert {"F", "p", "R", "B", "t"} <= {run for style, run in spans(text) if "italic" in style}
     assert re.search(r"F\(1,\s58\)\s=\s\d+\.\d\d, p\s<\s\.001, R2\s=\s\.\d\d,", plain(text))
 
 

@@ -84,8 +84,13 @@ def _glyph(style: str, character: str) -> tuple[FT2Font, str, float]:
     return _glyph(style, " " if unicodedata.category(character) in ("Cc", "Cf") else "□")
 
 
+def _runs(text: str) -> list[tuple[str, str]]:
+    """A glyph has one face, which is that of its innermost style."""
+    return [(styles[-1] if styles else "", run) for styles, run in spans(text)]
+
+
 def _letters(text: str) -> list[Letter]:
-    return [(style, character) for style, run in spans(text) for character in run]
+    return [(style, character) for style, run in _runs(text) for character in run]
 
 
 def _joined(letters: list[Letter]) -> str:
@@ -160,7 +165,7 @@ def coverage(text: str, points: float) -> NDArray[np.uint8]:
     height = 2 * baseline - round(0.72 * em)
     sheet = np.zeros((height, round(1.5 * text_width(text, points)) + 3 * margin), np.uint8)
     pen = float(margin)
-    for style, run in spans(text):
+    for style, run in _runs(text):
         for font, group in groupby((_glyph(style, c) for c in run), key=lambda glyph: glyph[0]):
             glyphs = list(group)
             ink, left, below = _rasterise(

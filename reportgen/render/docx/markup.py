@@ -139,7 +139,13 @@ def _wrapped(name: str, content: str) -> str:
 
 
 @cache
-def _span_properties(look: Lettering, span: str) -> str:
+def _span_properties(look: Lettering, styles: tuple[str, ...]) -> str:
+    for style in styles:
+        look = _changed(look, style)
+    return run_properties(look)
+
+
+def _changed(look: Lettering, span: str) -> Lettering:
     changed = {
         "italic": look._replace(italic=not look.italic),  # a symbol in an italic title is upright
         "bold": look._replace(bold=True),
@@ -147,7 +153,7 @@ def _span_properties(look: Lettering, span: str) -> str:
         "sub": look._replace(position="subscript"),
         "sup": look._replace(position="superscript"),
     }
-    return run_properties(changed.get(span, look))
+    return changed[span]
 
 
 def runs(text: str, look: Lettering = PLAIN) -> str:

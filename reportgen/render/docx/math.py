@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reportgen.document.model import Formula, Fraction, Root
-from reportgen.document.text import spans
+from reportgen.document.text import script_of, spans
 from reportgen.render.docx.markup import Lettering, escaped, run_properties
 
 _FONT = "Cambria Math"
@@ -43,7 +43,8 @@ def _row(parts: Sequence[str | Fraction | Root]) -> str:
             square = '<m:radPr><m:degHide m:val="1"/></m:radPr><m:deg/>'
             atoms.append(_Atom("built", f"<m:rad>{square}<m:e>{_row(part.parts)}</m:e></m:rad>"))
         else:
-            for style, text in spans(part):
+            for styles, text in spans(part):
+                style = script_of(styles) or "".join(styles[-1:])
                 if style in ("sub", "sup"):
                     _attach(atoms, style, text)
                 else:

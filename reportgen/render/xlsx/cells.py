@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 
 from reportgen.document.formats import UNDEFINED
-from reportgen.document.text import plain, spans
+from reportgen.document.text import plain, script_of, spans
 from reportgen.document.workbook import Area, Formula, Sheet, Style
 from reportgen.render.xlsx.styles import LOOKS, StyleNumbers
 from reportgen.words import column_letter
@@ -111,7 +111,12 @@ def _rich_text(text: str, style: Style) -> str:
     look = LOOKS[style.role]
     font = f'<sz val="{look.size:g}"/><color rgb="FF{look.colour}"/><rFont val="{look.face}"/>'
     runs = []
-    for kind, run in spans(text):
-        weight = "<b/>" if look.bold and kind != "bold" else ""
-        runs.append(f"<r><rPr>{weight}{_RUNS.get(kind, '')}{font}</rPr>{_text_element(run)}</r>")
+    for styles, run in spans(text):
+        kinds = (
+            "bold" if look.bold or "bold" in styles else "",
+            "italic" if "italic" in styles else "",
+            script_of(styles),
+        )
+        marks = "".join(_RUNS.get(kind, "") for kind in kinds)
+        runs.append(f"<r><rPr>{marks}{font}</rPr>{_text_element(run)}</r>")
     return "".join(runs)
