@@ -38,5 +38,6 @@ def test_imports_run_one_way(layer):
 def test_the_wheel_lists_every_package():
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     folders = (path.parent.relative_to(ROOT) for path in (ROOT / "reportgen").rglob("__init__.py"))
-    found = {".".join(folder.parts) for folder in folders} | {"reportgen.templates"}
+    found = {".".join(folder.parts) for folder in folders}
+    found |= {"reportgen.templates", "reportgen.templates.word"}
     assert set(settings["tool"]["setuptools"]["packages"]) == found

@@ -16,6 +16,7 @@ import lxml.html
 import pandas as pd
 import pytest
 from harness import has_pango, needs_pdf, pdf_pages
+from openxml_audit import OpenXmlValidator
 from read_back import html_grids, pdf_letters, sheet_rows, squeezed, word_grids
 from scenarios import HOSTILE, hostile
 
@@ -240,6 +241,14 @@ def test_the_workbook_holds_each_cell_under_its_header_at_full_precision(made):
             assert header == (unraised(column.group), unraised(column.title)), table.key
             expected = [held(value, column.format) for value in column.values]
             assert [row[at] for row in body] == expected, (table.key, column.key)
+
+
+@pytest.mark.parametrize("kind", ["docx", "xlsx"])
+def test_office_files_are_valid(made, kind, tmp_path):
+    (path := tmp_path / f"report.{kind}").write_bytes(made.files[kind])
+    found = OpenXmlValidator().validate(path).errors
+    # Text held in its cell is valid. The remark says only that Excel will save it another way.
+    assert [error for error in found if error.id != "Excel_InlineStrCells"] == []
 
 
 def test_names_appear_as_typed_and_never_as_markup(files):

@@ -17,6 +17,7 @@ _STYLES = {
 }
 _MARKS = {style: mark for mark, style in _STYLES.items()}
 _MARK = re.compile(f"([{''.join(_STYLES)}])")
+_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 # The styles of a run, the outermost first. Plain text has none.
 Styles = tuple[str, ...]
@@ -59,6 +60,11 @@ def spans(text: str) -> list[tuple[Styles, str]]:
 
 def plain(text: str) -> str:
     return _MARK.sub("", text)
+
+
+def writable(text: str) -> str:
+    """Without the characters that XML cannot hold."""
+    return _NOT_XML.sub("", text)
 
 
 def script_of(styles: Styles) -> str:

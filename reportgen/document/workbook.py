@@ -17,13 +17,17 @@ Align = Literal["left", "center", "right"]
 
 
 class Style(NamedTuple):
-    """`number` is a spreadsheet's format code. A `ruled` cell starts a group of rows."""
+    """`number` is a spreadsheet's format code. A `ruled` cell starts a group of rows.
+
+    `quoted` text stays text even after someone edits the cell. The renderer sets it.
+    """
 
     role: Role = "body"
     number: str = "General"
     align: Align = "left"
     shade: Shade = ""
     ruled: bool = False
+    quoted: bool = False
 
 
 class Formula(NamedTuple):

@@ -52,12 +52,12 @@ def produce_with(
         from reportgen.render.json import render_json
 
         files["json"] = render_json(record_of(results))
+    if "docx" in formats:
+        from reportgen.render.docx.document import render_docx
     pictures = tasks["charts"].finish() if tasks else []
     if "html" in formats:
         files["html"] = render_html(report, pictures, template).encode(errors="replace")
     if "docx" in formats:
-        from reportgen.render.docx.document import render_docx
-
         files["docx"] = render_docx(report, pictures)
     if "pdf" in formats:
         say("Typesetting the PDF")

@@ -8,8 +8,11 @@ import docx
 import pytest
 from docx.oxml.ns import nsmap
 from lxml import etree
+from openxml_audit import OpenXmlValidator
 from PIL import Image
+from scenarios import ordinary
 
+import reportgen
 from reportgen.document import formats
 from reportgen.document.charts import Chart
 from reportgen.document.layout import TABLE_POINTS, TEXT_WIDTH, lay_out
@@ -31,6 +34,7 @@ from reportgen.document.model import (
     Table,
     Verdicts,
 )
+from reportgen.document.palette import SHADES
 from reportgen.document.text import bold, code, italic, sub, sup
 from reportgen.render.docx.document import render_docx
 
@@ -218,6 +222,13 @@ def test_a_formula_is_a_native_equation():
     assert find(file, "//m:oMath/m:r[m:rPr/m:nor]/m:t/text()") == ["1,234.5"]
 
 
+def test_a_script_in_a_formula_keeps_its_own_style():
+    file = written(Formula([f"{bold(italic('x'))}{sub(italic('i'))}{sup('max')}"]))
+    assert find(file, "//m:e/m:r[w:rPr/w:b][w:rPr/w:i]/m:t/text()") == ["x"]
+    assert find(file, "//m:sub/m:r[not(m:rPr/m:nor)]/m:t/text()") == ["i"]
+    assert find(file, "//m:sup/m:r[m:rPr/m:nor]/m:t/text()") == ["max"]
+
+
 def test_contents_are_a_filled_field_that_links_to_the_headings():
     file = written()
     assert find(file, "//w:instrText[contains(., 'TOC')]")
@@ -267,7 +278,9 @@ def test_an_assignment_follows_apa():
         assert {etree.QName(side).localname for side in sides} == {"top", "bottom"}
 
 
-@pytest.mark.parametrize(("style", "fill"), [("full", "FBE0D3"), ("assignment", "EBEBEB")])
+@pytest.mark.parametrize(
+    ("style", "fill"), [("full", SHADES["problem"].fill), ("assignment", "EBEBEB")]
+)
 def test_highlights_are_bold_and_problems_shaded(style, fill):
     rules = [SMALL, Highlight(">", 0.9, "problem", "too high")]
     column = Column("p", "p", [0.01, 0.5, 0.95], formats.P, highlights=rules)
@@ -314,34 +327,30 @@ def test_properties_hold_only_the_title_and_author():
     found = parts(written(author="", title="T" * 300))
     assert [name for name in found if name.startswith("docProps")] == ["docProps/core.xml"]
     values = {etree.QName(e).localname: e.text for e in found["docProps/core.xml"] if e.text}
-    assert values.keys() == {"title", "revision", "modified"}
+    assert values.keys() == {"title"}
 
 
-# The order of children in ECMA-376's wml.xsd, for the elements that the renderer writes.
-ORDER = {
-    "pPr": "pStyle keepNext keepLines pageBreakBefore widowControl numPr pBdr shd tabs spacing "
-    "ind jc outlineLvl",
-    "rPr": "rStyle rFonts b bCs i iCs color sz szCs vertAlign",
-    "tblPr": "tblStyle tblW tblBorders tblLayout tblCellMar tblLook tblCaption",
-    "tcPr": "tcW gridSpan vMerge tcBorders shd vAlign",
-    "pBdr": "top left bottom right",
-    "tcBorders": "top left bottom right",
-    "tbl": "tblPr tblGrid tr",
-    "style": "name basedOn next qFormat pPr rPr tblPr",
-    "sectPr": "headerReference footerReference pgSz pgMar titlePg",
-}
+def test_the_same_report_gives_the_same_bytes():
+    assert written() == written()
+    with zipfile.ZipFile(io.BytesIO(written())) as package:
+        assert {part.date_time[0] for part in package.infolist()} == {1980}
+
+
+def test_a_template_folder_does_not_reach_the_word_file(tmp_path):
+    (tmp_path / "word").mkdir()
+    for name in ("document.xml.j2", "word/document.xml.j2"):
+        (tmp_path / name).write_text("replaced")
+    result = reportgen.analyze(ordinary(), y="y", x="a", style="summary", template=tmp_path)
+    assert in_style(result.save(tmp_path / "report.docx").read_bytes(), "Title") != []
 
 
 @pytest.mark.parametrize("style", STYLES)
-def test_markup_follows_the_schemas_order_and_names_only_defined_styles(style):
+def test_the_file_is_valid_and_names_only_defined_styles(style, tmp_path):
     file = written(style=style, logo=png())
-    for root in parts(file).values():
-        for name, order in ORDER.items():
-            for element in root.iterfind(f".//w:{name}", nsmap):
-                places = [order.split().index(etree.QName(child).localname) for child in element]
-                assert places == sorted(places), name
+    (tmp_path / "report.docx").write_bytes(file)
+    assert OpenXmlValidator().validate(tmp_path / "report.docx").errors == []
     used = find(file, "(//w:pStyle | //w:rStyle | //w:tblStyle)/@w:val")
     used += find(file, "(//w:basedOn | //w:next)/@w:val", "styles")
     assert set(used) <= set(find(file, "//@w:styleId", "styles"))
     assert not find(file, "//w:tbl[following-sibling::*[1][not(self::w:p)]]")
-    assert find(file, "//wp:docPr/@id") == ["1", "2"]
+    assert sorted(find(file, "//wp:docPr/@id")) == ["1", "2"]

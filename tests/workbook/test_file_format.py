@@ -2,9 +2,10 @@
 
 import re
 from io import BytesIO
-from itertools import combinations
+from itertools import combinations, product
 from zipfile import ZipFile
 
+import openpyxl
 import pytest
 from lxml import etree
 from workbook.books import book_of, columns, opened, write_csv
@@ -112,6 +113,24 @@ def test_any_text_makes_a_legal_text_cell(text, stored):
         parts = {name: etree.fromstring(archive.read(name)) for name in archive.namelist()}
     (cell,) = elements(parts, "c")
     assert (cell.get("t"), "".join(cell.itertext())) == ("inlineStr", stored)
+
+
+def test_each_cell_has_its_own_style_and_each_sheet_its_extent():
+    roles, numbers = ("title", "body", "small", "input"), ("0.00", "0%", "#,##0.00000")
+    styles = [Style(role, number, "right") for role, number in product(roles, numbers)]
+    # These two look alike, so openpyxl keeps only one of them.
+    styles[:0] = [Style("title"), Style("title", ruled=True)]
+    sheets = [
+        Sheet("First", rows=[Row([1.5], styles[-1:])], widths=[9], notes={(0, 0): "A note"}),
+        Sheet("Second", rows=[Row([1.5] * len(styles), styles)] * 2, widths=[9] * len(styles)),
+    ]
+    file = BytesIO(render_xlsx(Workbook("T", "", "a4", sheets, {})))
+    first, second = openpyxl.load_workbook(file, read_only=True)
+    assert (first.calculate_dimension(), second.calculate_dimension()) == ("A1:A1", "A1:N2")
+    sizes = {"title": 15, "body": 10, "small": 9, "input": 10}
+    assert [(c.font.sz, c.number_format, c.alignment.horizontal) for c in second[2]] == [
+        (sizes[style.role], style.number, style.align) for style in styles
+    ]
 
 
 def test_sheet_names_are_legal_and_distinct():

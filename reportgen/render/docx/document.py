@@ -1,111 +1,107 @@
-"""A Report as a Word file with native styles, tables and equations.
-
-The package is built part by part. python-docx's template would bring another author's properties
-and thumbnail, Word 2010's compatibility mode and 900 kB of unused styles.
-"""
+"""A Report as a Word file with native styles, tables and equations, from templates/word/."""
 
 from __future__ import annotations
 
-import io
 from collections.abc import Sequence
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
-from docx.opc.packuri import PackURI
-from docx.opc.part import Part
-from docx.package import Package
+import jinja2
 
+from reportgen.document import palette
+from reportgen.document.layout import lay_out
 from reportgen.document.model import Report
-from reportgen.document.text import plain
-from reportgen.render.docx.body import Body
-from reportgen.render.docx.markup import (
-    TAB,
-    Paragraphing,
-    field,
-    legal,
-    paragraph,
-    runs,
-    twips,
-    xml_part,
-)
-from reportgen.render.docx.styles import Theme, numbering_part, settings_part, styles_part, theme_of
+from reportgen.document.numbering import numbered
+from reportgen.document.text import plain, sup, writable
+from reportgen.render.docx import tables
+from reportgen.render.docx.math import equation
+from reportgen.render.docx.runs import lettering, runs
+from reportgen.render.docx.theme import border, theme_of, twips
 
-_PAPER = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
-_SIDE, _TOP, _BOTTOM, _EDGE = 18.0, 20.0, 18.0, 10.0  # millimetres
-_LONGEST_PROPERTY = 255
-_KINDS = {
-    "styles": (CONTENT_TYPE.WML_STYLES, RELATIONSHIP_TYPE.STYLES),
-    "numbering": (CONTENT_TYPE.WML_NUMBERING, RELATIONSHIP_TYPE.NUMBERING),
-    "settings": (CONTENT_TYPE.WML_SETTINGS, RELATIONSHIP_TYPE.SETTINGS),
-    "header": (CONTENT_TYPE.WML_HEADER, RELATIONSHIP_TYPE.HEADER),
-    "footer": (CONTENT_TYPE.WML_FOOTER, RELATIONSHIP_TYPE.FOOTER),
+# Inside the installed package, or beside it when Python imports a checkout.
+_TEMPLATES = [folder / "templates" / "word" for folder in Path(__file__).parents[2:4]]
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
+# The parts that the document links to, each with its kind.
+_LINKED = {name: name for name in ("styles", "numbering", "settings", "fontTable", "theme")}
+_MARGINS = {
+    f"{kind}{number}": (kind, pages)
+    for kind in ("header", "footer")
+    for number, pages in enumerate(("first", "default"), 1)
 }
-
-
-class _MainPart(Part):
-    """Its content comes last, since that names the parts that it links to."""
-
-    content = b""
-
-    @property
-    def blob(self) -> bytes:
-        return self.content
+_PARTS = {
+    "[Content_Types].xml": "types.xml.j2",
+    "_rels/.rels": "package.rels.j2",
+    "docProps/core.xml": "core.xml.j2",
+    "word/document.xml": "document.xml.j2",
+    "word/_rels/document.xml.rels": "document.rels.j2",
+    **{f"word/{name}.xml": f"{name}.xml.j2" for name in _LINKED},
+}
+_FIRST_BOOKMARK = 900_000_000  # clear of those that Word makes
+_LOGO_WIDTH, _LOGO_HEIGHT = 55.0, 14.0  # the most, in millimetres
 
 
 def render_docx(report: Report, pictures: Sequence[bytes]) -> bytes:
     """`pictures` are the PNGs of `report.figures()`, in order."""
-    theme, package = theme_of(report), Package()
-    document = _MainPart(
-        PackURI("/word/document.xml"), CONTENT_TYPE.WML_DOCUMENT_MAIN, None, package
-    )
-    package.relate_to(document, RELATIONSHIP_TYPE.OFFICE_DOCUMENT)
+    pictures = [*pictures, report.logo] if report.logo else pictures
+    context = {
+        "report": report,
+        "theme": theme_of(report),
+        "sections": [(at, *each) for at, each in enumerate(numbered(report), _FIRST_BOOKMARK)],
+        "pictures": pictures,
+        "logo_size": _logo_size(report.logo) if report.logo else None,
+        "linked": _LINKED | {name: kind for name, (kind, _) in _MARGINS.items()},
+        "margins": _MARGINS,
+    }
+    file = BytesIO()
+    with ZipFile(file, "w") as package:
 
-    def embed(png: bytes) -> tuple[str, float]:
-        part = package.get_or_add_image_part(io.BytesIO(png))
-        shape = part.image.px_width / part.image.px_height
-        return document.relate_to(part, RELATIONSHIP_TYPE.IMAGE), shape
+        def write(name: str, template: str, **more: str) -> None:
+            xml = _COMPILED[template].render(context, **more)
+            package.writestr(ZipInfo(name), _DECLARATION + writable(xml), ZIP_DEFLATED)
 
-    _add_part(document, "styles", styles_part(theme))
-    _add_part(document, "numbering", numbering_part())
-    _add_part(document, "settings", settings_part())
-    body = Body(report, pictures, theme, embed).markup() + _page(document, report, theme)
-    document.content = xml_part("document", f"<w:body>{body}</w:body>")
-
-    properties = package.core_properties
-    properties.title = legal(plain(report.title))[:_LONGEST_PROPERTY]
-    properties.author = properties.last_modified_by = legal(report.author)[:_LONGEST_PROPERTY]
-    file = io.BytesIO()
-    package.save(file)
+        for name, template in _PARTS.items():
+            write(name, template)
+        for name, (kind, pages) in _MARGINS.items():
+            write(f"word/{name}.xml", "margin.xml.j2", kind=kind, pages=pages)
+        for at, picture in enumerate(pictures):
+            package.writestr(ZipInfo(f"word/media/picture{at}.png"), picture, ZIP_STORED)
     return file.getvalue()
 
 
-def _add_part(document: Part, kind: str, content: bytes, suffix: str = "") -> str:
-    content_type, relationship = _KINDS[kind]
-    part = Part(PackURI(f"/word/{kind}{suffix}.xml"), content_type, content, document.package)
-    return document.relate_to(part, relationship)
-
-
-def _page(document: Part, report: Report, theme: Theme) -> str:
-    """The paper, its margins and what runs in them. The first page does not repeat the title."""
-    number, title = field("PAGE", "1"), runs(_cut(report.title, 70))
-    if theme.apa:
-        headers, footer = (TAB + number, title + TAB + number), ""
-    else:
-        headers, footer = ("", title + TAB + runs(_cut(report.author, 35))), number
-    references = ""
-    for kind, root, contents in (("header", "hdr", headers), ("footer", "ftr", (footer, footer))):
-        for index, (pages, content) in enumerate(zip(("first", "default"), contents, strict=True)):
-            part = xml_part(root, paragraph(content, Paragraphing(kind.title())))
-            link = _add_part(document, kind, part, str(index + 1))
-            references += f'<w:{kind}Reference w:type="{pages}" r:id="{link}"/>'
-    width, height = map(twips, _PAPER[report.paper])
-    side, edge = twips(_SIDE), twips(_EDGE)
-    return (
-        f'<w:sectPr>{references}<w:pgSz w:w="{width}" w:h="{height}"/>'
-        f'<w:pgMar w:top="{twips(_TOP)}" w:right="{side}" w:bottom="{twips(_BOTTOM)}" '
-        f'w:left="{side}" w:header="{edge}" w:footer="{edge}" w:gutter="0"/><w:titlePg/></w:sectPr>'
+def _compiled() -> dict[str, jinja2.Template]:
+    made = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+        optimized=False,
     )
+    made.filters.update(runs=runs, plain=plain, sup=sup, equation=equation, cut=_cut, twips=twips)
+    made.filters.update(emus=_emus, kind=lambda block: type(block).__name__.lower())
+    made.globals.update(lettering=lettering, border=border, lay_out=lay_out)
+    made.globals.update(palette=palette, tables=tables)
+    return {name: made.get_template(name) for name in [*_PARTS.values(), "margin.xml.j2"]}
+
+
+def _logo_size(png: bytes) -> tuple[float, float]:
+    from PIL import Image
+
+    width, height = Image.open(BytesIO(png)).size
+    scale = min(_LOGO_WIDTH / width, _LOGO_HEIGHT / height)
+    return scale * width, scale * height
+
+
+def _emus(millimetres: float) -> int:
+    """The unit of a picture's size."""
+    return max(round(36_000 * millimetres), 1)
 
 
 def _cut(text: str, most: int) -> str:
-    text = " ".join(plain(text).split())
+    text = " ".join(writable(plain(text)).split())
     return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+
+
+# Compiling takes longer than filling in, so it is done on import, while the charts are drawn.
+_COMPILED = _compiled()

@@ -7,9 +7,11 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from markupsafe import Markup, escape
+
 from reportgen.document.model import Formula, Fraction, Root
-from reportgen.document.text import script_of, spans
-from reportgen.render.docx.markup import Lettering, escaped, run_properties
+from reportgen.document.text import Styles, script_of, spans
+from reportgen.render.docx.runs import lettering
 
 _FONT = "Cambria Math"
 # Word breaks a long equation only at a true operator, and spaces that operator itself.
@@ -21,16 +23,17 @@ _ACCENTS = {"\u0302": "\u0302", "\u0304": "\u0305", "\u0305": "\u0305"}
 
 
 class _Atom(NamedTuple):
-    """`kind` is a style of `document.text`, "operator", or "built" where `text` is markup."""
+    """`kind` is "text", "operator", or "built" where `text` is markup, as the scripts are."""
 
     kind: str
     text: str
+    styles: Styles = ()
     sub: str = ""
     sup: str = ""
 
 
-def equation(formula: Formula) -> str:
-    return f"<m:oMathPara><m:oMath>{_row(formula.parts)}</m:oMath></m:oMathPara>"
+def equation(formula: Formula) -> Markup:
+    return Markup(f"<m:oMathPara><m:oMath>{_row(formula.parts)}</m:oMath></m:oMathPara>")
 
 
 def _row(parts: Sequence[str | Fraction | Root]) -> str:
@@ -44,20 +47,19 @@ def _row(parts: Sequence[str | Fraction | Root]) -> str:
             atoms.append(_Atom("built", f"<m:rad>{square}<m:e>{_row(part.parts)}</m:e></m:rad>"))
         else:
             for styles, text in spans(part):
-                style = script_of(styles) or "".join(styles[-1:])
-                if style in ("sub", "sup"):
-                    _attach(atoms, style, text)
+                if place := script_of(styles):
+                    _attach(atoms, place, _run(text, styles))
                 else:
-                    atoms += _atoms(style, text)
+                    atoms += _atoms(text, styles)
     for at, atom in enumerate(atoms):  # LibreOffice shows an error for a missing operand
         if atom.kind == "operator" and (
             at in (0, len(atoms) - 1) or atoms[at - 1].kind == atom.kind
         ):
-            atoms[at] = _Atom("", f" {atom.text} ")
+            atoms[at] = _Atom("text", f" {atom.text} ")
     return "".join(map(_scripted, atoms))
 
 
-def _atoms(style: str, text: str) -> list[_Atom]:
+def _atoms(text: str, styles: Styles) -> list[_Atom]:
     atoms = []
     for index, piece in enumerate(_OPERATOR.split(text)):
         if index % 2:
@@ -67,16 +69,16 @@ def _atoms(style: str, text: str) -> list[_Atom]:
             if place % 2:
                 decomposed = unicodedata.normalize("NFD", letters)
                 accent = f'<m:accPr><m:chr m:val="{_ACCENTS[decomposed[-1]]}"/></m:accPr>'
-                base = _run(style, decomposed[:-1])
+                base = _run(decomposed[:-1], styles)
                 atoms.append(_Atom("built", f"<m:acc>{accent}<m:e>{base}</m:e></m:acc>"))
             elif letters:
-                atoms.append(_Atom(style, letters))
+                atoms.append(_Atom("text", letters, styles))
     return atoms
 
 
 def _attach(atoms: list[_Atom], place: str, script: str) -> None:
     """A script belongs to the word, number or bracket before it."""
-    base = atoms.pop() if atoms else _Atom("", " ")
+    base = atoms.pop() if atoms else _Atom("text", " ")
     bare = base.kind != "built" and not base.sub + base.sup
     if bare and (match := _LAST_WORD.fullmatch(base.text)) and match[1]:
         atoms.append(base._replace(text=match[1]))
@@ -88,20 +90,22 @@ def _attach(atoms: list[_Atom], place: str, script: str) -> None:
 
 
 def _scripted(atom: _Atom) -> str:
-    base = atom.text if atom.kind == "built" else _run(atom.kind, atom.text)
+    base = (
+        atom.text if atom.kind == "built" else _run(atom.text, atom.styles, atom.kind == "operator")
+    )
     scripts = {name: text for name, text in (("sub", atom.sub), ("sup", atom.sup)) if text}
     if not scripts:
         return base
     tag = "m:s" + "".join(name.title() for name in scripts)
-    content = "".join(f"<m:{name}>{_run('', text)}</m:{name}>" for name, text in scripts.items())
+    content = "".join(f"<m:{name}>{text}</m:{name}>" for name, text in scripts.items())
     return f"<{tag}><m:e>{base}</m:e>{content}</{tag}>"
 
 
-def _run(kind: str, text: str) -> str:
+def _run(text: str, styles: Styles, is_operator: bool = False) -> str:
     """Words are "normal text", which Word neither slants nor respaces."""
-    if kind == "operator" or (text.isalpha() if kind == "italic" else _NUMBER.fullmatch(text)):
-        properties = run_properties(Lettering(font=_FONT))
+    bold, italic = "bold" in styles, "italic" in styles
+    if is_operator or (not bold and (text.isalpha() if italic else _NUMBER.fullmatch(text))):
+        properties = f"{lettering(font=_FONT)}"
     else:
-        look = Lettering(font=_FONT, bold=kind == "bold", italic=kind == "italic")
-        properties = "<m:rPr><m:nor/></m:rPr>" + run_properties(look)
-    return f'<m:r>{properties}<m:t xml:space="preserve">{escaped(text)}</m:t></m:r>'
+        properties = f"<m:rPr><m:nor/></m:rPr>{lettering(bold, italic, font=_FONT)}"
+    return f'<m:r>{properties}<m:t xml:space="preserve">{escape(text)}</m:t></m:r>'

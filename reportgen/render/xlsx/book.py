@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 from io import BytesIO
-from itertools import chain
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -13,20 +12,21 @@ import openpyxl
 from openpyxl.comments import Comment
 from openpyxl.formatting.rule import Rule
 from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.cell_range import MultiCellRange
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.pagebreak import Break
-from openpyxl.writer.excel import ExcelWriter
 
 from reportgen.document.text import plain
-from reportgen.document.workbook import Sheet, Workbook, address, prefix
+from reportgen.document.workbook import Area, Sheet, Workbook, address, prefix
 from reportgen.render.xlsx.cells import CellWriter, legal
 from reportgen.render.xlsx.charts import chart_of
-from reportgen.render.xlsx.styles import TABS, StyleNumbers, shading_style
+from reportgen.render.xlsx.styles import TABS, paint, renumbered, shading_style
 from reportgen.words import column_letter
 
 _PAPER = {"a4": 9, "letter": 1}
 _CELLS = re.compile(rb"<sheetData\s*/>|<sheetData>.*</sheetData>", re.DOTALL)
+_EXTENT = re.compile(rb'(?<=<dimension ref=")[^"]*')
 _TIMES = re.compile(rb"<dcterms:(created|modified)\b.*?</dcterms:\1>")
 _PROPERTY_LENGTH = 255
 _MOST_BREAKS = 1_023
@@ -42,26 +42,29 @@ def render_xlsx(workbook: Workbook) -> bytes:
         _set_view(worksheet, sheet)
         _set_print(worksheet, sheet, workbook.paper)
         _annotate(worksheet, sheet)
-    # The cells come first, because writing them registers their styles.
-    writer = CellWriter(StyleNumbers(book.worksheets[0]))
+    # The cells come first, because writing them shows which styles are needed.
+    writer, frame, output = CellWriter(), BytesIO(), BytesIO()
     cells = {
         f"xl/worksheets/sheet{number}.xml": (sheet, list(writer.rows(sheet)))
         for number, sheet in enumerate(workbook.sheets, 1)
     }
-    frame, output = BytesIO(), BytesIO()
-    ExcelWriter(book, ZipFile(frame, "w")).save()
+    paint(book.worksheets[0], writer.numbers)
+    book.save(frame)
     with ZipFile(frame) as parts, ZipFile(output, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name in parts.namelist():
-            chunks, is_huge = [parts.read(name)], False
+            xml, rows, tail, is_huge = parts.read(name), list[bytes](), b"", False
             if name == "docProps/core.xml":
-                chunks = [_TIMES.sub(b"", chunks[0])]
+                xml = _TIMES.sub(b"", xml)
+            elif name == "xl/styles.xml":
+                xml = renumbered(xml, parts.read("xl/worksheets/sheet1.xml"), len(writer.numbers))
             elif name in cells:
                 sheet, rows = cells.pop(name)
-                head, tail = _CELLS.split(chunks[0])
-                chunks = list(chain([head, b"<sheetData>"], rows, [b"</sheetData>", tail]))
+                extent = Area(0, 0, len(sheet.rows) - 1, len(sheet.widths) - 1).relative
+                xml, tail = _CELLS.split(_EXTENT.sub(extent.encode(), xml, 1))
+                rows = [b"<sheetData>", *rows, b"</sheetData>"]
                 is_huge = len(sheet.rows) * len(sheet.widths) > _ZIP64_CELLS
             with archive.open(name, "w", force_zip64=is_huge) as part:
-                part.writelines(chunks)
+                part.writelines([xml, *rows, tail])
     return output.getvalue()
 
 
@@ -82,16 +85,12 @@ def _set_view(worksheet: Any, sheet: Sheet) -> None:
     worksheet.sheet_properties.tabColor = f"FF{TABS[sheet.kind]}"
     for column, width in enumerate(sheet.widths):
         worksheet.column_dimensions[column_letter(column)].width = round(width, 1)
-    # openpyxl states the sheet's extent from the cells that it has been asked for.
-    worksheet.cell(1, 1)
-    worksheet.cell(len(sheet.rows), len(sheet.widths))
     if any(sheet.frozen):
         worksheet.freeze_panes = address(*sheet.frozen)
     if sheet.filtered:
         worksheet.auto_filter.ref = sheet.filtered.relative
-    # A list, because openpyxl's own set of ranges is slow and comes out in a different order
-    # on each run.
-    worksheet.merged_cells = [area.relative for area in sheet.merged]
+    # `merge_cells` would compare each range with every earlier one.
+    worksheet.merged_cells = MultiCellRange(" ".join(area.relative for area in sheet.merged))
 
 
 def _set_print(worksheet: Any, sheet: Sheet, paper: str) -> None:
@@ -119,9 +118,8 @@ def _annotate(worksheet: Any, sheet: Sheet) -> None:
     for (row, column), target in sheet.links.items():
         link = Hyperlink(address(row, column), location=f"{prefix(target)}A1")
         worksheet.cell(row + 1, column + 1).hyperlink = link
-    styles = {shade: shading_style(shade) for shade in {rule.shade for rule in sheet.shadings}}
     for area, condition, shade in sheet.shadings:
-        rule = Rule("expression", formula=[condition], dxf=styles[shade], stopIfTrue=True)
+        rule = Rule("expression", formula=[condition], dxf=shading_style(shade), stopIfTrue=True)
         worksheet.conditional_formatting.add(area.relative, rule)
     for cell, options in sheet.choices:
         # A list typed into the rule may hold only 255 characters; a range has no such limit.

@@ -8,52 +8,48 @@ from __future__ import annotations
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from html import escape
+from itertools import count
 
 from reportgen.document.formats import UNDEFINED
-from reportgen.document.text import plain, script_of, spans
+from reportgen.document.text import plain, script_of, spans, writable
 from reportgen.document.workbook import Area, Formula, Sheet, Style
-from reportgen.render.xlsx.styles import LOOKS, StyleNumbers
+from reportgen.render.xlsx.styles import LOOKS
 from reportgen.words import column_letter
 
-_FORBIDDEN = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 # A reader decodes _x0041_ as "A", unless its first underscore is itself encoded.
 _LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 _CELL_LENGTH = 32_767  # in UTF-16 units
-_RUNS = {
-    "italic": "<i/>",
-    "bold": "<b/>",
-    "sub": '<vertAlign val="subscript"/>',
-    "sup": '<vertAlign val="superscript"/>',
-}
+_SCRIPTS = {"sub": '<vertAlign val="subscript"/>', "sup": '<vertAlign val="superscript"/>'}
 _ROWS_AT_ONCE = 2_000
 
 
 def legal(text: str, length: int = _CELL_LENGTH) -> str:
     """`text` without the characters that XML forbids, and no longer than Excel allows."""
-    text = _FORBIDDEN.sub("", text)
+    text = writable(text)
     if 2 * len(text) > length and len(units := text.encode("utf-16-le")) > 2 * length:
         return units[: 2 * length - 2].decode("utf-16-le", "ignore") + "…"
     return text
 
 
-def _escaped(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-
-
 def _text_element(text: str) -> str:
-    return f'<t xml:space="preserve">{_escaped(_LIKE_AN_ESCAPE.sub("_x005F_", text))}</t>'
+    return f'<t xml:space="preserve">{escape(_LIKE_AN_ESCAPE.sub("_x005F_", text), False)}</t>'
 
 
 class CellWriter:
-    """Each method gives a cell's XML from just after its address."""
+    """Each method gives a cell's XML from just after its address.
 
-    def __init__(self, numbers: StyleNumbers) -> None:
-        self._numbers = numbers
+    `numbers` has the styles that have been used, numbered from 1.
+    """
+
+    def __init__(self) -> None:
+        self.numbers = defaultdict[Style, int](count(1).__next__)
         self._texts: dict[tuple[str, Style], str] = {}
 
     def rows(self, sheet: Sheet) -> Iterator[bytes]:
-        numbers, texts, isfinite = self._numbers, self._texts, math.isfinite
+        numbers, texts, isfinite = self.numbers, self._texts, math.isfinite
         starts = [f'<c r="{column_letter(column)}' for column in range(len(sheet.widths))]
         parts: list[str] = []
         add = parts.append
@@ -85,7 +81,7 @@ class CellWriter:
         if not math.isfinite(value):
             return self._text(UNDEFINED, style)
         number = value if type(value) is int else float(value)
-        return f'" s="{self._numbers[style]}"><v>{number!r}</v></c>'
+        return f'" s="{self.numbers[style]}"><v>{number!r}</v></c>'
 
     def _formula(self, formula: Formula, style: Style, row: int, column: int) -> str:
         """No result is stored: the reader's spreadsheet computes it."""
@@ -93,13 +89,13 @@ class CellWriter:
         if formula.array:
             area = Area(row, column, row + formula.array[0] - 1, column + formula.array[1] - 1)
             kind = f' t="array" ref="{area.relative}"'
-        return f'" s="{self._numbers[style]}"><f{kind}>{_escaped(formula.text)}</f></c>'
+        return f'" s="{self.numbers[style]}"><f{kind}>{escape(formula.text, False)}</f></c>'
 
     def _text(self, value: str, style: Style) -> str:
         text = legal(value)
         bare = plain(text)
         is_risky = bare.startswith(("=", "+", "-", "@", "#", "'"))
-        number = self._numbers.quoted(style) if is_risky else self._numbers[style]
+        number = self.numbers[style._replace(quoted=True) if is_risky else style]
         body = _text_element(text) if bare == text or not bare else _rich_text(text, style)
         xml = f'" s="{number}" t="inlineStr"><is>{body}</is></c>' if bare else f'" s="{number}"/>'
         self._texts[value, style] = xml
@@ -112,11 +108,8 @@ def _rich_text(text: str, style: Style) -> str:
     font = f'<sz val="{look.size:g}"/><color rgb="FF{look.colour}"/><rFont val="{look.face}"/>'
     runs = []
     for styles, run in spans(text):
-        kinds = (
-            "bold" if look.bold or "bold" in styles else "",
-            "italic" if "italic" in styles else "",
-            script_of(styles),
-        )
-        marks = "".join(_RUNS.get(kind, "") for kind in kinds)
+        marks = "<b/>" if look.bold or "bold" in styles else ""
+        marks += "<i/>" if "italic" in styles else ""
+        marks += _SCRIPTS.get(script_of(styles), "")
         runs.append(f"<r><rPr>{marks}{font}</rPr>{_text_element(run)}</r>")
     return "".join(runs)

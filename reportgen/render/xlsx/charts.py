@@ -20,12 +20,12 @@ from openpyxl.drawing.text import (
     RegularTextRun,
 )
 
+from reportgen.document.palette import ALERT, MAIN, MUTED
 from reportgen.document.text import plain
 from reportgen.document.workbook import Plot, Series
 from reportgen.render.xlsx.cells import legal
-from reportgen.render.xlsx.styles import ACCENT, HAIRLINE, MUTED
+from reportgen.render.xlsx.styles import HAIRLINE
 
-_LINE = "C8551B"
 _TITLE_LENGTH = 255
 
 
@@ -36,9 +36,8 @@ def chart_of(plot: Plot) -> Any:
     _set_axis(chart.x_axis, "b", plot.x_title, plot.x_limits, plot.x_number)
     _set_axis(chart.y_axis, "l", plot.y_title, plot.y_limits, "General")
     top, left, bottom, right = plot.area
-    chart.anchor = TwoCellAnchor(
-        _from=AnchorMarker(col=left, row=top), to=AnchorMarker(col=right + 1, row=bottom + 1)
-    )
+    corners = AnchorMarker(col=left, row=top), AnchorMarker(col=right + 1, row=bottom + 1)
+    chart.anchor = TwoCellAnchor("twoCell", *corners)
     return chart
 
 
@@ -72,9 +71,9 @@ def _series(series: Series) -> XYSeries:
         smooth=False,
     )
     if series.kind == "line":
-        painted.marker, painted.spPr = Marker("none"), _stroke(_LINE, 19050)
+        painted.marker, painted.spPr = Marker("none"), _stroke(ALERT, 19050)
     else:
-        dot = GraphicalProperties(solidFill=ACCENT, ln=LineProperties(noFill=True))
+        dot = GraphicalProperties(solidFill=MAIN, ln=LineProperties(noFill=True))
         painted.marker = Marker("circle", 4, dot)
         painted.spPr = GraphicalProperties(ln=LineProperties(noFill=True))
     return painted

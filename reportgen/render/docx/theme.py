@@ -1,0 +1,83 @@
+"""What differs between one report's Word file and another's: its page, type and colours."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from reportgen.document import palette
+from reportgen.document.charts import Chart
+from reportgen.document.layout import TABLE_POINTS, TEXT_WIDTH
+from reportgen.document.model import Report
+from reportgen.document.text import italic, sup
+from reportgen.render.docx.runs import runs
+
+_PAPER = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
+_TALLEST_FIGURE = 205.0
+_DOUBTS = ("caution", "problem")
+_GREY = "EBEBEB"
+
+
+def twips(millimetres: float) -> int:
+    """Twentieths of a point."""
+    return round(millimetres * 1440 / 25.4)
+
+
+def border(side: str, colour: str, points: float = 0.5, gap: int = 0) -> Markup:
+    size = round(8 * points)
+    return Markup(f'<w:{side} w:val="single" w:sz="{size}" w:space="{gap}" w:color="{colour}"/>')
+
+
+class Theme(NamedTuple):
+    """`paper` and the text's `width` are in millimetres. The fonts come with every Word."""
+
+    apa: bool
+    paper: tuple[float, float]
+    width: float
+    table_points: float
+    font: str = "Arial"
+    points: float = 9.5
+    ink: str = palette.INK
+    main: str = palette.MAIN
+    muted: str = palette.MUTED
+    faint: str = palette.FAINT
+
+    @property
+    def side(self) -> float:
+        return (self.paper[0] - self.width) / 2
+
+    @property
+    def padding(self) -> int:
+        """On each side of a cell, in twips."""
+        return round(20 * 0.4 * self.table_points)
+
+    def fitted(self, chart: Chart) -> tuple[float, float]:
+        scale = min(1, self.width / chart.width, _TALLEST_FIGURE / chart.height)
+        return scale * chart.width, scale * chart.height
+
+    def fill(self, level: str) -> str:
+        """A table's legend calls cautions and problems shaded, so APA has them in grey."""
+        if level not in _DOUBTS:
+            return ""
+        return _GREY if self.apa else palette.SHADES[level].fill
+
+    def verdict(self, verdict: str, form: str = "{}") -> Markup:
+        """The word, with colour only as a second sign."""
+        word = "OK" if verdict == "ok" else verdict[:1].upper() + verdict[1:]
+        shade = palette.SHADES.get(verdict, palette.SHADES["untestable"])
+        return runs(form.format(word), verdict in _DOUBTS, colour="" if self.apa else shade.ink)
+
+    def notes(self, notes: Sequence[tuple[str, str]]) -> Markup:
+        """One to a line, from (letter, text)."""
+        general = f"{italic('Note.')} " if self.apa else ""
+        lines = ((f"{sup(letter)}\u00a0" if letter else general) + text for letter, text in notes)
+        return runs("\n".join(lines))
+
+
+def theme_of(report: Report) -> Theme:
+    page = (_PAPER[report.paper], TEXT_WIDTH[report.paper], TABLE_POINTS[report.style])
+    if report.style == "assignment":
+        return Theme(True, *page, "Times New Roman", 11, *[palette.BLACK] * 4)
+    return Theme(False, *page)
