@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import RequestError
-from reportgen.request.job import Job, load_job
+from reportgen.request.job import Job
 from reportgen.request.spec import FORMATS, make_spec
 from reportgen.words import nearest, series
 
@@ -64,12 +64,13 @@ def load(path: str | os.PathLike[str], **options: Any) -> Result:
 
     >>> load("examples/study.toml", confidence=90).names  # doctest: +SKIP
     """
+    from reportgen.output.folder import open_job
     from reportgen.reading.source import column_names
 
     frame = None
     if options.get("data") is not None:
         options["data"], frame = _path_or_frame(options["data"])
-    job = load_job(_path(path), options, column_names)
+    job = open_job(_path(path), options, column_names, on_frame=frame is not None)
     if frame is not None:
         job = job._replace(specs=[replace(spec, data=None) for spec in job.specs], overridden=True)
     return _run(job, frame)
@@ -215,17 +216,17 @@ class Result:
 
         >>> analyze("sales.xlsx", y="Revenue").save("revenue.pdf")  # doctest: +SKIP
         """
-        from reportgen.output.delivery import check_room, deliver
-        from reportgen.output.folder import Folder, inputs_of
+        from reportgen.output.delivery import deliver_one
+        from reportgen.output.folder import Folder
+        from reportgen.output.inputs import inputs_of
         from reportgen.output.produce import produce
 
         target = _path(path)
         kind = target.suffix.lower().lstrip(".")
         if kind in FORMATS:
-            check_room(target.parent, [target.name], inputs_of(self._job), force)
             files, failure = produce(self._results, [kind])
             if files:
-                deliver(target.parent, {target.name: files[kind]})
+                deliver_one(target, files[kind], inputs_of(self._job), force)
         elif kind and not target.is_dir():
             suffixes = series((f".{known}" for known in FORMATS), joint="or")
             raise RequestError(

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import gc
+import io
 import os
 import signal
 import sys
@@ -13,6 +15,7 @@ from typing import Any, NoReturn
 
 from reportgen.arguments import make_parser
 from reportgen.errors import ReportgenError, SetupError
+from reportgen.request.command_text import decoded
 from reportgen.request.spec import convert
 
 
@@ -21,23 +24,29 @@ def launch() -> NoReturn:
     # Rows are shared out between threads here, which BLAS's own would only compete with.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    status = main(sys.argv[1:])
-    with contextlib.suppress(OSError):
-        sys.stdout.flush()
-    os._exit(status)  # tearing down the imported libraries takes longer than a small analysis
+        if isinstance(stream, io.TextIOWrapper):
+            is_chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="replace")
+    # Tearing down the imported libraries takes longer than a small analysis.
+    os._exit(main(sys.argv[1:]))
 
 
 def main(arguments: Sequence[str]) -> int:
     """Run the command, and return its exit status."""
-    parser = make_parser()
+    parser, said = make_parser(), io.StringIO()
     try:
-        options = vars(parser.parse_args(arguments))
+        options = {}
+        # argparse prints the help or the version and exits, and ignores a failure to print.
+        with contextlib.redirect_stdout(said), contextlib.suppress(SystemExit):
+            options = vars(parser.parse_args([decoded(word) for word in arguments]))
         command = options.pop("command", None)
         if command is None:
-            parser.print_help()
+            _print((said.getvalue() or parser.format_help()).rstrip("\n"))
             return 0
         return {"run": _run, "inspect": _inspect, "verify": _verify}[command](options)
     except ReportgenError as error:
@@ -47,21 +56,34 @@ def main(arguments: Sequence[str]) -> int:
             raise
         return _fail("There is not enough memory for this job. Use fewer rows or columns.", 2)
     except KeyboardInterrupt:
-        return _fail("Interrupted. The earlier files are as they were.", 1)
+        return _fail("Interrupted. No report was left half written.", 1)
     except BrokenPipeError:
         return 1
 
 
+def _print(text: str, done: str = "") -> None:
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        if error.errno in (errno.EPIPE, errno.EINVAL):  # the second is Windows's closed pipe
+            raise BrokenPipeError from None
+        raise SetupError(
+            "cannot_print", f"Cannot write to standard output: {error.strerror}.{done}"
+        ) from None
+
+
 def _fail(message: str, status: int) -> int:
     _progress("")
-    print(f"reportgen: {message}", file=sys.stderr, flush=True)
+    with contextlib.suppress(OSError):  # the terminal may be gone
+        print(f"reportgen: {message}", file=sys.stderr, flush=True)
     return status
 
 
 def _progress(text: str) -> None:
     """One line that rewrites itself, on a terminal only."""
-    if sys.stderr.isatty():
-        print(f"\r{text + '...' * bool(text):<40}\r", end="", file=sys.stderr, flush=True)
+    if sys.stderr and sys.stderr.isatty():
+        with contextlib.suppress(OSError):
+            print(f"\r{text and text + '...':<40}\r", end="", file=sys.stderr, flush=True)
 
 
 def _path(typed: str) -> Path:
@@ -75,14 +97,13 @@ def _column_names(data: Path, options: dict[str, Any]) -> list[str]:
 
 
 def _run(options: dict[str, Any]) -> int:
-    from reportgen.output.folder import Folder
+    from reportgen.output.folder import Folder, open_job
     from reportgen.output.produce import produce_with
     from reportgen.output.worker import helpers_for
-    from reportgen.request.job import load_job
 
     force, quiet, show = (options.pop(name, False) for name in ("force", "quiet", "open"))
-    job = load_job(_path(options.pop("file")), options, _column_names)
-    formats, folder = job.specs[0].formats, Folder(job, job.folder, force)
+    job = open_job(_path(options.pop("file")), options, _column_names)
+    formats, folder = job.specs[0].formats, Folder(job, job.folder, force, "output" in options)
     folder.check(formats)
     say = (lambda text: None) if quiet else _progress
     with helpers_for(formats) as tasks:
@@ -96,7 +117,8 @@ def _run(options: dict[str, Any]) -> int:
     if not quiet:
         from reportgen.content.terminal import summary_of
 
-        print(summary_of(results, paths, folder.left_over(paths)))
+        done = f" The report is in {folder.path}." if paths else ""
+        _print(summary_of(results, paths, folder.left_over(paths)), done)
     if show and files:
         import webbrowser
 
@@ -109,7 +131,7 @@ def _run(options: dict[str, Any]) -> int:
 def _inspect(options: dict[str, Any]) -> int:
     from reportgen.reading.inspection import describe_file
 
-    print(describe_file(_path(options.pop("file")), convert(options)))
+    _print(describe_file(_path(options.pop("file")), convert(options)))
     return 0
 
 
@@ -117,8 +139,14 @@ def _verify(options: dict[str, Any]) -> int:
     from reportgen.output.verify import verify
 
     findings = verify(_path(options.pop("folder")), convert(options).get("data"))
-    for subject, unchanged, text in findings:
-        print(f"{'ok' if unchanged else 'CHANGED':<8}{subject}: {text}")
-    verified = all(finding.unchanged for finding in findings)
-    print("Verified: nothing has changed." if verified else "Not verified.")
-    return 0 if verified else 1
+    width = 10 if any(finding.state == "corrected" for finding in findings) else 8
+    for finding in findings:
+        label = finding.state if finding.passes else finding.state.upper()
+        _print(f"{label:<{width}}{finding.subject}: {finding.text}")
+    if not all(finding.passes for finding in findings):
+        _print("Not verified.")
+        return 1
+    _print("Verified: nothing has changed.")
+    if any(finding.state == "corrected" for finding in findings):
+        _print("For a report with the corrected figures, run the folder's analysis.toml again.")
+    return 0

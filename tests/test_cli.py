@@ -161,3 +161,38 @@ def test_the_login_name_stays_out_of_the_analysis_file(tmp_path, monkeypatch):
     assert run(str(stick / "data.csv"), "-y", "y", "-x", "a", "-o", str(home / "out")) == 0
     assert "login7" not in (home / "out" / "analysis.toml").read_text()
     assert main(["verify", str(home / "out")]) == 0
+
+
+def test_piped_output_is_utf8_whatever_the_locale(data):
+    ordinary().rename(columns={"a": "Größe Ω"}).to_csv(data, index=False)
+    legacy = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    settings = {name: value for name, value in os.environ.items() if name != "PYTHONIOENCODING"}
+    assert "Größe Ω" in command("inspect", "data.csv", env=settings | legacy).stdout
+
+
+@pytest.mark.skipif(os.name == "nt" or not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.parametrize(
+    "words", ["--help", "inspect data.csv", "run data.csv -y y -x a --formats json"]
+)
+def test_a_full_standard_output_gets_a_message(data, words):
+    with open("/dev/full", "w") as full:
+        line = [sys.executable, "-m", "reportgen", *words.split()]
+        done = subprocess.run(line, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 1
+    assert done.stderr.startswith("reportgen: Cannot write to standard output")
+    assert ("The report is in data-report" in done.stderr) == words.startswith("run")
+
+
+@pytest.mark.parametrize(
+    "name", ["n" * 300, *(["what?", "10:30", 'out"', "NUL", "a /b"] if os.name == "nt" else [])]
+)
+def test_an_invalid_folder_name_gets_a_message(data, capsys, name):
+    assert run("data.csv", "-y", "y", "-x", "a", "-o", name) == 2
+    assert "cannot be used as a name" in capsys.readouterr().err
+    assert os.listdir() == ["data.csv"]
+
+
+def test_a_character_may_be_typed_as_its_code(data):
+    ordinary().rename(columns={"a": "Cost ($US)"}).to_csv(data, index=False)
+    assert run("data.csv", "-y", "y", "-x", "Cost ({U+0024}US)") == 0
+    assert tables()["coefficients"][1]["term"] == "Cost ($US)"

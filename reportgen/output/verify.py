@@ -1,125 +1,169 @@
-"""Repeating a delivered run, to say whether its data, figures and files are unchanged."""
+"""Repeating a delivered run, to say whether its inputs, figures and files are unchanged."""
 
 from __future__ import annotations
 
 import json
+import os
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from reportgen.analysis.study import run_study
 from reportgen.content.record import record_of
 from reportgen.content.tabulate import tabulate
 from reportgen.errors import DataError, ReportgenError, RequestError
-from reportgen.output.delivery import MANIFEST, digest_of, read_manifest
-from reportgen.output.folder import ANALYSIS_FILE, figures_digest, predict_digests
+from reportgen.output import corrections
+from reportgen.output.compare import Difference, coefficients_corrected, differences
+from reportgen.output.delivery import unfinished
+from reportgen.output.folder import REPORTS, figures_digest
+from reportgen.output.inputs import input_digests
+from reportgen.output.manifest import MANIFEST, digest_of, read_manifest
+from reportgen.output.room import has_owner_file, is_held
 from reportgen.reading.source import column_names
 from reportgen.render.json import render_json
+from reportgen.request.analysis_file import ANALYSIS_FILE
 from reportgen.request.job import Job, load_job
 from reportgen.words import series
 
-# Another computer's arithmetic may differ in the last digits.
-_TOLERANCE = 1e-7
+# Each input's key in the manifest, its subject, and the words for it.
+_INPUTS = (
+    ("rows_to_predict", "Data", "The rows to predict", "are", "have"),
+    ("logo", "Look", "The logo", "is", "has"),
+    ("template", "Look", "The template", "is", "has"),
+)
 
 
 class Finding(NamedTuple):
     subject: str
-    unchanged: bool
+    state: Literal["ok", "corrected", "changed", "unread"]
     text: str
+
+    @property
+    def passes(self) -> bool:
+        return self.state in ("ok", "corrected")
 
 
 def verify(folder: Path, data: Path | None = None) -> list[Finding]:
-    if not (folder / ANALYSIS_FILE).is_file():
-        raise RequestError(
-            "no_analysis_file",
-            f"{folder} has no {ANALYSIS_FILE}. Name the folder that a run wrote.",
-        )
-    run = read_manifest(folder)["run"]
-    if not isinstance(run.get("files"), dict):
-        raise RequestError(
-            "no_manifest",
-            f"{folder} lacks the hidden file {MANIFEST}, which records what was delivered. Copy "
-            "or zip the whole folder, not its files one by one.",
-        )
-    job = load_job(folder / ANALYSIS_FILE, {}, column_names)
-    job = job._replace(specs=[replace(spec, data=data or spec.data) for spec in job.specs])
+    """Nothing in the folder is written to."""
+    written, run = read_manifest(folder)
+    job = _job(folder, run, data)
     source = job.specs[0].data
-    now = digest_of(source) if source else None
     if source is None or not run.get("data"):
         raise RequestError(
             "made_from_frame",
             f"{folder} was made from a DataFrame, so there is no data file to verify.",
+            file=str(folder),
         )
-    if now is None:
+    if not os.path.isfile(source):
         raise DataError(
-            "data_not_found", f"The data file {source} was not found. Name it with --data FILE."
+            "data_not_found",
+            f"The data file {source} was not found. Name it with --data FILE.",
+            option="data",
+            file=str(source),
         )
-    same = now == run.get("data")
-    findings = [
-        Finding("Data", same, f"{source.name} {'is unchanged' if same else 'has changed'}.")
-    ]
-    if digests := predict_digests(job):
-        same = digests == run.get("rows_to_predict")
-        findings.append(
-            Finding(
-                "Data", same, f"The rows to predict {'are unchanged' if same else 'have changed'}."
-            )
-        )
-    findings.append(_figures(job, folder, run))
-    for name, recorded in run["files"].items():
-        found = digest_of(folder / Path(name).name)
-        state = (
-            "is missing"
-            if found is None
-            else "is unchanged"
-            if found == recorded
-            else "has changed"
-        )
-        findings.append(Finding("File", found == recorded, f"{name} {state}."))
-    return findings
+    inputs = [_file("Data", source, run["data"]), *_inputs(job, run)]
+    files = {name: _file("File", folder / name, was) for name, was in run["files"].items()}
+    for name in REPORTS:
+        if name in written and name not in files and os.path.exists(folder / name):
+            files[name] = Finding("File", "changed", f"{name} is not from the last run.")
+    basis = [finding for finding in inputs if finding.subject == "Data"]
+    basis += [files[name] for name in (ANALYSIS_FILE, "report.json") if name in files]
+    if any(finding.state == "unread" for finding in basis):
+        figures = [Finding("Figures", "unread", "They cannot be compared without every file.")]
+    else:
+        figures = _figures(job, folder, run, all(finding.passes for finding in basis))
+    return [*inputs, *figures, *files.values()]
 
 
-def _figures(job: Job, folder: Path, run: dict[str, Any]) -> Finding:
+def _job(folder: Path, run: dict[str, Any], data: Path | None) -> Job:
+    if unfinished(folder):
+        raise RequestError(
+            "unfinished_run",
+            f"A run into {folder} is under way, or was interrupted. Let it end, or run it again.",
+            file=str(folder),
+        )
+    if not os.path.isfile(folder / ANALYSIS_FILE):
+        raise RequestError(
+            "no_analysis_file",
+            f"{folder} has no {ANALYSIS_FILE}. Name the folder that a run wrote.",
+            file=str(folder),
+        )
+    if not run:
+        raise RequestError(
+            "no_manifest",
+            f"{folder} lacks the hidden file {MANIFEST}, which records what was delivered. Copy "
+            "or zip the whole folder, not its files one by one.",
+            file=str(folder / MANIFEST),
+        )
+    job = load_job(folder / ANALYSIS_FILE, {"unset": "output"}, column_names)
+    return job._replace(specs=[replace(spec, data=data or spec.data) for spec in job.specs])
+
+
+def _file(subject: str, path: Path, recorded: str) -> Finding:
+    found = digest_of(path)
+    if found == recorded:
+        return Finding(subject, "ok", f"{path.name} is unchanged.")
+    if found or not os.path.isfile(path):
+        return Finding(
+            subject, "changed", f"{path.name} {'has changed' if found else 'is missing'}."
+        )
+    if is_held(path) or has_owner_file(path):
+        text = f"{path.name} is open in another program. Close it, and verify again."
+        return Finding(subject, "unread", text)
+    return Finding(subject, "unread", f"{path.name} cannot be read. Check its permissions.")
+
+
+def _inputs(job: Job, run: dict[str, Any]) -> Iterator[Finding]:
+    """The first edition's manifest has no record of a logo or template."""
+    now = input_digests(job)
+    closed = [s.predict for s in job.specs if s.predict and digest_of(s.predict) is None]
+    for key, subject, words, is_, has in _INPUTS:
+        if key not in run or not (run[key] or now[key]):
+            continue
+        if now[key] == run[key]:
+            yield Finding(subject, "ok", f"{words} {is_} unchanged.")
+        elif key == "rows_to_predict" and closed:
+            yield _file(subject, closed[0], "")
+        else:
+            state = f"{has} changed" if now[key] else f"{is_} missing"
+            yield Finding(subject, "changed", f"{words} {state}.")
+
+
+def _figures(job: Job, folder: Path, run: dict[str, Any], is_intact: bool) -> list[Finding]:
+    """A correction accounts for a difference only if what the figures rest on `is_intact`."""
     try:
         results = tabulate(run_study(job.specs))
     except ReportgenError as error:
-        return Finding("Figures", False, f"The analysis can no longer be repeated. {error}")
-    if "report.json" not in run["files"]:
-        same = figures_digest(results) == run.get("figures")
-        return Finding(
-            "Figures",
-            same,
-            f"The final coefficients {'are unchanged' if same else 'have changed'}.",
-        )
-    try:
-        stored = json.loads((folder / "report.json").read_bytes())["analyses"]
-        fresh = json.loads(render_json(record_of(results)))["analyses"]
-        differ = [
-            name
-            for old, new in zip(stored, fresh, strict=True)
-            for name, rows in old["tables"].items()
-            if not _same_table(rows, new["tables"].get(name, []))
-        ]
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        return Finding("Figures", False, "report.json does not match the repeated analysis.")
-    if differ:
-        return Finding(
-            "Figures", False, f"Figures have changed in {series(dict.fromkeys(differ), 6)}."
-        )
-    return Finding("Figures", True, "Every figure in report.json is unchanged.")
-
-
-def _same_table(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> bool:
-    """Numbers are compared on the scale of their column. Wording may change between releases."""
-    if len(old) != len(new):
-        return False
-    for key in old[0] if old else ():
-        pairs = [(a[key], b.get(key)) for a, b in zip(old, new, strict=True)]
-        scale = max((abs(a) for a, _ in pairs if isinstance(a, float)), default=0)
-        for a, b in pairs:
-            if isinstance(a, float) and isinstance(b, int | float):
-                if abs(a - b) > _TOLERANCE * max(abs(a), 1e-5 * scale):
-                    return False
-            elif a != b and not (isinstance(a, str) and key != "term"):
-                return False
-    return True
+        return [Finding("Figures", "changed", f"The analysis can no longer be repeated. {error}")]
+    ours, recorded = corrections.edition(), run.get("edition", 1)
+    theirs = recorded if is_intact and type(recorded) is int else ours
+    has_json = "report.json" in run["files"]
+    if not has_json and figures_digest(results) == run.get("figures"):
+        return [Finding("Figures", "ok", "The final coefficients are unchanged.")]
+    repeated = json.loads(render_json(record_of(results)))
+    if not has_json:
+        found = [Difference("the final coefficients", coefficients_corrected(repeated, theirs))]
+    else:
+        try:
+            path = folder / "report.json"
+            stored = json.loads(path.read_bytes()) if path.is_file() else {}
+            found = differences(stored, repeated, theirs)
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            text = "report.json does not match the repeated analysis."
+            return [Finding("Figures", "changed", text)]
+    if found and theirs > ours:
+        text = "A newer reportgen wrote these figures. Install it, and verify again."
+        return [Finding("Figures", "unread", text)]
+    findings = []
+    for reason in dict.fromkeys(own.reason for own in found):
+        tables = series((own.table for own in found if own.reason == reason), 6)
+        if reason is None:
+            findings.append(Finding("Figures", "changed", f"Figures have changed in {tables}."))
+        else:
+            text = f"A later release corrected {tables}. {reason}"
+            findings.append(Finding("Figures", "corrected", text))
+    if has_json and all(finding.passes for finding in findings):
+        every = "Every other figure" if findings else "Every figure"
+        findings.append(Finding("Figures", "ok", f"{every} in report.json is unchanged."))
+    return findings

@@ -12,7 +12,10 @@ from reportgen.errors import RequestError
 from reportgen.request.spec import DEFAULTS, OPTIONS, SHARED, Spec, convert
 from reportgen.words import nearest, sentence
 
+ANALYSIS_FILE = "analysis.toml"
 FORMAT = 1
+# Not an option: a run's note of the data in which drop_rows were counted.
+_DROPPED_FROM = "dropped_from"
 _USER = "${USER}"
 # Written even at their defaults, so that the file does not depend on what the defaults are.
 _ALWAYS = ("formats", "style", "missing", "confidence", "alpha", "p_enter", "p_remove")
@@ -20,8 +23,32 @@ _ALWAYS = ("formats", "style", "missing", "confidence", "alpha", "p_enter", "p_r
 
 def read_analysis_file(path: Path) -> list[dict[str, Any]]:
     """The options of each analysis, with paths made independent of the working folder."""
+    document = _document(path)
+    document.pop(_DROPPED_FROM, None)
     try:
-        document = tomllib.loads(path.read_bytes().decode("utf-8-sig"))
+        analyses = _analyses(document)
+    except RequestError as error:
+        raise error.at(f"{path.name}: ") from None
+    return [
+        {
+            name: path.parent / str(value).replace(_USER, Path.home().name)
+            if isinstance(value, Path)
+            else value
+            for name, value in options.items()
+        }
+        for options in analyses
+    ]
+
+
+def read_dropped_from(path: Path) -> Any:
+    return _document(path).get(_DROPPED_FROM)
+
+
+def _document(path: Path) -> dict[str, Any]:
+    if os.path.exists(path) and not path.is_file():  # a device or a pipe might never end
+        raise RequestError("not_a_file", f"{path} is not a file. Check the path.", file=str(path))
+    try:
+        return tomllib.loads(path.read_bytes().decode("utf-8-sig"))
     except OSError as error:
         raise RequestError(
             "cannot_read", f"Cannot read {path}: {error.strerror}. Check the path."
@@ -41,19 +68,6 @@ def read_analysis_file(path: Path) -> list[dict[str, Any]]:
             "bad_toml",
             f"{path.name} has a number too long, or brackets too deep, to read. Correct it.",
         ) from None
-    try:
-        analyses = _analyses(document)
-    except RequestError as error:
-        raise error.at(f"{path.name}: ") from None
-    return [
-        {
-            name: path.parent / str(value).replace(_USER, Path.home().name)
-            if isinstance(value, Path)
-            else value
-            for name, value in options.items()
-        }
-        for options in analyses
-    ]
 
 
 def _analyses(document: dict[str, Any]) -> list[dict[str, Any]]:
@@ -96,7 +110,9 @@ def _inherited_predictors(document: dict[str, Any], table: dict[str, Any]) -> di
     return {name: document[name] for name in names if name in document}
 
 
-def write_analysis_file(specs: Sequence[Spec], folder: Path) -> str:
+def write_analysis_file(
+    specs: Sequence[Spec], folder: Path, dropped_from: Mapping[str, Any] | None = None
+) -> str:
     """The text of an analysis.toml that stands in `folder` and repeats the run."""
     lines = [
         "# Repeat this analysis with:  reportgen run analysis.toml",
@@ -105,6 +121,9 @@ def write_analysis_file(specs: Sequence[Spec], folder: Path) -> str:
         f"format = {FORMAT}",
         *_entries(specs[0], SHARED, folder),
     ]
+    if dropped_from:
+        note = "# The data in which drop_rows were counted, so that a run notices if they move"
+        lines += ["", note, f"{_DROPPED_FROM} = {_literal(dropped_from)}"]
     for spec in specs:
         own = [name for name in OPTIONS if name not in SHARED]
         lines += ["", "[[analysis]]", *_entries(spec, own, folder)[1:]]
@@ -119,7 +138,7 @@ def _entries(spec: Spec, names: Sequence[str], folder: Path) -> list[str]:
             if name == "blocks":
                 value = [{block.method: block.terms} for block in value]
             if isinstance(value, Path):
-                value = _portable(value, folder)
+                value = portable(value, folder)
             lines += ["", f"# {sentence(OPTIONS[name].help)}", f"{name} = {_literal(value)}"]
     return lines
 
@@ -139,7 +158,7 @@ def _literal(value: Any) -> str:
     return tomli_w.dumps({"v": value}, multiline_strings=is_prose).removeprefix("v = ").rstrip("\n")
 
 
-def _portable(path: Path, folder: Path) -> str:
+def portable(path: Path, folder: Path) -> str:
     """A path from `folder` that never spells out the user's home folder or login name."""
     path, folder, home = path.resolve(), folder.resolve(), Path.home().resolve()
     if path.is_relative_to(home) and not folder.is_relative_to(home):

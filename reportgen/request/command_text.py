@@ -12,16 +12,36 @@ from reportgen.words import number_text
 
 # argparse takes a word that starts with a dash for an option, unless it is a plain number.
 _LIKE_AN_OPTION = re.compile(r"-(?!\d*\.?\d+$).", re.DOTALL)
+_CODE = re.compile(r"\{U\+(00[0-7][0-9A-F]|201[CDE])\}")
+_LIVE_ON_WINDOWS = re.compile(
+    r"""["`“”„\x01-\x1f]  # PowerShell's quotes and escape, and line breaks
+    | \$(?=[\w{(?^$:])    # PowerShell's variables
+    | %(?=[^\s%]+[%:])    # cmd's variables
+    | \\\Z                # it would escape the closing quote
+    | \{(?=U\+)""",
+    re.VERBOSE,
+)
 _NOT_REPEATED = ("data", "output", "introduction", "conclusion")
 
 
 def shell_word(text: str) -> str:
-    """Double quotes, which every shell takes, unless the text needs stronger ones."""
+    """Double quotes, which every shell takes, unless the text needs more."""
     if re.fullmatch(r"[\w./=+-]+", text):
         return text
     if os.name == "nt":
-        return '"' + text.replace('"', '""') + '"'
+        return windows_word(text)
+    text = _CODE.sub(lambda code: "{U+007B}" + code[0][1:], text)
     return shlex.quote(text) if re.search(r'["$`\\!]', text) else f'"{text}"'
+
+
+def windows_word(text: str) -> str:
+    """One spelling for cmd and PowerShell. They share no escape, so the command has its own."""
+    return '"' + _LIVE_ON_WINDOWS.sub(lambda sign: f"{{U+{ord(sign[0]):04X}}}", text) + '"'
+
+
+def decoded(word: str) -> str:
+    """A word of the command line, with each code such as {U+0024} as its character."""
+    return _CODE.sub(lambda code: chr(int(code[1], 16)), word)
 
 
 def shell_words(words: Iterable[str]) -> str:

@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from reportgen.errors import RequestError
+from reportgen.messages import Remedy
 from reportgen.request.spec import OPTIONS, Spec, convert, make_spec
 from reportgen.words import nearest
 
 
 class Job(NamedTuple):
-    """`origin` is the analysis or syntax file; `overridden` says that options changed it."""
+    """`origin` is the analysis or syntax file; `overridden` says that options changed it.
+
+    `origin_bytes` and `stored_rows` are an analysis file's content and drop_rows as they were read.
+    """
 
     specs: list[Spec]
     origin: Path | None = None
     overridden: bool = False
+    origin_bytes: bytes = b""
+    stored_rows: frozenset[int] = frozenset()
 
     @property
     def folder(self) -> Path:
@@ -35,7 +42,7 @@ def load_job(path: Path, options: Mapping[str, Any], columns_of: Callable[..., l
     dropped = _unset(options.pop("unset", ()))
     is_restepped = options.get("method") and options.get("x") is None
     given = convert(options)
-    path = path / "analysis.toml" if (path / "analysis.toml").is_file() else path
+    path = path / "analysis.toml" if os.path.isfile(path / "analysis.toml") else path
     suffix = path.suffix.lower()
     if suffix == ".toml":
         from reportgen.request.analysis_file import read_analysis_file
@@ -51,18 +58,10 @@ def load_job(path: Path, options: Mapping[str, Any], columns_of: Callable[..., l
         )
     else:
         return Job([make_spec(given | {"data": path})])
-    if (
-        "data" in given
-        and "drop_rows" not in given
-        and any(own.keys() & {"drop_rows"} - dropped for own in stored)
-    ):
-        raise RequestError(
-            "stale_drop_rows",
-            f"{path.name} drops rows by number, and those may be other rows in the new data. "
-            "Give --drop-rows again, or add --unset drop-rows.",
-        )
     # Other data make another report, which must not replace the one that the file belongs to.
     dropped |= {"output"} if "data" in given else set()
+    for own in stored:
+        _check_paths(path, {name: own[name] for name in own.keys() - dropped - given.keys()})
     if is_restepped:  # a method alone applies to the terms that the file names
         method = given.pop("blocks")[0].method
         for own in stored:
@@ -73,7 +72,59 @@ def load_job(path: Path, options: Mapping[str, Any], columns_of: Callable[..., l
         make_spec({name: value for name, value in own.items() if name not in dropped} | given)
         for own in stored
     ]
-    return Job(specs, path, bool(is_restepped or (given.keys() | dropped) - {"output"}))
+    changed = (given.keys() | dropped) - {"output"}
+    if all(own.get("drop_rows") == given.get("drop_rows") for own in stored):
+        changed -= {"drop_rows"} - dropped  # given again, only to confirm them
+    rows = frozenset(row for own in stored for row in own.get("drop_rows", ()))
+    job = Job(specs, path, bool(is_restepped or changed), path.read_bytes(), rows)
+    if "data" in given and "drop_rows" not in given and any(spec.drop_rows for spec in specs):
+        raise stale_drop_rows(job, "those may be other rows in the new data")
+    return job
+
+
+def stale_drop_rows(job: Job, why: str, moved: Mapping[int, int] | None = None) -> RequestError:
+    """The question to ask when the file's row numbers cannot be relied on."""
+    first, *others = {spec.drop_rows for spec in job.specs}
+    remedies = [Remedy("keep every row", {"drop_rows": None})]
+    if not others:  # an option sets the rows of every analysis alike
+        rows = tuple(sorted((moved or {}).get(row, row) for row in first))
+        action = "leave out the same cases" if moved else "leave out these rows all the same"
+        remedies.insert(0, Remedy(action, {"drop_rows": rows}))
+    text = f"{(job.origin or Path()).name} drops rows by number, and {why}."
+    if others:
+        text += (
+            " Check the rows, and run a copy of it that names this data and has no dropped_from."
+        )
+    return RequestError(
+        "stale_drop_rows", text, *remedies, option="drop_rows", rows=sorted(job.stored_rows)
+    )
+
+
+def _check_paths(file: Path, options: Mapping[str, Any]) -> None:
+    """A file may have come from anyone, so its paths must lead where they appear to lead."""
+    home = Path(os.path.realpath(file.parent))
+    for name in (name for name in ("logo", "template", "predict", "output") if name in options):
+        path = options[name]
+        is_relative = path.is_relative_to(file.parent) and path.anchor == file.anchor
+        shown = Path(
+            os.path.normpath(home / path.relative_to(file.parent) if is_relative else path)
+        )
+        # Looking at a path on another computer would already connect to it.
+        if name == "output" and shown.drive.startswith("\\\\") and shown.drive != home.drive:
+            real, how = shown, "on another computer"
+        elif shown.is_relative_to(home):
+            real, how = Path(os.path.realpath(path)), "through a link that leaves its folder"
+        else:
+            continue
+        if not real.is_relative_to(home):
+            raise RequestError(
+                "foreign_path",
+                f"{file.name} has its {name} {how}: {real}.",
+                Remedy("use that all the same", {name: str(real)}),
+                Remedy("do without it", {name: None}),
+                option=name,
+                file=str(real),
+            )
 
 
 def _unset(names: str | Iterable[str]) -> set[str]:
