@@ -40,7 +40,7 @@ def open_job(
     on_frame: bool = False,
 ) -> Job:
     """`load_job`, in the light of what earlier runs left. `on_frame`: a DataFrame is the data."""
-    if os.path.isdir(path) or path.name == ANALYSIS_FILE:
+    if os.path.isdir(path) or path.name.lower() == ANALYSIS_FILE:
         recover(path if os.path.isdir(path) else path.parent)
     job = load_job(path, options, columns_of)
     if rows_dropped(job.specs) and options.get("drop_rows") is None:
@@ -115,7 +115,7 @@ class Folder:
         is_earlier_run = read_manifest(self.path).run.get("origin", mine) == mine
         return [
             *(_witnesses_of(self.path) if is_earlier_run else ()),
-            *(_witnesses_of(origin.parent) if origin.name == ANALYSIS_FILE else ()),
+            *(_witnesses_of(origin.parent) if origin.name.lower() == ANALYSIS_FILE else ()),
             *witnesses_in([read_dropped_from(origin)]),
         ]
 
@@ -145,12 +145,11 @@ class Folder:
         return [name for name in REPORTS if name in written and name not in reports]
 
     def _check_same_analysis(self, sheet: str) -> None:
-        is_taken = any(os.path.lexists(self.path / name) for name in REPORTS)
-        if not is_taken or self._keeps_analysis_file():
-            return
-        run, old, new = read_manifest(self.path).run, _specs_in(self.path), self.job.specs
-        if not (run or old):
-            return  # not a run's folder, and `check_room` guards its files
+        (written, run), new = read_manifest(self.path), self.job.specs
+        ours = (name for name in (*REPORTS, ANALYSIS_FILE) if name in written)
+        if self._keeps_analysis_file() or not any(os.path.exists(self.path / n) for n in ours):
+            return  # `check_room` guards anyone else's files
+        old = _specs_in(self.path)
         # A run is refined by other predictors or options. Another file may only repeat it.
         is_refined = run.get("origin", "") == self._origin() and _subjects(old) <= _subjects(new)
         is_same_sheet = not sheet or run.get("sheet", sheet) in (sheet, "")
@@ -174,10 +173,10 @@ class Folder:
         return digest(os.fsencode(portable(origin, self.path))) if origin else ""
 
     def _runs_own_file(self) -> bool:
-        origin = self.job.origin
-        if origin is None or origin.name != ANALYSIS_FILE:
+        origin, own = self.job.origin, self.path / ANALYSIS_FILE
+        if origin is None or not (os.path.exists(own) and os.path.exists(origin)):
             return False
-        return os.path.isdir(self.path) and self.path.resolve() == origin.parent.resolve()
+        return own.samefile(origin) and self.path.samefile(origin.parent)
 
     def _keeps_analysis_file(self) -> bool:
         """An analysis file that is run as it stands is already the one that repeats the run."""

@@ -13,6 +13,7 @@ from reportgen.messages import Remedy
 from reportgen.output.manifest import is_ours
 from reportgen.words import agree, series
 
+_LONGEST_NAME = 255
 _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\0-\x1f]| $|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I)
 
 
@@ -30,6 +31,8 @@ def check_name(path: Path) -> None:
     fault = ""
     if os.name == "nt" and any(map(_NOT_ON_WINDOWS.search, parts)):
         fault = 'Windows allows none of < > : " | ? *, no last space, and no device such as CON'
+    elif any(len(part) > _LONGEST_NAME for part in parts):
+        fault = "it is too long"
     else:
         try:
             path.stat()

@@ -29,8 +29,8 @@ from reportgen.words import series
 # Each input's key in the manifest, its subject, and the words for it.
 _INPUTS = (
     ("rows_to_predict", "Data", "The rows to predict", "are", "have"),
-    ("logo", "Look", "The logo", "is", "has"),
-    ("template", "Look", "The template", "is", "has"),
+    ("logo", "Input", "The logo", "is", "has"),
+    ("template", "Input", "The template", "is", "has"),
 )
 
 

@@ -86,7 +86,8 @@ def test_the_next_run_recovers_from_a_stop_at_any_step(runs, number):
         assert is_of_one_run(runs)
         assert os.name == "nt" or not any(p.stat().st_mode & 0o077 for p in Path("out").rglob("*"))
         assert number == KILL or contents() in runs
-        assert main(["verify", "out"]) == (0 if contents() in runs else 2)
+        is_unfinished = any(Path("out").glob(".reportgen-*"))
+        assert main(["verify", "out"]) == (2 if is_unfinished else 0)
         fail_a_run()
         assert contents() in runs
         assert main(SECOND) == 0

@@ -156,6 +156,23 @@ def test_a_mailed_file_does_not_replace_another_analysis(delivered, capsys, data
     assert main(["run", "mail/analysis.toml", "-o", "out"]) == 0
 
 
+@pytest.mark.parametrize("formats", ["json", "xlsx"])
+def test_a_mailed_file_spares_a_report_that_was_saved_alone(formats):
+    saved = reportgen.analyze("data.csv", y="y", x="a").save("mine/report.json")
+    before = saved.read_bytes()
+    mail('data = "../data.csv"\ny = "y"\noutput = "../mine"')
+    assert main(["run", "mail", "--formats", formats]) == 2
+    assert saved.read_bytes() == before
+
+
+def test_a_mailed_file_spares_an_analysis_file_whose_reports_are_gone(delivered):
+    for name in ("report.json", "report.xlsx"):
+        os.remove(f"out/{name}")
+    mail('data = "data.csv"\ny = "y"\noutput = "../out"')
+    assert main(["run", "mail"]) == 2
+    assert contents()["analysis.toml"] == delivered["analysis.toml"]
+
+
 def test_the_default_folder_takes_other_predictors_but_not_another_response(capsys):
     run = ["run", "data.csv", "--formats", "json", "-y"]
     assert main([*run, "y", "-x", "a"]) == main([*run, "Y", "-x", "a", "b"]) == 0
