@@ -1,44 +1,52 @@
-"""Turning the bytes of a text file into UTF-8, for data files and syntax files alike."""
+"""Turning the bytes of a text file into text, for data files and syntax files alike."""
 
-import numpy as np
-from charset_normalizer import from_bytes
+import codecs
+import locale
 
 from reportgen.errors import DataError, RequestError
+from reportgen.messages import Remedy
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_BLOCK = 1 << 16
+CODE_PAGES = {
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp949": "Korean",
+    "mac-roman": "Western European from an old Mac",
+}
 
 
-def to_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
-    """The text as UTF-8, and the encoding that it had."""
-    if not encoding:
-        # At the usual threshold, a column of € or ° signs passes for noise, and a few true minus
-        # signs make cp1252 outrank UTF-8.
-        answers = from_bytes(_telling(data), cp_isolation=_ENCODINGS, threshold=1)
-        best = max(answers, key=lambda answer: answer.encoding == "utf_8", default=None)
-        if best is None:
-            raise DataError(
-                "unknown_encoding",
-                f"{name} is damaged, or is text in an encoding that was not recognised. Name it "
-                "with --encoding (such as cp1252 or cp1251), or save the file as CSV UTF-8.",
-            )
-        if (encoding := best.encoding) == "utf_8":
-            return data, encoding
+def decode(data: bytes, file: str, given: str | None = None, hint: str = "") -> tuple[str, str]:
+    """The text and its encoding: as `given`, or by its mark, UTF-8, a `hint`, this computer's."""
+    if not given:
+        from bs4.dammit import UnicodeDammit
+
+        found = UnicodeDammit(data, user_encodings=["utf-8", hint or "utf-8", legacy_code_page()])
+        return found.unicode_markup or "", found.original_encoding or "utf-8"
     try:
-        return str(data, encoding).encode(), encoding
+        return str(data, given).removeprefix("\ufeff"), given
     except UnicodeError:
-        raise DataError(
-            "wrong_encoding", f"{name} is not {encoding} text. Try another --encoding."
-        ) from None
+        text = f"{file} is not {given} text."
+        remedy = Remedy("have the encoding recognised", {"encoding": None})
+        raise DataError("wrong_encoding", text, remedy, file=file, option="encoding") from None
     except (LookupError, ValueError):
-        raise RequestError(
-            "no_such_encoding", f'There is no encoding "{encoding}". Try utf-8 or cp1252.'
-        ) from None
+        text = f'There is no encoding "{given}". Try utf-8 or cp1252.'
+        raise RequestError("no_such_encoding", text, option="encoding") from None
 
 
-def _telling(data: bytes) -> bytes:
-    """The text without its later blocks of pure ASCII, which say nothing about the encoding."""
-    starts = np.arange(0, len(data), _BLOCK)
-    blocks = np.frombuffer(data, np.uint8, len(data) // _BLOCK * _BLOCK).reshape(-1, _BLOCK)
-    telling = np.append(blocks.max(axis=1) > 127, True)[: len(starts)] | (starts == 0)
-    return b"".join(data[start : start + _BLOCK] for start in starts[telling])
+def legacy_code_page() -> str:
+    """What this computer's spreadsheets save plain CSV in."""
+    own = codecs.lookup(locale.getencoding()).name
+    return "cp1252" if own in ("utf-8", "ascii") else own
+
+
+def reading_as(code_page: str) -> Remedy:
+    return Remedy(f"read it as {CODE_PAGES[code_page]}", {"encoding": code_page})

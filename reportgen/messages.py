@@ -74,4 +74,3 @@ class Notice(Message):
 
     topic: str
     warning: bool = False
-    discreet: str = ""

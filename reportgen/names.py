@@ -9,6 +9,7 @@ from collections.abc import Sequence
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]"
 )
+_SPACING, _BETWEEN_DIGITS = re.compile(r"[\s_]+"), re.compile(r"(?<=\d)[\s_]+(?=\d)")
 
 
 def tidy(text: str) -> str:
@@ -17,8 +18,9 @@ def tidy(text: str) -> str:
 
 
 def key(text: str) -> str:
-    """What is left of a name when letter case and spacing are ignored."""
-    return "".join(unicodedata.normalize("NFKC", tidy(text)).casefold().replace("_", "").split())
+    """What is left of a name when case and spacing are ignored. Q1_1 is still not Q11."""
+    plain = unicodedata.normalize("NFKC", tidy(text)).casefold()
+    return _SPACING.sub("", _BETWEEN_DIGITS.sub("\0", plain))
 
 
 def natural(text: str) -> list[tuple[str, int]]:
@@ -28,7 +30,7 @@ def natural(text: str) -> list[tuple[str, int]]:
 
 
 class Names:
-    """A list of names, searched by exact spelling first and then by `key`."""
+    """A list of names, searched by exact spelling, then in any case, and then by `key`."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = list(names)
@@ -39,7 +41,11 @@ class Names:
 
     def matches(self, text: str) -> list[int]:
         near = self._by_key.get(key(text), [])
-        return [position for position in near if self.names[position] == tidy(text)] or near
+        if len(near) < 2:
+            return near
+        text = tidy(text)
+        exact = [i for i in near if self.names[i] == text]
+        return exact or [i for i in near if self.names[i].casefold() == text.casefold()] or near
 
     def find(self, text: str) -> str | None:
         """The name that `text` stands for, if any does."""

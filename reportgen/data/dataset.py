@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -17,6 +18,8 @@ from reportgen.words import number_text
 
 
 class LeftOut(NamedTuple):
+    """`code` tells one kind of reason from another, and `reason` words it."""
+
     code: str
     reason: str
     rows: Ints
@@ -26,9 +29,10 @@ class LeftOut(NamedTuple):
 class Variable:
     """One column. `values` holds numbers, Excel serial dates, or positions in `levels`.
 
-    NaN is a gap. A column with a `fault` has no usable values, but may still name or group
-    rows through `as_text`. `is_time` marks dates that are only times, and `in_file` holds the
-    whole column where `values` is one group's part of it.
+    NaN is a gap, and `gap_marks` are the ways in which the file wrote one. A column with a
+    `fault` must not be fitted, but may still name or group rows. `is_time` marks dates that are
+    only times or durations, and `in_file` holds the whole column where `values` is one group's
+    part of it.
     """
 
     name: str
@@ -38,15 +42,16 @@ class Variable:
     label: str = ""
     value_labels: dict[Any, str] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
-    fault: str = ""
+    fault: DataError | None = None
     as_text: Variable | None = None
     is_time: bool = False
     in_file: Floats | None = None
+    gap_marks: tuple[str, ...] = ()
 
     def sound(self) -> Variable:
         """This column, if its values can be trusted."""
         if self.fault:
-            raise DataError("bad_cell", self.fault)
+            raise self.fault.at("")  # a copy, since several threads may raise it
         return self
 
     @property
@@ -54,9 +59,9 @@ class Variable:
         """The reading for a factor, a group or a name, which keeps words and codes as typed."""
         return self.as_text or self
 
-    def discreet(self) -> Variable:
-        as_text = self.as_text.discreet() if self.as_text else None
-        return replace(self, notices=_discreet(self.notices), as_text=as_text)
+    def reworded(self, word: Callable[[str], str]) -> Variable:
+        as_text = self.as_text.reworded(word) if self.as_text else None
+        return replace(self, notices=_reworded(self.notices, word), as_text=as_text)
 
     def text_of(self, value: float) -> str:
         """One value as a person would write it."""
@@ -65,7 +70,7 @@ class Variable:
         if self.kind == "text":
             return self.levels[int(value)]
         if self.kind == "date":
-            return date_text(value)
+            return date_text(value, self.is_time)
         return tidy(self.value_labels.get(value, "")) or number_text(value)
 
     def texts(self, positions: Ints) -> list[str]:
@@ -74,8 +79,8 @@ class Variable:
         return [source.text_of(value) for value in source.values[positions]]
 
 
-def _discreet(notices: tuple[Notice, ...]) -> tuple[Notice, ...]:
-    return tuple(replace(notice, text=notice.discreet or notice.text) for notice in notices)
+def _reworded(notices: tuple[Notice, ...], word: Callable[[str], str]) -> tuple[Notice, ...]:
+    return tuple(replace(notice, text=word(notice.text)) for notice in notices)
 
 
 class Source(NamedTuple):
@@ -87,22 +92,26 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True)
 class Dataset:
-    """`rows` holds the sheet row of each value; `skipped` the rows that are not data."""
+    """`rows` holds the sheet row of each value; `skipped` the rows that are not data.
+
+    `summary_names` are the texts that stood in the totals among those, such as "World".
+    """
 
     source: Source
     variables: dict[str, Variable]
     rows: Ints
     skipped: tuple[LeftOut, ...] = ()
     notices: tuple[Notice, ...] = ()
+    summary_names: tuple[str, ...] = ()
 
     @cached_property
     def names(self) -> Names:
         return Names(list(self.variables))
 
-    def discreet(self) -> Dataset:
-        """The same data, with notices that quote no case's value."""
-        variables = {name: variable.discreet() for name, variable in self.variables.items()}
-        return replace(self, variables=variables, notices=_discreet(self.notices))
+    def reworded(self, word: Callable[[str], str]) -> Dataset:
+        """The same data, with `word` applied to the text of every notice."""
+        variables = {name: variable.reworded(word) for name, variable in self.variables.items()}
+        return replace(self, variables=variables, notices=_reworded(self.notices, word))
 
     def __getitem__(self, typed: str) -> Variable:
         return self.variables[self.names.find(typed) or typed]

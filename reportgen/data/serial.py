@@ -5,12 +5,15 @@ from datetime import datetime, timedelta
 EPOCH = datetime(1899, 12, 30)
 UNIX_EPOCH = 25569
 SECONDS_A_DAY = 86400
+# A longer span of hours, in days, is a date that its cell shows only the time of.
+LONGEST_DURATION = 20_000
 
 
-def date_text(serial: float) -> str:
-    """ISO form, without the parts that are zero."""
-    moment = EPOCH + timedelta(seconds=round(float(serial) * SECONDS_A_DAY))
+def date_text(serial: float, is_time: bool = False) -> str:
+    """ISO form, without the parts that are zero. A time may pass 24 hours, or be negative."""
+    seconds = round(float(serial) * SECONDS_A_DAY)
+    moment = EPOCH + timedelta(seconds=abs(seconds) if is_time else seconds)
     time = moment.time().isoformat("seconds" if moment.second else "minutes")
-    if 0 <= serial < 1:
-        return time
+    if is_time or 0 <= serial < 1:
+        return f"{'-' if seconds < 0 else ''}{abs(seconds) // 3600:02}{time[2:]}"
     return moment.date().isoformat() + ("" if time == "00:00" else f" {time}")

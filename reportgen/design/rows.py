@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 import re
 from dataclasses import replace
 from typing import Any
@@ -14,19 +13,12 @@ from reportgen.data.dataset import Dataset, LeftOut, Variable
 from reportgen.design.levels import level_position, ranks
 from reportgen.errors import RequestError
 from reportgen.messages import Notice
+from reportgen.names import Names, tidy
 from reportgen.reading.values.typed import read_period, read_typed
-from reportgen.request.conditions import Condition, parse_condition
+from reportgen.request.conditions import COMPARE, Condition, parse_condition
 from reportgen.request.spec import Spec
 from reportgen.words import nearest, quoted
 
-_COMPARE = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*")
 
 
@@ -52,19 +44,25 @@ class Ledger:
         parsed = parse_condition(condition, dataset.names.find)
         variable = compared(dataset[parsed.column], parsed)
         unknown = np.isnan(variable.values)
-        self.drop(unknown, "gap", f"No value for {variable.name}, so {condition} cannot be decided")
-        if _names_no_level(variable, parsed):
-            text = f'In "{condition}": "{variable.name}" never holds "{parsed.value}"'
-            hint = nearest(parsed.value, variable.levels or variable.value_labels.values())
-            if parsed.operator == "!=":
-                text += f", so no row was left out for that.{'' if spec.no_data else hint}"
-                self.notices.append(Notice("no_such_level", text, "rows", warning=True))
+        why = f"No value for {variable.name}, so {condition} cannot be decided"
+        self.drop(unknown, "undecided", why)
+        if _matches_nobody(variable, parsed, spec):
+            # A total or a missing code that it names has been left out already.
+            gone = Names([*dataset.summary_names, *variable.gap_marks])
+            if parsed.operator == "!=" and gone.matches(parsed.value):
                 return np.zeros_like(unknown)
-            if variable.kind == "text":
-                raise RequestError(
-                    "no_such_level", f"{text}.{hint} It holds {quoted(variable.levels, 12)}."
-                )
-        return self.drop(~_meets(variable, parsed, spec), code, reason)
+            levels = variable.levels or tuple(variable.value_labels.values())
+            text = f'In "{condition}": "{variable.name}" never holds "{parsed.value}"'
+            text += ", so no row would be left out." if parsed.operator == "!=" else "."
+            text += nearest(parsed.value, levels)
+            raise RequestError(
+                "no_such_level",
+                f"{text} It holds {quoted(levels, 12)}." if levels else text,
+                option="where" if condition in spec.where else "fit_where",
+                column=variable.name,
+                value=parsed.value,
+            )
+        return self.drop(~_meets(variable, variable.values, parsed, spec), code, reason)
 
 
 def compared(variable: Variable, condition: Condition) -> Variable:
@@ -76,31 +74,50 @@ def compared(variable: Variable, condition: Condition) -> Variable:
     return text if is_level else variable.sound()
 
 
-def _names_no_level(variable: Variable, condition: Condition) -> bool:
-    """Whether a test for equality names a text, or a word among numbers, that the column lacks."""
+def _matches_nobody(variable: Variable, condition: Condition, spec: Spec) -> bool:
+    """Whether the file lacks the text that is asked for, or the value that is excluded."""
     if condition.operator not in ("=", "!="):
         return False
     if variable.kind == "text":
-        return level_position(variable, range(len(variable.levels)), condition.value) is None
-    is_word = variable.kind == "number" and not any(map(str.isdigit, condition.value))
-    return is_word and level_position(variable, [*variable.value_labels], condition.value) is None
+        is_absent = _level(variable, condition) is None
+    elif condition.operator == "=":
+        return False
+    elif variable.kind == "number" and not any(map(str.isdigit, condition.value)):
+        is_absent = level_position(variable, [*variable.value_labels], condition.value) is None
+    else:
+        values = variable.values if variable.in_file is None else variable.in_file
+        is_absent = bool(_meets(variable, values, condition, spec).all())
+    return is_absent
 
 
-def _meets(variable: Variable, condition: Condition, spec: Spec) -> Bools:
+def _level(variable: Variable, condition: Condition) -> int | None:
+    if not condition.by_case:
+        return level_position(variable, range(len(variable.levels)), condition.value)
+    codes = _stored(variable)
+    return codes.index(tidy(condition.value)) if tidy(condition.value) in codes else None
+
+
+def _stored(variable: Variable) -> list[str]:
+    """The levels as the file stores them, which are codes where it has labels for them."""
+    codes = {tidy(label): str(code) for code, label in variable.value_labels.items()}
+    return [codes.get(level, level) for level in variable.levels]
+
+
+def _meets(variable: Variable, values: Floats, condition: Condition, spec: Spec) -> Bools:
     """The answer means nothing where the column is blank."""
-    values = variable.values
     target: Any
     if variable.kind == "text" and condition.operator not in ("=", "!="):
-        order = ranks([*variable.levels, condition.value])
+        texts = [*(_stored(variable) if condition.by_case else variable.levels), condition.value]
+        order = np.unique(texts, return_inverse=True)[1] if condition.by_case else ranks(texts)
         values, target = order[np.nan_to_num(values).astype(int)], order[-1]
     elif variable.kind == "text":
-        target = level_position(variable, range(len(variable.levels)), condition.value)
+        target = _level(variable, condition)
     elif variable.kind == "date":
         target, end = read_period(condition.value, variable, spec)
         values = np.where((values > target) & (values < end), target, values)
     else:
         target = typed_value(variable, condition.value, spec)
-    return _COMPARE[condition.operator](values, target)
+    return COMPARE[condition.operator](values, target)
 
 
 def typed_value(variable: Variable, text: str, spec: Spec) -> float:
@@ -133,4 +150,6 @@ def subset(dataset: Dataset, positions: Ints) -> Dataset:
         )
 
     variables = {name: part(variable) for name, variable in dataset.variables.items()}
-    return Dataset(dataset.source, variables, dataset.rows[positions])
+    return replace(
+        dataset, variables=variables, rows=dataset.rows[positions], skipped=(), notices=()
+    )

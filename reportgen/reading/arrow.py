@@ -18,6 +18,18 @@ def to_strings(texts: Sequence[str]) -> Any:
     return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers)
 
 
+def is_utf8(data: Any) -> bool:
+    """Checked without a copy, which a large file could not afford."""
+    import pyarrow as pa
+
+    buffers = [None, pa.py_buffer(np.array([0, len(data)], np.int64)), pa.py_buffer(data)]
+    try:
+        pa.Array.from_buffers(pa.large_string(), 1, buffers).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
 def to_numpy(array: Any, dtype: Any = np.float64) -> Any:
     """The values of an array of numbers, with NaN for its nulls."""
     validity, data = array.buffers()

@@ -6,6 +6,7 @@ understood once in Python and its cells are converted together.
 
 from __future__ import annotations
 
+import unicodedata
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -17,12 +18,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.reading.arrow import distinct, lengths, take, to_strings
+from reportgen.reading.arrow import distinct, lengths, take, to_numpy, to_strings
 from reportgen.words import number_text
 
 _NINES = bytes.maketrans(b"012345678", b"999999999")
 # Spaces of every width, invisible marks, and the end-of-file sign of DOS.
 _PADDING = " \t\r\n\v\f\xa0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff\x00\x1a"
+# Figures in full width or in another script's digits, with no word among them.
+_FOREIGN_FIGURE = r"^\PL*([^\P{Nd}0-9]\PL*|[0-9]\PL*[．，％]\PL*|－[0-9]\PL*)$"
+_ARABIC_MARKS = str.maketrans("٫٬٪", ".,%")
 
 
 class Cells(NamedTuple):
@@ -105,10 +109,20 @@ def text_in(strings: Any, positions: Ints, height: int) -> Text | None:
     import pyarrow.compute as pc
 
     strings = pc.utf8_trim(strings, _PADDING)
+    if np.frombuffer(strings.buffers()[2] or b"", np.uint8).max(initial=0) > 0xD8:
+        foreign = pc.match_substring_regex(strings, _FOREIGN_FIGURE)
+        if to_numpy(foreign.cast("uint8"), np.uint8).any():
+            plain = to_strings(list(map(plain_digits, strings.filter(foreign).to_pylist())))
+            strings = pc.replace_with_mask(strings, foreign, plain)
     filled = np.flatnonzero(lengths(strings))
     if len(filled) < len(positions):
         strings, positions = take(strings, filled), positions[filled]
     return Text(strings, positions, height) if len(filled) else None
+
+
+def plain_digits(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).translate(_ARABIC_MARKS)
+    return "".join(str(unicodedata.decimal(sign, sign)) for sign in text)
 
 
 def cells_of(values: Sequence[Any]) -> Cells:
@@ -141,6 +155,7 @@ def cell_text(value: Any) -> str:
     if isinstance(value, date | time):
         return value.isoformat()
     if isinstance(value, timedelta):
-        minutes, seconds = divmod(round(value.total_seconds(), 3), 60)
-        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
+        minutes, seconds = divmod(round(abs(value.total_seconds()), 3), 60)
+        text = f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
+        return f"-{text}" if value.days < 0 else text
     return str(getattr(value, "value", value))  # a spreadsheet's error, such as #DIV/0!

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,53 +11,42 @@ import numpy as np
 
 from reportgen.data.dataset import Dataset, Source, Variable
 from reportgen.errors import DataError
-from reportgen.names import Names, tidy
-from reportgen.reading.formats.sav import SAV, read_sav
-from reportgen.reading.formats.sheet import Sheet
-from reportgen.reading.source import content_of, pick_sheets, sheets_of
-from reportgen.reading.table.extract import read_table
-from reportgen.reading.table.locate import locate
-from reportgen.reading.table.structure import OTHER_TABLE
-from reportgen.request.command_text import option_words, shell_words
-from reportgen.request.spec import DEFAULTS, Spec, flag
+from reportgen.names import tidy
+from reportgen.reading.source import DataFile, pick_sheets
+from reportgen.request.command_text import change_text, option_words, shell_words
+from reportgen.request.spec import DEFAULTS, OPTIONS, Spec
 from reportgen.request.wanted import Wanted
 from reportgen.words import count, quoted, row_list
 
 _EVERYTHING = Wanted(everything=True)
-_REPEATED_OPTIONS = ("sheet", "header_row", "decimal", "date_order", "encoding", "missing_values")
 _RESPONSE_NAMES = re.compile(r"y|target|response|outcome", re.IGNORECASE)
 _MOST_PREDICTORS, _MOST_LEVELS, _NAME_WIDTH = 5, 10, 40
 
 
 def describe_file(path: Path, options: dict[str, Any]) -> str:
-    spec, content, source = Spec(**options), content_of(path), Source(tidy(path.name))
-    if content[:4] in SAV:
-        dataset = read_sav(bytes(content), _EVERYTHING, spec, source)
-        return "\n".join([*_description(dataset), "", *_advice(path, dataset, spec)])
-    sheets = sheets_of(content, source.name, _EVERYTHING, spec)
+    spec, file = Spec(**options), DataFile(path)
+    sheets = [] if file.is_sav else file.sheets(_EVERYTHING, spec)
     lines = []
     if sheets and sheets[0].name:
-        names = ", ".join(f'"{tidy(s.name)}"' + " (hidden)" * s.hidden for s in sheets)
-        lines += [f"{source.name} has {count(len(sheets), 'sheet')}: {names}", ""]
-    datasets: dict[Sheet, Dataset] = {}
-    picked = pick_sheets(sheets, spec.sheet, source.name)
-    for sheet in picked:
+        names = [f'"{tidy(s.name)}"' + (" (hidden)" if s.hidden else "") for s in sheets]
+        lines += [f"{file.name} has {count(len(sheets), 'sheet')}: {', '.join(names)}", ""]
+    datasets: list[tuple[bool, Dataset]] = []
+    picked = [(s.name, s.hidden) for s in pick_sheets(sheets, spec.sheet, file.name)]
+    for name, is_hidden in picked or [("", False)]:
         try:
-            place = locate([sheet], _EVERYTHING, spec.header_row, source.name)
-            datasets[sheet] = read_table(
-                place, _EVERYTHING, replace(spec, header_row=place.row + 1), source
-            )
-            lines += [*_description(datasets[sheet]), ""]
+            dataset = file.read(_EVERYTHING, replace(spec, sheet=name or None))
+            datasets.append((not is_hidden, dataset))
+            lines += [*_description(dataset), ""]
         except DataError as error:
-            if len(picked) == 1:
+            if len(picked) < 2:
                 raise
-            lines += [f'Sheet "{tidy(sheet.name)}": {error if sheet.head else "empty"}', ""]
+            is_empty = error.message.code == "no_header" and not spec.header_row
+            lines += [f'Sheet "{tidy(name)}": {"empty" if is_empty else error}', ""]
     if not datasets:
-        raise DataError(
-            "no_table", "\n".join([f"No table was found in {source.name}.", *lines[2:]]).strip()
-        )
-    best = max(datasets, key=lambda sheet: (not sheet.hidden, _figures(datasets[sheet])))
-    return "\n".join(lines + _advice(path, datasets[best], spec, sheets))
+        text = "\n".join([f"No table was found in {file.name}.", *lines[2:]]).strip()
+        raise DataError("no_table", text, file=file.name)
+    best = max(datasets, key=lambda found: (found[0], _figures(found[1])))[1]
+    return "\n".join(lines + _advice(path, file, best, spec))
 
 
 def _figures(dataset: Dataset) -> int:
@@ -79,8 +67,8 @@ def _description(dataset: Dataset) -> list[str]:
     notices = [*dataset.notices, *(notice for v in variables for notice in v.notices)]
     sections = {
         "Left out": [f"{reason}: {row_list(rows)}" for _, reason, rows in dataset.skipped],
-        "How it was read": [notice.text for notice in notices],
-        "To mend before use": [variable.fault for variable in variables if variable.fault],
+        "How it was read": [n.typed if n.warning else n.text for n in notices],
+        "To settle before use": [str(variable.fault) for variable in variables if variable.fault],
     }
     for heading, items in sections.items():
         lines += ["", f"{heading}:", *(f"  - {item}" for item in items)] if items else []
@@ -103,50 +91,36 @@ def _summary(variable: Variable) -> tuple[str, str, str, str]:
     return variable.name, variable.kind, f"{len(variable.values) - len(present):,}", shown
 
 
-def _advice(path: Path, dataset: Dataset, spec: Spec, sheets: Sequence[Sheet] = ()) -> list[str]:
+def _advice(path: Path, file: DataFile, dataset: Dataset, spec: Spec) -> list[str]:
     names = _starting_model(dataset)
     if len(names) < 2:
         return ["A regression needs a column of numbers, another column, and at least three rows."]
-    if sheets:
-        # Say where the table is only if the names alone would not find it.
-        source = dataset.source
-        is_stacked = any(reason == OTHER_TABLE for _, reason, _ in dataset.skipped)
-        for pinned in ({}, {"sheet": source.sheet or None}):
-            spec = replace(spec, **pinned)  # type: ignore[arg-type]
-            if not is_stacked and _is_found(names, sheets, source, spec):
-                break
-        else:
-            only_sheet = spec.sheet if len(sheets) > 1 else None
-            spec = replace(spec, sheet=only_sheet, header_row=source.header_row)
-    file = str(path) if not str(path).startswith("-") else f"./{path}"
-    words = ["reportgen", "run", file, *option_words("-y", names[:1])]
+    # Say where the table is only if the names alone would not find it.
+    sheet, row = dataset.source.sheet or None, dataset.source.header_row
+    choices = [spec, replace(spec, sheet=sheet), replace(spec, sheet=sheet, header_row=row)]
+    if row:
+        spec = next((s for s in choices[:2] if _finds(file, names, s, dataset.source)), choices[2])
+    typed = str(path) if not str(path).startswith("-") else f"./{path}"
+    words = ["reportgen", "run", typed, *option_words("-y", names[:1])]
     words += option_words("-x", names[1:])
-    for name in _REPEATED_OPTIONS:
-        if (value := getattr(spec, name)) != getattr(DEFAULTS, name):
-            words += option_words(flag(name), value if isinstance(value, tuple) else [str(value)])
+    reading = (name for name, option in OPTIONS.items() if option.group == "reading")
+    given = {n: getattr(spec, n) for n in reading if getattr(spec, n) != getattr(DEFAULTS, n)}
     return [
         "A command to start from (-y is the column to explain, -x its predictors):",
-        f"  {shell_words(words)}",
+        f"  {shell_words(words)} {change_text(given)}".rstrip(),
     ]
 
 
-def _is_found(names: list[str], sheets: Sequence[Sheet], source: Source, spec: Spec) -> bool:
+def _finds(file: DataFile, names: list[str], spec: Spec, source: Source) -> bool:
     try:
-        picked = pick_sheets(sheets, spec.sheet, source.name)
-        place = locate(picked, Wanted(terms=tuple(names)), spec.header_row, source.name)
-    except DataError:
-        return False
-    return (place.sheet.name, place.row + 1) == (source.sheet, source.header_row)
+        return file.read(Wanted(terms=tuple(names)), spec).source == source
+    except DataError as error:
+        return error.message.code != "which_table"
 
 
 def _starting_model(dataset: Dataset) -> list[str]:
     """A response and a few predictors that leave enough complete rows to fit."""
-    names = Names([re.sub(r" \(column [A-Z]+\)$", "", name) for name in dataset.variables])
-    usable = [
-        variable
-        for variable in dataset.variables.values()
-        if len(names.matches(variable.name)) == 1 and _varies(variable.values)
-    ]
+    usable = [v for v in dataset.variables.values() if not v.fault and _varies(v.values)]
     worded = [variable for variable in usable if re.search(r"[^\W\d]", variable.name)]
     usable = worded if sum(variable.kind == "number" for variable in worded) > 1 else usable
     numbers = [variable for variable in usable if variable.kind == "number"]

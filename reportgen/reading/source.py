@@ -14,14 +14,18 @@ from typing import Any
 
 from reportgen import limits
 from reportgen.data.dataset import Dataset, Source
+from reportgen.encoding import CODE_PAGES, reading_as
 from reportgen.errors import DataError, RequestError
-from reportgen.names import Names, tidy
+from reportgen.messages import Remedy, disclosed, withheld
+from reportgen.names import Names, key, tidy
 from reportgen.reading.formats.frames import read_frame
 from reportgen.reading.formats.sav import SAV, read_sav, sav_names
 from reportgen.reading.formats.sheet import Content, Sheet, head_rows
 from reportgen.reading.formats.workbooks import COMPOUND, ZIP, open_workbook
+from reportgen.reading.memo import Memo
+from reportgen.reading.table.choose import the_table
 from reportgen.reading.table.extract import read_table
-from reportgen.reading.table.locate import Place, holds_names, locate
+from reportgen.reading.table.locate import holds_names, locate
 from reportgen.request.spec import Spec
 from reportgen.request.wanted import Wanted
 from reportgen.words import nearest, quoted
@@ -32,106 +36,161 @@ _WORTH_MAPPING = 8 * limits.MEGABYTE
 
 
 def read(data: Any, wanted: Wanted, spec: Spec, fitted: Source | None = None) -> Dataset:
-    """The `wanted` columns of a path or a DataFrame, read by `spec`'s reading options.
+    """The `wanted` columns of a path, DataFrame or DataFile, by `spec`'s reading options.
 
     For rows to predict, `fitted` is where the model's own rows came from.
     """
-    if isinstance(data, Path):
-        dataset = _read_file(data, wanted, spec, fitted)
-    else:
-        dataset = read_frame(data, wanted, spec)
-    return dataset.discreet() if spec.no_data else dataset
+    file = data if isinstance(data, DataFile) else DataFile(data, is_reread=False)
+    return file.read(wanted, spec, fitted)
 
 
-def _read_file(data: Path, wanted: Wanted, spec: Spec, fitted: Source | None) -> Dataset:
-    content, source = content_of(data), Source(tidy(data.name))
-    with ThreadPoolExecutor(1) as pool:
-        digest = pool.submit(hashlib.sha256, content)
-        if content[:4] in SAV:
-            dataset = read_sav(bytes(content), wanted, spec, source)
+class DataFile:
+    """A path or a DataFrame, on which any number of specifications can run, from any thread.
+
+    A file is taken as it is now, and later changes to it are not seen. Each sheet is parsed
+    once and, if the file `is_reread`, each column is kept once it has been read.
+    """
+
+    def __init__(self, data: Any, is_reread: bool = True) -> None:
+        self._frame = None if isinstance(data, Path) else data
+        self._memo = Memo(keeps_columns=is_reread)
+        if self._frame is None:
+            self.name, self._content = tidy(data.name), _content_of(data, may_map=not is_reread)
+
+    def read(self, wanted: Wanted, spec: Spec, fitted: Source | None = None) -> Dataset:
+        if fitted:  # the numbers of rows and columns are those of the fitted table
+            spec = replace(spec, header_row=None, last_row=None, keep_rows=())
+        if self._frame is None:
+            dataset = self._read_file(wanted, spec, fitted)
         else:
-            sheets = sheets_of(content, source.name, wanted, spec)
-            if fitted:
-                used = fitted.sheet if digest.result().hexdigest() == fitted.sha256 else None
-                place = _place_to_predict(sheets, wanted, spec.sheet, used, source.name)
+            dataset = read_frame(self._frame, wanted, spec, is_fitted=not fitted)
+        return dataset.reworded(withheld if spec.no_data else disclosed)
+
+    @property
+    def is_sav(self) -> bool:
+        return self._content[:4] in SAV
+
+    def _read_file(self, wanted: Wanted, spec: Spec, fitted: Source | None) -> Dataset:
+        with ThreadPoolExecutor(1) as pool:
+            digest = self._memo.get("digest", lambda: pool.submit(hashlib.sha256, self._content))
+            if self.is_sav:
+                data, source = bytes(self._content), Source(self.name)
+                dataset = read_sav(data, wanted, spec, source, self._memo, is_fitted=not fitted)
+            elif fitted:
+                is_same = digest.result().hexdigest() == fitted.sha256
+                dataset = self._to_predict(wanted, spec, fitted.sheet if is_same else "")
             else:
-                sheets = pick_sheets(sheets, spec.sheet, source.name)
-                place = locate(sheets, wanted, spec.header_row, source.name)
-            dataset = read_table(place, wanted, spec, source)
-    return replace(dataset, source=dataset.source._replace(sha256=digest.result().hexdigest()))
+                sheets = pick_sheets(self.sheets(wanted, spec), spec.sheet, self.name)
+                dataset = self._table(sheets, wanted, spec, self.name, is_fitted=True)
+        return replace(dataset, source=dataset.source._replace(sha256=digest.result().hexdigest()))
 
+    def _table(
+        self, sheets: Sequence[Sheet], wanted: Wanted, spec: Spec, file: str, is_fitted: bool
+    ) -> Dataset:
+        try:
+            places = locate(sheets, wanted, spec, file)
+        except DataError as error:
+            raise self._with_encodings(error, sheets) from None
+        source = Source(self.name)
+        return the_table(
+            places, wanted, file, lambda place: read_table(place, wanted, spec, source, is_fitted)
+        )
 
-def _place_to_predict(
-    sheets: Sequence[Sheet], wanted: Wanted, typed: str | None, fitted: str | None, file: str
-) -> Place:
-    """The `fitted` sheet is passed over. In another file, the `typed` sheet settles a tie."""
-    fix = "Save the rows to predict in a file of their own, and give that to --predict."
-    if fitted and (others := [sheet for sheet in sheets if sheet.name != fitted and sheet.head]):
-        return locate(others, wanted, None, f'{file}, apart from the fitted sheet "{fitted}",', fix)
-    try:
-        return locate(sheets, wanted, None, file, fix)
-    except DataError:
-        with suppress(RequestError):
-            return locate(pick_sheets(sheets, typed, file), wanted, None, file, fix)
-        raise
+    def _to_predict(self, wanted: Wanted, spec: Spec, fitted_sheet: str) -> Dataset:
+        """The fitted sheet is passed over. In another file, the sheet given settles a tie."""
+        sheets, file = self.sheets(wanted, spec), self.name
+        choices = [sheets]
+        if fitted_sheet and (others := [s for s in sheets if s.name != fitted_sheet and s.head]):
+            choices, file = [others], f'{file}, apart from the fitted sheet "{fitted_sheet}",'
+        elif spec.sheet:
+            with suppress(RequestError):
+                choices.append(pick_sheets(sheets, spec.sheet, file))
+        for choice in choices:
+            try:
+                return self._table(choice, wanted, spec, file, is_fitted=False)
+            except DataError as error:
+                if error.message.code != "which_table":
+                    raise
+                places = "; ".join(r.action.removeprefix("use ") for r in error.message.remedies)
+        text = f"{file} has these columns in more than one place: {places}. Save the rows to "
+        text += "predict in a file of their own."
+        raise DataError("which_table", text, file=self.name, option="predict")
+
+    def _with_encodings(self, error: DataError, sheets: Sequence[Sheet]) -> DataError:
+        """A name that a text file seems to lack may be there in another code page."""
+        found = error.message
+        if found.code != "no_such_column" or (used := sheets[0].encoding) in ("", "utf-8"):
+            return error
+        start, name = self._content[: 1 << 16], key(found.facts["column"])
+        fitting = [
+            page
+            for page in CODE_PAGES
+            if not name.isascii() and name in key(start.decode(page, "replace"))
+        ]
+        text = f"{found.text} The file is not UTF-8, and was read as {used}."
+        if not fitting:
+            text += " If the names look garbled, give its --encoding."
+        return DataError(found.code, text, *map(reading_as, fitting), **found.facts)
+
+    def sheets(self, wanted: Wanted, spec: Spec) -> Sequence[Sheet]:
+        """A text file is one sheet, whose separator the `wanted` names help to find."""
+        content, file, start = self._content, self.name, self._content[:1024]
+        if start.startswith((ZIP, COMPOUND)):
+            return open_workbook(bytes(content), file, head_rows(spec), self._memo)
+        if file.lower().endswith(_BINARY_SUFFIXES) and b"\0" in start:
+            text = f"{file} is damaged or protected by a password. Open it and save a plain copy."
+            raise DataError("damaged", text, file=file)
+        if _DOCUMENT.match(start):
+            raise DataError(
+                "not_a_table",
+                f"{file} is a web page or document, not a table. Open it in a spreadsheet and save "
+                "it as xlsx or CSV.",
+                file=file,
+            )
+        from reportgen.reading.formats.delimited import DelimitedSheet
+
+        return [
+            DelimitedSheet(content, file, spec, lambda row: holds_names(row, wanted), self._memo)
+        ]
+
+    def names(self, spec: Spec) -> list[str]:
+        """The names in the file's likeliest table, in order, for when no name is known yet."""
+        if self.is_sav:
+            return sav_names(bytes(self._content), self.name, spec.encoding)
+        sheets = pick_sheets(self.sheets(Wanted(), spec), spec.sheet, self.name)
+        return list(
+            filter(None, locate(sheets, Wanted(), spec, self.name)[0].header.lettered.names)
+        )
 
 
 def column_names(path: Path, options: dict[str, Any]) -> list[str]:
-    """The names in the file's likeliest table, in order, for when no name is known yet."""
-    spec, content, file = Spec(**options), content_of(path), tidy(path.name)
-    if content[:4] in SAV:
-        return sav_names(bytes(content), file, spec.encoding)
-    sheets = pick_sheets(sheets_of(content, file, Wanted(), spec), spec.sheet, file)
-    return [name for name in locate(sheets, Wanted(), spec.header_row, file).names.names if name]
+    return DataFile(path, is_reread=False).names(Spec(**options))
 
 
-def content_of(path: Path) -> Content:
+def _content_of(path: Path, may_map: bool) -> Content:
+    """A mapped file costs no copy, but must not change while it is in use."""
     try:
         if not path.exists():
             beside = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
             hint = nearest(path.name, beside) or " Check its name and folder."
-            raise DataError("no_such_file", f"There is no file {path}.{hint}")
+            raise DataError("no_such_file", f"There is no file {path}.{hint}", file=path.name)
         if not path.is_file():
-            raise DataError(
-                "not_a_file", f"{path} is not a file. Name the spreadsheet or CSV file itself."
-            )
+            text = f"{path} is not a file. Name the spreadsheet or CSV file itself."
+            raise DataError("not_a_file", text, file=path.name)
         size = path.stat().st_size
         limits.FILE_SIZE.check(size // limits.MEGABYTE, path.name)
         with path.open("rb") as stream:
-            if size > _WORTH_MAPPING:
+            if may_map and size > _WORTH_MAPPING:
                 with suppress(OSError):  # not every file system allows it
                     return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
             content = stream.read()
     except OSError as error:
-        raise DataError(
-            "cannot_read",
-            f"Cannot read {path}: {error.strerror}. If another program has it open, close it.",
-        ) from None
+        text = f"Cannot read {path}: {error.strerror}. If another program has it open, close it."
+        raise DataError("cannot_read", text, file=path.name) from None
     if not content or content.isspace():
-        raise DataError(
-            "empty_file", f"{path.name} is empty. Save the data into it, or name another file."
-        )
+        text = f"{path.name} is empty. Save the data into it, or name another file."
+        raise DataError("empty_file", text, file=path.name)
     return content
-
-
-def sheets_of(content: Content, file: str, wanted: Wanted, spec: Spec) -> Sequence[Sheet]:
-    start = content[:1024]
-    if start.startswith((ZIP, COMPOUND)):
-        return open_workbook(bytes(content), file, head_rows(spec))
-    if file.lower().endswith(_BINARY_SUFFIXES) and b"\0" in start:
-        raise DataError(
-            "damaged",
-            f"{file} is damaged or protected by a password. Open it and save a plain copy.",
-        )
-    if _DOCUMENT.match(start):
-        raise DataError(
-            "not_a_table",
-            f"{file} is a web page or document, not a table. Open it in a spreadsheet and save "
-            "it as xlsx or CSV.",
-        )
-    from reportgen.reading.formats.delimited import DelimitedSheet
-
-    return [DelimitedSheet(content, file, spec, lambda row: holds_names(row, wanted))]
 
 
 def pick_sheets(sheets: Sequence[Sheet], typed: str | None, file: str) -> Sequence[Sheet]:
@@ -147,4 +206,7 @@ def pick_sheets(sheets: Sequence[Sheet], typed: str | None, file: str) -> Sequen
         "no_such_sheet",
         f'{file} has no sheet "{typed}".{nearest(typed, names)} '
         f"Its sheets are {quoted(names, 20)}.",
+        Remedy("find the sheet from the column names", {"sheet": None}),
+        file=file,
+        option="sheet",
     )

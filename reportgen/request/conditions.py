@@ -1,5 +1,6 @@
 """Parsing COLUMN op VALUE, and COLUMN=VALUE."""
 
+import operator
 import re
 from itertools import islice
 from typing import NamedTuple
@@ -7,6 +8,14 @@ from typing import NamedTuple
 from reportgen.errors import RequestError
 from reportgen.request.terms import Finder
 
+COMPARE = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 _OPERATOR = re.compile(r"<=|>=|==|!=|<>|~=|[<>=≤≥≠]")
 _SPELLINGS = {"==": "=", "<>": "!=", "~=": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
 # No column's name holds more operators than this, and each one costs a search.
@@ -14,9 +23,12 @@ _MOST_SPLITS = 24
 
 
 class Condition(NamedTuple):
+    """A value in double quotes is compared `by_case`, as SPSS compares strings."""
+
     column: str
     operator: str
     value: str
+    by_case: bool = False
 
 
 def parse_condition(text: str, find: Finder) -> Condition:
@@ -25,7 +37,8 @@ def parse_condition(text: str, find: Finder) -> Condition:
         Condition(
             text[: match.start()].strip(),
             _SPELLINGS.get(match[0], match[0]),
-            _unquoted(text[match.end() :].strip()),
+            _unquoted(value := text[match.end() :].strip()),
+            value[:1] == value[1:][-1:] == '"',
         )
         for match in islice(_OPERATOR.finditer(text), _MOST_SPLITS)
     ]
@@ -37,6 +50,7 @@ def parse_condition(text: str, find: Finder) -> Condition:
             "bad_condition",
             f'"{text}" is not a condition. Write a column, one of = != < <= > >=, and a value, '
             'all in quotes, as in "Year<=2025".',
+            condition=text,
         )
     return splits[0]._replace(column=_unquoted(splits[0].column))
 
@@ -46,7 +60,9 @@ def parse_pair(text: str, find: Finder) -> tuple[str, str]:
     signs = islice(re.finditer("=", text), _MOST_SPLITS)
     splits = [(text[: sign.start()], text[sign.end() :]) for sign in signs]
     if not splits:
-        raise RequestError("bad_pair", f'"{text}" needs the form COLUMN=VALUE, as in "Price=4.5".')
+        raise RequestError(
+            "bad_pair", f'"{text}" needs the form COLUMN=VALUE, as in "Price=4.5".', pair=text
+        )
     column, value = next((split for split in splits if find(split[0])), splits[0])
     return find(column) or column.strip(), _unquoted(value.strip())
 

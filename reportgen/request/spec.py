@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from reportgen.errors import RequestError
+from reportgen.messages import Remedy
 from reportgen.words import nearest, series
 
 METHODS = ("enter", "stepwise", "forward", "backward", "remove")
@@ -47,6 +48,7 @@ def _option(default: Any, *declaration: Any, **more: Any) -> Any:
 
 _POSITIVE = (0, math.inf)
 _FRACTION = (0, 1)
+_CODE_LIST = re.compile(r"(.*=)?-?\d+(,-?\d+)+")
 
 
 @dataclass(frozen=True)
@@ -60,14 +62,23 @@ class Spec:
         "the sheet, by name or number (found from the column names if not given)")
     header_row: int | None = _option(None, "reading", "count", "N",
         "the row that holds the column names", within=_POSITIVE)
+    last_row: int | None = _option(None, "reading", "count", "N",
+        "the table's last row, where the file cannot settle it", within=_POSITIVE)
+    use_column: tuple[str, ...] = _option((), "reading", "texts", "NAME",
+        'which of several columns with one name is meant, such as "x (column A)"')
     decimal: str | None = _option(None, "reading", "choice", "MARK",
         "the decimal mark, where the file cannot settle 1,234", (".", ","))
     date_order: str | None = _option(None, "reading", "choice", "ORDER",
         "day first or month first, where the file cannot settle 01/02/2026", ("dmy", "mdy"))
     encoding: str | None = _option(None, "reading", "text", "NAME",
         "the encoding of a text file, such as cp1251")
-    missing_values: tuple[str, ...] = _option((), "reading", "texts", "CODE",
-        "codes that stand for a missing value, such as -99")
+    missing_values: tuple[str, ...] = _option((), "reading", "texts", "[COLUMN=]CODE",
+        "codes that stand for a missing value, such as -99, in every column or in one")
+    keep_values: tuple[str, ...] = _option((), "reading", "texts", "[COLUMN=]VALUE",
+        "values that look like a missing code or a total's label, but are real")
+    keep_rows: tuple[int, ...] = _option((), "reading", "counts", "ROW",
+        "rows that look like totals or workings, but are cases", within=_POSITIVE)
+    visible_only: bool = _option(False, "reading", "flag", "", "leave out hidden and filtered rows")
 
     y: str = _option("", "model", "text", "TERM", "the response (dependent variable)", short="-y")
     blocks: tuple[Block, ...] = _option((), "model", "blocks", "TERM",
@@ -174,14 +185,14 @@ def convert(options: Mapping[str, Any]) -> dict[str, Any]:
                 hint = f' Give the terms as x with method = "{name}", or use blocks.'
             elif name in ("force", "quiet", "open"):
                 hint = " It belongs to one run of the command; in Python, save takes force=True."
-            raise RequestError("no_such_option", f'There is no option "{name}".{hint}')
+            raise RequestError("no_such_option", f'There is no option "{name}".{hint}', option=name)
         option = OPTIONS[name]
         try:
             converted[name] = _CONVERTERS[option.kind](value, option)
         except ValueError as fault:
             label = name if option.kind == "blocks" else flag(name)
             raise RequestError(
-                "bad_option", f"{label} must be {fault}, not {_shown(value)}."
+                "bad_option", f"{label} must be {fault}, not {_shown(value)}.", option=name
             ) from None
     return converted
 
@@ -190,24 +201,29 @@ def make_spec(options: Mapping[str, Any]) -> Spec:
     """The Spec for these options, which must make sense together."""
     spec = Spec(**convert(options))
     if not spec.y.strip():
-        raise RequestError("no_response", "Name the column to explain with -y COLUMN.")
+        raise RequestError("no_response", "Name the column to explain with -y COLUMN.", option="y")
     if not spec.blocks:
         raise RequestError(
             "no_predictors",
             "Name the predictors with -x A B, or give -x alone to use every other column.",
+            option="blocks",
         )
     by_p = (spec.p_enter, spec.p_remove) != (DEFAULTS.p_enter, DEFAULTS.p_remove)
     if by_p and (spec.f_enter or spec.f_remove):
         raise RequestError(
             "p_and_f",
             "Step by p (--p-enter, --p-remove) or by F (--f-enter, --f-remove), not by both.",
+            Remedy("step by p", {"f_enter": None, "f_remove": None}),
+            Remedy("step by F", {"p_enter": None, "p_remove": None}),
         )
-    if listed := [code for code in spec.missing_values if re.fullmatch(r"-?\d+(,-?\d+)+", code)]:
-        raise RequestError(
-            "code_list",
-            f'--missing-values "{listed[0]}" could be one code or several. Separate codes with '
-            "spaces, and write a decimal one with a point.",
-        )
+    for name in ("missing_values", "keep_values"):
+        for code in filter(_CODE_LIST.fullmatch, getattr(spec, name)):
+            raise RequestError(
+                "code_list",
+                f'{flag(name)} "{code}" could be one code or several. Separate codes with spaces, '
+                "and write a decimal one with a point.",
+                option=name,
+            )
     if spec.missing == "pairwise" and spec.robust:
         raise RequestError(
             "robust_pairwise",
@@ -325,7 +341,9 @@ def _blocks(value: Any, option: Option) -> tuple[Block, ...]:
         method = str(parts[0]).lower()
         if method not in METHODS:
             hint = nearest(method, METHODS) or f" Choose {series(METHODS, joint='or')}."
-            raise RequestError("no_such_method", f'There is no method "{parts[0]}".{hint}')
+            raise RequestError(
+                "no_such_method", f'There is no method "{parts[0]}".{hint}', option="blocks"
+            )
         blocks.append(Block(method, _texts(parts[1], option)))
     return tuple(blocks)
 

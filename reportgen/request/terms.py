@@ -98,6 +98,7 @@ def parse(text: str, find: Finder) -> list[Term] | None:
                         raise RequestError(
                             "too_many_products",
                             f'"{text}" crosses too many columns; list its terms.',
+                            term=text,
                         )
                     products = tuple(Term(a.pieces + b.pieces) for a in left for b in right)
                     return products if operator == ":" else left + right + products

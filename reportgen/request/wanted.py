@@ -18,6 +18,9 @@ class Wanted:
     verbatim: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
     everything: bool = False
+    # What every analysis leaves out, so that the reader need not ask about it.
+    filters: tuple[str, ...] = ()
+    dropped: tuple[int, ...] = ()
 
     def codes(self, find: Finder) -> list[str]:
         """The columns whose numbers name groups or levels, so that 1.1 is not 1.10."""
@@ -55,4 +58,6 @@ def wanted_by(specs: Sequence[Spec]) -> Wanted:
             not block.terms and block.method != "remove" for spec in specs for block in spec.blocks
         )
         or any(not spec.blocks[0].terms for spec in specs),
+        filters=tuple(text for text in specs[0].where if all(text in s.where for s in specs)),
+        dropped=tuple(sorted(set.intersection(*(set(spec.drop_rows) for spec in specs)))),
     )

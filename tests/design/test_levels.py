@@ -84,12 +84,10 @@ def test_a_period_includes_all_of_itself(condition, rows):
     assert analyse(frame, ["a"], where=condition).n == rows
 
 
-def test_excluding_an_absent_level_keeps_every_row():
-    analysis = analyse(drawn(), ["a"], where=["g!=wets", "b!=placebo"])
-    assert analysis.n == 40
-    assert 'Did you mean "west"?' in said(analysis)
+@pytest.mark.parametrize("condition", ["g!=wets", "g=wets", "b!=placebo", "b!=1234"])
+def test_a_condition_that_names_nobody_is_an_error(condition):
     with pytest.raises(RequestError, match="never holds"):
-        analyse(drawn(), ["a"], where="g=wets")
+        analyse(drawn(), ["a"], where=condition)
 
 
 @pytest.mark.parametrize(("term", "pair"), [("g", "g=west"), ("factor(k)", "k=3")])

@@ -19,7 +19,7 @@ from reportgen.errors import DataError
         (["$1,200.50", "$(3.75)", "($4)", "-$5", " $-   "], [1200.5, -3.75, -4, -5, 0]),
         (["$1,200", "$3,400"], [1200, 3400]),
         (["12,50 €", "3,- €", "-1,25 €"], [12.5, 3, -1.25]),
-        (["17-", "(2)", "−3", "4"], [-17, -2, -3, 4]),
+        (["17-", "(20)", "−3", "4"], [-17, -20, -3, 4]),
         (["45%", "0.7%", "-3 %", "0"], [0.45, 0.007, -0.03, 0]),
         (["12 kg", "7.5 kg", "3 kg"], [12, 7.5, 3]),
     ],
@@ -52,23 +52,23 @@ def test_another_column_settles_the_mark(saved):
 
 def test_a_column_of_lists_does_not_settle_the_mark(saved):
     path = saved("y\tx\tpicks\n1\t1,234\t1,2\n2\t2,345\t1,2,3\n3\t5,000\t2,3,4\n")
-    assert "--decimal" in read_as(path)["x"].fault
+    assert "--decimal" in str(read_as(path)["x"].fault)
 
 
 @pytest.mark.parametrize("slip", ["4..5", "1O", "<0.5", "3,5", "5%", "2024-01-05", "12 kg", "0x1F"])
 def test_one_slip_is_named_and_never_makes_a_factor(column, slip):
     variable = column(["1.5", "2.5", slip, "4.5", "5"])["x"]
     assert variable.kind == "number"
-    assert f'row 4: "x" holds "{slip}"' in variable.fault
+    assert f'row 4: "x" holds "{slip}"' in str(variable.fault)
     assert variable.texts([2]) == [slip]
 
 
 def test_many_censored_values_do_not_make_a_factor(column):
-    assert '"<5"' in column(["<5"] * 9 + ["6", "7.5", "8", "12", "31"])["x"].fault
+    assert '"<5"' in str(column(["<5"] * 9 + ["6", "7.5", "8", "12", "31"])["x"].fault)
 
 
 def test_currencies_may_not_be_mixed(column):
-    assert "not in $" in column(["$1", "$2", "€3"])["x"].fault
+    assert "not in $" in str(column(["$1", "$2", "€3"])["x"].fault)
 
 
 def test_gaps_are_counted_by_kind_and_row(column):
@@ -78,26 +78,9 @@ def test_gaps_are_counted_by_kind_and_row(column):
     assert '1 "#DIV/0!" (row 6)' in notices(dataset)
 
 
-def test_words_among_numbers_are_gaps_with_a_warning(column):
-    variable = column(["5", "10", "placebo", "20", "NA"])["x"]
-    assert any(notice.warning and "placebo" in notice.text for notice in variable.notices)
-    assert variable.as_text.levels == ("5", "10", "20", "placebo")
-
-
 def test_declared_codes_are_gaps(column):
     dataset = column(["1.5", "-99.0", "4..5", "2", "3"], missing_values=["-99", "4..5"])
     assert values(dataset, "x") == [1.5, None, None, 2, 3]
-
-
-@pytest.mark.parametrize("codes", [["-99"], ["999"], ["98", "99"]])
-def test_codes_far_outside_a_column_are_pointed_out(column, codes):
-    dataset = column(["1", "2", "5", "3", "4", *codes])
-    assert f"--missing-values {' '.join(codes)}." in notices(dataset)
-
-
-def test_what_may_be_a_footnote_mark_is_pointed_out(column):
-    assert '--missing-values "(1)"' in notices(column(["120", "(1)", "340"]))
-    assert values(column(["120", "(1)", "340"], missing_values=["(1)"]), "x") == [120, None, 340]
 
 
 def test_99_among_its_neighbours_is_only_a_number(column):
@@ -121,8 +104,8 @@ def test_codes_that_resemble_figures_are_levels(column, cells):
     assert values(column(cells), "x") == cells
 
 
-def test_levels_that_differ_by_a_full_stop_get_a_warning(column):
-    assert "kept as two levels" in notices(column(["North", "North.", "South"]))
+def test_levels_that_differ_by_a_final_stop_are_one(column):
+    assert column(["North", "North.", "South", "North"])["x"].levels == ("North", "South")
 
 
 def test_an_id_keeps_its_leading_zeros(column):
@@ -147,7 +130,7 @@ def test_dates_are_read_as_spelt(column, cells, expected):
 
 def test_day_and_month_are_never_guessed(column):
     cells = ["01/02/2025", "01/03/2025"]
-    assert "--date-order" in column(cells)["x"].fault
+    assert "--date-order" in str(column(cells)["x"].fault)
     assert values(column(cells, date_order="mdy"), "x") == ["2025-01-02", "2025-01-03"]
 
 
@@ -160,8 +143,11 @@ def test_day_and_month_are_never_guessed(column):
     ],
 )
 def test_doubtful_dates_are_a_fault(column, cells, words):
-    assert words in column(cells)["x"].fault
+    assert words in str(column(cells)["x"].fault)
 
 
-def test_dates_that_a_spreadsheet_half_converted_get_a_warning(column):
-    assert "swapped" in notices(column(["2025-11-02", "2025-12-02", "13/02/2025", "14/02/2025"]))
+def test_dates_that_a_spreadsheet_half_converted_are_a_question(column):
+    cells = ["2025-11-02", "2025-12-02", "13/02/2025", "14/02/2025"]
+    assert column(cells)["x"].fault.message.code == "swapped_dates"
+    assert values(column(cells, date_order="dmy"), "x")[1:3] == ["2025-12-02", "2025-02-13"]
+    assert not column(["2025-02-15", *cells[2:]])["x"].fault

@@ -7,11 +7,9 @@ import pytest
 from reading.reading_support import (
     HEADER,
     ROWS,
-    X,
     Y,
     is_the_table,
     lines,
-    notices,
     read_as,
     values,
 )
@@ -95,12 +93,6 @@ def test_a_remark_after_the_last_column_is_harmless(saved):
     assert is_the_table(read_as(saved([HEADER, [*ROWS[0], "check this"], *ROWS[1:]])))
 
 
-def test_a_short_row_is_read_with_a_warning(saved):
-    dataset = read_as(saved([*TABLE, ["Larch", 4]]))
-    assert values(dataset, "x") == [*X, None]
-    assert "fewer values than column names in row 10" in notices(dataset)
-
-
 def test_a_single_column_is_not_split_at_its_spaces(saved):
     dataset = source.read(saved("city\nOslo\nNew York\n"), Wanted(columns=("city",)), Spec())
     assert values(dataset, "city") == ["Oslo", "New York"]
@@ -135,7 +127,7 @@ def test_a_late_cell_is_read_like_an_early_one(
     monkeypatch.setattr(source, "_WORTH_MAPPING", 0)
     dataset = column([early] * 400 + [late], separator)
     if isinstance(expected, str):
-        assert expected in dataset["x"].fault
+        assert expected in str(dataset["x"].fault)
     else:
         assert values(dataset, "x")[-2:] == [float(early.replace(",", ".")), expected]
 

@@ -22,7 +22,7 @@ find = Names(["Year", "Age group", "p<0.05", "x=1"]).find
     ],
 )
 def test_a_condition_splits_after_the_column_name(text, parts):
-    assert parse_condition(text, find) == parts
+    assert parse_condition(text, find)[:3] == parts
 
 
 @pytest.mark.parametrize("text", ["", "Year", "Year<=", "<=2025"])

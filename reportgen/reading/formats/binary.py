@@ -23,7 +23,8 @@ def xlsb_parts(archive: zipfile.ZipFile) -> dict[str, str]:
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.bin.rels"))
     targets = {link.get("Id"): link.get("Target", "") for link in links}
     parts = {}
-    for entry in _records(archive.read("xl/workbook.bin"), _XLSB_SHEET):
+    book = archive.read("xl/workbook.bin")
+    for entry in (book[span] for span in records(book, _XLSB_SHEET)):
         end = 12 + 2 * struct.unpack_from("<I", entry, 8)[0]
         link, name = entry[12:end].decode("utf-16-le"), entry[end + 4 :].decode("utf-16-le")
         parts[name] = "xl/" + targets.get(link, "").removeprefix("/xl/")
@@ -31,18 +32,19 @@ def xlsb_parts(archive: zipfile.ZipFile) -> dict[str, str]:
 
 
 def hidden_in_xlsb(sheet: bytes) -> list[int]:
-    rows = _records(sheet, _XLSB_ROW)
+    rows = (sheet[span] for span in records(sheet, _XLSB_ROW))
     return [int.from_bytes(row[:4], "little") for row in rows if row[11] & 0x10]
 
 
 def area_of_xlsb(sheet: bytes) -> int:
     """How many cells the sheet's rectangle has."""
-    top, bottom, left, right = struct.unpack("<4I", next(_records(sheet, _XLSB_SIZE), bytes(16)))
+    sizes = (sheet[span] for span in records(sheet, _XLSB_SIZE))
+    top, bottom, left, right = struct.unpack("<4I", next(sizes, bytes(16)))
     return (bottom - top + 1) * (right - left + 1)
 
 
-def _records(data: bytes, wanted: int) -> Iterator[bytes]:
-    """A record starts with its type and its size, each written seven bits to a byte."""
+def records(data: bytes, wanted: int) -> Iterator[slice]:
+    """Where the `wanted` records are. Each follows its type and size, seven bits to a byte."""
     at = 0
 
     def number() -> int:
@@ -56,5 +58,5 @@ def _records(data: bytes, wanted: int) -> Iterator[bytes]:
     while at < len(data):
         kind, size = number(), number()
         if kind == wanted:
-            yield data[at : at + size]
+            yield slice(at, at + size)
         at += size

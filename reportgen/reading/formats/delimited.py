@@ -11,13 +11,15 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from reportgen import limits
-from reportgen.encoding import to_utf8
+from reportgen.encoding import decode
 from reportgen.errors import DataError, LimitError
-from reportgen.messages import Notice
+from reportgen.messages import Notice, Remedy
+from reportgen.reading.arrow import is_utf8
 from reportgen.reading.cells import Cells
 from reportgen.reading.formats.pieces import REAL, TEXT, WHOLE, Layout, read_columns, records
-from reportgen.reading.formats.sheet import Content, head_rows
+from reportgen.reading.formats.sheet import Body, Content, head_rows
 from reportgen.reading.formats.widths import Widths
+from reportgen.reading.memo import Memo
 from reportgen.reading.values.numbers import COMMA, POINT, marks_shown, shapes_in
 from reportgen.request.spec import Spec
 
@@ -26,6 +28,7 @@ _PLAIN = {mark: re.compile(rf"-?9*[{mark}]?9+([eE][-+]?9+)?") for mark in (POINT
 _LINE = re.compile(rb"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
 # What Excel obeys and does not show: a byte order mark, and a line that names the separator.
 _PREAMBLE = re.compile(rb'(?:%b)*(?:"?sep=.{1,2}?"?(?:\r\n?|\n))?' % codecs.BOM_UTF8, re.I)
+_SMALL = 2 * limits.MEGABYTE
 _QUOTED_STARTS = re.compile(rb'"[^\r\n]*"\r?\n"')
 
 
@@ -37,22 +40,33 @@ def _is_one_column(rows: Sequence[Sequence[str]]) -> bool:
     )
 
 
+def _as_utf8(data: Content, file: str, given: str | None) -> tuple[Content, str]:
+    """Arrow reads UTF-8, so text that is in it already is used where it lies."""
+    if not given and is_utf8(data):
+        return data, "utf-8"
+    text, encoding = decode(bytes(data), file, given)
+    return text.encode(errors="replace"), encoding
+
+
 class DelimitedSheet:
     name = ""
     hidden = False
 
     def __init__(
-        self, data: Any, file: str, spec: Spec, is_header: Callable[[Sequence[str]], bool]
+        self, data: Content, file: str, spec: Spec, is_header: Callable[..., bool], memo: Memo
     ) -> None:
         """The separator is the one that cuts a row into the wanted names, and rows evenly."""
-        self._data: Content
-        self._data, self._encoding = to_utf8(data, file, spec.encoding)
+        self._data, self.encoding = memo.get(
+            ("text", spec.encoding), lambda: _as_utf8(data, file, spec.encoding)
+        )
         self._file, self._decimal, self._head_rows = file, spec.decimal, head_rows(spec)
+        self._memo, self.is_small = memo, len(data) < _SMALL
         if b"\0" in self._data[:64].rstrip(b"\0"):
             raise DataError(
                 "not_text",
-                f"{file} is damaged, or is not text. If it is UTF-16, add --encoding utf-16-le; "
-                "otherwise save it as CSV UTF-8.",
+                f"{file} is damaged, or is not text. Save it as CSV UTF-8.",
+                Remedy("read it as UTF-16", {"encoding": "utf-16-le" if data[0] else "utf-16-be"}),
+                file=file,
             )
         self._with_row_names: set[str] = set()
         self._with_row_names = set(filter(self._has_row_names, _SEPARATORS))
@@ -109,11 +123,12 @@ class DelimitedSheet:
             "unclosed_quote",
             f"{self._file} has a quotation mark that is never closed, or a cell of over 131,072 "
             "characters. Correct it, or open the file in a spreadsheet and save it again.",
+            file=self._file,
         )
 
-    def columns(
-        self, header: int, used: Collection[int], labels: Collection[int], verbatim: Collection[int]
-    ) -> tuple[dict[int, Cells], list[Notice]]:
+    def body(
+        self, header: int, used: Collection[int], others: Collection[int], verbatim: Collection[int]
+    ) -> Body:
         names = list(self._rows(self.separator, header + 1))[-1]
         rows = [row for row in self.head[header + 1 :] if any(row)]
         usual = Counter(map(len, rows)).most_common(1)[0][0] if rows else len(names)
@@ -121,23 +136,48 @@ class DelimitedSheet:
         width = max(usual, max(used) + 1)
         sample = dict(enumerate(zip_longest(*rows, fillvalue="")))
         decimal, types = self._types({i: sample.get(i, ()) for i in range(width)})
-        full = {i for i, texts in sample.items() if 2 * texts.count("") < len(texts)}
-        numeric = {i for i, kind in types.items() if kind != TEXT and i in full}
-        widths = Widths(names, width, used, numeric)
         # Fields past the header's end are read too: a value there means that a row has shifted.
-        chosen = [i for i in types if i in used or i in labels or i >= len(names)]
+        chosen = [i for i in types if i in used or i in others or i >= len(names)]
         types = {i: TEXT if i in verbatim else types[i] for i in chosen}
-        layout = Layout(self.separator, decimal, width, types)
-        try:
-            columns = read_columns(self._data, self._position, layout, self._file, widths.see)
-        except csv.Error:
-            raise self._endless_cell() from None
+        table = (self.encoding, self.separator, decimal, header, width)
+
+        def read(absent: list[int]) -> dict[int, Cells]:
+            layout = Layout(self.separator, decimal, width, {i: types[i] for i in absent})
+            widths = Widths(names, rows)
+            try:
+                columns = read_columns(self._data, self._position, layout, self._file, widths.see)
+            except csv.Error:
+                raise self._endless_cell() from None
+            self._memo.get(table, lambda: widths)
+            return columns
+
+        columns = self._memo.columns({i: (*table, i, types[i]) for i in types}, read)
+        widths = self._memo.get(table, lambda: Widths(names, rows))
+        beyond = [columns.pop(i).filled for i in range(len(names), width) if i not in used]
+        self._check(widths, [int(filled.argmax()) for filled in beyond if filled.any()], header)
         notices = self._notices(any(columns[i].decimal == COMMA for i in used))
         if self.separator in self._with_row_names:
             text = "The header is one name short, so the first column was taken for row names, "
             notices.append(Notice("row_names", text + "as R writes them.", "reading"))
-        notices += widths.check(columns, header + 1, self._file, _SEPARATORS[self.separator])
-        return columns, notices
+        shifted = widths.shifted(max(used), len(columns[max(used)].numbers))
+        return Body(columns, notices, shifted=shifted)
+
+    def _check(self, widths: Widths, overfull: list[int], header: int) -> None:
+        if overfull := overfull + widths.overfull:
+            code, row = "long_row", min(overfull) + header + 2
+            fault = (
+                f"more values than the column names in row {header + 1}. A value that holds "
+                f"{_SEPARATORS[self.separator]} needs quotes round it, and each column a name."
+            )
+        elif widths.short and self.separator == " ":
+            code, row = "short_row", widths.short[0] + header + 2
+            fault = "fewer values than column names, and spaces cannot show which is missing. "
+            fault += "Write NA in each gap."
+        else:
+            return
+        raise DataError(
+            code, f"{self._file}, row {row}: there are {fault}", file=self._file, row=row
+        )
 
     def _types(self, sample: dict[int, Sequence[str]]) -> tuple[str, dict[int, Any]]:
         """The decimal mark, and the columns that Arrow may read as numbers under it.
@@ -161,9 +201,9 @@ class DelimitedSheet:
         return decimal, types
 
     def _notices(self, has_decimal_commas: bool) -> list[Notice]:
-        if self.separator == "," and self._encoding == "utf_8":
+        if self.separator == "," and self.encoding == "utf-8":
             return []
-        encoding = self._encoding.upper().replace("_", "-")
+        encoding = self.encoding.upper().replace("_", "-")
         text = f"The file was read as {encoding} text"
         if any(row[1:] for row in self.head):
             text += f" separated by {_SEPARATORS[self.separator]}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from decimal import Decimal
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -13,12 +14,12 @@ from reportgen.arrays import Floats, Ints
 from reportgen.data.dataset import Dataset, LeftOut, Source, Variable
 from reportgen.data.serial import SECONDS_A_DAY, UNIX_EPOCH
 from reportgen.errors import DataError
-from reportgen.names import Names, tidy
+from reportgen.names import tidy
 from reportgen.reading.cells import Cells, cells_of
-from reportgen.reading.table.locate import chosen_columns, has_all
-from reportgen.reading.table.totals import TOTAL, find_totals
+from reportgen.reading.header import Header, Request, plain_request, requests_of
+from reportgen.reading.table.totals import TOTAL, Clues, find_totals, total_notice
+from reportgen.reading.values.codes import unmatched_codes
 from reportgen.reading.values.column import Context, gap_notices
-from reportgen.reading.values.numbers import marks_shown
 from reportgen.reading.values.survey import Survey
 from reportgen.reading.values.variables import read_variable
 from reportgen.request.spec import Spec
@@ -31,68 +32,71 @@ _SOURCE = Source("the DataFrame", header_row=1)
 _MOST_LABEL_COLUMNS = 3
 
 
-def read_frame(frame: pd.DataFrame, wanted: Wanted, spec: Spec) -> Dataset:
+def read_frame(frame: pd.DataFrame, wanted: Wanted, spec: Spec, is_fitted: bool) -> Dataset:
     """Rows are numbered as they would be in a spreadsheet saved from the frame."""
     limits.ROWS.check(len(frame), _SOURCE.name)
     if not len(frame):
         raise DataError("no_rows", "The DataFrame has no rows.")
-    if not has_all(_names(frame), wanted) and any(frame.index.names):
+    if _header(frame).lacks(wanted) and any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    chosen = chosen_columns(_names(frame), wanted, _SOURCE.name)
+    header = _header(frame).meaning(spec.use_column)
+    requests = requests_of(header, wanted, spec, _SOURCE.name)
+
+    def read(part: pd.DataFrame, rows: Ints) -> tuple[Context, dict[str, Variable]]:
+        def head() -> Any:
+            return zip(*part.head(300).to_numpy(object, na_value=None), strict=True)
+
+        tested = [(r, Survey(_cells(part.iloc[:, i]))) for i, r in requests.items() if r.filters]
+        context = Context(_SOURCE.name, rows, spec, "", head, tested, wanted.dropped)
+        return context, {
+            r.name: _variable(r, part.iloc[:, i], context) for i, r in sorted(requests.items())
+        }
+
     rows = np.arange(len(frame)) + 2
-    variables = _variables(frame, chosen, rows, wanted, spec)
+    context, variables = read(frame, rows)
+    columns = {-1: frame.index.to_series(), **{i: frame.iloc[:, i] for i in range(frame.shape[1])}}
+    worded = [i for i, column in columns.items() if column.dtype.kind in "OU"]
+    worded = worded[:_MOST_LABEL_COLUMNS] + [
+        i for i in worded[_MOST_LABEL_COLUMNS:] if i in requests
+    ]
+    labels = [
+        (requests.get(i) or plain_request(header, i, spec), _cells(columns[i])) for i in worded
+    ]
+    measures = (variables[r.name] for r in requests.values() if not (r.verbatim or r.are_codes))
+    numbers = [variable.values for variable in measures if variable.kind == "number"]
+    none = np.zeros(len(rows), bool)
+    totals = find_totals(Clues(numbers, [], labels, none, none, none), context, is_fitted)
+    dataset = Dataset(_SOURCE, variables, rows)
+    if totals.found.any():
+        gone, rows = rows[totals.found], rows[~totals.found]
+        variables = read(frame.iloc[~totals.found], rows)[1]
+        skipped, notices = (LeftOut("total", TOTAL, gone),), (total_notice(gone, totals.names),)
+        dataset = Dataset(_SOURCE, variables, rows, skipped, notices, totals.names)
+    unmatched = unmatched_codes(dataset, header, spec) if is_fitted else []
+    return replace(dataset, notices=(*dataset.notices, *unmatched))
 
-    columns = [frame.index.to_series(), *(frame.iloc[:, i] for i in range(frame.shape[1]))]
-    labels = [column for column in columns if column.dtype.kind in "OU"][:_MOST_LABEL_COLUMNS]
-    totals = find_totals(map(_cells, labels), variables.values(), rows, wanted.conditions)
-    if not totals.positions:
-        return Dataset(_SOURCE, variables, rows, notices=tuple(totals.notices))
-    kept = np.delete(np.arange(len(frame)), totals.positions)
-    variables = _variables(frame.iloc[kept], chosen, rows[kept], wanted, spec)
-    skipped = (LeftOut("total", TOTAL, rows[totals.positions]),)
-    return Dataset(_SOURCE, variables, rows[kept], skipped, tuple(totals.notices))
 
-
-def _names(frame: pd.DataFrame) -> Names:
+def _header(frame: pd.DataFrame) -> Header:
     """The parts of a name on several levels are joined by spaces."""
     parts = (name if isinstance(name, tuple) else (name,) for name in frame.columns.tolist())
-    return Names([tidy(" ".join(map(str, name))) for name in parts])
+    return Header([tidy(" ".join(map(str, name))) for name in parts])
 
 
-def _variables(
-    frame: pd.DataFrame, chosen: dict[int, str], rows: Ints, wanted: Wanted, spec: Spec
-) -> dict[str, Variable]:
-    def file_marks() -> set[str]:
-        head = zip(*frame.head(300).to_numpy(object), strict=True)
-        return set().union(*(marks_shown([c for c in cs if isinstance(c, str)]) for cs in head))
-
-    context = Context(_SOURCE.name, rows, spec, file_marks=file_marks)
-    verbatim = Names([tidy(name) for name in wanted.verbatim])
-    codes = Names([tidy(name) for name in wanted.codes(_names(frame).find)])
-    return {
-        name: _variable(
-            name, frame.iloc[:, i], context, bool(verbatim.matches(name)), bool(codes.matches(name))
-        )
-        for i, name in chosen.items()
-    }
-
-
-def _variable(
-    name: str, series: pd.Series, context: Context, verbatim: bool, are_codes: bool
-) -> Variable:
+def _variable(request: Request, series: pd.Series, context: Context) -> Variable:
     import pandas as pd
 
     def typed(kind: Any, values: Floats, levels: tuple[str, ...] = ()) -> Variable:
-        notices = gap_notices(name, {"": np.flatnonzero(np.isnan(values))}, context.rows)
-        return Variable(name, kind, values, levels, notices=tuple(notices))
+        notices = gap_notices(request.name, {"": np.flatnonzero(np.isnan(values))}, context.rows)
+        return Variable(request.name, kind, values, levels, notices=tuple(notices))
 
     if isinstance(series.dtype, pd.CategoricalDtype):
         names = series.cat.categories.map(lambda level: tidy(str(level)))
-        declared = ["", *context.spec.missing_values]
-        levels = tuple(dict.fromkeys(level for level in names if level not in declared))
+        marks = tuple(level for level in names if level in ("", *request.missing))
+        levels = tuple(dict.fromkeys(level for level in names if level not in marks))
         places = {level: place for place, level in enumerate(levels)}
         level_of = np.array([*(places.get(level, np.nan) for level in names), np.nan], float)
-        return typed("text", level_of[series.cat.codes.to_numpy()], levels)
+        variable = typed("text", level_of[series.cat.codes.to_numpy()], levels)
+        return replace(variable, gap_marks=marks)
     if isinstance(series.dtype, pd.PeriodDtype):
         series = series.dt.to_timestamp()
     if series.dtype.kind == "b":
@@ -102,9 +106,7 @@ def _variable(
         return typed("date", _days(clock - np.datetime64(0, "s")) + UNIX_EPOCH)
     if series.dtype.kind == "m":
         return typed("number", _days(pd.TimedeltaIndex(series).to_numpy()))
-    return read_variable(
-        name, Survey(_cells(series), context.spec.missing_values), context, verbatim, are_codes
-    )
+    return read_variable(request, Survey(_cells(series), request.missing), context)
 
 
 def _days(durations: np.ndarray) -> Floats:

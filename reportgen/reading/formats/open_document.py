@@ -1,6 +1,5 @@
 """Hidden rows and stray cells in OpenDocument spreadsheets."""
 
-import io
 import re
 import zipfile
 from xml.etree import ElementTree
@@ -36,17 +35,7 @@ def hidden_in_ods(archive: zipfile.ZipFile) -> dict[str, list[int]]:
     return found
 
 
-def without_voids(archive: zipfile.ZipFile) -> bytes | None:
-    """A copy with any stray cells drawn nearer: calamine would fill the space between."""
-    if "content.xml" not in archive.namelist():
-        return None
-    xml, voids = _VOID.subn(rb"\g<1>100\2", archive.read("content.xml"))
-    if not voids:
-        return None
-    with zipfile.ZipFile(copy := io.BytesIO(), "w") as new:
-        for name in archive.namelist():
-            is_content = name == "content.xml"
-            new.writestr(
-                name, _WIDE_VOID.sub(rb"\g<1>1000\2", xml) if is_content else archive.read(name)
-            )
-    return copy.getvalue()
+def without_voids(content: bytes) -> bytes:
+    """The sheets with any stray cells drawn nearer: calamine would fill the space between."""
+    xml, voids = _VOID.subn(rb"\g<1>100\2", content)
+    return _WIDE_VOID.sub(rb"\g<1>1000\2", xml) if voids else content

@@ -122,10 +122,13 @@ def _spans(data: Content, start: int, layout: Layout, file: str) -> Iterator[tup
         at = stop if _quotes_pair_up(data, start, stop) else start
         while (at := end_of(closed, at, stop)) < stop:
             if not (field := over_lines.match(data, at)):
+                line = _line_count(data, 0, at) + 1
                 raise DataError(
                     "unclosed_quote",
-                    f"{file}, line {_line_count(data, 0, at) + 1}: a quotation mark is never "
-                    "closed. Remove it, or add its partner.",
+                    f"{file}, line {line}: a quotation mark is never closed. Remove it, or add "
+                    "its partner.",
+                    file=file,
+                    row=line,
                 )
             line_end = end_of(_LINE_END, field.end())
             if field[0].count(layout.separator.encode()) >= layout.width - 1 > 0:
@@ -161,6 +164,8 @@ def _swallowed(before: bytes, cell: bytes, separator: str, file: str) -> DataErr
         f"{file}, row {row}: a quotation mark opens a cell that runs on to the next such mark, "
         f"and would make one row of {len(cell.splitlines()):,}. If they are ditto marks, write "
         "the values out; otherwise remove them.",
+        file=file,
+        row=row,
     )
 
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import io
+import re
 from dataclasses import replace
+from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
@@ -11,10 +13,12 @@ import numpy as np
 from reportgen import limits
 from reportgen.data.dataset import Dataset, Source, Variable
 from reportgen.errors import DataError
-from reportgen.messages import Notice
+from reportgen.messages import Notice, per_case
 from reportgen.names import Names, tidy
-from reportgen.reading.cells import cell_text, cells_of
-from reportgen.reading.table.locate import as_typed, chosen_columns
+from reportgen.reading.cells import Cells, cell_text, cells_of
+from reportgen.reading.header import Header, Request, requests_of
+from reportgen.reading.memo import Memo
+from reportgen.reading.values.codes import unmatched_codes
 from reportgen.reading.values.column import Context
 from reportgen.reading.values.survey import Survey
 from reportgen.reading.values.text_column import text_variable
@@ -24,35 +28,55 @@ from reportgen.request.wanted import Wanted
 from reportgen.words import quoted
 
 SAV = (b"$FL2", b"$FL3")
+_WEIGHT_INDEX = slice(76, 80)
+# Both kinds of format store seconds; a date counts them from here.
+_EPOCH = datetime(1582, 10, 14)
+_DATE = re.compile(r"([AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR)[\d.]*")
+_DURATION = re.compile(r"[DM]?TIME[\d.]*")
 
 
-def read_sav(data: bytes, wanted: Wanted, spec: Spec, source: Source) -> Dataset:
+def read_sav(
+    data: bytes, wanted: Wanted, spec: Spec, source: Source, memo: Memo, is_fitted: bool
+) -> Dataset:
     """Rows are numbered as SPSS's Data View numbers them."""
-    about = _open(data, source.name, spec.encoding, metadataonly=True)[1]
-    limits.ROWS.check(about.number_rows or 0, source.name)
+    file, encoding = source.name, spec.encoding
+    about = memo.get(encoding, lambda: _open(data, file, encoding, metadataonly=True)[1])
+    limits.ROWS.check(about.number_rows or 0, file)
     stored = about.column_names
-    names = Names([tidy(name or "") for name in stored])
+    header = Header([tidy(name or "") for name in stored]).meaning(spec.use_column)
+    if is_fitted and wanted.terms and any(data[_WEIGHT_INDEX]):
+        text = f"{file} was saved with a weight on, and frequency weights are not supported. For "
+        text += "an unweighted analysis, run WEIGHT OFF in SPSS and save it again."
+        raise DataError("weighted_file", text, file=file)
     labels = Names([tidy(label or "") for label in about.column_labels])
-    for typed in wanted.resolve(as_typed(names))[1]:
-        if labelled := [names.names[i] for i in labels.matches(typed)]:
+    for typed in header.lacks(wanted):
+        if labelled := [header.names[i] for i in labels.matches(typed)]:
             raise DataError(
                 "label_for_name",
-                f'{source.name} has no column "{typed}", which is a variable label. Use the '
+                f'{file} has no column "{typed}", which is a variable label. Use the '
                 f"variable's name: {quoted(labelled, joint='or')}.",
+                file=file,
+                column=typed,
             )
-    chosen = chosen_columns(names, wanted, source.name)
-    columns, about = _open(data, source.name, spec.encoding, usecols=[stored[i] for i in chosen])
-    rows = np.arange(len(next(iter(columns.values()), []))) + 1
+    requests = requests_of(header, wanted, spec, file)
+
+    def read(absent: list[int]) -> dict[int, Cells]:
+        columns = _open(data, file, encoding, usecols=[stored[i] for i in absent])[0]
+        return {i: cells_of(list(columns.pop(stored[i], ()))) for i in absent}
+
+    cells = memo.columns({i: (encoding, i) for i in requests}, read)
+    rows = np.arange(max((len(column.numbers) for column in cells.values()), default=0)) + 1
     if not len(rows):
-        raise DataError(
-            "no_rows", f"{source.name} has no cases. Save the data into it, or name another file."
-        )
-    context = Context(source.name, rows, spec)
-    variables = {
-        name: _variable(name, stored[i], list(columns.pop(stored[i])), about, context)
-        for i, name in chosen.items()
-    }
-    return Dataset(source, variables, rows)
+        text = f"{file} has no cases. Save the data into it, or name another file."
+        raise DataError("no_rows", text, file=file)
+    tested = [(request, Survey(cells[i])) for i, request in requests.items() if request.filters]
+    context = Context(file, rows, spec, columns=tested, dropped=wanted.dropped)
+    variables = (
+        _variable(requests[i], stored[i], cells.pop(i), about, context) for i in sorted(requests)
+    )
+    dataset = Dataset(source, {variable.name: variable for variable in variables}, rows)
+    notices = unmatched_codes(dataset, header, spec) if is_fitted else []
+    return replace(dataset, notices=tuple(notices))
 
 
 def sav_names(data: bytes, file: str, encoding: str | None) -> list[str]:
@@ -64,48 +88,63 @@ def sav_names(data: bytes, file: str, encoding: str | None) -> list[str]:
 def _open(data: bytes, file: str, encoding: str | None, **options: Any) -> tuple[Any, Any]:
     import pyreadstat
 
+    options |= {"user_missing": True, "disable_datetime_conversion": True, "output_format": "dict"}
     try:
-        return pyreadstat.read_sav(
-            io.BytesIO(data), encoding=encoding, user_missing=True, output_format="dict", **options
-        )
+        return pyreadstat.read_sav(io.BytesIO(data), encoding=encoding, **options)
     except Exception:  # the parser raises many kinds of error on a damaged file
         raise DataError(
             "damaged",
             f"{file} is damaged, protected by a password, or in another --encoding. Open it in "
             "SPSS and save it again.",
+            file=file,
         ) from None
 
 
-def _variable(name: str, stored: str, values: list[Any], about: Any, context: Context) -> Variable:
+def _variable(
+    request: Request, stored: str, cells: Cells, about: Any, context: Context
+) -> Variable:
+    is_text = about.readstat_variable_types[stored] == "string"
+    spans = about.missing_ranges.get(stored, [])
+    if is_text:
+        present = cells.text.distinct[0] if cells.text and spans else []
+    else:
+        present = np.unique(cells.numbers).tolist() if spans else []
     declared = {
         value
-        for span in about.missing_ranges.get(stored, [])
-        for value in set(values)
+        for span in spans
+        for value in present
         if type(value) is type(span["lo"]) is type(span["hi"]) and span["lo"] <= value <= span["hi"]
     }
-    codes = sorted(map(cell_text, declared))
-    spec = replace(context.spec, missing_values=(*context.spec.missing_values, *codes))
-    context = context._replace(spec=spec)
-    # As text, a declared code matches its cells exactly, however many digits it has.
-    cells = cells_of([cell_text(v) if v in declared else v for v in values] if declared else values)
+    codes = sorted(filter(None, map(cell_text, declared)))
+    # In full, a declared code matches its cells however many digits it has.
+    request = request._replace(missing=(*request.missing, *map(str, declared)))
     labels = about.variable_value_labels.get(stored, {})
-    if about.readstat_variable_types[stored] == "string":
-        variable = text_variable(name, cells, context)
+    if is_text:
+        variable = text_variable(request, cells, context)
         shown = tuple(tidy(labels.get(level, "")) or level for level in variable.levels)
         if len(set(shown)) == len(shown):
             variable = replace(variable, levels=shown)
     else:
-        variable = read_variable(name, Survey(cells, spec.missing_values), context)
-    text = f'The file declares {quoted(codes, 5)} missing in "{name}".'
-    notice = Notice(
-        "declared_missing",
-        text,
-        "reading",
-        discreet=f'The file declares some codes missing in "{name}".',
+        form = about.original_variable_types.get(stored) or ""
+        if (is_date := _DATE.fullmatch(form)) or _DURATION.fullmatch(form):
+            seconds = cells.numbers.tolist()
+            cells = cells_of([s if s in declared else _moment(s, bool(is_date)) for s in seconds])
+        variable = read_variable(request, Survey(cells, request.missing), context, labels)
+    text = (
+        f'The file declares {per_case(quoted(codes, 5), "some codes")} missing in "{request.name}".'
     )
+    notice = Notice("declared_missing", text, "reading", facts={"column": request.name})
     return replace(
         variable,
         label=tidy(about.column_names_to_labels.get(stored) or ""),
         value_labels=labels if len(set(labels.values())) == len(labels) else {},
         notices=(*variable.notices, *([notice] if codes else [])),
     )
+
+
+def _moment(seconds: float, is_date: bool) -> datetime | timedelta | float:
+    """A gap, or a number that no calendar reaches, stays as it is."""
+    try:
+        return _EPOCH + timedelta(seconds=seconds) if is_date else timedelta(seconds=seconds)
+    except (OverflowError, ValueError):
+        return seconds

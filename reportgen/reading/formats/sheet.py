@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from mmap import mmap
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from reportgen.messages import Notice
 from reportgen.reading.cells import Cells
@@ -17,21 +17,33 @@ def head_rows(spec: Spec) -> int:
     return 300 + (spec.header_row or 0)
 
 
+class Body(NamedTuple):
+    """The cells under a header, and the positions of its `hidden` and perhaps `shifted` rows."""
+
+    cells: dict[int, Cells]
+    notices: list[Notice]
+    hidden: Sequence[int] = ()
+    shifted: Sequence[int] = ()
+
+
 class Sheet(Protocol):
     """Rows and columns count from 0, from cell A1."""
 
     name: str
     hidden: bool
-    separator: str  # empty for a workbook
+    # Both are empty for a workbook.
+    separator: str
+    encoding: str
 
     @property
     def head(self) -> Sequence[Sequence[Any]]:
         """The first rows."""
 
-    def columns(
-        self, header: int, used: Collection[int], labels: Collection[int], verbatim: Collection[int]
-    ) -> tuple[dict[int, Cells], list[Notice]]:
-        """The cells under row `header` in the `used` columns and in those that may hold `labels`.
+    @property
+    def is_small(self) -> bool:
+        """Whether more columns than the request needs can be read at no noticeable cost."""
 
-        The `verbatim` columns, which are among the `used`, keep their text as it was typed.
-        """
+    def body(
+        self, header: int, used: Collection[int], others: Collection[int], verbatim: Collection[int]
+    ) -> Body:
+        """The `used` and some `others` columns. The `verbatim` ones keep their text as typed."""

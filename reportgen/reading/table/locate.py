@@ -1,92 +1,88 @@
-"""Finding the table. The user names the columns, so the header is the row that holds the names."""
+"""Finding where tables start. The header is the row that holds the names that the user gave."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from reportgen import limits
 from reportgen.errors import DataError
-from reportgen.names import Names, key, tidy
+from reportgen.names import key, tidy
 from reportgen.reading.cells import cell_text
 from reportgen.reading.formats.sheet import Sheet
+from reportgen.reading.header import Header, unknown_columns
 from reportgen.reading.values.numbers import shape_of, spelling
 from reportgen.reading.values.survey import Kind, kind_of
-from reportgen.request.terms import Finder, parse
+from reportgen.request.spec import Spec
+from reportgen.request.terms import parse
 from reportgen.request.wanted import Wanted
-from reportgen.words import column_letter, nearest, quoted, series
+from reportgen.words import nearest
 
-# A matching place this short, beside one five times as long, is an excerpt or a summary.
-EXCERPT_ROWS = 5
+# The column that a table of titled blocks gains, unless it has one of that name.
+BLOCK = "Block"
 _WIDEST_GUESS = 200
 _LETTER = re.compile(r"[^\W\d]")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
 class Place(NamedTuple):
-    """A header row, counted from 0, and the other places where the names were passed over."""
+    """A header row, counted from 0. With `has_block`, the last of its names is BLOCK."""
 
     sheet: Sheet
     row: int
-    names: Names
-    passed_over: tuple[str, ...] = ()
+    header: Header
+    has_block: bool = False
 
     def describe(self) -> str:
         sheet = f'sheet "{self.sheet.name}", ' if self.sheet.name else ""
         return f"{sheet}row {self.row + 1}"
 
+    def columns(self, wanted: Wanted) -> list[int]:
+        return [self.header.matches(typed)[0] for typed in self.header.known(wanted)]
 
-def _texts(row: Sequence[Any]) -> list[str]:
+
+def texts_of(row: Sequence[Any]) -> list[str]:
     return [tidy(cell_text(cell)) for cell in row]
 
 
 def header_at(sheet: Sheet, row: int) -> Place:
-    return Place(sheet, row, Names(_texts(sheet.head[row])))
-
-
-def as_typed(names: Names) -> Finder:
-    """A finder that leaves a name as typed, so that a name with two matches is still seen."""
-    return lambda text: text if names.matches(text) else None
-
-
-def has_all(names: Names, wanted: Wanted) -> bool:
-    return not wanted.resolve(as_typed(names))[1]
+    return Place(sheet, row, Header(texts_of(sheet.head[row])))
 
 
 def holds_names(row: Sequence[Any], wanted: Wanted) -> bool:
-    return _may_hold(row, wanted) and has_all(Names(_texts(row)), wanted)
+    return _may_hold(row, wanted) and not Header([*texts_of(row), BLOCK]).lacks(wanted)
 
 
-def locate(
-    sheets: Sequence[Sheet], wanted: Wanted, header_row: int | None, file: str, fix: str = ""
-) -> Place:
-    """`fix` replaces the advice on a tie, for a file that the options do not reach."""
-    candidates = [
-        (sheet, row)
-        for sheet in sheets
-        for row in range(len(sheet.head))
-        if header_row in (None, row + 1)
-    ]
-    if not candidates:
-        fault = f"no row {header_row}. Check --header-row" if header_row else "no data"
-        raise DataError("no_header", f"{file} has {fault}.")
+def locate(sheets: Sequence[Sheet], wanted: Wanted, spec: Spec, file: str) -> list[Place]:
+    """Every place that holds the wanted names; or with none to go by, the likeliest."""
+    header_row = spec.header_row
+    rows = [(s, row) for s in sheets for row in range(len(s.head)) if header_row in (None, row + 1)]
+    if not rows:
+        text = f"{file} has no row {header_row}." if header_row else f"{file} has no data."
+        raise DataError("no_header", text, file=file, option="header_row")
     if not (wanted.terms or wanted.columns or wanted.conditions):
         guesses = _guesses(sheets, header_row)
-        return max(guesses, key=lambda place: (not place.sheet.hidden, _figures_under(place)))
-    hopeful = [header_at(*at) for at in candidates if _may_hold(at[0].head[at[1]], wanted)]
-    places = [place for place in hopeful if has_all(place.names, wanted)]
-    if not places:
-        joined = (_two_row_header(*at, wanted) for at in candidates)
-        places = [place for place in joined if place and has_all(place.names, wanted)]
-    if not places:
-        guesses = _guesses(sheets, header_row) + hopeful
-        best = max(guesses, key=lambda place: _closeness(place.names, wanted))
-        raise unknown_columns(file, best.names, wanted)
-    return _plainly_the_table(places, wanted, file, fix)
+        return [max(guesses, key=lambda place: (not place.sheet.hidden, _figures_under(place)))]
+    hopeful = [header_at(*at) for at in rows if _may_hold(at[0].head[at[1]], wanted)]
+    joined = (_two_row_header(*at, wanted) for at in rows)
+    titled = (Place(p.sheet, p.row, Header([*p.header.names, BLOCK]), True) for p in hopeful)
+    for candidates in (hopeful, joined, titled):
+        if places := [place for place in candidates if place and not place.header.lacks(wanted)]:
+            return [twin for place in places for twin in _twins(place, wanted, spec)]
+    guesses = _guesses(sheets, header_row) + hopeful
+    best = max(guesses, key=lambda place: _closeness(place.header, wanted))
+    raise unknown_columns(file, best.header, wanted)
+
+
+def _twins(place: Place, wanted: Wanted, spec: Spec) -> Iterator[Place]:
+    """Where names recur in one row, their first columns are one place, their second another."""
+    header = place.header.meaning(spec.use_column)
+    twins = [found for typed in header.known(wanted) if (found := header.matches(typed))[1:]]
+    for nth in range(max(map(len, twins), default=1)):
+        meant = [*header.meant, *(found[min(nth, len(found) - 1)] for found in twins)]
+        yield place._replace(header=Header(header.names, meant))
 
 
 def _guesses(sheets: Sequence[Sheet], header_row: int | None) -> list[Place]:
@@ -126,101 +122,18 @@ def _two_row_header(sheet: Sheet, row: int, wanted: Wanted) -> Place | None:
     if not row or not any(isinstance(c, str) and c[:1].isalpha() for c in sheet.head[row - 1]):
         return None
     group, choices = "", []
-    for above, own in zip_longest(*map(_texts, sheet.head[row - 1 : row + 1]), fillvalue=""):
+    for above, own in zip_longest(*map(texts_of, sheet.head[row - 1 : row + 1]), fillvalue=""):
         group = above or group
         choices.append((own or above, f"{group} {own}" if own else "", above))
-    every = Names([name for names in choices for name in names])
-    asked = {key(name) for name in wanted.resolve(as_typed(every))[0]}
+    every = Header([name for names in choices for name in names])
+    asked = {key(name) for name in every.known(wanted)}
     chosen = [next((name for name in names if key(name) in asked), names[0]) for names in choices]
-    return Place(sheet, row, Names(chosen))
+    return Place(sheet, row, Header(chosen))
 
 
-def _closeness(names: Names, wanted: Wanted) -> tuple[int, int]:
-    known, unknown = wanted.resolve(as_typed(names))
-    return len(known), sum(bool(nearest(name, names.names)) for name in unknown[:3])
-
-
-def unknown_columns(file: str, names: Names, wanted: Wanted) -> DataError:
-    first, *others = wanted.resolve(as_typed(names))[1]
-    text = f'{file} has no column "{first}".{nearest(first, names.names)}'
-    if others:
-        text += f" Nor has it {quoted(others, joint='or')}."
-    if re.search(r"[()^*:+/]", first):
-        text += " A term is a column, log(a), log10(a), sqrt(a), center(a), factor(a), a^2, a:b "
-        text += "or a*b."
-    if any(re.search("[\xa1-\xff]{3}", name) for name in names.names):
-        text += " If its names look garbled, add --encoding, such as cp1251."
-    listed = quoted([name[:60] for name in names.names if name], 20)
-    return DataError("no_such_column", f"{text} Its columns are {listed}." if listed else text)
-
-
-def _plainly_the_table(places: list[Place], wanted: Wanted, file: str, fix: str) -> Place:
-    if len(places) == 1:
-        return places[0]
-    tables: list[tuple[Place, int]] = []
-    for place, following in zip(places, [*places[1:], None], strict=True):
-        stop = following.row if following and following.sheet is place.sheet else None
-        used = used_columns(place.names, wanted, file, strict=False)
-        size = sum(
-            any(is_figure(row[i]) for i in used if i < len(row))
-            for row in place.sheet.head[place.row + 1 : stop]
-        )
-        earlier, so_far = tables[-1] if tables else (None, 0)
-        repeats = earlier and earlier.sheet is place.sheet and _spelt(earlier) == _spelt(place)
-        if earlier and repeats and (so_far > 1 or size <= EXCERPT_ROWS):
-            tables[-1] = (earlier, so_far + size)
-        else:
-            tables.append((place, size))
-    shown = [table for table in tables if table[1] and not table[0].sheet.hidden] or tables
-    best, most = max(shown, key=lambda table: table[1])
-    rivals = [place for place, size in shown if size > min(EXCERPT_ROWS, most // 5)]
-    if len(rivals) > 1:
-        one_sheet = len({place.sheet.name for place in rivals}) == 1
-        fix = fix or f"Choose one with {'--header-row' if one_sheet else '--sheet'}."
-        raise DataError(
-            "which_table",
-            f"{file} has these columns in more than one place: "
-            f"{'; '.join(place.describe() for place in rivals[:8])}. {fix}",
-        )
-    others = [place.describe() for place, size in tables if size and place is not best]
-    return best._replace(passed_over=tuple(others))
-
-
-def _spelt(place: Place) -> str:
-    return key("|".join(place.names.names)).rstrip("|")
-
-
-def chosen_columns(names: Names, wanted: Wanted, file: str) -> dict[int, str]:
-    """The columns to read, by position. Twins that nobody named are told apart by letter."""
-    limits.FILE_COLUMNS.check(len(names.names), file)
-    if not has_all(names, wanted):
-        raise unknown_columns(file, names, wanted)
-    chosen = {i: names.names[i] for i in used_columns(names, wanted, file)}
-    if not wanted.everything:
-        return chosen
-    repeats = Counter(names.names)
-    return {
-        i: name if repeats[name] == 1 else f"{name} (column {column_letter(i)})"
-        for i, name in enumerate(names.names)
-        if name
-    }
-
-
-def used_columns(names: Names, wanted: Wanted, file: str, strict: bool = True) -> list[int]:
-    """The positions of the named columns. With `strict`, a name must have only one match."""
-    used = []
-    for typed in [*wanted.resolve(as_typed(names))[0], *wanted.optional]:
-        matches = names.matches(typed)
-        if strict and len(matches) > 1:
-            which = series(f'{column_letter(i)} ("{names.names[i]}")' for i in matches)
-            raise DataError(
-                "repeated_name",
-                f'{file} has more than one column named "{typed}": columns {which}. '
-                "Give them different names in the file, or, if they stand under different labels, "
-                f'type the label too, as in "LABEL {typed}".',
-            )
-        used += matches[:1]
-    return list(dict.fromkeys(used))
+def _closeness(header: Header, wanted: Wanted) -> tuple[int, int]:
+    hints = sum(bool(nearest(name, header.names)) for name in header.lacks(wanted)[:3])
+    return len(header.known(wanted)), hints
 
 
 def is_figure(cell: Any) -> bool:
@@ -229,20 +142,24 @@ def is_figure(cell: Any) -> bool:
 
 def _guess_header(sheet: Sheet) -> int:
     """With no names to go by: the fullest of the rows whose words stand over most figures."""
-    rows = [_texts(row[:_WIDEST_GUESS]) for row in sheet.head[:90]]
+    rows = [texts_of(row[:_WIDEST_GUESS]) for row in sheet.head[:90]]
     figures = [{i for i, text in enumerate(row) if is_figure(text)} for row in rows]
     covered, widths = [], []
     for at, row in enumerate(rows[:60]):
         words = {
-            text: i
+            i: text
             for i, text in enumerate(row)
-            if i not in figures[at] and kind_of(shape_of(text)) not in (Kind.BLANK, Kind.MARK)
+            if i not in figures[at]
+            and kind_of(shape_of(text)) in (Kind.WORD, Kind.OTHER, Kind.DATE)
         }
+        distinct = {text: i for i, text in words.items()}
         years = {i for i in figures[at] if _YEAR.fullmatch(row[i])}
-        heads = {*words.values(), *(years if len(years) > 1 else ())}
+        # Units and group labels repeat, and so may a name or two.
+        heads = {*(words if 2 * len(distinct) > len(words) else distinct.values())}
+        heads |= years if len(years) > 1 else set()
         below = range(at + 1, len(rows))[:30]
         # A table of a row or two with the same names under it is only an excerpt.
-        is_excerpt = any(len(words.keys() & rows[n]) > 1 and not figures[n] for n in below[2:8])
+        is_excerpt = any(len(distinct.keys() & rows[n]) > 1 and not figures[n] for n in below[2:8])
         covered.append(sum(len(heads & figures[n]) for n in below) // (2 if is_excerpt else 1))
         widths.append(len(heads))
     likely = [at for at, cells in enumerate(covered) if cells >= 0.7 * max(covered)]

@@ -1,31 +1,47 @@
-"""Rows under the header that are not cases: empty rows, notes, repeated headers, other tables."""
+"""Where a table's cases start and end, and what its other rows are. Only its own columns count."""
+
+from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Collection, Sequence
+from enum import IntEnum
+from itertools import pairwise
 
 import numpy as np
 
 from reportgen.arrays import Bools, Ints
-from reportgen.errors import DataError
 from reportgen.names import key
-from reportgen.reading.cells import Cells
-from reportgen.reading.table.locate import EXCERPT_ROWS
-from reportgen.reading.values.survey import GAP_WORDS, SHEET_ERROR, Kind, Survey
-from reportgen.words import quoted
+from reportgen.reading.table.evidence import last_place
+from reportgen.reading.table.labels import names_a_summary, names_workings
+from reportgen.reading.values.survey import Kind, Survey, means_no_value
 
-EMPTY = "Empty in the columns used"
-UNITS = "Units or labels under the header"
-NOTE = "A note, a title, or another row with no figures in the columns used"
-REPEAT = "A repeat of the header"
+
+class Role(IntEnum):
+    CASE = 0
+    EMPTY = 1
+    UNITS = 2
+    NOTE = 3
+    REPEATED_HEADER = 4
+    OTHER_TABLE = 5
+    WORKINGS = 6
+    TOTAL = 7
+    HIDDEN = 8
+    SHIFTED = 9
+    PAST_LAST_ROW = 10
+
+
 OTHER_TABLE = "In another table, under a header of its own"
+# A table this short, beside one five times as long, is an excerpt or a summary.
+EXCERPT_ROWS = 5
 
 _NOTE_START = re.compile(r"\s*(#+ |[*†]+\s*[^\W\d]|(data )?(sources?|notes?|quelle)\s*\d*:)", re.I)
 _PROSE = re.compile(r"([^\W\d]{2,}\W+){3}")
+_TWO_FIGURES = re.compile(r"\W*[\d.,]+\s*([-–~±(]|to )\s*-?[\d.,]+\)?|[nN] ?= ?\d+")
 # A scale such as $000, or a column's number such as (2).
 _SCALE, _NUMBERING = re.compile(r"\D+000\D*|000\D+"), re.compile(r"[(\[](\d\d?)[)\]]")
-_MOST_UNIT_ROWS = 4
+_YEAR, _LETTER = re.compile(r"(19|20)\d\d"), re.compile(r"[^\W\d]")
+_MOST_HEADINGS, _LONGEST_WORKINGS, _SAMPLE = 12, 20, 1_000
 
 
 def is_note(first_cell: str) -> bool:
@@ -33,151 +49,316 @@ def is_note(first_cell: str) -> bool:
 
 
 class Structure:
-    """Sorts the rows under a header. `surveys` are the columns in use; `cells` has others too."""
+    """Gives each row under a header its role. `surveys` are the table's own columns.
+
+    `marked` cases look unlike the others, and `doubtful` ones may be workings. `rival` is where
+    a table with the same names starts, and `unsure` a row that may be a header or a case.
+    """
 
     def __init__(
-        self, surveys: dict[int, Survey], cells: dict[int, Cells], names: Sequence[str]
+        self, surveys: dict[int, Survey], used: Collection[int], names: Sequence[str], height: int
     ) -> None:
-        self._surveys, self._cells = surveys, dict(sorted(cells.items()))
-        self._names = {i: key(names[i]) if i < len(names) else "" for i in self._cells}
-        self._numeric = {i: s for i, s in sorted(surveys.items()) if s.kind != "text"}
-        self._bare = np.ones(len(next(iter(surveys.values())).kinds), bool)
-        for survey in self._numeric.values():
-            self._bare &= ~survey.figures
-
-    def non_cases(self, rows: Ints, place: str, header_given: bool) -> dict[str, Bools]:
-        """Each reason for leaving rows out, with the rows that it covers."""
-        reasons = [EMPTY, UNITS, NOTE, REPEAT, OTHER_TABLE]
-        found = {reason: np.zeros(len(rows), bool) for reason in reasons}
+        self._all = dict(sorted(surveys.items()))
+        self._names = {i: key(names[i]) if i < len(names) else "" for i in self._all}
+        self._used = {i: survey for i, survey in self._all.items() if i in used}
+        self._numeric = {i: s for i, s in self._used.items() if _starts_with_figures(s)}
+        size = len(next(iter(surveys.values())).kinds)
+        self.roles = np.zeros(size, np.int8)
+        self.marked, self.doubtful = np.zeros(size, bool), np.zeros(size, bool)
+        self.rival: int | None = None
+        self.unsure: int | None = None
+        self._bare, self._full = np.ones(size, bool), np.ones(size, bool)
+        for figures in (survey.figures for survey in self._numeric.values()):
+            self._bare &= ~figures
+            self._full &= figures
         bare = np.flatnonzero(self._bare)
-        blank = [survey.kinds[bare] == Kind.BLANK for survey in self._surveys.values()]
-        found[EMPTY][bare[np.all(blank, axis=0)]] = True
-        if not self._numeric or not len(rows):
-            return found
-        found[UNITS][self._unit_rows(found[EMPTY])] = True
-        found[NOTE][self._footnotes(found[EMPTY])] = True
-        kinds = np.array([survey.kinds[bare] for survey in self._numeric.values()])
-        open_ = ~(found[EMPTY] | found[UNITS] | found[NOTE])[bare]
-        if len(self._numeric) > 1:
-            found[NOTE][bare[open_ & (kinds == Kind.BLANK).all(axis=0)]] = True
-        worded = bare[(kinds >= Kind.WORD).any(axis=0) & ~found[UNITS][bare]].tolist()
-        texts = list(map(self._numeric_texts, worded))
-        uses = Counter(cell for row in texts for cell in enumerate(row))
-        units = {self._numeric_texts(at): at for at in np.flatnonzero(found[UNITS]).tolist()}
-        names = {self._names[i] for i in self._surveys}
-        own_names = tuple(self._names[i] for i in self._numeric)
-        last = len(rows) - 1 - int(self._bare[::-1].argmin())
-        for at, row in zip(worded, texts, strict=True):
-            words = [text for text in row if text]
-            is_ours = row == own_names or len(names.intersection(row)) > 1
-            if is_ours and all(key(self._cells[i].at(at)) == n for i, n in self._names.items()):
-                found[REPEAT][at], found[NOTE][at] = True, False
-            elif row in units and (found[REPEAT][at - 1] or found[UNITS][at - 1]):
-                found[UNITS][at], found[NOTE][at] = True, False
-            elif row in units:  # then the first such row was a case too, with words for its gaps
-                found[UNITS][units.pop(row)] = False
-            elif is_note(self._first_cell(at)):
-                found[NOTE][at] = True
-            elif 0 < at < last and (is_ours or self._starts_table(at, row, uses, found)):
-                if is_ours and not header_given and last - at > EXCERPT_ROWS:
-                    raise DataError(
-                        "which_table",
-                        f"{place}, row {rows[at]}: another table with these names starts here. "
-                        f"Choose one with --header-row {rows[0] - 1} or --header-row {rows[at]}, "
-                        "or delete this row if the data go on in the same columns.",
-                    )
-                if not (is_ours or self._is_plainly_apart(at, found)):
-                    words = [text for s in self._numeric.values() if (text := s.cells.at(at))]
-                    codes = " ".join(f'"{word}"' for word in words)
-                    raise DataError(
-                        "header_or_gaps",
-                        f"{place}, row {rows[at]}: {quoted(words)} could be the header of another "
-                        f"table, or a case's gaps. For a case, add --missing-values {codes}. For "
-                        "another table, put an empty row and a title above it, or move it to its "
-                        "own sheet.",
-                    )
-                for reason, mask in found.items():
-                    mask[at:] = reason == OTHER_TABLE
-                break
-            elif len(words) == 1 and re.search(r"[^\W\d]{2}", words[0]) and self._is_alone(at):
-                found[NOTE][at] = True
-        return found
+        self.roles[bare[self._filled(bare, self._used) == 0]] = Role.EMPTY
+        self._end_at(height, Role.PAST_LAST_ROW)
+        if self._numeric and size:
+            self._headings()
+            self._footnotes()
+            self._worded_rows()
+            self._workings()
+            self._copies()
 
-    def _numeric_texts(self, at: int) -> tuple[str, ...]:
-        return tuple(key(survey.cells.at(at)) for survey in self._numeric.values())
+    def text(self, at: int, columns: Collection[int]) -> list[str]:
+        return [self._all[i].cells.at(at) for i in columns]
 
-    def _first_cell(self, at: int) -> str:
-        return next(iter(self._cells.values())).at(at)
+    def words(self, at: int) -> list[str]:
+        """What a row holds where the numbers in use would be."""
+        return list(filter(None, self.text(at, self._numeric)))
 
-    def _is_alone(self, at: int) -> bool:
-        """A note has its row to itself; a case's "absent" has other cells beside it."""
-        return sum(bool(survey.cells.at(at)) for survey in self._surveys.values()) == 1
+    def title(self, at: int) -> str:
+        """The words of a row that holds nothing else."""
+        texts = list(filter(None, self.text(at, self._all)))
+        return texts[0] if len(texts) == 1 else ""
 
-    def _starts_table(
-        self, at: int, row: tuple[str, ...], uses: Counter, found: dict[str, Bools]
-    ) -> bool:
-        """After a break, fresh words stand over the numeric columns, with no sign of a gap."""
-        fresh = {
-            text for i, text in enumerate(row) if re.search(r"[^\W\d]", text) and uses[i, text] == 1
-        }
-        if any(survey.kinds[at] == Kind.MARK for survey in self._numeric.values()):
-            return False
-        if len(self._numeric) == 1:
-            others = [s for s in self._surveys.values() if s.kind == "text"]
-            is_header = bool(fresh and others) and all(_is_unique(s.cells, at) for s in others)
-        else:
-            is_header = len(fresh) > 1
-        return is_header and bool(found[EMPTY][at - 1] or found[NOTE][at - 1])
+    def _filled(self, rows: Ints, columns: Collection[int]) -> Ints:
+        return sum((self._all[i].kinds[rows] != Kind.BLANK for i in columns), np.zeros_like(rows))
 
-    def _is_plainly_apart(self, at: int, found: dict[str, Bools]) -> bool:
-        """A header has a title after a break, one of our names, or no row like ours under it."""
-        above = slice(np.flatnonzero(~self._bare[:at]).max(initial=-1) + 1, at)
-        after_break = np.logical_or.accumulate(found[EMPTY][above])
-        titles = (above.start + np.flatnonzero(after_break)).tolist()
-        if any(sum(bool(c.at(row)) for c in self._cells.values()) == 1 for row in titles[-5:]):
-            return True
-        if {key(cells.at(at)) for cells in self._cells.values()} & {*self._names.values()} - {""}:
-            return True
-        return not np.all([s.figures[at:] for s in self._numeric.values()], axis=0).any()
+    def _open(self, among: Bools) -> Ints:
+        return np.flatnonzero(among & (self.roles == int(Role.CASE)))
 
-    def _unit_rows(self, empty: Bools) -> list[int]:
-        """The rows straight under the header that hold labels where the numbers will be."""
-        found = []
-        for at in np.flatnonzero(~empty[: 3 * _MOST_UNIT_ROWS])[:_MOST_UNIT_ROWS].tolist():
+    def _end_at(self, at: int, role: Role) -> None:
+        rest = self.roles[at:]
+        rest[rest != int(Role.PAST_LAST_ROW)] = role
+
+    def _headings(self) -> None:
+        """The rows straight under the header that hold labels, and any figures among those."""
+        top = np.flatnonzero(self.roles[: 3 * _MOST_HEADINGS] == Role.CASE)[:_MOST_HEADINGS]
+        below = np.flatnonzero(self._full[: 30 * _MOST_HEADINGS])[-20:]
+        stub = next((s for s in self._all.values() if s.kinds[below].any()), None)
+        usual = set(stub.kinds[below[len(below) // 2 :]].tolist()) if stub else set()
+        waiting: list[int] = []
+        for at in top.tolist():
             cells = {i: (s.cells.at(at), s.kinds[at]) for i, s in self._numeric.items()}
             texts = {i: text for i, (text, _) in cells.items() if text}
             numbering = [_NUMBERING.fullmatch(text) for text in texts.values()]
             steps = {int(n[1]) - i if n else None for i, n in zip(texts, numbering, strict=True)}
             is_numbering = len(texts) > 1 and len(steps) == 1 and None not in steps
-            if not (is_numbering or all(_is_label(*cell) for cell in cells.values())):
+            has_odd_stub = stub is not None and int(stub.kinds[at]) not in usual
+            are_years = len(texts) > 1 and all(map(_YEAR.fullmatch, texts.values()))
+            if is_numbering or all(_is_label(*cell) for cell in cells.values()):
+                # A named case may have a dash in every column; a rule under the header has no name.
+                others = self.text(at, self._all.keys() - cells)
+                is_named = any(text.strip("-=") for text in others)
+                if not (
+                    any(t.strip("-–—.?*:") for t in texts.values()) or (texts and not is_named)
+                ):
+                    continue
+            elif not has_odd_stub:
                 break
-            # A named case may have a dash in every column; a rule under the header has no name.
-            is_named = any(c.at(at).strip("-=") for i, c in self._cells.items() if i not in cells)
-            if any(text.strip("-–—.?*") for text in texts.values()) or (texts and not is_named):
-                found.append(at)
-        return found
+            elif not are_years:  # such as a count of the observations, if more labels follow
+                waiting.append(at)
+                continue
+            self.roles[[*waiting, at]], waiting = Role.UNITS, []
 
-    def _footnotes(self, empty: Bools) -> list[int]:
+    def _footnotes(self) -> None:
         """The rows of prose at the foot, which commas or a footnote's number may have split."""
-        found = []
-        for at in islice((at for at in range(len(empty))[::-1] if not empty[at]), 200):
-            texts = [survey.cells.at(at) for survey in self._numeric.values()]
-            is_full = all(s.kinds[at] in (Kind.NUMBER, Kind.DATE) for s in self._numeric.values())
-            if not is_full and (is_note(self._first_cell(at)) or any(map(_PROSE.search, texts))):
-                found.append(at)
+        first = min(self._all)
+        for at in self._last(200):
+            texts = self.words(at)
+            is_prose = is_note(self._all[first].cells.at(at)) or any(map(_PROSE.search, texts))
+            if is_prose and not self._full[at]:
+                self.roles[at] = Role.NOTE
             elif not self._bare[at]:
                 break
+        for at in self._last(_MOST_HEADINGS):
+            texts = self.words(at)
+            if self._bare[at] and texts[1:] and all(map(_TWO_FIGURES.fullmatch, texts)):
+                self.roles[at] = Role.TOTAL  # a range, or a mean with its SD
+
+    def _last(self, most: int) -> list[int]:
+        return np.flatnonzero(self.roles == int(Role.CASE))[::-1][:most].tolist()
+
+    def _worded_rows(self) -> None:
+        """Rows with no figures in the columns used: titles, headers, or cases with only gaps."""
+        bare = np.flatnonzero(self._bare & np.isin(self.roles, (Role.CASE, Role.NOTE)))
+        if len(self._numeric) > 1:
+            self.roles[bare[self._filled(bare, self._numeric) == 0]] = Role.NOTE
+        kinds = np.array([survey.kinds[bare] for survey in self._numeric.values()])
+        worded = bare[(kinds >= Kind.WORD).any(axis=0)].tolist()
+
+        def keys(at: int) -> tuple[str, ...]:
+            return tuple(map(key, self.text(at, self._numeric)))
+
+        rows = list(map(keys, worded))
+        uses = Counter(cell for row in rows for cell in enumerate(row))
+        units = {keys(at): at for at in np.flatnonzero(self.roles == int(Role.UNITS)).tolist()}
+        names = {self._names[i] for i in self._used}
+        own_names = tuple(self._names[i] for i in self._numeric)
+        last = np.flatnonzero(~self._bare & (self.roles == int(Role.CASE))).max(initial=0)
+        for at, row in zip(worded, rows, strict=True):
+            is_ours = row == own_names or len(names.intersection(row)) > 1
+            before = self.roles[at - 1] if at else Role.UNITS
+            if is_ours and list(map(key, self.text(at, self._all))) == [*self._names.values()]:
+                self.roles[at] = Role.REPEATED_HEADER
+            elif row in units and before in (Role.REPEATED_HEADER, Role.UNITS):
+                self.roles[at] = Role.UNITS
+            elif row in units:  # then the first such row was a case too, with words for its gaps
+                self.roles[units.pop(row)] = Role.CASE
+            elif is_note(self._all[min(self._all)].cells.at(at)):
+                self.roles[at] = Role.NOTE
+            elif 0 < at < last and (is_ours or self._may_be_header(at, row, uses)):
+                if is_ours and last - at > EXCERPT_ROWS:
+                    self.rival = at
+                elif not (is_ours or self._is_plainly_apart(at)):
+                    self.unsure = at
+                self._end_at(at, Role.OTHER_TABLE)
+                break
+            elif re.search(r"[^\W\d]{2}", "".join(row)):
+                # A note has its row to itself; a case's "absent" has other cells beside it.
+                is_alone = self._filled(np.array([at]), self._used)[0] == 1
+                if is_alone or (at > last and before != Role.CASE):
+                    self.roles[at] = Role.NOTE
+
+    def _may_be_header(self, at: int, row: tuple[str, ...], uses: Counter) -> bool:
+        """After a break, fresh words stand over the numeric columns, with no sign of a gap."""
+        fresh = {text for i, text in enumerate(row) if _LETTER.search(text) and uses[i, text] == 1}
+        if any(survey.kinds[at] == Kind.GAP for survey in self._numeric.values()):
+            return False
+        if len(self._numeric) == 1:
+            others = [s for s in self._used.values() if s.kind == "text"]
+            is_header = bool(fresh and others) and all(_is_unique(s, at) for s in others)
+        else:
+            is_header = len(fresh) > 1
+        return is_header and self.roles[at - 1] in (Role.EMPTY, Role.NOTE)
+
+    def _is_plainly_apart(self, at: int) -> bool:
+        """A header has a title after a break, or words that no case's gaps would be."""
+        above = range(np.flatnonzero(~self._bare[:at]).max(initial=-1) + 1, at)
+        after_break = np.logical_or.accumulate(self.roles[above] == Role.EMPTY)
+        if any(map(self.title, np.array(above, int)[after_break][-5:].tolist())):
+            return True
+        if {*map(key, self.text(at, self._all))} & {*self._names.values()} - {""}:
+            return True
+        worded = [s for s in self._all.values() if s.is_figures and s.kinds[at] >= Kind.WORD]
+        return len(worded) > 2 or not self._full[at:].any()
+
+    def _workings(self) -> None:
+        """After an empty row, the table goes on only with rows that are like those above."""
+        rows = np.flatnonzero(self.roles == int(Role.CASE))
+        if len(rows) < 3:
+            return
+        # Each run is a stretch of `rows` with no empty row in it.
+        leaps = np.flatnonzero(np.diff(rows) > 1) + 1
+        empty = np.flatnonzero(self.roles == int(Role.EMPTY))
+        empty = empty[self._filled(empty, [i for i, s in self._all.items() if s.is_figures]) < 2]
+        starts = leaps[empty.searchsorted(rows[leaps]) > empty.searchsorted(rows[leaps - 1])]
+        first_end = starts[starts >= 3].min(initial=len(rows))
+        likeness = _Likeness(self._all, self._used, rows[: min(first_end, _SAMPLE)])
+        self.marked[rows] = likeness.has_odd_stub(rows)
+        # Straight under the cases, a word among the years or the case numbers gives a row away.
+        for at in rows[first_end - 1 :: -1][:_LONGEST_WORKINGS].tolist():
+            if not likeness.has_word_for_stub(at):
+                break
+            self.doubtful[at] = True
+        has_workings = False
+        runs = list(pairwise([*starts[starts >= 3].tolist(), len(rows)]))
+        if not runs:
+            return
+        worded, lacking, computed = likeness.of(rows[first_end:])
+        for start, stop in runs:
+            part = slice(start - first_end, stop - first_end)
+            if not has_workings and not (worded[part] | computed[part] | (lacking[part] > 0)).any():
+                continue
+            run = rows[start:stop]
+            is_short, is_last = len(run) <= _LONGEST_WORKINGS, stop == len(rows)
+            is_unlike = worded[part] | computed[part] | (lacking[part] >= 0.5) & self._full[run]
+            is_partial = bool((lacking[part] > 0).all())
+            ends_early = is_last and Role.OTHER_TABLE in self.roles[run[-1] :][:50]
+            if (is_short and 2 * is_unlike.sum() >= len(run)) or (
+                is_partial and (has_workings or (ends_early and not self._full[run].any()))
+            ):
+                for at in run.tolist():
+                    is_total = any(map(names_a_summary, self.text(at, self._all)))
+                    self.roles[at] = Role.TOTAL if is_total else Role.WORKINGS
+                    has_workings |= not is_total
+            elif is_unlike.all() or (
+                len(run) <= EXCERPT_ROWS and (has_workings or (is_partial and len(runs) == 1))
+            ):
+                self.marked[run] = self.doubtful[run] = True
+                self.doubtful[run] &= self._full[run]
+
+    def _copies(self) -> None:
+        """A repeated header starts another table after workings, or where rows only recur."""
+        repeats = np.flatnonzero(self.roles[: 2 * _SAMPLE] == Role.REPEATED_HEADER).tolist()
+        rows = self._open(~self._bare)[: 2 * _SAMPLE] if repeats else np.arange(0)
+        columns = [i for i, survey in self._all.items() if survey.is_figures]
+        blocks = [
+            [tuple(self.text(at, columns)) for at in block.tolist()]
+            for block in np.split(rows, rows.searchsorted(repeats))
+        ]
+        above = blocks[0]
+        for at, block in zip(repeats, blocks[1:], strict=True):
+            few, many = sorted((above, block), key=len)
+            recur = few and set(few) <= set(many) and len(set(many)) > 0.8 * len(many)
+            is_excerpt = len(above) == 1 and len(block) > EXCERPT_ROWS
+            if recur or is_excerpt or Role.WORKINGS in self.roles[:at]:
+                self.rival, self.unsure = at if len(block) > EXCERPT_ROWS else None, None
+                self._end_at(at, Role.OTHER_TABLE)
+                return
+            above = above + block
+
+
+class _Likeness:
+    """What a `sample` of the first cases is like, and how other rows differ from it."""
+
+    def __init__(self, surveys: dict[int, Survey], used: Collection[int], sample: Ints) -> None:
+        self._surveys, self._sample = surveys, sample
+        # The sample may end in summary rows, so its first part speaks for it.
+        core = sample[: max(3, len(sample) - _MOST_HEADINGS, len(sample) // 2)]
+        filled = {i: (s.kinds[core] != Kind.BLANK).mean() for i, s in surveys.items()}
+        self._steady = [i for i in surveys if filled[i] >= (1 if len(core) < 20 else 0.95)]
+        self._margin = [i for i in surveys if not filled[i] and i < min(used)]
+        self._numeric = [
+            i for i, s in surveys.items() if np.isin(s.kinds[core], _FIGURES).mean() >= 0.8
+        ]
+        self._stub = self._steady[:1]
+        self._places = {i: last_place(surveys[i].cells.numbers[core]).min() for i in self._numeric}
+
+    def _worded(self, rows: Ints, columns: Collection[int]) -> Bools:
+        found = np.zeros(len(rows), bool)
+        for i in columns:
+            survey = self._surveys[i]
+            if survey.cells.text:
+                shapes, codes = survey.cells.text.shapes
+                wordy = np.flatnonzero(survey.kinds[rows] >= Kind.WORD)
+                seen = np.unique(codes[rows[wordy]]).tolist()
+                labels = [n for n in seen if i in self._margin or _is_name(shapes[n])]
+                found[wordy] |= np.isin(codes[rows[wordy]], labels)
         return found
+
+    def has_word_for_stub(self, at: int) -> bool:
+        return bool(self._worded(np.array([at]), {*self._stub} & {*self._numeric})[0])
+
+    def has_odd_stub(self, rows: Ints) -> Bools:
+        """Where the column that names the cases is blank, or has a word among its numbers."""
+        odd = self._worded(rows, {*self._stub} & {*self._numeric} | {*self._margin})
+        for survey in (self._surveys[i] for i in self._stub):
+            odd |= survey.where(Kind.BLANK)[rows]
+        return odd
+
+    def of(self, rows: Ints) -> tuple[Bools, np.ndarray, Bools]:
+        """Which rows have labels among numbers, the share that each lacks of the cells that cases
+        have, and which hold a figure with far more decimals than any case."""
+        worded = self._worded(rows, [*self._numeric, *self._margin])
+        blanks = sum(self._surveys[i].kinds[rows] == Kind.BLANK for i in self._steady)
+        computed = np.zeros(len(rows), bool)
+        for i, place in self._places.items():
+            computed[:_SAMPLE] |= (
+                last_place(self._surveys[i].cells.numbers[rows[:_SAMPLE]]) < place / 5e3
+            )
+        for n, at in enumerate(rows[:_SAMPLE].tolist()):
+            worded[n] |= any(names_workings(self._surveys[i].cells.at(at)) for i in self._stub)
+        return worded, (np.zeros(len(rows)) + blanks) / max(len(self._steady), 1), computed
+
+
+_FIGURES = (Kind.NUMBER, Kind.DATE)
+
+
+def _is_name(shape: str) -> bool:
+    """A label, and not a word for a gap or a slip of the finger."""
+    return bool(re.match(r"\W*[^\W\d]", shape)) and (
+        (shape.islower() and len(shape) < 3) or not means_no_value(shape)
+    )
+
+
+def _starts_with_figures(survey: Survey) -> bool:
+    """Words in a long report further down do not make a column one of text."""
+    kinds = survey.kinds[:100]
+    first = kinds[kinds != Kind.BLANK][:4]
+    return survey.kind != "text" or (
+        len(first) > 3 and bool((first == Kind.NUMBER).all()) and Kind.BLANK in kinds
+    )
 
 
 def _is_label(text: str, kind: int) -> bool:
-    if kind == Kind.MARK:
-        return not (SHEET_ERROR.fullmatch(text) or GAP_WORDS.fullmatch(text))
     if kind == Kind.OTHER:
         return bool(re.search(r"[^\W\d]|=", text) or _SCALE.fullmatch(text))
-    return kind in (Kind.BLANK, Kind.WORD) or bool(_SCALE.fullmatch(text))
+    return kind in (Kind.BLANK, Kind.MARK, Kind.WORD) or bool(_SCALE.fullmatch(text))
 
 
-def _is_unique(cells: Cells, at: int) -> bool:
-    codes = cells.text.distinct[1] if cells.text else None
+def _is_unique(survey: Survey, at: int) -> bool:
+    codes = survey.cells.text.distinct[1] if survey.cells.text else None
     return codes is not None and bool(codes[at]) and np.count_nonzero(codes == codes[at]) == 1

@@ -7,11 +7,12 @@ from collections.abc import Collection
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.data.serial import date_text
-from reportgen.errors import DataError
+from reportgen.data.serial import LONGEST_DURATION, UNIX_EPOCH, date_text
+from reportgen.messages import Remedy, per_case
 from reportgen.reading.values.column import Column
-from reportgen.reading.values.dates import date_form, needs_order, serials_of
+from reportgen.reading.values.dates import ORDERS, date_form, needs_order, serials_of
 from reportgen.reading.values.survey import Kind
+from reportgen.words import quoted
 
 
 def read_dates(column: Column) -> Floats | None:
@@ -42,26 +43,39 @@ def read_dates(column: Column) -> Floats | None:
     if unsettled and all(len(form["year"]) == 2 for form in map(forms.get, unsettled) if form):
         year_first = read("ymd")[is_date]
         if np.ptp(year_first) < np.ptp(values[is_date]) / 5:
-            raise DataError(
-                "year_first",
-                f"{column.cell(first)}, which may have its year first. Write years with four "
-                "digits, or add --date-order dmy or --date-order mdy if the year is last.",
-            )
+            what = "which may have its year first. If it has, write years with four digits."
+            raise column.fault("year_first", is_date, what, *ORDERS)
+    if unsettled and _is_half_converted(values, read("dmy", unsettled), read("mdy", unsettled)):
+        order = ORDERS[_gaps(read("dmy")) > _gaps(values)]
+        raise column.fault(
+            "swapped_dates",
+            is_date & ~np.isin(codes, unsettled),
+            "which a spreadsheet may have made by swapping day and month, since it took only the "
+            "days up to the 12th for dates. Import the column again as text.",
+            Remedy("take the dates as they stand", order.change),
+        )
     column.is_time = not any("year" in form.groupdict() for form in forms.values())
+    column.is_time &= not (np.abs(values) > LONGEST_DURATION).any()
+    typed = column.cells.at(first)
     if column.is_time:
-        how = "holds times, read as hours:minutes"
-        example = f'"{column.cells.at(first)}" is {24 * values[first]:.4g} hours'
-        column.note(f"{how}: {example}.", discreet=f"{how}.")
-    elif column.cells.at(first) != date_text(values[first]):
-        example = f'"{column.cells.at(first)}" is {date_text(values[first])}'
-        column.note(f"holds dates: {example}.", discreet="holds dates.")
-    if unsettled and _gaps(read("dmy", unsettled)) > _gaps(values) < _gaps(read("mdy", unsettled)):
+        example = per_case(f': "{typed}" is {24 * values[first]:.4g} hours')
+        column.note("times", f"holds times, read as hours:minutes{example}.")
+    elif typed != date_text(values[first]):
         column.note(
-            "mixes ways of writing dates. A spreadsheet that took only some of them for dates may "
-            "have swapped their day and month: check them.",
-            warning=True,
+            "dates", f"holds dates{per_case(f': {quoted([typed])} is {date_text(values[first])}')}."
         )
     return column.with_gaps(values, np.zeros(len(values), bool))
+
+
+def _is_half_converted(values: Floats, day_first: Floats, month_first: Floats) -> bool:
+    """Whether the dates left as text all have one reading, and the others could all have two."""
+    is_text = ~np.isnan(np.fmax(day_first, month_first))
+    stored = values[~is_text & ~np.isnan(values)]
+    days = (stored - UNIX_EPOCH).astype(np.int64).astype("datetime64[D]")
+    months = days.astype("datetime64[M]")
+    day, month = (days - months).astype(np.int64), months.astype(np.int64) % 12
+    has_one_reading = np.isnan(day_first + month_first).all()
+    return bool(has_one_reading and (day < 12).all() and (day != month).any())
 
 
 def _likelier(column: Column, day_first: Floats, month_first: Floats) -> Floats:
@@ -69,11 +83,8 @@ def _likelier(column: Column, day_first: Floats, month_first: Floats) -> Floats:
     if _gaps(day_first) != _gaps(month_first):
         return min(day_first, month_first, key=_gaps)
     if (differ := np.abs(day_first - month_first) > 0).any():
-        raise DataError(
-            "date_order",
-            f"{column.cell(int(differ.argmax()))}, and nothing shows whether the day or the "
-            "month comes first. Add --date-order dmy or --date-order mdy.",
-        )
+        what = "and nothing shows whether the day or the month comes first."
+        raise column.fault("date_order", differ, what, *ORDERS)
     return day_first
 
 

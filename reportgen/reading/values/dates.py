@@ -10,6 +10,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.data.serial import SECONDS_A_DAY, UNIX_EPOCH
+from reportgen.messages import Remedy
 from reportgen.reading.arrow import to_numpy
 
 MONTHS = (
@@ -17,15 +18,19 @@ MONTHS = (
     *("july", "august", "september", "october", "november", "december"),
 )
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+ORDERS = (
+    Remedy("read the day first", {"date_order": "dmy"}),
+    Remedy("read the month first", {"date_order": "mdy"}),
+)
 
 _TIME = (
-    r"(?P<hour>9{1,5}):(?P<minute>99)(?::(?P<second>99(?:\.9+)?))?\s*(?P<half>[ap]\.?m\.?)?"
+    r"(?P<hour>9{1,7}):(?P<minute>99)(?::(?P<second>99(?:\.9+)?))?\s*(?P<half>[ap]\.?m\.?)?"
     r"\s*(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hour>99):?(?P<zone_minute>99)?)?"
 )
 _NAME = r"(?P<name>[a-z]{3,9})\.?"
 _DAY = r"(?P<day>99?)(?:st|nd|rd|th|\.)?"
 _DATES = (
-    r"(?P<year>9999)[-/.](?P<month>99?)[-/.](?P<day>99?)",
+    r"(?P<year>9999)(?P<joint>[-/.])(?P<month>99?)(?P=joint)(?P<day>99?)",
     r"(?P<first>99?)(?P<mark>[-/.])(?P<other>99?)(?P=mark)(?P<year>9999|99)",
     rf"{_DAY}[-/\s]?{_NAME}[-/\s,]*(?P<year>9999|99)",
     rf"{_NAME}\s{_DAY},?\s(?P<year>9999)",
@@ -37,7 +42,9 @@ _DATES = (
     r"q(?P<quarter>9)[-/\s](?P<year>9999)",
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s)?"
-_PATTERNS = [f"{_WEEKDAY}{date}(?:(?:t|,?\\s+){_TIME})?" for date in _DATES] + [_TIME]
+_PATTERNS = [f"{_WEEKDAY}{date}(?:(?:t|,?\\s+){_TIME})?" for date in _DATES] + [
+    f"(?P<minus>[-−])?{_TIME}"
+]
 
 
 def calendar_position(word: str, names: tuple[str, ...]) -> int:
@@ -80,9 +87,9 @@ def serials_of(strings: Any, form: re.Match[str], order: str) -> Floats:
         hour = hour % 12 + 12 * (parts["half"][0] in "pP")
     zone = (part("zone_hour") * 60 + part("zone_minute")) * (-1 if parts["sign"] == "-" else 1)
     time = (hour * 3600 + (minute - zone) * 60 + second) / SECONDS_A_DAY
-    time[(minute > 59) | (second >= 61)] = np.nan
+    time[(minute > 59) | (second >= 61) | (np.abs(time) > 2_900_000)] = np.nan
     if "year" not in parts:
-        return time
+        return -time if parts["minus"] else time
 
     year, month, day = part("year"), part("month"), part("day", 1)
     if "name" in parts:

@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.errors import DataError
+from reportgen.messages import Remedy, per_case
 from reportgen.reading.arrow import take
 from reportgen.reading.cells import Text
-from reportgen.reading.values.column import Column
+from reportgen.reading.header import Request
+from reportgen.reading.values.column import Column, Context
 from reportgen.reading.values.numbers import COMMA, POINT, Spelling, digits_of, values_of
-from reportgen.reading.values.survey import Kind, code_numbers
-from reportgen.words import number_text, row_list, series
-
-_SUSPECT_CODES = (
-    *(77, 88, 97, 98, 99, 99.9, 99.99, 777, 888, 997, 998, 999, 999.9, 999.99),
-    *(7777, 8888, 9998, 9999, 9999.9, 99999, 999999, 9999999),
-)
+from reportgen.reading.values.survey import Kind, Survey, code_numbers
+from reportgen.words import number_text, series
 
 
 class _Part(NamedTuple):
@@ -38,11 +36,18 @@ def read_numbers(column: Column) -> Floats:
         if parts := _parts(column, column.cells.text):
             values = _spelled(column, parts)
     declared = np.isinf(values)
-    for code in code_numbers(column.context.spec.missing_values):
+    for code in code_numbers(column.request.missing):
         declared |= values == code
-    values = column.with_gaps(values, declared)
-    _note_suspect_codes(column, values)
-    return values
+    return column.with_gaps(values, declared)
+
+
+def figures_in(survey: Survey, context: Context) -> Floats:
+    """The numbers in a column that is not used, or not yet sound, with NaN for all else."""
+    column, values = Column(Request(""), survey, context), survey.cells.numbers
+    if survey.cells.text and (parts := _parts(column, survey.cells.text)):
+        with suppress(DataError):
+            values = _spelled(column, parts)
+    return np.where(survey.where(Kind.NUMBER) & np.isfinite(values), values, np.nan)
 
 
 def _parts(column: Column, text: Text) -> list[_Part]:
@@ -81,7 +86,7 @@ def _spelled(column: Column, parts: list[_Part]) -> Floats:
         values[part.positions] = values_of(part.strings, part.form, decimal)
     _check_units(column, parts, values)
     _note_spellings(column, parts, values, decimal)
-    _note_footnote_marks(column, parts)
+    _ask_about_footnote_marks(column, parts)
     return values
 
 
@@ -97,7 +102,7 @@ def _file_decimal(column: Column, parts: list[_Part]) -> str:
     unsure = [part for part in parts if part.form.ambiguous]
     if not unsure:
         return POINT
-    shown, separator = column.context.file_marks(), column.context.separator
+    shown, separator = column.context.decimal_marks(), column.context.separator
     marks = {mark for part in unsure for mark in part.form.separators}
     others = column.survey.where(Kind.NUMBER) & ~_cells_of(column, unsure)
     # In a comma-separated file or a workbook, one stray 1,5 is no proof that 5.095 is 5095.
@@ -111,10 +116,12 @@ def _file_decimal(column: Column, parts: list[_Part]) -> str:
         in_dollars = all(part.form.unit in ("$", "£") for part in unsure)
         if in_dollars or (separator == COMMA and others.any()):
             return POINT
-    raise DataError(
+    raise column.fault(
         "decimal_mark",
-        f"{column.cell(unsure[0].positions[0])}, and the file does not settle whether that mark "
-        'is for decimals or for thousands. Add --decimal "." or --decimal ",".',
+        unsure[0].positions,
+        "and the file does not settle whether that mark is for decimals or for thousands.",
+        Remedy("read points as decimal marks", {"decimal": POINT}),
+        Remedy("read commas as decimal marks", {"decimal": COMMA}),
     )
 
 
@@ -147,8 +154,10 @@ def _note_spellings(column: Column, parts: list[_Part], values: Floats, decimal:
             "grouped thousands": set(form.separators) - {decimal},
             "percentages": form.unit == "%",
             f"the unit {form.unit}": form.unit not in ("", "%"),
+            "flags after some figures": form.is_flag,
             "a dash for zero": form.start == form.stop,
             "negatives in brackets or with a trailing minus": form.negative
+            and not form.is_flag
             and column.cells.at(first).endswith(("-", ")")),
         }
         for feature in (feature for feature, present in features.items() if present):
@@ -158,43 +167,15 @@ def _note_spellings(column: Column, parts: list[_Part], values: Floats, decimal:
         for at in dict.fromkeys(examples.values())
     ]
     if shown:
-        how = f"is written with {series(examples)}"
-        column.note(f"{how}: {series(shown)}.", discreet=f"{how}.")
+        such_as = per_case(f": {series(shown)}")
+        column.note("number_spelling", f"is written with {series(examples)}{such_as}.")
     elif not column.context.separator:
-        column.note("holds numbers stored as text, which were read as numbers.")
+        column.note("numbers_as_text", "holds numbers stored as text, which were read as numbers.")
 
 
-def _note_footnote_marks(column: Column, parts: list[_Part]) -> None:
+def _ask_about_footnote_marks(column: Column, parts: list[_Part]) -> None:
     """Statistical tables print (1) in place of a figure, and accounts print it for minus one."""
     bracketed = [p for p in parts if p.form.negative and ")" in column.cells.at(p.positions[0])]
-    if len(bracketed) == 1 and len(text := column.cells.at(bracketed[0].positions[0])) == 3:
-        where = row_list(column.context.rows[bracketed[0].positions], 5)
-        column.note(
-            f"has cells such as {text} in {where}, which were read as negative numbers. If they "
-            f'point to footnotes, add --missing-values "{text}".',
-            discreet=f"has bracketed cells in {where}, which were read as negative numbers.",
-            warning=True,
-        )
-
-
-def _note_suspect_codes(column: Column, values: Floats) -> None:
-    """A code such as -99 or 999, far from the other values, probably means missing."""
-    extremes = (np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf))
-    if not any(abs(extreme) in _SUSPECT_CODES or extreme == -9 for extreme in extremes):
-        return
-    is_code = np.isin(np.abs(values), _SUSPECT_CODES) | (values == -9)
-    rest = values[~is_code & ~np.isnan(values)]
-    if len(rest) < 4 or (low := rest.min()) == (high := rest.max()):
-        return
-    reach = 1.5 * (high - low)
-    far = (values > high + reach) | (values < low - reach) | ((values <= -99) & (low >= 0))
-    if codes := [number_text(code) for code in np.unique(values[is_code & far])]:
-        advice = (
-            f"in {row_list(column.context.rows[is_code & far], 5)}, far outside its other values. "
-            "They were used as numbers; if they mean missing, add --missing-values"
-        )
-        column.note(
-            f"has {series(codes)} {advice} {' '.join(codes)}.",
-            discreet=f"has what look like codes {advice}.",
-            warning=True,
-        )
+    if len(bracketed) == 1 and len(column.cells.at(bracketed[0].positions[0])) == 3:
+        what = "which could point to a footnote or be a negative number{also}."
+        column.ask("footnote_mark", _cells_of(column, bracketed), what, "read {} as negative")

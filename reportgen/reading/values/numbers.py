@@ -24,6 +24,11 @@ _CURRENCIES = re.compile(
     r"(?:[A-Z]{1,2}\$|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|ZAR|kr\.?|zł|Rs\.?|Kč)"
 )
 _SHORT_UNITS = re.compile(r"°[CF]?|[kmµc]?[gm]|m[lLs]|[lLh]|min|lbs?|ft|[kM]Wh?|m²|m³")
+# What statistical offices put after a figure: provisional, estimated, revised, see a footnote.
+FLAG = re.compile(r"[bcdefnprsuz]{1,3}|[EPR]|[*†‡]+|[(\[][a-zA-Z]{1,2}[)\]]")
+_FLAGGED = re.compile(
+    rf"(.*[9%])(?:\s+({FLAG.pattern})|([*†‡]+|[(\[][a-zA-Z]{{1,2}}[)\]]|[EPRepr]))"
+)
 _UNIT = re.compile(r"(?:[^\W\d_]|°)[^\d\s]{0,11}")
 
 
@@ -42,6 +47,7 @@ class Spelling(NamedTuple):
     marks: tuple[str, ...]
     separators: tuple[str, ...]
     has_exponent: bool = False
+    is_flag: bool = False
 
     @property
     def ambiguous(self) -> bool:
@@ -66,7 +72,13 @@ def _is_currency(text: str) -> bool:
 @lru_cache(maxsize=4096)
 def spelling(shape: str) -> Spelling | None:
     """How `shape` spells a number, or None if it does not."""
-    body = _BODY.search(shape) if len(shape) < 400 else None
+    if len(shape) > 400:
+        return None
+    if (flagged := _FLAGGED.fullmatch(shape)) and (bare := spelling(flagged[1])):
+        # A flag in every row of a column is its unit.
+        flag = flagged[2] or flagged[3]
+        return bare._replace(is_flag=True) if bare.unit else bare._replace(unit=flag, is_word=True)
+    body = _BODY.search(shape)
     if not body:
         currency = shape.translate(_SIGNS).strip()
         is_zero = _is_currency(currency) and any(dash in shape for dash in _MINUS)

@@ -11,10 +11,11 @@ import numpy as np
 
 from reportgen.arrays import Bools, Ints
 from reportgen.data.dataset import Variable
-from reportgen.messages import Notice
+from reportgen.messages import Notice, Remedy, per_case
 from reportgen.names import natural, tidy
 from reportgen.reading.cells import Cells
-from reportgen.reading.values.column import Context, gap_notices
+from reportgen.reading.header import Request
+from reportgen.reading.values.column import Context, gap_notices, may_be_gap
 from reportgen.reading.values.survey import SHEET_ERROR
 from reportgen.words import number_text, quoted
 
@@ -24,60 +25,53 @@ _CODE, _WHOLE = re.compile(r"[0-9]+(\.[0-9]+)?"), re.compile(r"(-?[0-9]+)\.(?!00
 
 
 def text_variable(
-    name: str, cells: Cells, context: Context, gaps: Bools | None = None, are_codes: bool = False
+    request: Request, cells: Cells, context: Context, gaps: Bools | None = None
 ) -> Variable:
-    """Levels in sorted order. Spellings that differ only by case or spaces are one level."""
-    texts, codes = _coded(cells)
-    texts = list(map(as_code, texts)) if are_codes else texts
+    """Levels in sorted order. Spellings that differ by case, spaces or a last stop are one."""
+    name, (texts, codes) = request.name, _coded(cells)
+    texts = list(map(as_code, texts)) if request.are_codes else texts
     counts = np.bincount(codes, minlength=len(texts))
     is_long = len(texts) > _MOST_COMPARED
     texts = [text if is_long and text.isprintable() else tidy(text) for text in texts]
-    declared = {"", *map(_level_key, context.spec.missing_values)}
+    fold = str.casefold if is_long else _level_key
+    declared = {"", *map(fold, request.missing)}
+    short = (text for text in texts if len(text) < 8 and not request.verbatim)
+    customary = {text for text in short if may_be_gap(text) and text in context.gap_words}
+    customary -= {*request.kept}
     is_gap = np.array(
-        [
-            (text.casefold() if is_long else _level_key(text)) in declared
-            or bool(SHEET_ERROR.fullmatch(text))
-            for text in texts
-        ]
+        [fold(t) in declared or t in customary or bool(SHEET_ERROR.fullmatch(t)) for t in texts]
     )
     if gaps is not None:
         is_gap[codes[gaps]] = True
     present = np.flatnonzero(~is_gap & (counts > 0))
     level_of = np.full(len(texts), np.nan)
-    marks = np.array(texts, object)[is_gap & (counts > 0)]
-    notices = gap_notices(name, {mark: _where(mark, texts, codes) for mark in marks}, context.rows)
+    marks = tuple(np.array(texts, object)[is_gap & (counts > 0)])
+    keep = [
+        Remedy(f'use "{t}" as a category', {"keep_values": (f"{name}={t}",)}) for t in customary
+    ]
+    places = {mark: _where(mark, texts, codes) for mark in marks}
+    notices = gap_notices(name, places, context.rows, keep)
     if is_long:
         levels = sorted(sorted({texts[code] for code in present.tolist()}), key=len)
-        places = {level: place for place, level in enumerate(levels)}
-        level_of[present] = [places[texts[code]] for code in present.tolist()]
-        return Variable(name, "text", level_of[codes], tuple(levels), notices=tuple(notices))
-
-    groups: defaultdict[str, list[int]] = defaultdict(list)
-    for code in present[np.argsort(-counts[present], kind="stable")].tolist():
-        groups[_level_key(texts[code])].append(code)
-    ordered = sorted(groups.values(), key=lambda group: natural(texts[group[0]]))
-    for place, group in enumerate(ordered):
-        level_of[group] = place
-    spellings = (dict.fromkeys(texts[code] for code in group) for group in ordered if group[1:])
-    if merged := [quoted(spelt) for spelt in spellings if len(spelt) > 1]:
-        text = f'In "{name}", spellings that differ only by case or spaces are one level'
-        notices.append(
-            Notice(
-                "merged_spellings",
-                f"{text}: {'; '.join(merged[:5])}.",
-                "reading",
-                discreet=f"{text}.",
-            )
-        )
-    levels = [texts[group[0]] for group in ordered]
-    twins = [(groups[k[:-1]], groups[k]) for k in groups if k[-1] in ".,;" and k[:-1] in groups]
-    if twins:
-        pair = quoted(texts[group[0]] for group in twins[0])
-        kept = "which were kept as two levels. If they are one, correct the file."
-        text = f'"{name}" has both {pair}, {kept}'
-        discreet = f'"{name}" has texts that differ only by a final mark, {kept}'
-        notices.append(Notice("twin_levels", text, "reading", warning=True, discreet=discreet))
-    return Variable(name, "text", level_of[codes], tuple(levels), notices=tuple(notices))
+        place_of = {level: place for place, level in enumerate(levels)}
+        level_of[present] = [place_of[texts[code]] for code in present.tolist()]
+    else:
+        identity = str if any(c.by_case for c in request.conditions) else _level_key
+        groups: defaultdict[str, list[int]] = defaultdict(list)
+        for code in present[np.argsort(-counts[present], kind="stable")].tolist():
+            groups[identity(texts[code])].append(code)
+        ordered = sorted(groups.values(), key=lambda group: natural(texts[group[0]]))
+        for place, group in enumerate(ordered):
+            level_of[group] = place
+        levels = [texts[group[0]] for group in ordered]
+        spellings = (dict.fromkeys(texts[code] for code in group) for group in ordered if group[1:])
+        if merged := [quoted(spelt) for spelt in spellings if len(spelt) > 1]:
+            text = f'In "{name}", spellings that differ only by case, spaces or a final stop are '
+            text += f"one level{per_case(': ' + '; '.join(merged[:5]))}."
+            notices.append(Notice("merged_spellings", text, "reading", facts={"column": name}))
+    return Variable(
+        name, "text", level_of[codes], tuple(levels), notices=tuple(notices), gap_marks=marks
+    )
 
 
 def as_code(text: str) -> str:
@@ -128,4 +122,5 @@ def _where(mark: str, texts: list[str], codes: Ints) -> Ints:
 
 
 def _level_key(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    plain = "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return plain[:-1] if plain[-2:-1].isalpha() and plain[-1] in ".,;" else plain

@@ -9,6 +9,7 @@ from reportgen.data.serial import EPOCH
 from reportgen.errors import RequestError
 from reportgen.names import tidy
 from reportgen.reading.arrow import to_strings
+from reportgen.reading.cells import plain_digits
 from reportgen.reading.values import dates, numbers
 from reportgen.reading.values.numbers import COMMA, POINT
 from reportgen.request.spec import Spec
@@ -16,13 +17,14 @@ from reportgen.request.spec import Spec
 
 def read_typed(name: str, text: str, like: Variable, spec: Spec) -> float:
     """The number, or serial date, that `text` stands for in the column `name`."""
-    text = tidy(text)
+    text = plain_digits(tidy(text))
     value = _date(name, text, spec) if like.kind == "date" else _number(name, text, spec)
     if not math.isfinite(value):
         holds, example = ("dates", "2025-03-31") if like.kind == "date" else ("numbers", "1234.5")
         raise RequestError(
             "bad_value",
             f'"{name}" holds {holds}, and "{text}" is not one. Write a value such as {example}.',
+            column=name,
         )
     return value
 
@@ -54,6 +56,7 @@ def _number(name: str, text: str, spec: Spec) -> float:
             "decimal_mark",
             f'"{text}", given for "{name}", has two readings. Write it as '
             f"{text.replace(COMMA, '')} or as {text.replace(COMMA, POINT)}.",
+            column=name,
         )
     if decimal != COMMA:
         try:
@@ -74,6 +77,8 @@ def _date(name: str, text: str, spec: Spec) -> float:
         raise RequestError(
             "date_order",
             f'"{text}", given for "{name}", could have the day or the month first. Write it as '
-            "year-month-day, such as 2025-03-31, or add --date-order dmy or --date-order mdy.",
+            "year-month-day, such as 2025-03-31.",
+            *dates.ORDERS,
+            column=name,
         )
     return possible.pop() if possible else math.nan

@@ -1,11 +1,15 @@
 """Turning one surveyed column into a Variable. Every decision holds for the whole column."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from reportgen.data.dataset import Variable
 from reportgen.errors import DataError
+from reportgen.reading.header import Request
+from reportgen.reading.values.codes import ask_about_codes
 from reportgen.reading.values.column import Column, Context
 from reportgen.reading.values.date_column import read_dates
 from reportgen.reading.values.number_column import read_numbers
@@ -14,24 +18,35 @@ from reportgen.reading.values.text_column import code_variable, text_variable
 
 
 def read_variable(
-    name: str, survey: Survey, context: Context, verbatim: bool = False, are_codes: bool = False
+    request: Request, survey: Survey, context: Context, labels: Mapping[Any, str] | None = None
 ) -> Variable:
-    """A `verbatim` column names rows, and one whose cells `are_codes` names levels or groups."""
+    """`labels` are the file's own words for some of the column's numbers."""
     if survey.kind == "text":
-        return text_variable(name, survey.cells, context)
-    column = Column(name, survey, context)
+        return text_variable(request, survey.cells, context)
+    column = Column(request, survey, context)
     try:
         values = read_dates(column) if survey.kind == "date" else read_numbers(column)
         if values is None:
-            return text_variable(name, survey.cells, context)
-        notices = tuple(column.notices)
-        variable = Variable(name, survey.kind, values, notices=notices, is_time=column.is_time)
+            return text_variable(request, survey.cells, context)
+        if survey.kind == "number":
+            ask_about_codes(column, values, labels or {})
+        variable = Variable(
+            request.name,
+            survey.kind,
+            values,
+            notices=tuple(column.notices),
+            fault=column.question,
+            is_time=column.is_time,
+            gap_marks=column.gap_marks,
+        )
+        has_words = bool(survey.cells.text and survey.where(Kind.WORD).any())
     except DataError as fault:
         blank = np.full(len(context.rows), np.nan)
-        variable = Variable(name, survey.kind, blank, fault=str(fault))
-    if survey.cells.text and (variable.fault or verbatim or survey.where(Kind.WORD).any()):
-        as_text = text_variable(name, survey.cells, context, survey.where(Kind.MARK), are_codes)
-        variable = replace(variable, as_text=as_text)
-    elif survey.cells.text and are_codes and survey.kind == "number":
-        variable = replace(variable, as_text=code_variable(variable, survey.cells))
+        # A copy, whose traceback holds no cells.
+        variable, has_words = Variable(request.name, survey.kind, blank, fault=fault.at("")), True
+    if survey.cells.text and (has_words or request.verbatim):
+        gaps = survey.where(Kind.GAP, Kind.MARK)
+        return replace(variable, as_text=text_variable(request, survey.cells, context, gaps))
+    if survey.cells.text and request.are_codes and survey.kind == "number":
+        return replace(variable, as_text=code_variable(variable, survey.cells))
     return variable

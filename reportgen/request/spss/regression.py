@@ -7,7 +7,7 @@ from reportgen.errors import RequestError
 from reportgen.names import Names, key
 from reportgen.request.spec import METHODS, Block, convert
 from reportgen.request.spss.tokens import Token
-from reportgen.words import nearest, series
+from reportgen.words import nearest, quoted, series
 
 _TOLERANCE = 0.0001
 _METHODS = (*map(str.upper, METHODS), "TEST")
@@ -163,7 +163,7 @@ class _Regression:
         options = self.options | self._stepping(blocks) | self._confidence(given)
         # SPSS deletes listwise over every variable that the command names.
         named = _distinct([*listed, *dependents])
-        unused = _without(named, [term for block in blocks for term in block.terms])
+        unused = _without(named, [spelling(t) or t for block in blocks for t in block.terms])
         return [
             convert(options | {"y": y, "blocks": blocks, "complete": _without(unused, [y]) or None})
             for y in dependents
@@ -179,7 +179,8 @@ class _Regression:
         if not body or any(token.among(("TO", "ALL")) for token in body):
             # A list that was not spelled out passes over the variables that have another role.
             roles = [self.options[role] for role in ("weights", "id") if role in self.options]
-            terms = _without(terms, dependents + roles)
+            spelling = Names(listed or (self.columns() if body else [])).find
+            terms = _without(terms, [spelling(name) or name for name in dependents + roles])
         elif len(_distinct(terms + dependents)) < len(terms + dependents):
             raise head.fault("A dependent variable is among the predictors. Take it off /METHOD.")
         if not terms:
@@ -310,6 +311,9 @@ def _span(first: Token, last: Token, order: list[str]) -> list[str]:
         if not matches:
             hint = nearest(token.text, order) or " It must be in the data, and on any /VARIABLES."
             raise token.fault(f'{span}: there is no variable "{token.text}".{hint}')
+        if matches[1:]:
+            which = quoted((order[i] for i in matches), joint="or")
+            raise token.fault(f'{span}: "{token.text}" could be {which}. Write it exactly.')
         positions.append(matches[0])
     if positions[0] > positions[1]:
         raise first.fault(f"{span} runs backwards. Write {last.text} TO {first.text}.")
@@ -317,9 +321,8 @@ def _span(first: Token, last: Token, order: list[str]) -> list[str]:
 
 
 def _without(names: list[str], others: Sequence[str]) -> list[str]:
-    known = Names(names)
-    dropped = {position for other in others for position in known.matches(other)}
-    return [name for position, name in enumerate(names) if position not in dropped]
+    dropped = {other.casefold() for other in others}
+    return [name for name in names if name.casefold() not in dropped]
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

@@ -3,13 +3,12 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from reportgen.encoding import to_utf8
-from reportgen.errors import ReportgenError, RequestError
+from reportgen.encoding import decode
+from reportgen.errors import RequestError
 from reportgen.request.spss.regression import regression_options
 from reportgen.request.spss.tokens import Token, commands_in, starts_with
 from reportgen.words import nearest, series
@@ -40,7 +39,7 @@ _CHANGES_DATA = {
     "USE": _USE_WHERE,
     "SPLIT FILE": "Remove it, and use --by COLUMN.",
     "WEIGHT": "Frequency weights are not supported; /REGWGT gives weighted least squares.",
-    "MISSING VALUES": _SAVE_FIRST + " For codes that hold in every column, use --missing-values.",
+    "MISSING VALUES": "Remove it, and give the codes with --missing-values, as in q1=9.",
     "SORT CASES": "Remove it, and give the run order with --order COLUMN.",
     "GET DATA": "Remove it, and name the file with --data.",
     **dict.fromkeys(("COMPUTE", "RECODE", "AUTORECODE", "COUNT", "IF", "DO IF"), _SAVE_FIRST),
@@ -71,12 +70,16 @@ def _analyses(
     regressions, file = _regressions_and_file(commands)
     if not regressions:
         raise RequestError(
-            "no_regression", f"{path.name} has no REGRESSION command. Paste one from SPSS."
+            "no_regression",
+            f"{path.name} has no REGRESSION command. Paste one from SPSS.",
+            file=path.name,
         )
     data = given.get("data") or (_data_path(file, path.parent) if file else None)
     if data is None:
         raise RequestError(
-            "no_data_file", f"{path.name} has no GET FILE command. Name the data with --data FILE."
+            "no_data_file",
+            f"{path.name} has no GET FILE command. Name the data with --data FILE.",
+            option="data",
         )
     columns = cache(lambda: columns_of(data))
     analyses = [
@@ -95,18 +98,18 @@ def _text_of(path: Path) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise RequestError(
-            "cannot_read", f"Cannot read {path}: {error.strerror}. Check the path."
+            "cannot_read", f"Cannot read {path}: {error.strerror}. Check the path.", file=path.name
         ) from None
     declared = _DECLARED_ENCODING.match(content)
     # An editor may have saved the file in another encoding than its first line declares.
-    for encoding in ("utf-8", declared[1].decode() if declared else None, None):
-        with suppress(ReportgenError):
-            text = to_utf8(content, path.name, encoding)[0].decode("utf-8-sig")
-            if "\0" not in text:
-                return text
-    raise RequestError(
-        "unknown_encoding", f"{path.name} is not text in a known encoding. Save it again as UTF-8."
-    )
+    text = decode(content, path.name, hint=declared[1].decode() if declared else "")[0]
+    if "\0" in text:
+        raise RequestError(
+            "unknown_encoding",
+            f"{path.name} is not text in a known encoding. Save it again as UTF-8.",
+            file=path.name,
+        )
+    return text
 
 
 def _refuse_what_is_not_run(commands: Sequence[Command]) -> None:

@@ -1,0 +1,168 @@
+"""How strongly a row's figures show that it sums up a span of other rows.
+
+Evidence is counted in digits: 3 means that about one real case in a thousand would agree so well
+by chance. So a match counts for little where values are few and repeat, as ratings do, and for
+much where a figure is given to many places or lies far beyond every case.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats
+
+SURE, DOUBTFUL = 4.5, 2.8
+# Published totals are often a few percent off the sum of their rounded or partial rows.
+NEAR, _NEAR_IF_LABELLED, _NEAR_FOR_FEW, _EXACT = 0.05, 0.10, 0.03, 5e-4
+_POWERS = 10.0 ** np.arange(10)
+
+
+class Moments(NamedTuple):
+    """Of each column, along the last axis. `squares` are taken about `origin`."""
+
+    size: Floats
+    total: Floats
+    squares: Floats
+    low: Floats
+    high: Floats
+    origin: Floats
+
+    @classmethod
+    def of(cls, columns: list[Floats]) -> Moments:
+        def one(values: Floats) -> tuple[float, ...]:
+            if np.isnan(values.sum()):
+                values = values[~np.isnan(values)]
+            if not len(values):
+                return 0, 0, 0, np.nan, np.nan, 0
+            apart = values - values[0]
+            squares = np.einsum("i,i", apart, apart)
+            return len(values), values.sum(), squares, values.min(), values.max(), values[0]
+
+        return cls(*np.array([one(values) for values in columns]).T)
+
+    def growing(self, rows: Floats) -> Moments:
+        """These moments, and then those after each of `rows` is added."""
+        rows = np.vstack([np.full(len(self.size), np.nan), rows])
+        return Moments(
+            self.size + np.cumsum(~np.isnan(rows), axis=0),
+            self.total + np.nancumsum(rows, axis=0),
+            self.squares + np.nancumsum((rows - self.origin) ** 2, axis=0),
+            np.fmin(self.low, np.fmin.accumulate(rows)),
+            np.fmax(self.high, np.fmax.accumulate(rows)),
+            self.origin,
+        )
+
+    @property
+    def computed(self) -> Floats:
+        """The mean, SD, variance, their forms for a population, standard error, and range."""
+        n, mean = self.size, self.total / self.size
+        squares = np.maximum(self.squares - n * (mean - self.origin) ** 2, 0)
+        sample, whole = squares / (n - 1), squares / n
+        spreads = [sample**0.5, sample, whole**0.5, whole, (sample / n) ** 0.5]
+        return np.array([mean, *spreads, self.high - self.low])
+
+
+def last_place(values: Floats) -> Floats:
+    """For each value, the unit of its last decimal."""
+    scaled = np.nan_to_num(values)[..., None] * _POWERS
+    is_whole = np.abs(scaled - np.rint(scaled)) <= 1e-14 * np.abs(scaled)
+    return np.where(is_whole.any(axis=-1), 1 / _POWERS[is_whole.argmax(axis=-1)], 1e-10)
+
+
+class Span:
+    """Some rows, as a matrix whose columns are `used` by the analysis or are only witnesses."""
+
+    def __init__(self, rows: Floats, used: Bools) -> None:
+        self.rows, self.used = rows, used
+        self.moments = Moments.of(list(rows.T))
+        self.computed = self.moments.computed
+
+    def evidence(self, row: Floats, is_labelled: bool = False) -> float:
+        """That `row` is a sum, an average or a spread of this span."""
+        m = self.moments
+        # A year that every row has says nothing either way.
+        given = ~np.isnan(row) & (m.size > 0) & ~((m.low == m.high) & (m.low == row) & (m.size > 1))
+        if not given.any() or (len(self.rows) < 2 and not is_labelled):
+            return 0
+        step = self.step(row)
+        found = [self._as_sum(row, given, step, is_labelled)]
+        if len(self.rows) > 2 or is_labelled:
+            for figures in self._agreeing(row, given, self.computed, is_labelled):
+                digits = self._by_density(row, figures, step)[given & self._agree(row, figures)]
+                found.append(np.unique(digits.round(6)).sum() + (SURE if is_labelled else 0))
+        if is_labelled and self.describes(row, True):
+            found.append(SURE)
+        return max(found)
+
+    def describes(self, row: Floats, is_labelled: bool = False) -> bool:
+        """Whether `row` is any statistic of this span, even one that a case could share."""
+        m, given = self.moments, ~np.isnan(row) & (self.moments.size > 1)
+        figures = np.array([*self.computed, m.total, m.low, m.high, m.size, *self._quartiles])
+        return bool(given.any() and len(self._agreeing(row, given, figures, is_labelled)))
+
+    @cached_property
+    def _quartiles(self) -> Floats:
+        columns = (values[~np.isnan(values)] for values in self.rows.T)
+        shares = [0.25, 0.5, 0.75]
+        return np.array([np.quantile(c if len(c) else [np.nan], shares) for c in columns]).T
+
+    def _agree(self, row: Floats, figures: Floats, is_labelled: bool = False) -> Bools:
+        """To the places that the row shows, where rounding to them leaves any information."""
+        spread = np.nan_to_num(self.computed[1])
+        slack = np.minimum(0.5001 * last_place(row), 0.25 * spread) + 1e-9 * np.abs(row)
+        return np.abs(row - figures) <= slack + (0.02 * spread if is_labelled else 0)
+
+    def _agreeing(self, row: Floats, given: Bools, statistics: Floats, is_labelled: bool) -> Floats:
+        """The statistics that the row gives for every column used, and for most of the others."""
+        agree = self._agree(row, statistics, is_labelled) & given
+        in_use = (agree | ~given)[:, self.used].all(axis=1)
+        return statistics[in_use & (agree.sum(axis=1) > (0 if is_labelled else given.sum() / 2))]
+
+    def step(self, row: Floats) -> Floats:
+        """For each column, the coarsest grid on which the row and the span both lie."""
+        sample = np.nan_to_num(np.vstack([row, self.rows[:100]]))
+        place = np.maximum(last_place(sample).min(axis=0), 1e-12 * np.abs(sample).max(axis=0))
+        return place * np.maximum(np.gcd.reduce(np.rint(sample / place).astype(np.int64)), 1)
+
+    def _by_density(self, row: Floats, figures: Floats, step: Floats) -> Floats:
+        """Digits for each column, from how many cases lie as near to the figure as the row does."""
+        reach = np.maximum(np.abs(row - figures), step / 2)
+        spread = np.fmax(2.5 * self.computed[1], np.abs(row - self.computed[0]))
+        share = (np.abs(self.rows - figures) <= 1.01 * reach).sum(axis=0) / self.moments.size
+        # A spread may be far smaller than any case, but with so many to choose from, one fits.
+        return np.nan_to_num(-np.log10(np.maximum(2 * reach / spread, share)) - 0.6).clip(0, 9)
+
+    def _as_sum(self, row: Floats, given: Bools, step: Floats, is_labelled: bool) -> float:
+        """Rates do not add up, so a total may hold anything within their range."""
+        m = self.moments
+        miss, size, largest = np.abs(row - m.total), np.abs(m.total), np.fmax(-m.low, m.high)
+        is_beyond = given & ((row > m.high) | (row < m.low))
+        is_exact = given & (
+            miss <= np.maximum(np.minimum(last_place(row), step) / 2, _EXACT * size)
+        )
+        near = (
+            NEAR if not is_labelled else _NEAR_IF_LABELLED if len(self.rows) > 3 else _NEAR_FOR_FEW
+        )
+        is_near = is_beyond & ~is_exact & (miss <= near * size) & (m.size > 1)
+        if is_labelled and (is_exact | ~given)[self.used].all() and (is_exact & (size > 0)).any():
+            return 2 * SURE
+        closeness = -np.log10(2 * np.maximum(miss, step / 2) / size)
+        height = np.log10(np.abs(row) / largest)
+        digits = np.where(is_beyond, closeness + 2 * height, self._by_density(row, m.total, step))
+        # In a series that doubles, every value is about the sum of those before it.
+        doubles = (np.abs(2 * largest - size) <= 2 * miss + step / 2) & (not is_labelled)
+        is_exact, is_near = is_exact & ~doubles & (m.size > 1), is_near & ~doubles
+        found = np.unique(digits[is_exact].clip(0, 9).round(6)).sum()
+        if is_near.any():  # columns that grow together miss together, so they are not added up
+            found += closeness[is_near].min() * min(is_near.sum() ** 0.7, 2.5)
+            found += 0.7 if height[is_near].max() > 0.7 else 0
+        if not found:
+            return 0
+        others = given & ~is_exact & ~is_near & ~self._agree(row, self.computed[0])
+        towers = (height[is_exact | is_near] > 0.5).any()
+        if is_labelled and (towers or not (others & is_beyond & self.used).any()):
+            return found + SURE if (is_beyond & (is_exact | is_near)).any() else found + 2
+        return found - min(0.3 * others.sum(), 1.2) - min((others & is_beyond).sum(), 3)

@@ -1,0 +1,199 @@
+"""Searching a table for rows that sum up others: as a category, block by block, and at its ends."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.reading.table.evidence import DOUBTFUL, NEAR, SURE, Moments, Span
+
+_EDGE, _LONGEST_BLOCK, _MOST_TRIES, _MOST_ROUNDS = 15, 4_000, 30, 5
+# What it adds that a row stands apart, or lacks the name that every case has.
+_MARKED = 1.8
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of numbers, and for each row its `levels` in the columns of repeated text."""
+
+    columns: Sequence[Floats]
+    used: Bools
+    labelled: Bools
+    marked: Bools
+    levels: Sequence[Ints] = ()
+
+    def __len__(self) -> int:
+        return len(self.labelled)
+
+    def only(self, rows: Bools | slice) -> Table:
+        columns = [values[rows] for values in self.columns]
+        levels = [codes[rows] for codes in self.levels]
+        return Table(columns, self.used, self.labelled[rows], self.marked[rows], levels)
+
+    def cells(self, rows: int | Ints | Bools | slice) -> Floats:
+        return np.array([values[rows] for values in self.columns]).T
+
+    def span(self, rows: Ints | Bools | slice) -> Span:
+        return Span(self.cells(rows), self.used)
+
+    def evidence(self, at: int, span: Span) -> float:
+        found = span.evidence(self.cells(at), bool(self.labelled[at]))
+        if self.marked[at] and (found > 0 or span.describes(self.cells(at))):
+            return max(found + _MARKED, DOUBTFUL if found <= 0 else 0)
+        return found
+
+
+def summary_evidence(table: Table) -> Floats:
+    """For each row, the evidence that it is a summary. Totals of totals show in a later round."""
+    found, left = np.zeros(len(table)), np.ones(len(table), bool)
+    searches = [(_categories, 1), *((f, way) for f in (_blocks, _ends) for way in (1, -1))]
+    with np.errstate(all="ignore"):
+        for _ in range(_MOST_ROUNDS):
+            size = len(table)
+            for search, way in searches:
+                if len(table) > 2 and (new := search(table.only(slice(None, None, way)))):
+                    places = np.flatnonzero(left)[::way][list(new)]
+                    found[places] = np.maximum(found[places], list(new.values()))
+                    table, left = table.only(found[left] < SURE), found < SURE
+            if len(table) == size:
+                break
+    return found
+
+
+def _categories(table: Table) -> dict[int, float]:
+    """One row, or all the rows of one category, that add up to as much as all the others."""
+    found: dict[int, float] = {}
+    totals = Moments.of(list(table.columns)).total
+    for values, total in zip(table.columns, totals, strict=True):
+        extreme = (np.fmax if total > 0 else np.fmin).reduce(values)
+        if abs(total - 2 * extreme) <= 2 * NEAR * abs(extreme) and extreme and len(table) > 5:
+            at = int((values == extreme).argmax())
+            if at not in found and 0 < at < len(table) - 1:
+                found[at] = table.evidence(at, table.span(np.arange(len(table)) != at)) - 0.5
+    for codes in table.levels:
+        sizes = np.bincount(codes)
+        sums = np.array([np.bincount(codes, np.nan_to_num(values)) for values in table.columns]).T
+        misses = np.abs(totals - 2 * sums)
+        is_near = (misses < 2 * NEAR * np.abs(sums)) & (sizes[:, None] > 1)
+        for level in np.flatnonzero(is_near.any(axis=1) & (2.8 * sizes <= len(table))):
+            rows = np.flatnonzero(codes == level)
+            span = table.span(rows)
+            # Doses of 1, 2 and 3 add up too, so only agreement beyond the scatter counts.
+            scatter = 2.5 * span.computed[1] * len(rows) ** 0.5
+            reach = np.maximum(2 * misses[level], span.step(span.rows[0]))
+            digits = np.where(is_near[level], np.log10(scatter / reach), 0)
+            evidence = np.unique(np.nan_to_num(digits - 0.7).clip(0, 9)).sum()
+            is_labelled = table.labelled[rows].all() and (is_near[level] & (scatter > 0)).any()
+            found |= dict.fromkeys(rows.tolist(), evidence + (SURE if is_labelled else 0))
+    return {at: evidence for at, evidence in found.items() if evidence >= DOUBTFUL}
+
+
+def _blocks(table: Table) -> dict[int, float]:
+    """Subtotals, each under the rows that it covers. Weak ones count if they close every block."""
+    found: dict[int, float] = {}
+    is_case, start = np.ones(len(table), bool), 0
+    while (closing := _block_end(table, start, is_case)) is not None:
+        at, found[at], span = closing
+        is_case[at], start = False, at + 1
+        # More statistics of the same block, or a total of several blocks.
+        while start < len(table):
+            evidence = max(table.evidence(start, span), _of_latest(table, start, is_case))
+            if evidence < DOUBTFUL:
+                break
+            found[start], is_case[start], start = evidence, False, start + 1
+    blocks = int((is_case[:-1] & ~is_case[1:]).sum())
+    if blocks > 1 and start == len(table):
+        whole = sum(found.values()) - blocks
+        return {at: max(evidence, whole) for at, evidence in found.items() if whole >= DOUBTFUL}
+    # A lone summary near the foot has others around it, which `_ends` sorts out.
+    inner = {at: e for at, e in found.items() if blocks > 1 or at < len(table) - _EDGE}
+    return {at: e - 1 for at, e in inner.items() if e - 1 >= DOUBTFUL}
+
+
+def _block_end(table: Table, start: int, is_case: Bools) -> tuple[int, float, Span] | None:
+    """The first row that sums up those from `start`, with its evidence and those rows."""
+    for length in (40, _LONGEST_BLOCK):
+        rows = table.cells(slice(start, start + length))
+        before = np.nancumsum(rows, axis=0)[:-1]
+        means, rows = before / np.cumsum(~np.isnan(rows), axis=0)[:-1], rows[1:]
+        is_sum = (np.abs(rows - before) < 0.01 * np.abs(before)).any(axis=1)
+        is_mean = ~(np.abs(rows - means) > 0.005 * np.abs(means))[:, table.used].any(axis=1)
+        is_mean &= ~np.isnan(rows[:, table.used]).all(axis=1)
+        hopeful = (np.flatnonzero(is_sum | is_mean)[:_MOST_TRIES] + start + 1).tolist()
+        signed = np.flatnonzero((table.labelled | table.marked)[start + 1 : start + length])
+        for at in sorted({*hopeful, *islice((signed + start + 1).tolist(), _MOST_TRIES)}):
+            span = table.span(slice(start, at))
+            evidence = table.evidence(at, span)
+            if table.labelled[at] and evidence < SURE:
+                evidence = max(evidence, _of_latest(table, at, is_case))
+            if evidence >= (SURE if table.labelled[at] else 1.5):
+                return at, evidence + (1 if table.labelled[at] else 0), span
+        if start + length >= len(table):
+            break
+    return None
+
+
+def _of_latest(table: Table, at: int, is_case: Bools) -> float:
+    """The evidence that a row is the exact sum of however many cases stand just above it."""
+    top = max(at - _LONGEST_BLOCK, 0)
+    above, row = np.flatnonzero(is_case[top:at])[::-1] + top, table.cells(at)
+    is_sum = np.abs(np.nancumsum(table.cells(above), axis=0) - row) < 1e-3 * np.abs(row)
+    if not is_sum[1:].any():
+        return 0
+    count = int(is_sum[1:].sum(axis=1).argmax()) + 2
+    evidence = table.span(above[:count]).evidence(row) - np.log10(count)
+    return evidence + (DOUBTFUL if table.labelled[at] else 0)
+
+
+def _ends(table: Table) -> dict[int, float]:
+    """The last few rows, where one of them is a statistic of all the rows before them."""
+    first = max(len(table) - _EDGE, 2)
+    edge = table.cells(slice(first, None))
+    moments = Moments.of([values[:first] for values in table.columns]).growing(edge[:-1])
+    # By where the cases end, and by row: a quick, generous test that spares most the full one.
+    statistics = moments.computed[:, :, None]
+    slack = np.minimum(0.25 * statistics[1], 0.5 + 0.01 * np.abs(edge))
+    given = ~np.isnan(edge) & table.used
+    agree = ((np.abs(edge - statistics) <= slack) | ~given).all(axis=-1).any(axis=0)
+    totals = moments.total[:, None]
+    hopeful = agree & given.any(axis=-1) | (np.abs(edge - totals) < NEAR * np.abs(totals)).any(-1)
+    signed = (table.labelled | table.marked)[first:]
+    hopeful = np.triu(hopeful | np.diag(signed))
+    best: dict[int, float] = {}
+    for end in (np.flatnonzero(hopeful.any(axis=1)) + first).tolist():
+        anchors = (np.flatnonzero(hopeful[end - first]) + first).tolist()
+        # A labelled row above may be another summary, or a firm that is named Total.
+        bodies: list[slice | Ints] = [slice(end)]
+        if 0 < table.labelled[:end].sum() < end - 1:
+            bodies.append(np.flatnonzero(~table.labelled[:end]))
+        for body in bodies:
+            found = _foot(table, end, table.span(body), anchors)
+            best = max(best, found, key=lambda foot: sum(foot.values()))
+    return best
+
+
+def _foot(table: Table, end: int, span: Span, anchors: list[int]) -> dict[int, float]:
+    """The rows from `end` on, if they are summaries of `span` and what goes with those."""
+    evidence = {at: table.evidence(at, span) for at in anchors}
+    anchor = max(evidence, key=evidence.__getitem__)
+    if evidence[anchor] < 1:
+        return {}
+    foot = range(end, len(table))
+    evidence |= {at: table.evidence(at, span) for at in foot if at not in evidence}
+    known = [at for at in foot if evidence[at] >= DOUBTFUL or span.describes(table.cells(at))]
+    if anchor > end + 1 and table.span(slice(end, anchor)).evidence(table.cells(anchor)) >= SURE:
+        known += range(end, anchor) if 2 * (anchor - end) < end else []  # regions above a nation
+    known = sorted({*known, anchor})
+    strangers = [at for at in foot if at not in known]
+    whole = sum(max(evidence[at], 0) for at in known)
+    whole -= 1 if any(not (table.marked | table.labelled)[at] for at in strangers) else 0
+    if end not in known or whole < DOUBTFUL or (strangers and whole < SURE):
+        return {}
+    # Whatever else stands under a summary is seldom a case, and is none if it looks unlike one.
+    is_foot = len(strangers) < end
+    rest = {at: SURE if table.marked[at] else DOUBTFUL for at in strangers if is_foot}
+    return dict.fromkeys(known, whole) | rest
