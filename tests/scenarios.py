@@ -32,7 +32,7 @@ def long_names():
 def long_and_troubled():
     data = long_names().assign(period=range(400))
     data.iloc[:, 25] = np.exp(data.iloc[:, 25] / 25)
-    data.iloc[5, 6], data.iloc[9, 7], data.iloc[3, 0] = -999, 999, np.nan
+    data.iloc[5, 6], data.iloc[9, 7], data.iloc[3, 0] = -987, 987, np.nan
     return data
 
 

@@ -72,7 +72,7 @@ def test_a_table_in_any_dialect_is_read_back(saved, cases, random):
         path = saved(text.getvalue().encode(encoding))
 
     with patch.object(pieces, "PIECE_BYTES", random.choice([60, 1 << 20])):
-        dataset = read_as(path, x=["ad spend", "région"])
+        dataset = read_as(path, x=["ad spend", "région"], keep_values="Région=NA")
 
     assert dataset.rows.tolist() == numbers
     assert values(dataset, "y") == [float(y) for y, _, _ in cases]

@@ -18,7 +18,7 @@ from reportgen.reading.table.locate import Place, is_figure, texts_of
 from reportgen.reading.table.structure import EXCERPT_ROWS
 from reportgen.request.wanted import Wanted
 
-_MOST_RIVALS = 40
+_MOST_RIVALS, _MOST_COMPARED = 40, 5_000
 
 
 class _Table(NamedTuple):
@@ -28,6 +28,7 @@ class _Table(NamedTuple):
     outcome: Dataset | DataError
     size: int
     cases: list[tuple[str, ...]] | None = None
+    has_figures: bool = True
 
 
 def the_table(
@@ -42,7 +43,8 @@ def the_table(
             tables.append(_tried(place, wanted, read))
             if sum(table.size > EXCERPT_ROWS for table in tables) == _MOST_RIVALS:
                 break
-    shown = [table for table in tables if table.size and not table.place.sheet.hidden] or tables
+    tables = [table for table in tables if table.has_figures and table.size] or tables
+    shown = [table for table in tables if not table.place.sheet.hidden] or tables
     best = max(shown, key=lambda table: table.size)
     rivals = [t.place for t in shown if t is best or not _gives_way(t, best, wanted)]
     if len(rivals) > 1:
@@ -94,14 +96,13 @@ def _tried(place: Place, wanted: Wanted, read: Callable[[Place], Dataset]) -> _T
     variables = [
         dataset[typed] for typed in place.header.known(wanted) if typed not in wanted.optional
     ]
-    if all(variable.kind == "text" for variable in variables) and not wanted.optional:
-        return _Table(place, dataset, 0)
+    has_figures = any(variable.kind != "text" for variable in variables)
     gaps = [np.isnan(variable.values) for variable in variables if not variable.fault]
     full = np.flatnonzero(~np.any([np.zeros(len(dataset.rows), bool), *gaps], axis=0))
-    if len(gaps) < len(variables) or len(full) > 5_000 or wanted.everything:
-        return _Table(place, dataset, len(full))
-    cases = sorted(zip(*(variable.texts(full) for variable in variables), strict=True))
-    return _Table(place, dataset, len(full), cases)
+    cases = None
+    if len(gaps) == len(variables) and len(full) <= _MOST_COMPARED and not wanted.everything:
+        cases = sorted(zip(*(variable.texts(full) for variable in variables), strict=True))
+    return _Table(place, dataset, len(full), cases, has_figures)
 
 
 def _gives_way(table: _Table, best: _Table, wanted: Wanted) -> bool:
