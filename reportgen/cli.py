@@ -106,7 +106,7 @@ def _run(options: dict[str, Any]) -> int:
     formats, folder = job.specs[0].formats, Folder(job, job.folder, force, "output" in options)
     folder.check(formats)
     say = (lambda text: None) if quiet else _progress
-    with helpers_for(formats) as tasks:
+    with helpers_for(formats, job.specs[0]) as tasks:
         from reportgen.analysis.study import run_study
         from reportgen.content.tabulate import tabulate
 

@@ -9,20 +9,18 @@ import pypdf
 import pytest
 
 from reportgen import SetupError
-from reportgen.render.pdf import load_weasyprint
+from reportgen.render.pdf import load_engine
 
 
 @functools.cache
-def has_pango():
+def has_pdf_engine():
     try:
-        return bool(load_weasyprint())
+        return bool(load_engine())
     except SetupError:
         return False
 
 
-needs_pdf = pytest.mark.skipif(
-    not has_pango(), reason="WeasyPrint's Pango library is not installed"
-)
+needs_pdf = pytest.mark.skipif(not has_pdf_engine(), reason="No PDF engine loads here")
 
 
 def command(*words, **settings):

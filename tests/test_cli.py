@@ -83,9 +83,12 @@ def test_help_and_version_load_no_heavy_library():
     assert all(words in shown for words in ("reportgen 0.", "selection:", "examples:"))
 
 
-def test_without_pango_the_other_formats_are_written(data, tmp_path):
+def test_without_a_pdf_engine_the_other_formats_are_written(data, tmp_path):
     (tmp_path / "broken").mkdir()
-    (tmp_path / "broken" / "weasyprint.py").write_text("print('noise'); raise OSError('no pango')")
+    for engine in pdf.ENGINES:
+        (tmp_path / "broken" / f"{engine}.py").write_text(
+            "print('noise'); raise OSError('no pango')"
+        )
     done = command(
         "run", data, "-y", "y", "-x", "a", env=os.environ | {"PYTHONPATH": str(tmp_path / "broken")}
     )

@@ -15,7 +15,7 @@ import docx
 import lxml.html
 import pandas as pd
 import pytest
-from harness import has_pango, needs_pdf, pdf_pages
+from harness import has_pdf_engine, needs_pdf, pdf_pages
 from openxml_audit import OpenXmlValidator
 from read_back import html_grids, pdf_letters, sheet_rows, squeezed, word_grids
 from scenarios import HOSTILE, hostile
@@ -55,7 +55,7 @@ def run(tmp_path_factory):
     def run(name):
         folder = tmp_path_factory.mktemp("contract")
         hostile().to_csv(folder / "data.csv", index=False)
-        formats = ["html", "xlsx", "json", "docx", *["pdf"] * has_pango()]
+        formats = ["html", "xlsx", "json", "docx", *["pdf"] * has_pdf_engine()]
         options = {"id": "name", "formats": formats, **REQUESTS[name]}
         result = reportgen.analyze(folder / "data.csv", y=HOSTILE[0], **options)
         files = {p.suffix[1:]: p.read_bytes() for p in result.save(folder / "out").glob("[!.]*")}
@@ -255,7 +255,7 @@ def test_names_appear_as_typed_and_never_as_markup(files):
     page = lxml.html.fromstring(files["html"].decode())
     word = docx.Document(io.BytesIO(files["docx"]))
     texts = [page.find(".//main").text_content(), "".join(word.element.itertext())]
-    texts += [" ".join(" ".join(pdf_pages(files["pdf"])).split())] if has_pango() else []
+    texts += [" ".join(" ".join(pdf_pages(files["pdf"])).split())] if has_pdf_engine() else []
     for text in texts:
         assert [name for name in [*HOSTILE, "<img src=x>", "<b>&amp;"] if name not in text] == []
     assert len(page.findall(".//script")) == 1

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from reportgen.arrays import Floats
+if TYPE_CHECKING:
+    from reportgen.arrays import Floats
 
 # "main" is the data, "fit" the model, "alert" a flagged case, "guide" a reference line.
 Tone = Literal["main", "fit", "alert", "guide", "ok", "caution"]

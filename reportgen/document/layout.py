@@ -11,13 +11,17 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from reportgen.document.model import Column, Highlight, Note, Table
-from reportgen.document.text import plain
+from reportgen.document.text import plain, spans
+from reportgen.document.typefaces import Face, Family, width_of
 
 # The width of the text on a page, in millimetres, and the size of a table's type, in points.
 TEXT_WIDTH = {"a4": 174.0, "letter": 179.9}
 TABLE_POINTS = {"assignment": 9.0, "summary": 9.0, "audit": 8.5, "full": 8.0}
-NAME_BREAK = re.compile(r"(?<=\w)(?=\[)|(?<=[:_])(?=\w)")
-_DIGIT, _PADDING = 0.57, 0.95  # in ems
+NAME_BREAK = re.compile(r"(?<=\w)(?=\[)|(?<=_)(?=\w)|(?<=:)(?<!\d:)(?=\w)|(?<=\d:)(?=[^\W\d])")
+UNBROKEN = re.compile(r"\b\d{4}-\d\d(-\d\d( \d\d:\d\d(:\d\d)?)?)?\b")  # a date
+# In ems: a cell's padding on both sides with a little to spare, and the longest word kept whole.
+_PADDING, _LONGEST_WORD = 0.95, 24
+_MARK_SIZE = 0.72
 
 
 class Cell(NamedTuple):
@@ -80,7 +84,7 @@ def highlight_of(column: Column, value: Any) -> Highlight | None:
     return next((rule for rule in column.highlights if rule.holds(value)), None)
 
 
-def lay_out(table: Table, width: float | None, points: float) -> Layout:
+def lay_out(table: Table, width: float | None, points: float, family: Family = "sans") -> Layout:
     """The printed part of `table`, split to fit `width` millimetres (None never splits)."""
     rows = list(range(len(table)) if table.excerpt is None else table.excerpt)
     columns = [
@@ -102,7 +106,11 @@ def lay_out(table: Table, width: float | None, points: float) -> Layout:
     cells = {column.key: _cells(column, notes) for column in columns}
     em = points * 25.4 / 72
     sizes = Counter(column.group for column in columns)
-    needs = {c.key: _needs(c, cells[c.key], em, sizes[c.group]) for c in columns}
+    needs = {}
+    for column in columns:
+        marked = replace(column, title=column.title + notes.marks.get((column.key, None), ""))
+        least, ideal = _needs(marked, cells[column.key], family, sizes[column.group])
+        needs[column.key] = least * em, ideal * em
     parts = []
     for chosen in _split(columns, needs, width or math.inf):
         grouping = [column.values for column in chosen if column.groups][:1]
@@ -116,9 +124,9 @@ def lay_out(table: Table, width: float | None, points: float) -> Layout:
                 frozenset(i for v in grouping for i in range(1, len(v)) if v[i] != v[i - 1]),
             )
         )
-    cut = table.excerpt_note * (len(rows) < len(table))
+    cut = table.excerpt_note if len(rows) < len(table) else ""
     general = " ".join(filter(None, [table.legend, cut, _legend(columns)]))
-    texts = [("", general)] * bool(general) + notes.texts
+    texts = [("", general), *notes.texts] if general else notes.texts
     return Layout(notes.marks.get((None, None), ""), parts, texts)
 
 
@@ -152,42 +160,49 @@ def _cells(column: Column, notes: Footnotes) -> list[Cell]:
     ]
 
 
-def _length(text: str) -> float:
-    """A generous guess in ems, for fonts of Arial's or Times's build."""
-    narrow = sum(map(text.count, " .,:;ijlrtfI()[]-"))
-    wide = sum(letter.isupper() or letter in "mw%" for letter in text)
-    eastern = 0 if text.isascii() else sum(letter > "\u2e80" for letter in text)
-    return _DIGIT * len(text) - 0.24 * narrow + 0.18 * wide + 0.5 * eastern
+def _length(text: str, face: Face) -> float:
+    """In ems. A subscript is taken at full size."""
+    return sum(
+        width_of(run, Face(face.family, face.bold or "bold" in styles, "italic" in styles))
+        for styles, run in spans(text)
+    )
 
 
-def _words(text: str) -> list[str]:
-    return NAME_BREAK.sub(" ", text).split(" ")
+def _longest_word(text: str, face: Face) -> float:
+    """The widest part that must stay on one line, in whichever of the text's styles is widest."""
+    whole = UNBROKEN.sub(lambda date: date[0].replace(" ", "\xa0"), plain(text))
+    words = NAME_BREAK.sub(" ", whole).split(" ")
+    faces = {Face(face.family, face.bold or "bold" in s, "italic" in s) for s, _ in spans(text)}
+    return max((width_of(word, own) for word in words for own in faces), default=0)
 
 
-def _needs(column: Column, cells: Sequence[Cell], em: float, sharing: int) -> tuple[float, float]:
-    """The least width that the column can take, and the width at which nothing wraps.
+def _needs(
+    column: Column, cells: Sequence[Cell], family: Family, sharing: int
+) -> tuple[float, float]:
+    """In ems, the least width that the column can take, and the width at which nothing wraps.
 
     The `sharing` columns of a group must together hold each word of its title.
     """
-    title = plain(column.title)
-    own, shared = (1.06 * max(map(_length, _words(text))) for text in (title, column.group))
-    header = min(max(own, (shared + _PADDING) / sharing - _PADDING), 9)
+    heavy, digit = Face(family, bold=True), width_of("0", Face(family))
+    title = _length(column.title, heavy)
+    shared = (_longest_word(column.group, heavy) + _PADDING) / sharing - _PADDING
+    header = min(max(_longest_word(column.title, heavy), shared), _LONGEST_WORD)
+    is_verdict = column.format.kind == "verdict"
+    shown = {(cell, Face(family, is_verdict or bool(cell.highlight))) for cell in cells}
     if column.format.is_number:
-        widest = max(cells, key=lambda cell: len(cell.text) + cell.pad, default=Cell(""))
-        least = max(header, _length(widest.text) + _DIGIT * widest.pad, _length(title) / 3.2)
-        marks = 0.4 * max((len(cell.marks) for cell in cells), default=0)
-        ideal = max(least, min(_length(title), 6.5)) + 1.2
-        return (least + marks + _PADDING) * em, (ideal + marks + _PADDING) * em
-    texts = {plain(cell.text) + cell.marks for cell in cells}
-    whole = max(map(_length, texts), default=0) + 1.5 * (column.format.kind == "verdict")
+        widest = max((width_of(c.text, face) + digit * c.pad for c, face in shown), default=0)
+        marks = max((_MARK_SIZE * width_of(c.marks, face) for c, face in shown), default=0)
+        least = max(header, widest, title / 3)
+        ideal = max(least, min(title, 6.5)) + 1.2
+        return least + marks + _PADDING, ideal + marks + _PADDING
+    whole = max((_length(c.text + c.marks, face) for c, face in shown), default=0)
     if not whole:  # a column to write in
-        return 16 * em, 40 * em
-    word = max(_length(word) for text in texts for word in _words(text))
-    least = max(header, min(word, 13), min(whole, 6), min(whole / 2.6, 15))
-    least += 0 if column.stub else 0.8  # set off from a column of numbers on its left
-    return (least + _PADDING) * em, (
-        max(whole, least, min(_length(title), 9)) + 1.2 + _PADDING
-    ) * em
+        return 16, 40
+    word = max(_longest_word(c.text + c.marks, face) for c, face in shown)
+    least = max(header, min(word, _LONGEST_WORD), min(whole, 6), min(whole / 2.6, 15))
+    indent = 0 if column.stub else 0.8  # set off from a column of numbers on its left
+    ideal = max(whole, least, min(title, 9)) + 1.2
+    return least + indent + _PADDING, ideal + indent + _PADDING
 
 
 def _split(
@@ -219,7 +234,10 @@ def _widths(needs: Sequence[tuple[float, float]], width: float) -> list[float]:
     """Share out what is spare. A table takes the full width, or at least three fifths of it."""
     least, ideal = sum(need[0] for need in needs), sum(need[1] for need in needs)
     if least >= width:
-        return [low * width / least for low, _ in needs]
+        # Only the widest columns give way, since a name can wrap where a number cannot.
+        lows = sorted(low for low, _ in needs)
+        most = max((width - sum(lows[:kept])) / (len(lows) - kept) for kept in range(len(lows)))
+        return [min(low, most) for low, _ in needs]
     if ideal > width:
         return [low + (high - low) * (width - least) / (ideal - least) for low, high in needs]
     goal = width if ideal > 0.55 * width else 0.6 * width

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from reportgen.errors import SetupError
-from reportgen.output.worker import Task, helpers_for
+from reportgen.output.worker import PAGED, Helpers, helpers_for
 
 if TYPE_CHECKING:
     from reportgen.content.results import Results
@@ -20,27 +20,27 @@ class Product(NamedTuple):
 
 
 def produce(results: Results, formats: Sequence[str]) -> Product:
-    with helpers_for(formats) as tasks:
-        return produce_with(tasks, results, formats)
+    with helpers_for(formats, results.study.spec) as helpers:
+        return produce_with(helpers, results, formats)
 
 
 def produce_with(
-    tasks: Mapping[str, Task],
+    helpers: Helpers,
     results: Results,
     formats: Sequence[str],
     say: Callable[[str], None] = lambda text: None,
 ) -> Product:
     """Each format's libraries are imported only when it is asked for."""
-    template, files, failure = results.study.spec.template, {}, None
-    if tasks:
+    files, failure = {}, None
+    if PAGED & set(formats):
         from reportgen.content.styles import build_report
+        from reportgen.output.pages import Pages
 
         say("Writing the report")
         report = build_report(results)
-        tasks["charts"].start([figure.chart for figure in report.figures()])
-        from reportgen.render.html import PICTURE_ANCHOR, render_html
+        pages = Pages(helpers, report, results.study.spec.template)
     if "pdf" in formats:
-        tasks["pdf"].start(render_html(report, None, template), PICTURE_ANCHOR)
+        typeset = pages.start_pdf()
     if "xlsx" in formats:
         from reportgen.content.workbook import build_workbook
         from reportgen.render.xlsx.book import render_xlsx
@@ -52,17 +52,16 @@ def produce_with(
         from reportgen.render.json import render_json
 
         files["json"] = render_json(record_of(results))
-    if "docx" in formats:
+    if "docx" in formats:  # imported before the wait for the pictures
         from reportgen.render.docx.document import render_docx
-    pictures = tasks["charts"].finish() if tasks else []
+
+        files["docx"] = render_docx(report, pages.pictures())
     if "html" in formats:
-        files["html"] = render_html(report, pictures, template).encode(errors="replace")
-    if "docx" in formats:
-        files["docx"] = render_docx(report, pictures)
+        files["html"] = pages.html()
     if "pdf" in formats:
         say("Typesetting the PDF")
         try:
-            files["pdf"] = tasks["pdf"].finish(pictures)
+            files["pdf"] = typeset()
         except SetupError as error:
             failure = error
     return Product({kind: files[kind] for kind in formats if kind in files}, failure)

@@ -1,24 +1,74 @@
 import contextlib
+import operator
+import os
+import subprocess
+import sys
+from concurrent.futures import Future
+from functools import partial
 
 import numpy as np
+import pytest
+from harness import needs_pdf
+from scenarios import EXAMPLES
 
 from reportgen.document.charts import Axis, Chart, Panel, Points
-from reportgen.output.worker import Helper, Task
+from reportgen.output.worker import Helper, Here, Stopped
+from reportgen.render.chart import render_charts
 
 CHARTS = [Chart([Panel([Points(np.arange(3.0), np.arange(3.0))], Axis("x"), Axis("y"))], 60, 40)]
+DRAW = partial(render_charts, CHARTS)
 
 
-def drawn_by(task):
-    task.start(CHARTS)
-    return task.finish()
+@pytest.fixture
+def helper():
+    with contextlib.closing(Helper("json")) as started:
+        yield started
 
 
-def test_a_helper_gives_what_this_process_would():
-    with contextlib.closing(Helper("charts")) as helper:
-        assert drawn_by(helper) == drawn_by(Task("charts"))
+def test_a_helper_gives_what_this_process_would(helper):
+    assert helper.start(DRAW)() == Here().start(DRAW)()
 
 
-def test_the_work_of_a_helper_that_dies_is_done_here():
-    with contextlib.closing(Helper("charts")) as helper:
-        helper._process.kill()
-        assert drawn_by(helper)[0].startswith(b"\x89PNG")
+def test_a_call_starts_before_its_late_input_is_ready(helper):
+    late = Future()
+    waits = [place.start(operator.call, late) for place in (helper, Here())]
+    late.set_result(b"a" * 1_000_000)
+    assert [wait() for wait in waits] == [late.result()] * 2
+
+
+def test_the_work_of_a_helper_that_dies_is_done_here(helper):
+    helper._process.kill()
+    assert helper.start(os.getpid)() == os.getpid()
+
+
+def test_an_unforeseen_error_comes_with_its_traceback(helper):
+    with pytest.raises(RuntimeError, match="ZeroDivisionError"):
+        helper.start(partial(divmod, 1, 0))()
+
+
+def test_closing_stops_a_busy_helper(helper):
+    wait = helper.start(partial(pow, 9, 9**9))
+    helper.close()
+    assert helper._process.returncode
+    with pytest.raises(Stopped):
+        wait()
+
+
+@needs_pdf
+def test_a_script_without_a_main_guard_runs_once_and_leaves_no_temporary_file(tmp_path):
+    (tmp_path / "scratch").mkdir()
+    (tmp_path / "script.py").write_text(
+        "import sys, reportgen\nprint('ran')\n"
+        "reportgen.analyze(sys.argv[1], y='y', x='x', style='summary').save('report.pdf')\n"
+    )
+    settings = {"PYTHONPATH": os.pathsep.join(sys.path), "TMPDIR": str(tmp_path / "scratch")}
+    done = subprocess.run(
+        [sys.executable, "script.py", EXAMPLES / "anscombe.csv"],
+        capture_output=True,
+        text=True,
+        cwd=tmp_path,
+        env=os.environ | settings,
+    )
+    assert (done.stdout, done.stderr) == ("ran\n", "")
+    assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
+    assert list((tmp_path / "scratch").iterdir()) == []

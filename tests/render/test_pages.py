@@ -1,115 +1,224 @@
-"""The PDF's pages, and templates."""
+"""The PDF's pages, through each engine that loads here."""
 
+import base64
 import functools
 import io
+import itertools
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
 
+import lxml.html
 import pypdf
 import pytest
-from harness import needs_pdf, pdf_pages
+from harness import command, pdf_pages
+from pdfminer.converter import PDFPageAggregator
+from pdfminer.layout import LTChar, LTContainer
+from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
+from pdfminer.pdfpage import PDFPage
 from PIL import Image
 from scenarios import EXAMPLES, SCENARIOS, ordinary
 
 import reportgen
-from reportgen.content.styles import build_report
-from reportgen.output.produce import produce
-from reportgen.render.html import render_html
-from reportgen.render.pdf import load_weasyprint
+from reportgen.render import pdf
+
+MM = 72 / 25.4
 
 
-def results_of(name, **more):
-    make, options = SCENARIOS[name]
-    return reportgen.analyze(make(), **options | more)._results
+def dated():
+    days = [f"2024-{1 + i % 12:02}-{1 + i % 28:02} {i % 24:02}:30" for i in range(60)]
+    names = {"a": "Rindfleischetikettierungsüberwachung", "b": "WWW MAXIMUM", "c": "Электроэнергия"}
+    return ordinary().rename(columns=names).assign(name=days, y=lambda d: d.y * 1e7)
 
 
-@functools.cache
-def pdf_of(name, **more):
-    return produce(results_of(name, **more), ["pdf"]).files["pdf"]
+CASES = SCENARIOS | {
+    "dated": (dated, {"y": "y", "x": list(dated())[:4], "id": "name", "fit_where": "w<3"})
+}
 
 
-@needs_pdf
-def test_the_pdf_has_bookmarks_page_numbers_and_every_chart():
-    content = pdf_of("simple", paper="letter", author="Ωμέγα")
+@pytest.fixture(params=pdf.ENGINES)
+def engine(request, monkeypatch):
+    # CI installs both, and must not pass by skipping one.
+    if not (pdf.engine_named(request.param) or os.environ.get("REPORTGEN_TEST_BOTH_ENGINES")):
+        pytest.skip(f"{request.param} does not load here")
+    monkeypatch.setenv(pdf.ENGINE_VARIABLE, request.param)
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    @functools.cache
+    def file_of(engine, name, kind="pdf", **more):
+        make, options = CASES[name]
+        path = tmp_path_factory.mktemp("pages") / f"report.{kind}"
+        return reportgen.analyze(make(), **options | more).save(path).read_bytes()
+
+    return file_of
+
+
+def letters_in(item):
+    if isinstance(item, LTChar):
+        yield item
+    elif isinstance(item, LTContainer):
+        for child in item:
+            yield from letters_in(child)
+
+
+def pages_of(content):
+    """Each page's size, and its letters in the order that they are drawn."""
+    device = PDFPageAggregator(resources := PDFResourceManager())
+    for page in PDFPage.get_pages(io.BytesIO(content)):
+        PDFPageInterpreter(resources, device).process_page(page)
+        drawn = device.get_result()
+        yield drawn, [c for c in letters_in(drawn) if c.get_text().strip("\u200b \xa0")]
+
+
+def lines_of(letters):
+    """Runs of letters that go on rightwards at about one height, without their spaces."""
+    lines = []
+    for before, letter in zip([None, *letters], letters, strict=False):
+        if not before or letter.x0 < before.x0 or abs(letter.y0 - before.y0) > 0.8 * before.height:
+            lines.append("")
+        lines[-1] += letter.get_text()
+    return lines
+
+
+def test_the_pdf_has_bookmarks_page_numbers_and_a_running_title(engine, made):
+    title = 'A "title" \\ </style> & more'
+    content = made(engine, "simple", paper="letter", author="Ωμέγα", title=title)
     reader, pages = pypdf.PdfReader(io.BytesIO(content)), pdf_pages(content)
-    assert (reader.pages[0].mediabox.width, reader.metadata.author) == (612, "Ωμέγα")
+    assert reader.pages[0].mediabox.width == 612
+    assert (reader.metadata.author, reader.metadata.title) == ("Ωμέγα", title)
+    assert [page.count(title) for page in pages] == [1] * len(pages)
     marks = {
         m.title: reader.get_destination_page_number(m) + 1
         for m in reader.outline[1]
         if "/Title" in m
     }
+    assert len(marks) > 4
     listing = next(
         page for page, text in zip(reader.pages, pages, strict=True) if "Contents" in text
     )
-    contents = listing.extract_text(extraction_mode="layout")
-    assert f"The model {marks['The model']}" in " ".join(contents.split())
-    drawn = sum(page.get_contents().get_data().count(b" Do") for page in reader.pages)
-    assert drawn == len(list(build_report(results_of("simple")).figures()))
-    assert all(image.image.getextrema() for image in reader.pages[0].images)
+    contents = " ".join(listing.extract_text(extraction_mode="layout").split())
+    for heading, number in marks.items():
+        assert f"{heading} {number}" in contents
+        assert heading in pages[number - 1]
 
 
-@needs_pdf
+def test_the_pdf_has_the_web_pages_pictures_pixel_for_pixel(engine, made):
+    page = lxml.html.fromstring(made(None, "simple", "html"))
+    sources = [base64.b64decode(url.split(",")[1]) for url in page.xpath("//img/@src")]
+    pages = pypdf.PdfReader(io.BytesIO(made(engine, "simple"))).pages
+    found = {image.image.convert("RGB").tobytes() for page in pages for image in page.images}
+    assert len(sources) > 5
+    assert found == {Image.open(io.BytesIO(png)).convert("RGB").tobytes() for png in sources}
+
+
 @pytest.mark.parametrize("name", ["long_enter", "wordy", "troubled", "many_groups"])
-def test_a_summary_has_at_most_two_pages(name):
-    assert len(pdf_pages(pdf_of(name, style="summary", paper="letter"))) <= 2
+def test_a_summary_has_at_most_two_pages(engine, made, name):
+    assert len(pdf_pages(made(engine, name, style="summary", paper="letter"))) <= 2
 
 
-@needs_pdf
-@pytest.mark.parametrize(
-    ("name", "style"), [("long", "full"), ("long_enter", "assignment"), ("extreme", "full")]
-)
-def test_nothing_runs_out_of_its_cell_or_page_and_no_heading_is_stranded(name, style):
-    html = render_html(build_report(results_of(name, style=style)), None, None)
-    pages = load_weasyprint().HTML(string=html).render().pages
-    for page in pages:
-        body = next(box for box in page._page_box.descendants() if box.element_tag == "main")
-        assert body.children[-1].element_tag not in ("h2", "h3")
-        assert (
-            page is pages[-1]
-            or body.children[-1].position_y + body.children[-1].height > page.height / 2
-        )
-        for box in body.descendants():
-            if type(box).__name__ in ("TableCellBox", "BlockBox") and box.element_tag != "sup":
-                right = box.border_box_x() + box.border_width()
-                assert right <= body.position_x + body.width + 2
-                lines = [line for line in box.children if type(line).__name__ == "LineBox"]
-                assert all(line.position_x + line.width <= right + 1 for line in lines)
+HARD = [
+    ("long", "full"),
+    ("long_enter", "assignment"),
+    ("extreme", "full"),
+    *(("dated", style) for style in ("full", "audit", "assignment")),
+]
 
 
-def test_a_template_folder_overrides_some_files_and_inherits_the_rest(tmp_path):
-    Image.new("RGB", (40, 20), "red").save(tmp_path / "logo.jpg")
-    options = {"template": EXAMPLES / "letterhead", "logo": tmp_path / "logo.jpg"}
-    html = produce(results_of("simple", **options), ["html"]).files["html"].decode()
-    parts = ["Example Assurance LLP", "data:image/svg+xml", 'class="logo"', "<h1>", "Coefficients"]
-    assert [part for part in parts if part not in html] == []
+@pytest.mark.parametrize(("name", "style"), HARD)
+def test_nothing_breaks_in_a_cell_or_overprints_and_no_heading_is_stranded(
+    engine, made, name, style
+):
+    page = lxml.html.fromstring(made(None, name, "html", style=style))
+    for element in page.xpath("//wbr | //sup | //sub"):
+        element.text, element.tail = f" {element.text or ''}", f" {element.tail or ''}"
+    cells = " ".join(cell.text_content() for cell in page.xpath("//td | //th"))
+    words = set(re.findall(r"\d{4}-\d\d-\d\d \d\d:\d\d|\w[\w.,]*\w", cells))
+    headings = {"".join(e.text_content().split()) for e in page.xpath("//h2 | //h3 | //caption")}
+    every_line = []
+    for sheet, letters in pages_of(made(engine, name, style=style)):
+        body = [c for c in letters if 16 * MM < c.y0 < sheet.height - 17 * MM]
+        assert all(c.x0 > 17.5 * MM and c.x1 < sheet.width - 17 * MM for c in body)
+        level = [(a, b) for a, b in itertools.pairwise(body) if abs(a.y0 - b.y0) < 0.5]
+        assert [a for a, b in level if a.x0 < b.x0 < a.x1 - 0.35 * a.height] == []
+        foot = min(c.y0 for c in body)
+        assert "".join(lines_of([c for c in body if c.y0 < foot + 5])) not in headings
+        every_line += lines_of(body)
+    text = "\n".join(every_line)
+    # A word that broke in one cell could be whole in another, so look for its halves too.
+    halves = [f"{w[:at]}\n{w[at:]}" for w in words if len(w) > 7 for at in range(1, len(w))]
+    assert [word for word in words if word.replace(" ", "") not in text] == []
+    assert [half for half in halves if half.replace(" ", "") in text] == []
 
 
-@pytest.mark.parametrize(
-    ("template", "says"),
-    [
-        ("{% if %}", "line 1"),
-        ("{{ nothing }}", "nothing"),
-        ("{{ report.__class__.__mro__ }}", "unsafe"),
-        ("{{ asset('../secret.txt') }}", "not in"),
-    ],
-)
-def test_a_faulty_template_is_a_clear_error(tmp_path, template, says):
-    (tmp_path / "own").mkdir()
-    (tmp_path / "own" / "footer.html.j2").write_text(template)
-    (tmp_path / "secret.txt").write_text("private")
-    with pytest.raises(reportgen.RequestError, match=says):
-        produce(results_of("simple", template=tmp_path / "own"), ["html"])
+@pytest.mark.parametrize(("name", "style"), [("hostile", "full"), ("dated", "assignment")])
+def test_only_the_reports_own_fonts_are_used(engine, made, name, style):
+    pages = pages_of(made(engine, name, style=style))
+    fonts = {letter.fontname for _, letters in pages for letter in letters}
+    assert len(fonts) > 2
+    assert [font for font in fonts if not re.search("Report-S|Arimo|NotoSerif", font)] == []
 
 
-@pytest.mark.parametrize("option", ["template", "logo"])
-def test_a_missing_template_or_logo_is_an_error(tmp_path, option):
-    with pytest.raises(reportgen.RequestError, match=f"--{option}"):
-        reportgen.analyze(ordinary(), y="y", x="a", **{option: tmp_path / "absent"})._repr_html_()
+@pytest.mark.skipif(sys.platform != "linux", reason="It swaps fontconfig's settings")
+@pytest.mark.parametrize("style", ["audit", "assignment"])
+def test_a_computer_with_only_dejavu_gets_the_same_pages(engine, tmp_path, style):
+    import matplotlib
+
+    (tmp_path / "fonts").mkdir()
+    for font in Path(matplotlib.get_data_path()).glob("fonts/ttf/DejaVu*"):
+        shutil.copy(font, tmp_path / "fonts")
+    folders = f"<dir>{tmp_path}/fonts</dir><cachedir>{tmp_path}/cache</cachedir>"
+    (tmp_path / "few.conf").write_text(f"<fontconfig>{folders}</fontconfig>")
+
+    def letters(folder, **settings):
+        words = "run", EXAMPLES / "costs.xlsx", "-y", "Cost", "-x", "Units", "--id", "Month"
+        more = "--fit-where", "Year<=2025", "--style", style, "--formats", "pdf"
+        assert command(*words, *more, "-o", folder, env=os.environ | settings).returncode == 0
+        return [
+            [(c.get_text(), c.fontname[7:], round(c.x0), round(c.y0)) for c in letters]
+            for _, letters in pages_of((folder / "report.pdf").read_bytes())
+        ]
+
+    assert letters(tmp_path / "few", FONTCONFIG_FILE=str(tmp_path / "few.conf")) == letters(
+        tmp_path / "all"
+    )
 
 
-@needs_pdf
-def test_rendering_fetches_nothing(tmp_path):
+def test_nothing_is_fetched_but_data_urls(engine, tmp_path):
     (tmp_path / "outside.css").write_text('h1::after { content: "FETCHED"; }')
-    link = f'<link rel="stylesheet" href="{(tmp_path / "outside.css").as_uri()}">'
-    (tmp_path / "footer.html.j2").write_text(f"{link}<p>Own footer</p>")
-    text = "".join(pdf_pages(pdf_of("simple", style="summary", template=tmp_path)))
-    assert "Own footer" in text
-    assert "FETCHED" not in text
+    Image.new("RGB", (7, 7), "red").save(tmp_path / "outside.png")
+    sheet, picture = ((tmp_path / f"outside.{kind}").as_uri() for kind in ("css", "png"))
+    (own := tmp_path / "own").mkdir()
+    Image.new("RGB", (9, 9), "blue").save(own / "inside.png")
+    (own / "nested.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">'
+        f'<image href="{picture}" width="7" height="7"/></svg>'
+    )
+    (own / "footer.html.j2").write_text(
+        f'<link rel="stylesheet" href="{sheet}"><style>@import "{sheet}";</style>'
+        f'<link rel="attachment" href="{sheet}"><img src="{picture}">'
+        f'<p style="background: url({picture})">Own footer</p>'
+        """<img src="{{ asset('inside.png') }}"><img src="{{ asset('nested.svg') }}">"""
+    )
+    result = reportgen.analyze(ordinary(), y="y", x="a", style="summary", template=own)
+    reader = pypdf.PdfReader(result.save(tmp_path / "report.pdf"))
+    text = "".join(page.extract_text() for page in reader.pages)
+    widths = {image.image.width for page in reader.pages for image in page.images}
+    assert ("Own footer" in text, 9 in widths) == (True, True)
+    assert ("FETCHED" in text, 7 in widths, dict(reader.attachments)) == (False, False, {})
+
+
+def test_plutoprint_stands_in_without_pango_and_without_either_there_is_a_way(monkeypatch):
+    monkeypatch.delenv(pdf.ENGINE_VARIABLE, raising=False)
+    engines = {"weasyprint": "first", "plutoprint": "second"}
+    monkeypatch.setattr(pdf, "engine_named", engines.get)
+    assert pdf.load_engine() == "first"
+    del engines["weasyprint"]
+    assert pdf.load_engine() == "second"
+    engines.clear()
+    with pytest.raises(reportgen.SetupError, match="Save as PDF"):
+        pdf.load_engine()

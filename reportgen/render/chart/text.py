@@ -21,10 +21,10 @@ from matplotlib.ft2font import FT2Font, LoadFlags
 from numpy.typing import NDArray
 
 from reportgen.document.text import bold, code, italic, spans, sub, sup
+from reportgen.document.typefaces import Face, font_file
 from reportgen.render.chart.style import DPI, PT
 
 ELLIPSIS = "…"
-_PREFERRED = ("Arial", "Liberation Sans", "Helvetica", "Arimo")
 _FALLBACKS = (
     *("Noto Sans CJK", "Source Han Sans", "Noto Sans SC", "Noto Sans JP", "Noto Sans KR"),
     *("Microsoft YaHei", "Yu Gothic", "MS Gothic", "Malgun Gothic", "PingFang", "Hiragino Sans"),
@@ -40,13 +40,10 @@ _FREETYPE = threading.Lock()  # a face holds its size and its last text
 Letter = tuple[str, str]  # (style, character)
 
 
-def _font_files(face: str) -> Iterator[str]:
-    slanted, weight = face == "italic", 700 if face == "bold" else 400
+def _fallback_files(face: str) -> Iterator[str]:
+    """For what the report's own family lacks: matplotlib's fonts, and then the system's."""
+    weight = 700 if face == "bold" else 400
     upright = [font for font in fontManager.ttflist if font.stretch == "normal"]
-    for name in _PREFERRED:
-        for font in upright:
-            if (font.name, font.weight, font.style != "normal") == (name, weight, slanted):
-                yield font.fname
     for name in (_BUNDLED[face], _BUNDLED[""]):
         yield str(Path(matplotlib.get_data_path(), "fonts", "ttf", f"{name}.ttf"))
     upright.sort(key=lambda font: (font.style != "normal", font.weight != weight, font.fname))
@@ -65,7 +62,7 @@ def _open(path: str) -> FT2Font | None:
 
 @cache
 def _first_font(face: str) -> FT2Font:
-    return next(filter(None, map(_open, _font_files(face))))
+    return FT2Font(io.BytesIO(font_file(Face("sans", face == "bold", face == "italic"))))
 
 
 @cache
@@ -75,7 +72,7 @@ def _glyph(style: str, character: str) -> tuple[FT2Font, str, float]:
     with _FREETYPE:
         font: FT2Font | None = _first_font(face)
         if font and not font.get_char_index(ord(character)):
-            fonts = filter(None, map(_open, _font_files(face)))
+            fonts = filter(None, map(_open, _fallback_files(face)))
             font = next((font for font in fonts if font.get_char_index(ord(character))), None)
         if font:
             font.set_size(100, 72)

@@ -1,0 +1,120 @@
+"""The print page through PlutoPrint, with stand-ins for the paged CSS that it lacks."""
+
+from __future__ import annotations
+
+import io
+
+import lxml.html
+import plutoprint
+import pypdf
+from lxml.html import HtmlElement
+from pypdf.generic import Fit, IndirectObject
+
+from reportgen.render.embedding import data_url, with_style
+from reportgen.render.pdf.pictures import Pictures, with_pictures
+
+# It sets an inline block below the baseline. Of the rules for page breaks it has only
+# break-inside, so a "lead-in" keeps room below itself for the first lines of what follows.
+_RULES = """
+main .whole, main code { display: inline; }
+main td.n sup { vertical-align: top; line-height: 1; }
+.kept, .lead-in, li { break-inside: avoid; }
+.lead-in { padding-bottom: 30mm; margin-bottom: -29mm; }
+"""
+_LONGEST_KEPT = 500  # letters in a paragraph or list that never runs over two pages
+
+
+class _NoFetching(plutoprint.ResourceFetcher):
+    """PlutoPrint reads data: URLs itself, and asks this for every other."""
+
+    def fetch_url(self, url: str) -> plutoprint.ResourceData:
+        return plutoprint.ResourceData(b"", "text/css")
+
+
+def typeset(page: str, pictures: Pictures) -> bytes:
+    source = with_style(page, _RULES).replace("<wbr>", "\u200b").encode(errors="replace")
+    parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
+    tree = lxml.html.document_fromstring(source, parser)
+    for main in tree.xpath("//main"):
+        _keep_together(main)
+    page = lxml.html.tostring(tree, encoding="unicode", doctype="<!DOCTYPE html>")
+    author = tree.xpath("string(//meta[@name='author']/@content)")
+    if links := tree.xpath("//*[@class='contents']//a/@href"):
+        # Neither these numbers nor the pictures move anything, so a first pass can do without them.
+        pages = {f"#{name}": at for name, (at, _) in _places(_set(page, author)).items()}
+        rules = (
+            f'.contents a[href="{link}"]::after {{ content: "{pages[link] + 1}"; }}'
+            for link in links
+            if link in pages
+        )
+        page = with_style(page, "\n".join(rules))
+    urls = dict(enumerate(map(data_url, pictures())))
+    return _with_bookmarks(_set(with_pictures(page, lambda at: urls.get(at, "")), author), tree)
+
+
+def _keep_together(main: HtmlElement) -> None:
+    """Wrap each block with those that print.css says must not end the page before it."""
+    blocks, waiting = main.xpath("*"), list[HtmlElement]()
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        if "table" in block.classes and "short" not in block.classes:
+            block[:0] = waiting
+            _wrap(waiting + block.xpath("*[@class='caption'][1]"), "lead-in")
+        elif block.tag in ("p", "ul") and len(block.text_content()) > _LONGEST_KEPT:
+            _wrap(waiting, "lead-in")
+        elif following is not None and _leads(block, following):
+            waiting.append(block)
+            continue
+        elif waiting or block.tag in ("p", "ul"):
+            _wrap([*waiting, block], "kept")
+        waiting = []
+
+
+def _leads(block: HtmlElement, following: HtmlElement) -> bool:
+    after = set(following.classes)
+    if block.tag in ("h2", "h3") or "reading" in block.classes:
+        return True
+    return block.tag == "p" and bool(
+        after & {"equation", "warning"} or ("formula" in after and "body" in block.classes)
+    )
+
+
+def _wrap(blocks: list[HtmlElement], kind: str) -> None:
+    if blocks:
+        wrapper = lxml.html.Element("div", {"class": kind})
+        blocks[0].addprevious(wrapper)
+        wrapper.extend(blocks)
+
+
+def _set(page: str, author: str) -> pypdf.PdfReader:
+    book, file = plutoprint.Book(), io.BytesIO()
+    book.custom_resource_fetcher = _NoFetching()
+    book.load_html(page)
+    book.set_metadata(plutoprint.PDF_METADATA_AUTHOR, author)
+    book.write_to_pdf_stream(file)
+    return pypdf.PdfReader(file)
+
+
+def _places(pdf: pypdf.PdfReader) -> dict[str, tuple[int, Fit]]:
+    """The page, counted from 0, and the view of each element that has an id."""
+    return {
+        name: (pdf.get_destination_page_number(place) or 0, Fit.xyz(top=place.top))
+        for name, place in pdf.named_destinations.items()
+    }
+
+
+def _with_bookmarks(pdf: pypdf.PdfReader, tree: HtmlElement) -> bytes:
+    """The title, with its sections under it and their subsections under them."""
+    writer, places = pypdf.PdfWriter(clone_from=pdf), _places(pdf)
+    parents: dict[int, IndirectObject] = {}
+    for heading in tree.xpath("//h1 | //h2[@id] | //h3[@id]"):
+        level = int(heading.tag[1])
+        number, view = places.get(heading.get("id"), (0, Fit.fit()))
+        parents[level] = writer.add_outline_item(
+            title=" ".join(heading.text_content().split()),
+            page_number=number,
+            parent=parents.get(level - 1),
+            fit=view,
+        )
+    file = io.BytesIO()
+    writer.write(file)
+    return file.getvalue()
