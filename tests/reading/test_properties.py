@@ -71,8 +71,9 @@ def test_a_table_in_any_dialect_is_read_back(saved, cases, random):
         encoding = random.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])
         path = saved(text.getvalue().encode(encoding))
 
+    real = {number for case in cases for number in case[:2] if number}
     with patch.object(pieces, "PIECE_BYTES", random.choice([60, 1 << 20])):
-        dataset = read_as(path, x=["ad spend", "région"], keep_values="Région=NA")
+        dataset = read_as(path, x=["ad spend", "région"], keep_values=["NA", *map(str, real)])
 
     assert dataset.rows.tolist() == numbers
     assert values(dataset, "y") == [float(y) for y, _, _ in cases]

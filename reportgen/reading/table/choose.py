@@ -71,7 +71,7 @@ def _is_digest(place: Place, wanted: Wanted) -> bool:
             break
         labels.append(next((t for t in row[: min(columns)][::-1] if t and not is_figure(t)), ""))
     known = {label for label in labels if key(label) in names or names_a_summary(label)}
-    return 3 * len(known) > 2 * len(labels)
+    return len(known) > 1 and 3 * len(known) > 2 * len(labels)
 
 
 def _continues(table: _Table, place: Place, wanted: Wanted) -> bool:

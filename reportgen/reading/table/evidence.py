@@ -17,6 +17,9 @@ from reportgen.arrays import Bools, Floats
 SURE, DOUBTFUL = 4.5, 2.8
 # Published totals are often a few percent off the sum of their rounded or partial rows.
 NEAR, _NEAR_IF_LABELLED, _NEAR_FOR_FEW, _EXACT = 0.05, 0.10, 0.03, 5e-4
+# With so many statistics to choose from, one fits more easily.
+_MANY_STATISTICS = 0.6
+_SAMPLE = 200
 _POWERS = 10.0 ** np.arange(10)
 
 
@@ -72,6 +75,18 @@ def last_place(values: Floats) -> Floats:
     return np.where(is_whole.any(axis=-1), 1 / _POWERS[is_whole.argmax(axis=-1)], 1e-10)
 
 
+def grid(rows: Floats) -> Floats:
+    """For each column, the coarsest step of which every value is a multiple."""
+    rows = np.nan_to_num(rows)
+    place = np.maximum(last_place(rows).min(axis=0), 1e-12 * np.abs(rows).max(axis=0))
+    return place * np.maximum(np.gcd.reduce(np.rint(rows / place).astype(np.int64)), 1)
+
+
+def _added(digits: Floats) -> float:
+    """A column that is a multiple of another gives the same digits, which count once."""
+    return float(np.unique(np.nan_to_num(digits).clip(0).round(6)).clip(0, 9).sum())
+
+
 class Span:
     """Some rows, as a matrix whose columns are `used` by the analysis or are only witnesses."""
 
@@ -87,21 +102,18 @@ class Span:
         given = ~np.isnan(row) & (m.size > 0) & ~((m.low == m.high) & (m.low == row) & (m.size > 1))
         if not given.any() or (len(self.rows) < 2 and not is_labelled):
             return 0
-        step = self.step(row)
-        found = [self._as_sum(row, given, step, is_labelled)]
+        found = [self._as_sum(row, given, is_labelled)]
         if len(self.rows) > 2 or is_labelled:
-            for figures in self._agreeing(row, given, self.computed, is_labelled):
-                digits = self._by_density(row, figures, step)[given & self._agree(row, figures)]
-                found.append(np.unique(digits.round(6)).sum() + (SURE if is_labelled else 0))
-        if is_labelled and self.describes(row, True):
+            found += self._as_any(row, given, self.computed, is_labelled)
+        if is_labelled and self.likeness(row, True) is not None:
             found.append(SURE)
         return max(found)
 
-    def describes(self, row: Floats, is_labelled: bool = False) -> bool:
-        """Whether `row` is any statistic of this span, even one that a case could share."""
+    def likeness(self, row: Floats, is_labelled: bool = False) -> float | None:
+        """The evidence if `row` is any statistic at all, even one that a case could share."""
         m, given = self.moments, ~np.isnan(row) & (self.moments.size > 1)
         figures = np.array([*self.computed, m.total, m.low, m.high, m.size, *self._quartiles])
-        return bool(given.any() and len(self._agreeing(row, given, figures, is_labelled)))
+        return max(self._as_any(row, given, figures, is_labelled), default=None)
 
     @cached_property
     def _quartiles(self) -> Floats:
@@ -112,32 +124,36 @@ class Span:
     def _agree(self, row: Floats, figures: Floats, is_labelled: bool = False) -> Bools:
         """To the places that the row shows, where rounding to them leaves any information."""
         spread = np.nan_to_num(self.computed[1])
-        slack = np.minimum(0.5001 * last_place(row), 0.25 * spread) + 1e-9 * np.abs(row)
+        places = last_place(row)
+        if places.min() < 1e-6:  # then nothing in this row was rounded
+            places = np.minimum(places, 1e-5 * np.abs(row))
+        slack = np.minimum(0.5001 * places, 0.25 * spread) + 1e-9 * np.abs(row)
         return np.abs(row - figures) <= slack + (0.02 * spread if is_labelled else 0)
 
-    def _agreeing(self, row: Floats, given: Bools, statistics: Floats, is_labelled: bool) -> Floats:
-        """The statistics that the row gives for every column used, and for most of the others."""
-        agree = self._agree(row, statistics, is_labelled) & given
-        in_use = (agree | ~given)[:, self.used].all(axis=1)
-        return statistics[in_use & (agree.sum(axis=1) > (0 if is_labelled else given.sum() / 2))]
+    def _as_any(self, row: Floats, given: Bools, table: Floats, is_labelled: bool) -> list[float]:
+        """For each statistic that the row gives in every column used, and in most others."""
+        agree = self._agree(row, table, is_labelled) & given
+        fits = (agree | ~given)[:, self.used].all(axis=1)
+        fits &= agree.sum(axis=1) > (0 if is_labelled else given.sum() / 2)
+        return [
+            _added(self._by_density(row, figures)[columns]) + (SURE if is_labelled else 0)
+            for figures, columns in zip(table[fits], agree[fits], strict=True)
+        ]
 
-    def step(self, row: Floats) -> Floats:
-        """For each column, the coarsest grid on which the row and the span both lie."""
-        sample = np.nan_to_num(np.vstack([row, self.rows[:100]]))
-        place = np.maximum(last_place(sample).min(axis=0), 1e-12 * np.abs(sample).max(axis=0))
-        return place * np.maximum(np.gcd.reduce(np.rint(sample / place).astype(np.int64)), 1)
-
-    def _by_density(self, row: Floats, figures: Floats, step: Floats) -> Floats:
+    def _by_density(self, row: Floats, figures: Floats) -> Floats:
         """Digits for each column, from how many cases lie as near to the figure as the row does."""
-        reach = np.maximum(np.abs(row - figures), step / 2)
+        sample = self.rows[:_SAMPLE]
+        reach = np.maximum(np.abs(row - figures), grid(np.vstack([row, sample])) / 2)
         spread = np.fmax(2.5 * self.computed[1], np.abs(row - self.computed[0]))
-        share = (np.abs(self.rows - figures) <= 1.01 * reach).sum(axis=0) / self.moments.size
-        # A spread may be far smaller than any case, but with so many to choose from, one fits.
-        return np.nan_to_num(-np.log10(np.maximum(2 * reach / spread, share)) - 0.6).clip(0, 9)
+        share = (np.abs(sample - figures) <= 1.01 * reach).mean(axis=0)
+        digits = -np.log10(np.maximum(2 * reach / spread, share)) - _MANY_STATISTICS
+        # No case has so many decimals.
+        is_finer = (last_place(row) < last_place(sample).min(axis=0)) & (self.moments.size > 4)
+        return np.nan_to_num(digits).clip(0) + 1.5 * is_finer
 
-    def _as_sum(self, row: Floats, given: Bools, step: Floats, is_labelled: bool) -> float:
+    def _as_sum(self, row: Floats, given: Bools, is_labelled: bool) -> float:
         """Rates do not add up, so a total may hold anything within their range."""
-        m = self.moments
+        m, step = self.moments, grid(np.vstack([row, self.rows[:_SAMPLE]]))
         miss, size, largest = np.abs(row - m.total), np.abs(m.total), np.fmax(-m.low, m.high)
         is_beyond = given & ((row > m.high) | (row < m.low))
         is_exact = given & (
@@ -151,11 +167,11 @@ class Span:
             return 2 * SURE
         closeness = -np.log10(2 * np.maximum(miss, step / 2) / size)
         height = np.log10(np.abs(row) / largest)
-        digits = np.where(is_beyond, closeness + 2 * height, self._by_density(row, m.total, step))
+        digits = np.where(is_beyond, closeness + 2 * height, self._by_density(row, m.total))
         # In a series that doubles, every value is about the sum of those before it.
         doubles = (np.abs(2 * largest - size) <= 2 * miss + step / 2) & (not is_labelled)
         is_exact, is_near = is_exact & ~doubles & (m.size > 1), is_near & ~doubles
-        found = np.unique(digits[is_exact].clip(0, 9).round(6)).sum()
+        found = _added(digits[is_exact])
         if is_near.any():  # columns that grow together miss together, so they are not added up
             found += closeness[is_near].min() * min(is_near.sum() ** 0.7, 2.5)
             found += 0.7 if height[is_near].max() > 0.7 else 0

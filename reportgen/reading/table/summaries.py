@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.reading.table.evidence import DOUBTFUL, NEAR, SURE, Moments, Span
+from reportgen.reading.table.evidence import DOUBTFUL, NEAR, SURE, Moments, Span, grid
 
 _EDGE, _LONGEST_BLOCK, _MOST_TRIES, _MOST_ROUNDS = 15, 4_000, 30, 5
 # What it adds that a row stands apart, or lacks the name that every case has.
@@ -42,7 +42,7 @@ class Table:
 
     def evidence(self, at: int, span: Span) -> float:
         found = span.evidence(self.cells(at), bool(self.labelled[at]))
-        if self.marked[at] and (found > 0 or span.describes(self.cells(at))):
+        if self.marked[at] and (found > 0 or span.likeness(self.cells(at)) is not None):
             return max(found + _MARKED, DOUBTFUL if found <= 0 else 0)
         return found
 
@@ -84,7 +84,7 @@ def _categories(table: Table) -> dict[int, float]:
             span = table.span(rows)
             # Doses of 1, 2 and 3 add up too, so only agreement beyond the scatter counts.
             scatter = 2.5 * span.computed[1] * len(rows) ** 0.5
-            reach = np.maximum(2 * misses[level], span.step(span.rows[0]))
+            reach = np.maximum(2 * misses[level], grid(span.rows[:200]))
             digits = np.where(is_near[level], np.log10(scatter / reach), 0)
             evidence = np.unique(np.nan_to_num(digits - 0.7).clip(0, 9)).sum()
             is_labelled = table.labelled[rows].all() and (is_near[level] & (scatter > 0)).any()
@@ -96,6 +96,9 @@ def _blocks(table: Table) -> dict[int, float]:
     """Subtotals, each under the rows that it covers. Weak ones count if they close every block."""
     found: dict[int, float] = {}
     is_case, start = np.ones(len(table), bool), 0
+    steps = np.diff(table.cells(slice(_LONGEST_BLOCK))[:, table.used], axis=0)
+    if ((steps > 0).all(axis=0) | (steps < 0).all(axis=0)).any() and not table.labelled.any():
+        return found  # a series that only grows has no subtotals, however its terms add up
     while (closing := _block_end(table, start, is_case)) is not None:
         at, found[at], span = closing
         is_case[at], start = False, at + 1
@@ -163,7 +166,7 @@ def _ends(table: Table) -> dict[int, float]:
     hopeful = agree & given.any(axis=-1) | (np.abs(edge - totals) < NEAR * np.abs(totals)).any(-1)
     signed = (table.labelled | table.marked)[first:]
     hopeful = np.triu(hopeful | np.diag(signed))
-    best: dict[int, float] = {}
+    best: tuple[float, dict[int, float]] = (0, {})
     for end in (np.flatnonzero(hopeful.any(axis=1)) + first).tolist():
         anchors = (np.flatnonzero(hopeful[end - first]) + first).tolist()
         # A labelled row above may be another summary, or a firm that is named Total.
@@ -172,28 +175,32 @@ def _ends(table: Table) -> dict[int, float]:
             bodies.append(np.flatnonzero(~table.labelled[:end]))
         for body in bodies:
             found = _foot(table, end, table.span(body), anchors)
-            best = max(best, found, key=lambda foot: sum(foot.values()))
-    return best
+            best = max(best, found, key=lambda foot: foot[0])
+    return best[1]
 
 
-def _foot(table: Table, end: int, span: Span, anchors: list[int]) -> dict[int, float]:
-    """The rows from `end` on, if they are summaries of `span` and what goes with those."""
+def _foot(table: Table, end: int, span: Span, anchors: list[int]) -> tuple[float, dict[int, float]]:
+    """How well the rows from `end` on pass for summaries of `span`, and the evidence of each."""
     evidence = {at: table.evidence(at, span) for at in anchors}
     anchor = max(evidence, key=evidence.__getitem__)
     if evidence[anchor] < 1:
-        return {}
-    foot = range(end, len(table))
-    evidence |= {at: table.evidence(at, span) for at in foot if at not in evidence}
-    known = [at for at in foot if evidence[at] >= DOUBTFUL or span.describes(table.cells(at))]
-    if anchor > end + 1 and table.span(slice(end, anchor)).evidence(table.cells(anchor)) >= SURE:
-        known += range(end, anchor) if 2 * (anchor - end) < end else []  # regions above a nation
-    known = sorted({*known, anchor})
+        return 0, {}
+    known, foot = {anchor: evidence[anchor]}, range(end, len(table))
+    for at in (at for at in foot if at != anchor):
+        own, likeness = table.evidence(at, span), span.likeness(table.cells(at))
+        if own >= DOUBTFUL or likeness is not None:
+            known[at] = max(own, likeness or 0)
+    # Regions that add up to the nation stand between it and the districts.
+    layer = table.span(slice(end, anchor)) if 1 < anchor - end < end / 2 else None
+    if layer and (adds_up := layer.evidence(table.cells(anchor))) >= SURE:
+        known |= dict.fromkeys(range(end, anchor), adds_up)
     strangers = [at for at in foot if at not in known]
-    whole = sum(max(evidence[at], 0) for at in known)
-    whole -= 1 if any(not (table.marked | table.labelled)[at] for at in strangers) else 0
-    if end not in known or whole < DOUBTFUL or (strangers and whole < SURE):
-        return {}
+    whole = sum(known.values())
+    whole -= 1 if any(not (table.marked[at] or table.labelled[at]) for at in strangers) else 0
+    if end not in known or whole < (SURE if strangers else DOUBTFUL):
+        return 0, {}
     # Whatever else stands under a summary is seldom a case, and is none if it looks unlike one.
     is_foot = len(strangers) < end
     rest = {at: SURE if table.marked[at] else DOUBTFUL for at in strangers if is_foot}
-    return dict.fromkeys(known, whole) | rest
+    # A case may share a least or a middle value, so each row that is taken must earn its place.
+    return whole + 1.5 * (_EDGE + 1 - len(foot)), dict.fromkeys(known, whole) | rest
