@@ -155,6 +155,14 @@ def test_nothing_breaks_in_a_cell_or_overprints_and_no_heading_is_stranded(
     assert [half for half in halves if half.replace(" ", "") in text] == []
 
 
+def test_a_word_wider_than_the_page_wraps_and_shrinks_nothing(engine, tmp_path):
+    data = ordinary().rename(columns={"a": "W" * 120})
+    result = reportgen.analyze(data, y="y", x="W" * 120, style="assignment")
+    for sheet, letters in pages_of(result.save(tmp_path / "report.pdf").read_bytes()):
+        assert max(letter.x1 for letter in letters) < sheet.width - 17 * MM
+        assert max(letter.size for letter in letters) > 8
+
+
 @pytest.mark.parametrize(("name", "style"), [("hostile", "full"), ("dated", "assignment")])
 def test_only_the_reports_own_fonts_are_used(engine, made, name, style):
     pages = pages_of(made(engine, name, style=style))

@@ -13,9 +13,11 @@ from pypdf.generic import Fit, IndirectObject
 from reportgen.render.embedding import data_url, with_style
 from reportgen.render.pdf.pictures import Pictures, with_pictures
 
-# It sets an inline block below the baseline. Of the rules for page breaks it has only
-# break-inside, so a "lead-in" keeps room below itself for the first lines of what follows.
+# It would shrink every page to fit one wide line, and it sets an inline block below the baseline.
+# Of the rules that avoid a page break it has only break-inside, so a "lead-in" keeps room below
+# itself for the first lines of what follows.
 _RULES = """
+@page { -pluto-page-scale: 100%; }
 main .whole, main code { display: inline; }
 main td.n sup { vertical-align: top; line-height: 1; }
 .kept, .lead-in, li { break-inside: avoid; }
@@ -88,7 +90,7 @@ def _wrap(blocks: list[HtmlElement], kind: str) -> None:
 def _set(page: str, author: str) -> pypdf.PdfReader:
     book, file = plutoprint.Book(), io.BytesIO()
     book.custom_resource_fetcher = _NoFetching()
-    book.load_html(page)
+    book.load_html(page, base_url="report://page/")  # links within the page need some base
     book.set_metadata(plutoprint.PDF_METADATA_AUTHOR, author)
     book.write_to_pdf_stream(file)
     return pypdf.PdfReader(file)
