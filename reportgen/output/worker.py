@@ -43,7 +43,7 @@ _JOBS = {
 
 
 class Stopped(Exception):
-    """A call with an allowance passed it, or failed in a way that nobody foresaw."""
+    """A helper died, or a call with an allowance passed it or failed in an unforeseen way."""
 
 
 class Here:
@@ -60,7 +60,7 @@ class Helper:
 
     def __init__(self, ahead: str) -> None:
         self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        self._waiter, self._closed = ThreadPoolExecutor(1), False
+        self._waiter = ThreadPoolExecutor(1)
         paths = os.pathsep.join(map(os.path.abspath, sys.path))
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, ahead],
@@ -80,7 +80,18 @@ class Helper:
 
         With `late`, the call gets one more argument: a function that waits for that future.
         """
-        return self._waiter.submit(self._call, call, late, within).result
+        future = self._waiter.submit(self._call, call, late, within)
+
+        @cache
+        def wait() -> T:
+            try:
+                return future.result()
+            except Stopped:
+                if within:
+                    raise
+            return Here().start(call, late)()  # it died without a word; here the cause will show
+
+        return wait
 
     def _call(
         self, call: Callable[..., T], late: Future[Any] | None, within: Allowance | None
@@ -100,9 +111,7 @@ class Helper:
         if excess and excess.result():
             raise Stopped(excess.result())
         if self._process.returncode:
-            if within or self._closed:
-                raise Stopped("the process that ran it crashed")
-            return Here().start(call, late)()  # it died without a word; here the cause will show
+            raise Stopped("the process that ran it crashed")
         result, trace = pickle.loads(answer)
         if not trace:
             return result
@@ -131,7 +140,6 @@ class Helper:
         return ""
 
     def close(self) -> None:
-        self._closed = True
         # Closing the pipe to a process that has ended can fail, which does no harm.
         with self._scratch, contextlib.suppress(OSError), self._process, self._waiter:
             self._process.kill()

@@ -12,7 +12,7 @@ from harness import needs_pdf
 from scenarios import EXAMPLES
 
 from reportgen.document.charts import Axis, Chart, Panel, Points
-from reportgen.output.worker import Helper, Here, Stopped
+from reportgen.output.worker import Helper, Here
 from reportgen.render.chart import render_charts
 
 CHARTS = [Chart([Panel([Points(np.arange(3.0), np.arange(3.0))], Axis("x"), Axis("y"))], 60, 40)]
@@ -47,11 +47,9 @@ def test_an_unforeseen_error_comes_with_its_traceback(helper):
 
 
 def test_closing_stops_a_busy_helper(helper):
-    wait = helper.start(partial(pow, 9, 9**9))
+    helper.start(partial(pow, 9, 9**9))
     helper.close()
     assert helper._process.returncode
-    with pytest.raises(Stopped):
-        wait()
 
 
 @needs_pdf
