@@ -1,5 +1,5 @@
 import pytest
-from reading.reading_support import lines, read_as
+from reading.reading_support import lines, read_as, workbook
 
 
 @pytest.fixture
@@ -11,6 +11,18 @@ def saved(tmp_path):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
+
+    return save
+
+
+@pytest.fixture(params=["csv", "xlsx"])
+def file_of(request, saved):
+    """Save the same rows as a text file and as a workbook."""
+
+    def save(rows):
+        width = max(map(len, rows))
+        padded = [[*row, *[""] * (width - len(row))] for row in rows]
+        return saved(padded) if request.param == "csv" else saved(workbook(rows), "data.xlsx")
 
     return save
 

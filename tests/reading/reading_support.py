@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
+import pytest
 
 from reportgen.data.dataset import Dataset
+from reportgen.errors import DataError
 from reportgen.reading.source import read
-from reportgen.request.spec import make_spec
+from reportgen.request.spec import amended, make_spec
 from reportgen.request.wanted import wanted_by
 
 FILES = Path(__file__).parent / "files"
@@ -23,6 +25,23 @@ ROWS = [list(row) for row in zip(NAMES, Y, X, strict=True)]
 def read_as(data, y="y", x=("x",), **options) -> Dataset:
     spec = make_spec({"y": y, "x": x, **options})
     return read(data, wanted_by([spec]), spec)
+
+
+def answers(data, code, y="y", x=("x",), **options) -> list[Dataset]:
+    """What each remedy gives, for a file that raises the question `code`."""
+
+    def sound(spec):
+        dataset = read(data, wanted_by([spec]), spec)
+        for variable in dataset.variables.values():
+            variable.sound()
+        return dataset
+
+    spec = make_spec({"y": y, "x": x, **options})
+    with pytest.raises(DataError) as raised:
+        sound(spec)
+    message = raised.value.message
+    assert (message.code, "--" in message.text) == (code, False)
+    return [sound(amended(spec, remedy.change)) for remedy in message.remedies]
 
 
 def lines(rows, separator=",") -> str:

@@ -8,6 +8,7 @@ from reading.reading_support import (
     HEADER,
     ROWS,
     Y,
+    answers,
     is_the_table,
     lines,
     read_as,
@@ -198,3 +199,23 @@ def test_the_row_names_of_r_need_no_header(saved, separator):
 def test_one_column_may_have_decimal_commas(saved):
     dataset = source.read(saved("a\n50,5\n60,25\n7"), Wanted(columns=("a",)), Spec(decimal=","))
     assert values(dataset, "a") == [50.5, 60.25, 7]
+
+
+CODE_PAGES = [("cp1250", "Wysokość"), ("cp949", "몸무게"), ("cp1251", "Цена"), ("cp932", "身長")]
+
+
+@pytest.mark.parametrize(("page", "name"), CODE_PAGES)
+def test_a_file_is_read_in_the_code_page_of_its_authors_computer(saved, monkeypatch, page, name):
+    monkeypatch.setattr("locale.getencoding", lambda: page)
+    text = lines([["name", name, "x"], *ROWS])
+    for encoding in (page, "utf-8", "utf-16"):
+        assert values(read_as(saved(text.encode(encoding)), y=name), name) == Y
+
+
+@pytest.mark.parametrize(("page", "name"), CODE_PAGES[:3])
+def test_elsewhere_each_code_page_that_has_the_name_is_offered(saved, monkeypatch, page, name):
+    monkeypatch.setattr("locale.getencoding", lambda: "UTF-8")
+    path = saved(lines([["name", name, "x"], *ROWS]).encode(page))
+    assert [values(dataset, name) for dataset in answers(path, "no_such_column", y=name)] == [Y]
+    with pytest.raises(DataError, match="--encoding"):
+        read_as(path, y="height")

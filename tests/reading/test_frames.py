@@ -96,3 +96,11 @@ def test_spss_labels_missing_codes_and_dates(tmp_path, compress):
     assert (values(dataset, "day"), values(dataset, "code")) == (DAYS, ["Male", "Female", None])
     assert 'The file declares "9" missing in "x"' in notices(dataset)
     assert dataset.rows.tolist() == [1, 2, 3]
+
+
+def test_a_file_saved_with_a_weight_on_is_refused(tmp_path):
+    pyreadstat.write_sav(pd.DataFrame(ROWS, columns=HEADER), path := tmp_path / "data.sav")
+    content = path.read_bytes()
+    path.write_bytes(content[:76] + (3).to_bytes(4, "little") + content[80:])
+    with pytest.raises(DataError, match="weight on"):
+        read_as(path)

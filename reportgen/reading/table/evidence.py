@@ -14,7 +14,7 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats
 
-SURE, DOUBTFUL = 4.5, 2.8
+SURE, DOUBTFUL = 4.5, 2.75
 # Published totals are often a few percent off the sum of their rounded or partial rows.
 NEAR, _NEAR_IF_LABELLED, _NEAR_FOR_FEW, _EXACT = 0.05, 0.10, 0.03, 5e-4
 # With so many statistics to choose from, one fits more easily.
@@ -75,10 +75,11 @@ def last_place(values: Floats) -> Floats:
     return np.where(is_whole.any(axis=-1), 1 / _POWERS[is_whole.argmax(axis=-1)], 1e-10)
 
 
-def grid(rows: Floats) -> Floats:
-    """For each column, the coarsest step of which every value is a multiple."""
-    rows = np.nan_to_num(rows)
-    place = np.maximum(last_place(rows).min(axis=0), 1e-12 * np.abs(rows).max(axis=0))
+def grid(row: Floats, rows: Floats) -> Floats:
+    """For each column, the coarsest step on which `row` and most of the first `rows` lie."""
+    rows = np.nan_to_num(np.vstack([row, rows[:_SAMPLE]]))
+    usual = np.sort(last_place(np.where(rows, rows, 1)), axis=0)[len(rows) // 3]
+    place = np.maximum(np.minimum(usual, last_place(row)), 1e-12 * np.abs(rows).max(axis=0))
     return place * np.maximum(np.gcd.reduce(np.rint(rows / place).astype(np.int64)), 1)
 
 
@@ -143,7 +144,7 @@ class Span:
     def _by_density(self, row: Floats, figures: Floats) -> Floats:
         """Digits for each column, from how many cases lie as near to the figure as the row does."""
         sample = self.rows[:_SAMPLE]
-        reach = np.maximum(np.abs(row - figures), grid(np.vstack([row, sample])) / 2)
+        reach = np.maximum(np.abs(row - figures), grid(row, sample) / 2)
         spread = np.fmax(2.5 * self.computed[1], np.abs(row - self.computed[0]))
         share = (np.abs(sample - figures) <= 1.01 * reach).mean(axis=0)
         digits = -np.log10(np.maximum(2 * reach / spread, share)) - _MANY_STATISTICS
@@ -153,7 +154,7 @@ class Span:
 
     def _as_sum(self, row: Floats, given: Bools, is_labelled: bool) -> float:
         """Rates do not add up, so a total may hold anything within their range."""
-        m, step = self.moments, grid(np.vstack([row, self.rows[:_SAMPLE]]))
+        m, step = self.moments, grid(row, self.rows)
         miss, size, largest = np.abs(row - m.total), np.abs(m.total), np.fmax(-m.low, m.high)
         is_beyond = given & ((row > m.high) | (row < m.low))
         is_exact = given & (

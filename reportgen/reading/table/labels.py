@@ -21,7 +21,8 @@ _OTHERS = (
     r"min|minimum|max|maximum|range|count|sd|std|stdev|st(d|andard)?\.? ?dev(iation)?|variance"
 )
 _WORKINGS = (
-    r"slope|intercept|correl\w*|covariance|r[ ^]?(2|²|squared?)|multiple r|ss[ert]|s_?[xy]{2}"
+    r"slope|intercept|(?-i:b[01])|correl\w*|covariance|r[ ^]?(2|²|squared?)|multiple r|ss[ert]|"
+    r"s_?[xy]{2}"
 )
 _ANY = f"{_TOTALS}|{_AVERAGES}|{_OTHERS}|^all"
 _LONGEST = 80

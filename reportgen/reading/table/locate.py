@@ -114,7 +114,7 @@ def _possible_columns(term: str) -> set[str]:
     """The parts of a term, of which at least one must be a column's name."""
     parts = {key(term)}
     parse(term, lambda text: parts.add(key(text)))
-    return parts
+    return {re.sub(r"\(column[a-z]+\)$", "", part) for part in parts}
 
 
 def _two_row_header(sheet: Sheet, row: int, wanted: Wanted) -> Place | None:

@@ -217,7 +217,7 @@ class Structure:
 
     def _workings(self) -> None:
         """After an empty row, the table goes on only with rows that are like those above."""
-        rows = np.flatnonzero(self.roles == int(Role.CASE))
+        rows = np.flatnonzero(self.roles == int(Role.CASE)).astype(np.int32)
         if len(rows) < 3:
             return
         # Each run is a stretch of `rows` with no empty row in it.

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,11 @@ from reportgen.reading.table.evidence import DOUBTFUL, NEAR, SURE, Moments, Span
 _EDGE, _LONGEST_BLOCK, _MOST_TRIES, _MOST_ROUNDS = 15, 4_000, 30, 5
 # What it adds that a row stands apart, or lacks the name that every case has.
 _MARKED = 1.8
+
+
+class _Finding(NamedTuple):
+    merit: float
+    evidence: dict[int, float]
 
 
 @dataclass(frozen=True)
@@ -47,21 +53,32 @@ class Table:
         return found
 
 
-def summary_evidence(table: Table) -> Floats:
+def summary_evidence(table: Table) -> np.ndarray:
     """For each row, the evidence that it is a summary. Totals of totals show in a later round."""
-    found, left = np.zeros(len(table)), np.ones(len(table), bool)
-    searches = [(_categories, 1), *((f, way) for f in (_blocks, _ends) for way in (1, -1))]
+    found, left = np.zeros(len(table), np.float32), np.ones(len(table), bool)
     with np.errstate(all="ignore"):
         for _ in range(_MOST_ROUNDS):
             size = len(table)
-            for search, way in searches:
-                if len(table) > 2 and (new := search(table.only(slice(None, None, way)))):
-                    places = np.flatnonzero(left)[::way][list(new)]
+            for search in (_categories, _either_way(_blocks), _either_way(_ends)):
+                if len(table) > 2 and (new := search(table)):
+                    places = np.flatnonzero(left)[list(new)]
                     found[places] = np.maximum(found[places], list(new.values()))
                     table, left = table.only(found[left] < SURE), found < SURE
             if len(table) == size:
                 break
     return found
+
+
+def _either_way(search: Callable[[Table], _Finding]) -> Callable[[Table], dict[int, float]]:
+    """Summaries may stand under their rows or over them. The better reading is taken."""
+
+    def both(table: Table) -> dict[int, float]:
+        under, over = search(table), search(table.only(slice(None, None, -1)))
+        if over.merit > under.merit:
+            return {len(table) - 1 - at: evidence for at, evidence in over.evidence.items()}
+        return under.evidence
+
+    return both
 
 
 def _categories(table: Table) -> dict[int, float]:
@@ -84,7 +101,7 @@ def _categories(table: Table) -> dict[int, float]:
             span = table.span(rows)
             # Doses of 1, 2 and 3 add up too, so only agreement beyond the scatter counts.
             scatter = 2.5 * span.computed[1] * len(rows) ** 0.5
-            reach = np.maximum(2 * misses[level], grid(span.rows[:200]))
+            reach = np.maximum(2 * misses[level], grid(span.rows[0], span.rows))
             digits = np.where(is_near[level], np.log10(scatter / reach), 0)
             evidence = np.unique(np.nan_to_num(digits - 0.7).clip(0, 9)).sum()
             is_labelled = table.labelled[rows].all() and (is_near[level] & (scatter > 0)).any()
@@ -92,29 +109,35 @@ def _categories(table: Table) -> dict[int, float]:
     return {at: evidence for at, evidence in found.items() if evidence >= DOUBTFUL}
 
 
-def _blocks(table: Table) -> dict[int, float]:
+def _blocks(table: Table) -> _Finding:
     """Subtotals, each under the rows that it covers. Weak ones count if they close every block."""
     found: dict[int, float] = {}
     is_case, start = np.ones(len(table), bool), 0
     steps = np.diff(table.cells(slice(_LONGEST_BLOCK))[:, table.used], axis=0)
     if ((steps > 0).all(axis=0) | (steps < 0).all(axis=0)).any() and not table.labelled.any():
-        return found  # a series that only grows has no subtotals, however its terms add up
+        return _Finding(
+            0, {}
+        )  # a series that only grows has no subtotals, however its terms add up
     while (closing := _block_end(table, start, is_case)) is not None:
         at, found[at], span = closing
         is_case[at], start = False, at + 1
         # More statistics of the same block, or a total of several blocks.
         while start < len(table):
             evidence = max(table.evidence(start, span), _of_latest(table, start, is_case))
+            if start == len(table) - 1:
+                evidence = max(
+                    evidence, table.evidence(start, table.span(np.flatnonzero(is_case[:-1])))
+                )
             if evidence < DOUBTFUL:
                 break
             found[start], is_case[start], start = evidence, False, start + 1
     blocks = int((is_case[:-1] & ~is_case[1:]).sum())
     if blocks > 1 and start == len(table):
-        whole = sum(found.values()) - blocks
-        return {at: max(evidence, whole) for at, evidence in found.items() if whole >= DOUBTFUL}
-    # A lone summary near the foot has others around it, which `_ends` sorts out.
-    inner = {at: e for at, e in found.items() if blocks > 1 or at < len(table) - _EDGE}
-    return {at: e - 1 for at, e in inner.items() if e - 1 >= DOUBTFUL}
+        found = {at: max(own, sum(found.values()) - blocks) for at, own in found.items()}
+    else:  # a lone summary near the foot has others around it, which `_ends` sorts out
+        found = {at: own - 1 for at, own in found.items() if blocks > 1 or at < len(table) - _EDGE}
+    found = {at: evidence for at, evidence in found.items() if evidence >= DOUBTFUL}
+    return _Finding(sum(found.values()), found)
 
 
 def _block_end(table: Table, start: int, is_case: Bools) -> tuple[int, float, Span] | None:
@@ -152,7 +175,7 @@ def _of_latest(table: Table, at: int, is_case: Bools) -> float:
     return evidence + (DOUBTFUL if table.labelled[at] else 0)
 
 
-def _ends(table: Table) -> dict[int, float]:
+def _ends(table: Table) -> _Finding:
     """The last few rows, where one of them is a statistic of all the rows before them."""
     first = max(len(table) - _EDGE, 2)
     edge = table.cells(slice(first, None))
@@ -166,7 +189,7 @@ def _ends(table: Table) -> dict[int, float]:
     hopeful = agree & given.any(axis=-1) | (np.abs(edge - totals) < NEAR * np.abs(totals)).any(-1)
     signed = (table.labelled | table.marked)[first:]
     hopeful = np.triu(hopeful | np.diag(signed))
-    best: tuple[float, dict[int, float]] = (0, {})
+    best = _Finding(0, {})
     for end in (np.flatnonzero(hopeful.any(axis=1)) + first).tolist():
         anchors = (np.flatnonzero(hopeful[end - first]) + first).tolist()
         # A labelled row above may be another summary, or a firm that is named Total.
@@ -175,32 +198,32 @@ def _ends(table: Table) -> dict[int, float]:
             bodies.append(np.flatnonzero(~table.labelled[:end]))
         for body in bodies:
             found = _foot(table, end, table.span(body), anchors)
-            best = max(best, found, key=lambda foot: foot[0])
-    return best[1]
+            best = max(best, found, key=lambda foot: foot.merit)
+    return best
 
 
-def _foot(table: Table, end: int, span: Span, anchors: list[int]) -> tuple[float, dict[int, float]]:
+def _foot(table: Table, end: int, span: Span, anchors: list[int]) -> _Finding:
     """How well the rows from `end` on pass for summaries of `span`, and the evidence of each."""
     evidence = {at: table.evidence(at, span) for at in anchors}
     anchor = max(evidence, key=evidence.__getitem__)
-    if evidence[anchor] < 1:
-        return 0, {}
     known, foot = {anchor: evidence[anchor]}, range(end, len(table))
+    signed = table.marked | table.labelled
+    if known[anchor] < 1 or (len(foot) >= end and not signed[anchor]):
+        return _Finding(0, {})
     for at in (at for at in foot if at != anchor):
         own, likeness = table.evidence(at, span), span.likeness(table.cells(at))
         if own >= DOUBTFUL or likeness is not None:
             known[at] = max(own, likeness or 0)
     # Regions that add up to the nation stand between it and the districts.
     layer = table.span(slice(end, anchor)) if 1 < anchor - end < end / 2 else None
-    if layer and (adds_up := layer.evidence(table.cells(anchor))) >= SURE:
+    if layer and (adds_up := layer.evidence(table.cells(anchor))) >= 2 * SURE:
         known |= dict.fromkeys(range(end, anchor), adds_up)
     strangers = [at for at in foot if at not in known]
-    whole = sum(known.values())
-    whole -= 1 if any(not (table.marked[at] or table.labelled[at]) for at in strangers) else 0
+    whole = sum(known.values()) - sum(not signed[at] for at in strangers)
     if end not in known or whole < (SURE if strangers else DOUBTFUL):
-        return 0, {}
+        return _Finding(0, {})
     # Whatever else stands under a summary is seldom a case, and is none if it looks unlike one.
     is_foot = len(strangers) < end
     rest = {at: SURE if table.marked[at] else DOUBTFUL for at in strangers if is_foot}
     # A case may share a least or a middle value, so each row that is taken must earn its place.
-    return whole + 1.5 * (_EDGE + 1 - len(foot)), dict.fromkeys(known, whole) | rest
+    return _Finding(whole + 1.5 * (_EDGE + 1 - len(foot)), dict.fromkeys(known, whole) | rest)

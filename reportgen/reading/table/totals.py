@@ -95,10 +95,13 @@ def _table(clues: Clues, labelled: list[int]) -> Table:
     return Table(columns, used, is_labelled, clues.marked, levels)
 
 
-def _evidence(table: Table, scope: Bools, by_label: dict[str, list[int]]) -> Floats:
+def _evidence(table: Table, scope: Bools, by_label: dict[str, list[int]]) -> np.ndarray:
     """What the figures show, and then what they leave open about the rows that have a label."""
-    evidence = np.zeros(len(table))
-    evidence[scope] = summary_evidence(table if scope.all() else table.only(scope))
+    if scope.all():
+        evidence = summary_evidence(table)
+    else:
+        evidence = np.zeros(len(table), np.float32)
+        evidence[scope] = summary_evidence(table.only(scope))
     cases = scope & (evidence < SURE) & ~table.labelled
     span = None
     for label, every in by_label.items():

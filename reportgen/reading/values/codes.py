@@ -25,10 +25,13 @@ _MOST_CODES = 5
 
 
 def ask_about_codes(column: Column, values: Floats, labels: Mapping[Any, str]) -> None:
-    for code in (code for code, label in labels.items() if is_no_answer(label)):
+    kept = code_numbers(column.request.kept)
+    for code in (
+        code for code, label in labels.items() if is_no_answer(label) and code not in kept
+    ):
         what = f'which is labelled "{labels[code]}" but is not declared missing{{also}}.'
         column.ask("missing_code", values == code, what, "use {} as a value")
-    if codes := _outlying(values, labels):
+    if codes := [code for code in _outlying(values, labels) if code not in kept]:
         what = "which lies far from its other values{also}, as a code for a gap does."
         column.ask("missing_code", np.isin(values, codes), what, "use {} as a value")
 
@@ -62,7 +65,7 @@ def _outlying(values: Floats, labels: Mapping[Any, str]) -> list[float]:
             is_apart = high > low and (times > 2 or gap > rest[len(rest) // 4] - low)
             return is_beyond or code <= -66 or (is_apart and (times > 1 or len(rest) >= 15))
         if abs(code) < 10:  # such as 9 on a scale of 1 to 5
-            return gap > 1 if code in labels and high <= 7 else is_beyond and gap > 2
+            return gap > 1 if code in labels and high <= 7 else gap > 2 and 2 * gap > high - low > 0
         return is_beyond
 
     found: list[float] = []

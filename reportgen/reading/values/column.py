@@ -144,7 +144,8 @@ class Column:
 
     def _listing(self, option: str, action: str, where: Bools) -> list[Remedy]:
         texts = list(self._by_content(where, None))
-        change = {option: tuple(f"{self.name}={text}" for text in texts)}
+        typed = (f'"{text}"' if "," in text else text for text in texts)  # 9,999 is no list
+        change = {option: tuple(f"{self.name}={text}" for text in typed)}
         shown = series(text if code_numbers([text]) else f'"{text[:40]}"' for text in texts)
         return [Remedy(action.format(shown), change)] if len(texts) <= 20 else []
 
@@ -158,10 +159,9 @@ class Column:
         """Whether these cells are gaps, or have another `reading`, which --keep-values chooses."""
         if self.question or not doubtful.any():
             return
-        kept = self.request.kept
-        doubtful = doubtful & ~self.context.idle & ~np.isin(self.cells.numbers, code_numbers(kept))
-        for text, at in self._by_content(doubtful, None).items() if kept else ():
-            doubtful[at] = text not in kept and not {*code_numbers([text])} & {*code_numbers(kept)}
+        doubtful = doubtful & ~self.context.idle
+        for text, at in self._by_content(doubtful, None).items():
+            doubtful[at] = text not in self.request.kept
         if doubtful.any():
             keep = self._listing("keep_values", reading, doubtful)
             self.question = self.fault(code, doubtful, what, *self.as_missing(doubtful), *keep)

@@ -42,8 +42,11 @@ _DATES = (
     r"q(?P<quarter>9)[-/\s](?P<year>9999)",
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s)?"
-_PATTERNS = [f"{_WEEKDAY}{date}(?:(?:t|,?\\s+){_TIME})?" for date in _DATES] + [
-    f"(?P<minus>[-−])?{_TIME}"
+_PATTERNS = [f"{_WEEKDAY}{date}(?:(?:t|,?\\s+){_TIME})?" for date in _DATES]
+# A duration, as people write it and as OpenDocument stores it.
+_PATTERNS += [
+    f"(?P<minus>[-−])?{_TIME}",
+    r"(?P<minus>-)?PT(?P<hour>9{1,7})H(?P<minute>99?)M(?P<second>99?(?:\.9+)?)S",
 ]
 
 
@@ -83,9 +86,9 @@ def serials_of(strings: Any, form: re.Match[str], order: str) -> Floats:
         return to_numpy(pc.utf8_slice_codeunits(strings, *form.span(name)).cast("float64"))
 
     hour, minute, second = part("hour"), part("minute"), part("second")
-    if parts["half"]:
+    if parts.get("half"):
         hour = hour % 12 + 12 * (parts["half"][0] in "pP")
-    zone = (part("zone_hour") * 60 + part("zone_minute")) * (-1 if parts["sign"] == "-" else 1)
+    zone = (part("zone_hour") * 60 + part("zone_minute")) * (-1 if parts.get("sign") == "-" else 1)
     time = (hour * 3600 + (minute - zone) * 60 + second) / SECONDS_A_DAY
     time[(minute > 59) | (second >= 61) | (np.abs(time) > 2_900_000)] = np.nan
     if "year" not in parts:

@@ -1,0 +1,129 @@
+"""Summary rows are known by their figures, and real cases are not taken for them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from reading import drawn_tables as drawn
+from reading.reading_support import HEADER, ROWS, X, Y, answers, is_the_table, read_as, skipped
+
+import reportgen
+from reportgen.errors import DataError
+
+TREES = np.array([Y, X]).T
+
+
+def left_out(table, names=None):
+    """The positions that the reader leaves out, or None if it asks."""
+    frame = pd.DataFrame(table, columns=["y", "x", "a", "b", "c"][: table.shape[1]])
+    try:
+        dataset = read_as(frame if names is None else frame.assign(name=names), x=list(frame)[1:])
+    except DataError as error:
+        assert error.message.code == "summary_or_case"
+        return None
+    return [row - 2 for row in skipped(dataset)]
+
+
+def draw(kind, seed, sizes=(4, 5, 6, 8, 12, 20, 40, 100)):
+    random = np.random.default_rng(seed)
+    return kind(random, random.choice(sizes), random.choice([2, 2, 3, 5])).astype(float)
+
+
+@pytest.mark.parametrize("kind", drawn.KINDS)
+def test_real_cases_are_never_dropped_and_seldom_asked_about(kind):
+    outcomes = [left_out(draw(kind, seed)) for seed in range(50)]
+    assert not any(outcomes)
+    assert outcomes.count(None) <= 1
+
+
+@pytest.mark.parametrize("kind", [drawn.measurements, drawn.sizes])
+@pytest.mark.parametrize(
+    "names",
+    [
+        *(["sum"], ["mean"], ["sd"], ["variance"], ["population variance"], ["sum", "mean"]),
+        *(["mean", "variance", "range"], ["count", "min", "max", "median", "mean", "sd"]),
+    ],
+    ids="+".join,
+)
+def test_unlabelled_summaries_are_found_under_or_over_the_cases(kind, names):
+    for seed in range(8):
+        cases = draw(kind, seed, (8, 12, 40, 100))
+        table = np.vstack([cases, *(drawn.STATISTICS[name](cases).round(4) for name in names)])
+        assert left_out(table) == list(range(len(cases), len(table)))
+        assert left_out(table[::-1]) == list(range(len(names)))
+
+
+@pytest.mark.parametrize("kind", [drawn.likert, drawn.counts])
+def test_a_summary_of_whole_numbers_takes_no_case_with_it(kind):
+    outcomes = []
+    for seed in range(30):
+        cases = draw(kind, seed, (8, 12, 40))
+        found = left_out(np.vstack([cases, cases.sum(axis=0), cases.mean(axis=0)]))
+        outcomes.append(found == [len(cases), len(cases) + 1])
+        assert not found or min(found) >= len(cases)
+    assert sum(outcomes) >= 27
+
+
+@pytest.mark.parametrize("way", [1, -1])
+@pytest.mark.parametrize("statistic", ["sum", "mean"])
+def test_subtotals_and_their_total_are_found_in_any_language(way, statistic):
+    for seed in range(8):
+        cases, of = draw(drawn.measurements, seed, (20, 40)), drawn.STATISTICS[statistic]
+        parts = np.split(cases, [4, 9, 15])
+        table = np.vstack([*(rows for part in parts for rows in (part, of(part))), of(cases)])
+        names = [f"n{at}" for at in range(len(table))]
+        expected = np.arange(len(table))[::way][[4, 10, 17, -2, -1]]
+        assert left_out(table[::way], names) == sorted(expected)
+
+
+def test_a_sum_may_stand_anywhere_and_be_rounded():
+    cases = draw(drawn.sizes, 3, (30,)) / 7
+    assert left_out(np.insert(cases, 11, cases.sum(axis=0).round(1), axis=0)) == [11]
+
+
+def test_a_category_that_adds_up_the_others_is_found_wherever_it_is_sorted():
+    men, women = (draw(drawn.measurements, seed, (20,))[:, :2] for seed in (1, 2))
+    names = ["Pria"] * 20 + ["Semua"] * 20 + ["Wanita"] * 20
+    assert left_out(np.vstack([men, men + women, women]), names) == list(range(20, 40))
+
+
+def test_doses_that_add_up_are_not_totals():
+    for seed in range(20):
+        dose = np.repeat([1, 2, 3], 10)
+        y = (5 * dose + np.random.default_rng(seed).normal(0, 0.5, 30)).round(1)
+        assert left_out(np.array([y, dose]).T, [f"dose {d}" for d in dose]) == []
+
+
+def test_regions_between_a_nation_and_its_districts_are_found():
+    cases = draw(drawn.sizes, 5, (30,))
+    sums = [cases.sum(axis=0), cases[::2].sum(axis=0), cases[1::2].sum(axis=0)]
+    assert left_out(np.vstack([*sums, cases])) == [0, 1, 2]
+
+
+def test_a_row_that_the_figures_leave_open_is_a_question_with_both_answers(file_of):
+    path = file_of([HEADER, *ROWS, ["Average", 16.1, 6.9]])
+    assert [len(dataset.rows) for dataset in answers(path, "summary_or_case")] == [9, 9]
+    assert reportgen.analyze(path, "y", ["x"], drop_rows=10).n == 8
+    assert reportgen.analyze(path, "y", ["x"], where="name!=Average").n == 8
+    assert reportgen.analyze(path, "y", ["x"], keep_rows=10).n == 9
+
+
+def test_a_recurring_total_of_rates_is_a_question(file_of):
+    rows = [[sex, y + n, x - n] for _, y, x in ROWS for n, sex in enumerate(["F", "Total", "M"])]
+    path = file_of([HEADER, *rows])
+    assert len(answers(path, "summary_or_case")) == 2
+    assert reportgen.analyze(path, "y", ["x"], where="name!=Total").n == 16
+    assert reportgen.analyze(path, "y", ["x"], keep_values="name=Total").n == 24
+
+
+@pytest.mark.parametrize(
+    ("options", "n"),
+    [({}, 8), ({"drop_rows": 10}, 8), ({"where": "name!=Erde"}, 8), ({"keep_rows": 10}, 9)],
+)
+def test_a_total_may_still_be_named_in_the_options(file_of, options, n):
+    path = file_of([HEADER, *ROWS, ["Erde", *TREES.sum(axis=0)]])
+    assert reportgen.analyze(path, "y", ["x"], **options).n == n
+
+
+def test_a_range_written_as_text_is_a_summary(file_of):
+    rows = [["Moy.", *TREES.mean(axis=0)], ["Étendue", "9.25-30", "2-12"]]
+    assert is_the_table(read_as(file_of([HEADER, *ROWS, *rows])))
