@@ -125,19 +125,20 @@ class Helper:
         """Stop the process if it passes its allowance, and say how it did."""
         import psutil
 
-        while self._process.returncode is None:
+        # Turns are counted, not the clock read, so that a laptop's sleep is not held against it.
+        for _ in range(round(allowance.seconds / _WATCH_EVERY)):
+            if self._process.returncode is not None:
+                return ""
             with contextlib.suppress(psutil.Error):
                 # On Windows a virtual environment's python.exe only starts the real one.
                 first = psutil.Process(self._process.pid)
                 family = [first, *first.children(recursive=True)]
-                if sum(sum(member.cpu_times()[:2]) for member in family) > allowance.seconds:
-                    self._process.kill()
-                    return f"it was still running after {allowance.seconds:,} seconds"
                 if sum(member.memory_info().rss for member in family) > allowance.memory:
                     self._process.kill()
                     return f"it took over {allowance.memory / 1e6:,.0f} MB of memory"
             time.sleep(_WATCH_EVERY)
-        return ""
+        self._process.kill()
+        return f"it was still running after {allowance.seconds:,} seconds"
 
     def close(self) -> None:
         # Closing the pipe to a process that has ended can fail, which does no harm.

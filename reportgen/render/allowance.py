@@ -12,14 +12,15 @@ from reportgen.messages import Remedy
 
 
 class Allowance(NamedTuple):
-    """Seconds of processor time, bytes of memory, and letters in the page."""
+    """Seconds, bytes of memory, and letters in the page."""
 
     seconds: float
     memory: int
     letters: int
 
 
-_LEAST = Allowance(10, 1_000 * MEGABYTE, 30 * MEGABYTE)
+# A first run on a slow computer can spend many seconds on listing the system's fonts.
+_LEAST = Allowance(30, 1_000 * MEGABYTE, 30 * MEGABYTE)
 # For each thousand cells or ten figures. The built-in templates need a fifth of this or less.
 _MORE = Allowance(5, 200 * MEGABYTE, 2 * MEGABYTE)
 
