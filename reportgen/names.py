@@ -5,9 +5,9 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
-# What XML forbids, invisible marks, and the noncharacters that document.text uses as markup.
+# A terminal's colour codes, what XML forbids, invisible marks, and the noncharacters of our markup.
 _UNPRINTABLE = re.compile(
-    "[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]"
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]"
 )
 _SPACING, _BETWEEN_DIGITS = re.compile(r"[\s_]+"), re.compile(r"(?<=\d)[\s_]+(?=\d)")
 

@@ -12,6 +12,13 @@ def likert(random, n, k):
     return np.clip(np.rint(3 + mood + 0.6 * random.normal(size=(n, k))), 1, 5)
 
 
+def sliders(random, n, k):
+    """From 0 to 100, with some who answer alike to everything."""
+    table = np.clip(np.rint(random.normal(75, 25, (n, 1)) + random.normal(0, 9, (n, k))), 0, 100)
+    table[random.integers(0, n, 3)] = [[0], [50], [100]]
+    return table
+
+
 def counts(random, n, k):
     return random.poisson(random.choice([0.3, 2, 30]) * random.lognormal(size=(n, 1)), (n, k))
 
@@ -80,7 +87,7 @@ def one_gap_filled_with_the_mean(random, n, k):
 
 
 KINDS = [
-    *(small_integers, likert, counts, signed, measurements, sizes, ties, constant_columns),
+    *(small_integers, likert, sliders, counts, signed, measurements, sizes, ties, constant_columns),
     *(time_series, growth, straight_line, one_at_the_mean, centre_points),
     one_gap_filled_with_the_mean,
 ]

@@ -94,6 +94,30 @@ def test_an_empty_row_among_the_cases_ends_nothing(file_of, at):
     assert len(dataset.rows) == 24
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda no, y, x, z: [no, y, x],
+        lambda no, y, x, z: [no, y, x, "pending"],
+        lambda no, y, x, z: [f"B{no}", y, x, z],
+        lambda no, y, x, z: [no, y / 3, x / 7, z],
+    ],
+    ids=["a column less", "a word", "other numbers", "more decimals"],
+)
+def test_a_block_of_cases_after_a_gap_may_differ_from_the_first(file_of, change):
+    rows = [[*row, row[0] % 5] for row in LONG]
+    later = [change(*row) for row in rows[12:]]
+    assert len(read_as(file_of([["no", "y", "x", "z"], *rows[:12], [], *later])).rows) == 24
+
+
+@pytest.mark.parametrize(
+    "below",
+    [[["Σy=135", "Σx=50"]], [[], ["mean y", "mean x"], [16.9, 6.25]], [["slope", 2.5], ["n", 8]]],
+)
+def test_workings_in_the_tables_own_two_columns_are_no_cases(file_of, below):
+    assert is_the_table(read_as(file_of([*(row[1:] for row in TABLE), *below])))
+
+
 def test_rows_to_predict_may_follow_a_gap(file_of):
     assert values(read_as(file_of([*TABLE, [], ["Fig", "", 6]])), "x") == [*X, 6]
 

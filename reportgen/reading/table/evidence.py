@@ -65,7 +65,8 @@ class Moments(NamedTuple):
         squares = np.maximum(self.squares - n * (mean - self.origin) ** 2, 0)
         sample, whole = squares / (n - 1), squares / n
         spreads = [sample**0.5, sample, whole**0.5, whole, (sample / n) ** 0.5]
-        return np.array([mean, *spreads, self.high - self.low])
+        # From zero, the range is the greatest value, which a case may well share.
+        return np.array([mean, *spreads, np.where(self.low, self.high - self.low, np.nan)])
 
 
 def last_place(values: Floats) -> Floats:
@@ -84,8 +85,9 @@ def grid(row: Floats, rows: Floats) -> Floats:
 
 
 def _added(digits: Floats) -> float:
-    """A column that is a multiple of another gives the same digits, which count once."""
-    return float(np.unique(np.nan_to_num(digits).clip(0).round(6)).clip(0, 9).sum())
+    """A case that is typical in some columns tends to be so in others, so each counts for less."""
+    distinct = np.unique(np.nan_to_num(digits).clip(0).round(6)).clip(0, 9)[::-1]
+    return float(distinct @ np.minimum(0.6 ** np.arange(-1, len(distinct) - 1), 1))
 
 
 class Span:
@@ -113,7 +115,8 @@ class Span:
     def likeness(self, row: Floats, is_labelled: bool = False) -> float | None:
         """The evidence if `row` is any statistic at all, even one that a case could share."""
         m, given = self.moments, ~np.isnan(row) & (self.moments.size > 1)
-        figures = np.array([*self.computed, m.total, m.low, m.high, m.size, *self._quartiles])
+        figures = np.array([*self.computed, m.total, m.size, m.low, m.high, m.high - m.low])
+        figures = np.vstack([figures, self._quartiles])
         return max(self._as_any(row, given, figures, is_labelled), default=None)
 
     @cached_property

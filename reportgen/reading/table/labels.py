@@ -24,6 +24,7 @@ _WORKINGS = (
     r"slope|intercept|(?-i:b[01])|correl\w*|covariance|r[ ^]?(2|²|squared?)|multiple r|ss[ert]|"
     r"s_?[xy]{2}"
 )
+_ALL = r"all( \w+s| people)?"
 _ANY = f"{_TOTALS}|{_AVERAGES}|{_OTHERS}|^all"
 _LONGEST = 80
 
@@ -37,12 +38,12 @@ def names_a_summary(text: str) -> bool:
 
 
 def names_a_total_or_average(text: str) -> bool:
-    return _says(rf"{_TOTALS}|{_AVERAGES}|^all( \w+)?$", text)
+    return _says(rf"{_TOTALS}|{_AVERAGES}|^{_ALL}$", text)
 
 
 def is_just_a_total(text: str) -> bool:
     """Whether the label says nothing else, unlike "Total knee replacement"."""
-    return _says(rf"^({_TOTALS}|all( \w+)?)$", text)
+    return _says(rf"^({_TOTALS}|{_ALL})$", text)
 
 
 def names_workings(text: str) -> bool:

@@ -12,8 +12,8 @@ import numpy as np
 
 from reportgen.arrays import Bools, Ints
 from reportgen.names import key
-from reportgen.reading.table.evidence import last_place
 from reportgen.reading.table.labels import names_a_summary, names_workings
+from reportgen.reading.table.likeness import Likeness
 from reportgen.reading.values.survey import Kind, Survey, means_no_value
 
 
@@ -37,7 +37,7 @@ EXCERPT_ROWS = 5
 
 _NOTE_START = re.compile(r"\s*(#+ |[*†]+\s*[^\W\d]|(data )?(sources?|notes?|quelle)\s*\d*:)", re.I)
 _PROSE = re.compile(r"([^\W\d]{2,}\W+){3}")
-_TWO_FIGURES = re.compile(r"\W*[\d.,]+\s*([-–~±(]|to )\s*-?[\d.,]+\)?|[nN] ?= ?\d+")
+_TWO_FIGURES = re.compile(r"\W*[\d.,]+\s*([-–~±(]|to )\s*-?[\d.,]+\)?|[^=]+=\s*-?[\d.,]+")
 # A scale such as $000, or a column's number such as (2).
 _SCALE, _NUMBERING = re.compile(r"\D+000\D*|000\D+"), re.compile(r"[(\[](\d\d?)[)\]]")
 _YEAR, _LETTER = re.compile(r"(19|20)\d\d"), re.compile(r"[^\W\d]")
@@ -109,6 +109,7 @@ class Structure:
         below = np.flatnonzero(self._full[: 30 * _MOST_HEADINGS])[-20:]
         stub = next((s for s in self._all.values() if s.kinds[below].any()), None)
         usual = set(stub.kinds[below[len(below) // 2 :]].tolist()) if stub else set()
+        has_years = any(_are_years(self.words(at)) for at in below[-1:].tolist())
         waiting: list[int] = []
         for at in top.tolist():
             cells = {i: (s.cells.at(at), s.kinds[at]) for i, s in self._numeric.items()}
@@ -116,19 +117,20 @@ class Structure:
             numbering = [_NUMBERING.fullmatch(text) for text in texts.values()]
             steps = {int(n[1]) - i if n else None for i, n in zip(texts, numbering, strict=True)}
             is_numbering = len(texts) > 1 and len(steps) == 1 and None not in steps
-            has_odd_stub = stub is not None and int(stub.kinds[at]) not in usual
-            are_years = len(texts) > 1 and all(map(_YEAR.fullmatch, texts.values()))
+            stub_kind = None if stub is None or stub.kinds[at] in usual else stub.kinds[at]
             if is_numbering or all(_is_label(*cell) for cell in cells.values()):
                 # A named case may have a dash in every column; a rule under the header has no name.
                 others = self.text(at, self._all.keys() - cells)
                 is_named = any(text.strip("-=") for text in others)
-                if not (
-                    any(t.strip("-–—.?*:") for t in texts.values()) or (texts and not is_named)
-                ):
+                if not texts or (is_named and all(map(_could_be_gap, texts.values()))):
                     continue
-            elif not has_odd_stub:
+            elif stub_kind is None:
                 break
-            elif not are_years:  # such as a count of the observations, if more labels follow
+            elif len(texts) < 2 or not _are_years(texts.values()) or has_years:
+                # Such as a count of the observations, if more labels follow.
+                is_heading = stub_kind != Kind.BLANK or len({*texts.values()}) == 1
+                if not is_heading:
+                    break
                 waiting.append(at)
                 continue
             self.roles[[*waiting, at]], waiting = Role.UNITS, []
@@ -146,7 +148,7 @@ class Structure:
         for at in self._last(_MOST_HEADINGS):
             texts = self.words(at)
             if self._bare[at] and texts[1:] and all(map(_TWO_FIGURES.fullmatch, texts)):
-                self.roles[at] = Role.TOTAL  # a range, or a mean with its SD
+                self.roles[at] = Role.TOTAL  # a range, a mean with its SD, or Σx=15
 
     def _last(self, most: int) -> list[int]:
         return np.flatnonzero(self.roles == int(Role.CASE))[::-1][:most].tolist()
@@ -212,6 +214,8 @@ class Structure:
             return True
         if {*map(key, self.text(at, self._all))} & {*self._names.values()} - {""}:
             return True
+        if any(names_a_summary(word) or names_workings(word) for word in self.words(at)):
+            return True
         worded = [s for s in self._all.values() if s.is_figures and s.kinds[at] >= Kind.WORD]
         return len(worded) > 2 or not self._full[at:].any()
 
@@ -226,39 +230,40 @@ class Structure:
         empty = empty[self._filled(empty, [i for i, s in self._all.items() if s.is_figures]) < 2]
         starts = leaps[empty.searchsorted(rows[leaps]) > empty.searchsorted(rows[leaps - 1])]
         first_end = starts[starts >= 3].min(initial=len(rows))
-        likeness = _Likeness(self._all, self._used, rows[: min(first_end, _SAMPLE)])
+        likeness = Likeness(self._all, self._used, rows[: min(first_end, _SAMPLE)])
         self.marked[rows] = likeness.has_odd_stub(rows)
-        # Straight under the cases, a word among the years or the case numbers gives a row away.
-        for at in rows[first_end - 1 :: -1][:_LONGEST_WORKINGS].tolist():
-            if not likeness.has_word_for_stub(at):
-                break
+        # Straight under the cases, a label among the figures gives a row away.
+        foot = rows[:first_end][::-1][:_LONGEST_WORKINGS]
+        is_odd = self.marked[foot] & likeness.of(foot).worded
+        for at in foot[np.logical_and.accumulate(is_odd)].tolist():
             self.doubtful[at] = True
-        has_workings = False
+            self.roles[at] = Role.CASE if self._full[at] else self._kind_of_working(at)
         runs = list(pairwise([*starts[starts >= 3].tolist(), len(rows)]))
-        if not runs:
-            return
-        worded, lacking, computed = likeness.of(rows[first_end:])
+        signs, has_workings = likeness.of(rows[first_end:]), False
         for start, stop in runs:
-            part = slice(start - first_end, stop - first_end)
-            if not has_workings and not (worded[part] | computed[part] | (lacking[part] > 0)).any():
-                continue
             run = rows[start:stop]
-            is_short, is_last = len(run) <= _LONGEST_WORKINGS, stop == len(rows)
-            is_unlike = worded[part] | computed[part] | (lacking[part] >= 0.5) & self._full[run]
-            is_partial = bool((lacking[part] > 0).all())
-            ends_early = is_last and Role.OTHER_TABLE in self.roles[run[-1] :][:50]
-            if (is_short and 2 * is_unlike.sum() >= len(run)) or (
-                is_partial and (has_workings or (ends_early and not self._full[run].any()))
+            worded, named, computed, lacking = signs.of(slice(start - first_end, stop - first_end))
+            if not (has_workings or (worded | named | computed).any() or lacking.any()):
+                continue
+            full, is_partial = self._full[run], bool(lacking.all())
+            is_unlike = worded | named | computed | (full & (lacking >= 0.5))
+            # A row that has all that a case has is never left out for one sign alone.
+            is_whole = full & (lacking == 0) & ~named & ~(worded & computed)
+            is_foreign = 2 * is_unlike.sum() >= len(run) and len(run) <= _LONGEST_WORKINGS
+            ends_early = stop == len(rows) and Role.OTHER_TABLE in self.roles[run[-1] :][:50]
+            if (is_foreign and not is_whole.any()) or (
+                is_partial and (has_workings or (ends_early and not full.any()))
             ):
-                for at in run.tolist():
-                    is_total = any(map(names_a_summary, self.text(at, self._all)))
-                    self.roles[at] = Role.TOTAL if is_total else Role.WORKINGS
-                    has_workings |= not is_total
-            elif is_unlike.all() or (
-                len(run) <= EXCERPT_ROWS and (has_workings or (is_partial and len(runs) == 1))
+                self.roles[run] = list(map(self._kind_of_working, run.tolist()))
+                has_workings |= Role.WORKINGS in self.roles[run]
+            elif full.sum() <= EXCERPT_ROWS and (
+                is_foreign or has_workings or (is_partial and len(runs) == 1)
             ):
-                self.marked[run] = self.doubtful[run] = True
-                self.doubtful[run] &= self._full[run]
+                self.marked[run], self.doubtful[run] = True, full
+                self.roles[run[~full & is_unlike]] = Role.WORKINGS
+
+    def _kind_of_working(self, at: int) -> Role:
+        return Role.TOTAL if any(map(names_a_summary, self.text(at, self._all))) else Role.WORKINGS
 
     def _copies(self) -> None:
         """A repeated header starts another table after workings, or where rows only recur."""
@@ -281,69 +286,6 @@ class Structure:
             above = above + block
 
 
-class _Likeness:
-    """What a `sample` of the first cases is like, and how other rows differ from it."""
-
-    def __init__(self, surveys: dict[int, Survey], used: Collection[int], sample: Ints) -> None:
-        self._surveys, self._sample = surveys, sample
-        # The sample may end in summary rows, so its first part speaks for it.
-        core = sample[: max(3, len(sample) - _MOST_HEADINGS, len(sample) // 2)]
-        filled = {i: (s.kinds[core] != Kind.BLANK).mean() for i, s in surveys.items()}
-        self._steady = [i for i in surveys if filled[i] >= (1 if len(core) < 20 else 0.95)]
-        self._margin = [i for i in surveys if not filled[i] and i < min(used)]
-        self._numeric = [
-            i for i, s in surveys.items() if np.isin(s.kinds[core], _FIGURES).mean() >= 0.8
-        ]
-        self._stub = self._steady[:1]
-        self._places = {i: last_place(surveys[i].cells.numbers[core]).min() for i in self._numeric}
-
-    def _worded(self, rows: Ints, columns: Collection[int]) -> Bools:
-        found = np.zeros(len(rows), bool)
-        for i in columns:
-            survey = self._surveys[i]
-            if survey.cells.text:
-                shapes, codes = survey.cells.text.shapes
-                wordy = np.flatnonzero(survey.kinds[rows] >= Kind.WORD)
-                seen = np.unique(codes[rows[wordy]]).tolist()
-                labels = [n for n in seen if i in self._margin or _is_name(shapes[n])]
-                found[wordy] |= np.isin(codes[rows[wordy]], labels)
-        return found
-
-    def has_word_for_stub(self, at: int) -> bool:
-        return bool(self._worded(np.array([at]), {*self._stub} & {*self._numeric})[0])
-
-    def has_odd_stub(self, rows: Ints) -> Bools:
-        """Where the column that names the cases is blank, or has a word among its numbers."""
-        odd = self._worded(rows, {*self._stub} & {*self._numeric} | {*self._margin})
-        for survey in (self._surveys[i] for i in self._stub):
-            odd |= survey.where(Kind.BLANK)[rows]
-        return odd
-
-    def of(self, rows: Ints) -> tuple[Bools, np.ndarray, Bools]:
-        """Which rows have labels among numbers, the share that each lacks of the cells that cases
-        have, and which hold a figure with far more decimals than any case."""
-        worded = self._worded(rows, [*self._numeric, *self._margin])
-        blanks = sum(self._surveys[i].kinds[rows] == Kind.BLANK for i in self._steady)
-        computed = np.zeros(len(rows), bool)
-        for i, place in self._places.items():
-            computed[:_SAMPLE] |= (
-                last_place(self._surveys[i].cells.numbers[rows[:_SAMPLE]]) < place / 5e3
-            )
-        for n, at in enumerate(rows[:_SAMPLE].tolist()):
-            worded[n] |= any(names_workings(self._surveys[i].cells.at(at)) for i in self._stub)
-        return worded, (np.zeros(len(rows)) + blanks) / max(len(self._steady), 1), computed
-
-
-_FIGURES = (Kind.NUMBER, Kind.DATE)
-
-
-def _is_name(shape: str) -> bool:
-    """A label, and not a word for a gap or a slip of the finger."""
-    return bool(re.match(r"\W*[^\W\d]", shape)) and (
-        (shape.islower() and len(shape) < 3) or not means_no_value(shape)
-    )
-
-
 def _starts_with_figures(survey: Survey) -> bool:
     """Words in a long report further down do not make a column one of text."""
     kinds = survey.kinds[:100]
@@ -351,6 +293,15 @@ def _starts_with_figures(survey: Survey) -> bool:
     return survey.kind != "text" or (
         len(first) > 3 and bool((first == Kind.NUMBER).all()) and Kind.BLANK in kinds
     )
+
+
+def _are_years(texts: Collection[str]) -> bool:
+    return all(map(_YEAR.fullmatch, texts))
+
+
+def _could_be_gap(text: str) -> bool:
+    """A unit is often a letter or two, so those are not taken for gaps here."""
+    return not text.strip("-–—.?*:") or (len(text) > 5 and means_no_value(text))
 
 
 def _is_label(text: str, kind: int) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from reportgen.reading.table.evidence import DOUBTFUL, NEAR, SURE, Moments, Span
 _EDGE, _LONGEST_BLOCK, _MOST_TRIES, _MOST_ROUNDS = 15, 4_000, 30, 5
 # What it adds that a row stands apart, or lacks the name that every case has.
 _MARKED = 1.8
+_WEAKEST_LINK = 1.5
 
 
 class _Finding(NamedTuple):
@@ -48,9 +48,9 @@ class Table:
 
     def evidence(self, at: int, span: Span) -> float:
         found = span.evidence(self.cells(at), bool(self.labelled[at]))
-        if self.marked[at] and (found > 0 or span.likeness(self.cells(at)) is not None):
-            return max(found + _MARKED, DOUBTFUL if found <= 0 else 0)
-        return found
+        if self.marked[at] and (likeness := span.likeness(self.cells(at))) is not None:
+            return max(max(found, likeness) + _MARKED, DOUBTFUL)
+        return found + _MARKED if self.marked[at] and found > 0 else found
 
 
 def summary_evidence(table: Table) -> np.ndarray:
@@ -128,7 +128,8 @@ def _blocks(table: Table) -> _Finding:
                 evidence = max(
                     evidence, table.evidence(start, table.span(np.flatnonzero(is_case[:-1])))
                 )
-            if evidence < DOUBTFUL:
+            is_expected = table.labelled[start] or table.marked[start] or start == len(table) - 1
+            if evidence < (DOUBTFUL if is_expected else SURE + 1.5):
                 break
             found[start], is_case[start], start = evidence, False, start + 1
     blocks = int((is_case[:-1] & ~is_case[1:]).sum())
@@ -151,16 +152,19 @@ def _block_end(table: Table, start: int, is_case: Bools) -> tuple[int, float, Sp
         is_mean &= ~np.isnan(rows[:, table.used]).all(axis=1)
         hopeful = (np.flatnonzero(is_sum | is_mean)[:_MOST_TRIES] + start + 1).tolist()
         signed = np.flatnonzero((table.labelled | table.marked)[start + 1 : start + length])
-        for at in sorted({*hopeful, *islice((signed + start + 1).tolist(), _MOST_TRIES)}):
+        weak = None
+        for at in sorted({*hopeful, *(signed[:_MOST_TRIES] + start + 1).tolist()}):
             span = table.span(slice(start, at))
             evidence = table.evidence(at, span)
             if table.labelled[at] and evidence < SURE:
                 evidence = max(evidence, _of_latest(table, at, is_case))
-            if evidence >= (SURE if table.labelled[at] else 1.5):
+            if evidence >= SURE:
                 return at, evidence + (1 if table.labelled[at] else 0), span
-        if start + length >= len(table):
+            if evidence >= _WEAKEST_LINK and not (weak or table.labelled[at]):
+                weak = at, evidence, span
+        if weak or start + length >= len(table):
             break
-    return None
+    return weak
 
 
 def _of_latest(table: Table, at: int, is_case: Bools) -> float:
@@ -187,15 +191,15 @@ def _ends(table: Table) -> _Finding:
     agree = ((np.abs(edge - statistics) <= slack) | ~given).all(axis=-1).any(axis=0)
     totals = moments.total[:, None]
     hopeful = agree & given.any(axis=-1) | (np.abs(edge - totals) < NEAR * np.abs(totals)).any(-1)
-    signed = (table.labelled | table.marked)[first:]
-    hopeful = np.triu(hopeful | np.diag(signed))
+    signed = table.labelled | table.marked
+    hopeful = np.triu(hopeful | np.diag(signed[first:]))
     best = _Finding(0, {})
     for end in (np.flatnonzero(hopeful.any(axis=1)) + first).tolist():
         anchors = (np.flatnonzero(hopeful[end - first]) + first).tolist()
-        # A labelled row above may be another summary, or a firm that is named Total.
+        # A row above that stands out may be another summary, or a firm that is named Total.
         bodies: list[slice | Ints] = [slice(end)]
-        if 0 < table.labelled[:end].sum() < end - 1:
-            bodies.append(np.flatnonzero(~table.labelled[:end]))
+        if 0 < signed[:end].sum() < end - 1:
+            bodies.append(np.flatnonzero(~signed[:end]))
         for body in bodies:
             found = _foot(table, end, table.span(body), anchors)
             best = max(best, found, key=lambda foot: foot.merit)
@@ -220,7 +224,7 @@ def _foot(table: Table, end: int, span: Span, anchors: list[int]) -> _Finding:
         known |= dict.fromkeys(range(end, anchor), adds_up)
     strangers = [at for at in foot if at not in known]
     whole = sum(known.values()) - sum(not signed[at] for at in strangers)
-    if end not in known or whole < (SURE if strangers else DOUBTFUL):
+    if end not in known or (whole < DOUBTFUL) or (strangers and min(whole, known[anchor]) < SURE):
         return _Finding(0, {})
     # Whatever else stands under a summary is seldom a case, and is none if it looks unlike one.
     is_foot = len(strangers) < end

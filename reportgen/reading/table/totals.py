@@ -56,7 +56,7 @@ def find_totals(clues: Clues, context: Context, may_ask: bool) -> Totals:
     kept = {key(value) for request, _ in clues.texts for value in request.kept}
     for label in (label for label in by_label if key(label) in kept):
         settled[by_label[label]] = True
-    table = _table(clues, list(labels))
+    table = _table(clues, by_label)
     evidence = _evidence(table, np.ones(len(rows), bool), by_label)
     if clues.hidden.any():  # a filtered table's total covers only the rows that show
         evidence = np.maximum(evidence, _evidence(table, ~clues.hidden, by_label))
@@ -67,8 +67,8 @@ def find_totals(clues: Clues, context: Context, may_ask: bool) -> Totals:
             asked = scope & cells.filled & ~fails(cells, condition) & np.isnan(cells.numbers)
             if asked.any() and (evidence[asked] >= DOUBTFUL).all():
                 scope, others = asked, by_label.keys() - {cells.at(int(asked.argmax()))}
-                table = _table(clues, [at for label in others for at in by_label[label]])
-                inner = _evidence(table, scope, {label: by_label[label] for label in others})
+                rest = {label: by_label[label] for label in others}
+                inner = _evidence(_table(clues, rest), scope, rest)
                 evidence = np.where(scope, inner, evidence)
     found = (evidence >= SURE) & ~settled
     doubtful = ((evidence >= DOUBTFUL) | clues.doubtful) & ~found & ~settled
@@ -81,9 +81,10 @@ def find_totals(clues: Clues, context: Context, may_ask: bool) -> Totals:
     return Totals(found, tuple(dict.fromkeys(filter(None, names))))
 
 
-def _table(clues: Clues, labelled: list[int]) -> Table:
-    is_labelled = np.zeros(len(clues.marked), bool)
-    is_labelled[labelled] = True
+def _table(clues: Clues, by_label: dict[str, list[int]]) -> Table:
+    is_labelled, marked = np.zeros(len(clues.marked), bool), clues.marked.copy()
+    for label, rows in by_label.items():  # Max is also a name, so such a word counts for less
+        (is_labelled if words.names_a_total_or_average(label) else marked)[rows] = True
     columns = [*clues.used, *clues.others][: max(2, _MOST_CELLS // len(is_labelled))]
     texts = (cells.text for _, cells in clues.texts if cells.text)
     levels = [
@@ -92,7 +93,7 @@ def _table(clues: Clues, labelled: list[int]) -> Table:
         if 2 * len(t.strings[:1000].unique()) < len(t.strings[:1000]) + 1
     ]
     used = np.arange(len(columns)) < len(clues.used)
-    return Table(columns, used, is_labelled, clues.marked, levels)
+    return Table(columns, used, is_labelled, marked, levels)
 
 
 def _evidence(table: Table, scope: Bools, by_label: dict[str, list[int]]) -> np.ndarray:
