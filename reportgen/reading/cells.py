@@ -90,6 +90,12 @@ class Text:
         """The distinct strings, of which the first is blank, and each cell's place among them."""
         return self._coded(self.strings)
 
+    @cached_property
+    def repeats(self) -> bool:
+        """Whether the first strings are categories, which are cheap to tell apart, or names."""
+        first = self.strings[:1000]
+        return 2 * len(first.unique()) <= len(first)
+
     def _coded(self, strings: Any) -> tuple[list[str], Ints]:
         values, places = distinct(strings)
         codes = np.zeros(self.height, np.int32)

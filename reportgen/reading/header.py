@@ -69,6 +69,10 @@ class Request(NamedTuple):
     verbatim: bool = False
     are_codes: bool = False
 
+    @property
+    def is_as_typed(self) -> bool:
+        return self.verbatim or self.are_codes
+
 
 def requests_of(header: Header, wanted: Wanted, spec: Spec, file: str) -> dict[int, Request]:
     """The columns to read, by position."""

@@ -15,7 +15,9 @@ def rows_of(cells):
     return [["y", "x"], *([n * n % 7 + 0.5, cell] for n, cell in enumerate(cells))]
 
 
-@pytest.mark.parametrize("codes", [[-99], [999], [98, 99], [-9], [-99.99], [9, 9], [-1, -1]])
+@pytest.mark.parametrize(
+    "codes", [[-99], [999], [98, 99], [-9], [-99.99], [9, 9], [-1, -1], [-200, -200]]
+)
 def test_a_code_far_outside_its_column_is_a_question(file_of, codes):
     gaps, kept = answers(file_of(rows_of([*codes, *RATINGS])), "missing_code")
     assert values(gaps, "x") == [None] * len(codes) + RATINGS

@@ -99,6 +99,28 @@ def test_regions_between_a_nation_and_its_districts_are_found():
     assert left_out(np.vstack([*sums, cases])) == [0, 1, 2]
 
 
+def test_a_nation_heads_each_year_even_where_regions_follow_it():
+    years = [draw(drawn.measurements, seed, (12,))[:, :2] for seed in range(4)]
+    blocks = [[cases.sum(axis=0), cases] for cases in years]
+    blocks[-1][1:1] = [years[-1][:5].sum(axis=0), years[-1][5:].sum(axis=0)]
+    districts = [f"district {letter}" for letter in "abcdefghijkl"]
+    names = [*["Negara", *districts] * 3, "Negara", "Barat", "Timur", *districts]
+    table = np.vstack([rows for block in blocks for rows in block])
+    assert left_out(table, names) == [0, 13, 26, 39, 40, 41]
+
+
+def test_groups_of_countries_among_countries_are_left_out_but_not_as_categories():
+    table = draw(drawn.measurements, 1, (30,))
+    names = [f"Land {letter}" for letter in "abcdefghijklmnopqrstuvwxy"]
+    names += ["South Africa", "Euro area", "High income", "Sub-Saharan Africa", "EU27_2020"]
+    assert left_out(table, names) == [26, 27, 28, 29]
+    assert left_out(table, ["Africa", "Asia", "Europe"] * 10) == []
+
+
+def test_a_label_that_every_row_has_marks_none():
+    assert left_out(TREES, ["Total"] * 8) == []
+
+
 def test_a_row_that_the_figures_leave_open_is_a_question_with_both_answers(file_of):
     path = file_of([HEADER, *ROWS, ["Average", 16.1, 6.9]])
     assert [len(dataset.rows) for dataset in answers(path, "summary_or_case")] == [9, 9]

@@ -112,7 +112,12 @@ def test_a_block_of_cases_after_a_gap_may_differ_from_the_first(file_of, change)
 
 @pytest.mark.parametrize(
     "below",
-    [[["Σy=135", "Σx=50"]], [[], ["mean y", "mean x"], [16.9, 6.25]], [["slope", 2.5], ["n", 8]]],
+    [
+        [["Σy=135", "Σx=50"]],
+        [[], ["mean y", "mean x"], [16.9, 6.25]],
+        [["slope", 2.5], ["n", 8]],
+        [["Step two: square each one"], ["3²", 9], ["8²", 64], [73]],
+    ],
 )
 def test_workings_in_the_tables_own_two_columns_are_no_cases(file_of, below):
     assert is_the_table(read_as(file_of([*(row[1:] for row in TABLE), *below])))

@@ -18,7 +18,7 @@ from reportgen.names import tidy
 from reportgen.reading.cells import Cells, cells_of
 from reportgen.reading.header import Header, Request, plain_request, requests_of
 from reportgen.reading.table.totals import TOTAL, Clues, find_totals, total_notice
-from reportgen.reading.values.codes import unmatched_codes
+from reportgen.reading.values.codes import with_unmatched_codes
 from reportgen.reading.values.column import Context, gap_notices
 from reportgen.reading.values.survey import Survey
 from reportgen.reading.values.variables import read_variable
@@ -62,7 +62,7 @@ def read_frame(frame: pd.DataFrame, wanted: Wanted, spec: Spec, is_fitted: bool)
     labels = [
         (requests.get(i) or plain_request(header, i, spec), _cells(columns[i])) for i in worded
     ]
-    measures = (variables[r.name] for r in requests.values() if not (r.verbatim or r.are_codes))
+    measures = (variables[r.name] for r in requests.values() if not r.is_as_typed)
     numbers = [variable.values for variable in measures if variable.kind == "number"]
     none = np.zeros(len(rows), bool)
     totals = find_totals(Clues(numbers, [], labels, none, none, none), context, is_fitted)
@@ -72,8 +72,7 @@ def read_frame(frame: pd.DataFrame, wanted: Wanted, spec: Spec, is_fitted: bool)
         variables = read(frame.iloc[~totals.found], rows)[1]
         skipped, notices = (LeftOut("total", TOTAL, gone),), (total_notice(gone, totals.names),)
         dataset = Dataset(_SOURCE, variables, rows, skipped, notices, totals.names)
-    unmatched = unmatched_codes(dataset, header, spec) if is_fitted else []
-    return replace(dataset, notices=(*dataset.notices, *unmatched))
+    return with_unmatched_codes(dataset, header, spec) if is_fitted else dataset
 
 
 def _header(frame: pd.DataFrame) -> Header:

@@ -18,7 +18,7 @@ from reportgen.names import Names, tidy
 from reportgen.reading.cells import Cells, cell_text, cells_of
 from reportgen.reading.header import Header, Request, requests_of
 from reportgen.reading.memo import Memo
-from reportgen.reading.values.codes import unmatched_codes
+from reportgen.reading.values.codes import with_unmatched_codes
 from reportgen.reading.values.column import Context
 from reportgen.reading.values.survey import Survey
 from reportgen.reading.values.text_column import text_variable
@@ -75,8 +75,7 @@ def read_sav(
         _variable(requests[i], stored[i], cells.pop(i), about, context) for i in sorted(requests)
     )
     dataset = Dataset(source, {variable.name: variable for variable in variables}, rows)
-    notices = unmatched_codes(dataset, header, spec) if is_fitted else []
-    return replace(dataset, notices=tuple(notices))
+    return with_unmatched_codes(dataset, header, spec) if is_fitted else dataset
 
 
 def sav_names(data: bytes, file: str, encoding: str | None) -> list[str]:

@@ -16,7 +16,7 @@ from reportgen.words import quoted
 _MOST_BLOCKS = 2_000
 
 
-def titled_blocks(structure: Structure, place: Place, columns: range) -> dict[int, str]:
+def titled_blocks(structure: Structure, place: Place, columns: slice) -> dict[int, str]:
     """Where each block starts among the rows under the header, and its title."""
     roles = structure.roles
     between = np.flatnonzero(np.isin(roles, (Role.EMPTY, Role.NOTE, Role.UNITS)))
@@ -32,7 +32,7 @@ def titled_blocks(structure: Structure, place: Place, columns: range) -> dict[in
     if len(repeats):
         starts = sorted({0, *cases.searchsorted(repeats).tolist()} - {len(cases)})
         for row in place.sheet.head[max(place.row - 3, 0) : place.row][::-1]:
-            if len(texts := list(filter(None, texts_of(row[columns.start : columns.stop])))) == 1:
+            if len(texts := list(filter(None, texts_of(row[columns])))) == 1:
                 titles.setdefault(0, texts[0])
         if not titles.keys() & starts[1:]:
             return {}

@@ -110,7 +110,7 @@ def _gives_way(table: _Table, best: _Table, wanted: Wanted) -> bool:
         return True
     if table.cases is None or best.cases is None:
         return False
-    is_beside = table.place.sheet is best.place.sheet and 2 * table.size <= best.size
+    is_beside = table.place.sheet is best.place.sheet
     is_extract = set(table.cases) <= set(best.cases) and len(set(best.cases)) > 0.8 * best.size
     return table.cases == best.cases or (is_beside and is_extract)
 

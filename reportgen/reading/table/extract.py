@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import reduce
 from itertools import takewhile, zip_longest
 
 import numpy as np
@@ -12,13 +13,12 @@ from reportgen.arrays import Bools, Ints, each
 from reportgen.data.dataset import Dataset, LeftOut, Source, Variable
 from reportgen.errors import DataError
 from reportgen.messages import Notice, Remedy
-from reportgen.reading.cells import Cells
 from reportgen.reading.header import Header, Request, plain_request, requests_of, unknown_columns
 from reportgen.reading.table.blocks import block_cells, pooling_notice, titled_blocks
 from reportgen.reading.table.locate import Place, is_figure
 from reportgen.reading.table.structure import OTHER_TABLE, Role, Structure
 from reportgen.reading.table.totals import TOTAL, Clues, find_totals, keeping, total_notice
-from reportgen.reading.values.codes import unmatched_codes
+from reportgen.reading.values.codes import with_unmatched_codes
 from reportgen.reading.values.column import Context
 from reportgen.reading.values.number_column import figures_in
 from reportgen.reading.values.survey import Survey
@@ -39,6 +39,7 @@ _REASONS = {
     Role.SHIFTED: "Has more or fewer values than the other rows, so they may have shifted",
     Role.PAST_LAST_ROW: "Below the row given as the table's last",
 }
+_MAY_BE_KEPT, _OUTSIDE = (Role.UNITS, Role.WORKINGS, Role.TOTAL, Role.SHIFTED), -1
 _WHY = {
     "shifted": ": where a row has a value too few or too many, the others may have shifted.",
     "workings": " as workings, which stand apart from the table and are unlike its cases.",
@@ -47,124 +48,154 @@ _MOST_LABEL_COLUMNS, _MOST_WITNESSES = 8, 12
 
 
 def read_table(
-    place: Place, wanted: Wanted, spec: Spec, source: Source, is_fitted: bool = True
+    place: Place, wanted: Wanted, spec: Spec, source: Source, is_fitted: bool
 ) -> Dataset:
     """Options that name rows reach only a table that `is_fitted`, so only it is asked about."""
-    sheet, top = place.sheet, place.row + 2
-    where = source.name + (f', sheet "{sheet.name}"' if sheet.name else "")
-    requests = requests_of(place.header, wanted, spec, source.name)
-    names = place.header.names[: -1 if place.has_block else None]
-    if not (used := [i for i in requests if i < len(names)]):
-        text = f"{where} has no column names in row {top - 1}."
-        raise DataError("no_header", text, file=source.name, option="header_row")
-    own, others = _own_columns(place, used)
-    as_typed = [i for i in used if requests[i].verbatim or requests[i].are_codes]
-    cells, notices, hidden, shifted = sheet.body(place.row, used, others, as_typed)
-    rows: Ints = np.arange(len(cells[used[0]].numbers)) + top
-    size = len(rows) * len(cells)
+    table = _Table(place, wanted, spec, source.name)
+    marked, doubtful = table.find_cases()
+    context, variables = table.read()
+    is_case = table.roles == int(Role.CASE)
+    clues = table.clues(variables, context, marked[is_case], doubtful[is_case])
+    totals = find_totals(clues, context, is_fitted and bool(wanted.terms))
+    table.roles[table.rows[totals.found] - table.top] = Role.TOTAL
+    if len(hidden := table.rows[clues.hidden & ~totals.found]) and spec.visible_only:
+        table.roles[hidden - table.top] = Role.HIDDEN
+    elif len(hidden):
+        table.notices.append(_hidden_notice(hidden))
+    if table.roles[is_case].any():
+        del context, variables, clues
+        table.keep_cases()
+        variables = table.read()[1]
+    skipped = table.skipped()
+    dataset = Dataset(
+        source._replace(sheet=place.sheet.name, header_row=place.row + 1),
+        {variables[i].name: variables[i] for i in sorted(variables)},
+        table.rows,
+        skipped,
+        (*table.notices, *_notices(skipped, totals.names)),
+        totals.names,
+    )
+    return with_unmatched_codes(dataset, place.header, spec) if is_fitted else dataset
 
-    def request(i: int) -> Request:
-        return requests.get(i) or plain_request(place.header, i, spec)
 
-    def surveyed(columns: Collection[int]) -> dict[int, Survey]:
-        surveys = each(lambda i: Survey(cells[i], request(i).missing), columns, size)
-        return dict(zip(columns, surveys, strict=True))
+class _Table:
+    """The cells under one header. `rows` are those still in play; `roles` covers them all."""
 
-    def read(surveys: dict[int, Survey]) -> tuple[Context, dict[int, Variable]]:
+    def __init__(self, place: Place, wanted: Wanted, spec: Spec, file: str) -> None:
+        self._place, self._wanted, self._spec, self._file = place, wanted, spec, file
+        sheet, self.top = place.sheet, place.row + 2
+        self._where = file + (f', sheet "{sheet.name}"' if sheet.name else "")
+        self._requests = requests_of(place.header, wanted, spec, file)
+        self._used = [i for i in self._requests if i < len(place.names)]
+        if not self._used:
+            text = f"{self._where} has no column names in row {place.row + 1}."
+            raise DataError("no_header", text, file=file, option="header_row")
+        self._own, others = _own_columns(place, self._used)
+        as_typed = [i for i in self._used if self._requests[i].is_as_typed]
+        body = sheet.body(place.row, self._used, others, as_typed)
+        self._cells, self.notices, self._hidden, self._shifted = body
+        self.rows: Ints = np.arange(len(self._cells[self._used[0]].numbers)) + self.top
+        self._survey()
+
+    def _request(self, i: int) -> Request:
+        return self._requests.get(i) or plain_request(self._place.header, i, self._spec)
+
+    def _survey(self) -> None:
+        cells, size = self._cells, len(self.rows) * len(self._cells)
+        surveys = each(lambda i: Survey(cells[i], self._request(i).missing), cells, size)
+        self._surveys = dict(zip(cells, surveys, strict=True))
+
+    def find_cases(self) -> tuple[Bools, Bools]:
+        """Leave out what the layout shows to be no case, and give the marked and doubtful rows."""
+        place, spec, rows = self._place, self._spec, self.rows
+        height = max(spec.last_row + 1 - self.top, 0) if spec.last_row else len(rows)
+        structure = Structure(self._surveys, self._used, place.names, height)
+        if self._wanted.terms or self._wanted.columns:
+            _ask_about_extent(structure, place, spec, self._where, self._file)
+        self.roles = roles = structure.roles
+        roles[[at for at in self._shifted if roles[at] == Role.CASE]] = Role.SHIFTED
+        # A row that is named stays, to be used or to be dropped by name.
+        named = np.flatnonzero(np.isin(rows, [*spec.keep_rows, *self._wanted.dropped]))
+        roles[named[np.isin(roles[named], _MAY_BE_KEPT)]] = Role.CASE
+        blocks = titled_blocks(structure, place, self._own)
+        if place.has_block and not blocks:
+            raise unknown_columns(self._file, Header(place.names), self._wanted)
+        if roles.any():  # empty rows after the last filled one are not rows of the table at all
+            filled = reduce(np.logical_or, (cells.filled for cells in self._cells.values()))
+            roles[~np.logical_or.accumulate(filled[::-1])[::-1]] = _OUTSIDE
+        if place.has_block:
+            self._cells[len(place.names)] = block_cells(blocks, len(rows))
+        elif blocks:
+            self.notices.append(pooling_notice(blocks, place))
+        signs = structure.marked, structure.doubtful
+        del structure
+        if place.has_block or roles.any() or not len(rows):
+            self.keep_cases()
+        return signs
+
+    def keep_cases(self) -> None:
+        """Columns are shortened one at a time, so that only one is ever held twice."""
+        kept = self.roles[self.rows - self.top] == int(Role.CASE)
+        if not kept.any():
+            text = f"{self._where} has no data under the column names in row {self.top - 1}."
+            raise DataError("no_rows", f"{text} Check the file.", file=self._file, row=self.top - 1)
+        self._surveys.clear()
+        for i in self._cells:
+            self._cells[i] = self._cells[i].only(kept)
+        self.rows = self.rows[kept]
+        self._survey()
+
+    def read(self) -> tuple[Context, dict[int, Variable]]:
+        sheet, requests, surveys = self._place.sheet, self._requests, self._surveys
         context = Context(
-            where,
-            rows,
-            spec,
+            self._where,
+            self.rows,
+            self._spec,
             sheet.separator,
-            lambda: list(zip_longest(*sheet.head[top - 1 :]))[own.start : own.stop],
-            [(request(i), survey) for i, survey in surveys.items()],
-            wanted.dropped,
+            lambda: list(zip_longest(*sheet.head[self.top - 1 :]))[self._own],
+            [(self._request(i), survey) for i, survey in surveys.items()],
+            self._wanted.dropped,
         )
+        size = len(self.rows) * len(requests)
         variables = each(lambda i: read_variable(requests[i], surveys[i], context), requests, size)
         return context, dict(zip(requests, variables, strict=True))
 
-    surveys = surveyed(list(cells))
-    height = max(spec.last_row + 1 - top, 0) if spec.last_row else len(rows)
-    structure = Structure(surveys, used, names, height)
-    if wanted.terms or wanted.columns:
-        _ask_about_extent(structure, place, spec, where, source.name)
-    roles, is_hidden = structure.roles, np.zeros(len(rows), bool)
-    is_hidden[list(hidden)] = True
-    roles[[at for at in shifted if roles[at] == Role.CASE]] = Role.SHIFTED
-    # A row that is named stays, to be used or to be dropped by name.
-    named = np.isin(rows, [*spec.keep_rows, *wanted.dropped])
-    roles[named & np.isin(roles, (Role.WORKINGS, Role.TOTAL, Role.SHIFTED, Role.UNITS))] = Role.CASE
-    blocks = titled_blocks(structure, place, own)
-    if place.has_block:
-        if not blocks:
-            raise unknown_columns(source.name, Header(names), wanted)
-        cells[len(names)] = block_cells(blocks, len(rows))
-    elif blocks:
-        notices = [*notices, pooling_notice(blocks, place)]
-    marked, doubtful = structure.marked, structure.doubtful
-    last = (
-        top + max(int(np.flatnonzero(c.filled).max(initial=-1)) for c in cells.values())
-        if roles.any()
-        else 0
-    )
-    del structure
-    is_case = roles == int(Role.CASE)
-    if not is_case.any():
-        text = f"{where} has no data under the column names in row {top - 1}. Check the file."
-        raise DataError("no_rows", text, file=source.name, row=top - 1)
-    if place.has_block or not is_case.all():
-        surveys.clear()
-        rows = _keep(is_case, rows, cells)
-        surveys = surveyed(list(cells))
-    context, variables = read(surveys)
+    def clues(
+        self, variables: dict[int, Variable], context: Context, marked: Bools, doubtful: Bools
+    ) -> Clues:
+        sound = {i: variable.values for i, variable in variables.items() if not variable.fault}
+        figures = {
+            i: sound[i] if i in sound else figures_in(survey, context)
+            for i, survey in self._surveys.items()
+            if survey.kind == "number" and survey.is_figures and not self._request(i).is_as_typed
+        }
+        worded = (i for i in sorted(self._cells) if self._cells[i].text)
+        return Clues(
+            [figures[i] for i in variables if i in figures],
+            [values for i, values in figures.items() if i not in variables],
+            [(self._request(i), self._cells[i]) for i in worded if i != len(self._place.names)],
+            marked,
+            doubtful,
+            np.isin(self.rows, [at + self.top for at in self._hidden]),
+        )
 
-    figures = {
-        i: variables[i].values
-        if i in variables and not variables[i].fault
-        else figures_in(s, context)
-        for i, s in surveys.items()
-        if s.kind == "number" and s.is_figures and not (request(i).verbatim or request(i).are_codes)
-    }
-    clues = Clues(
-        [figures[i] for i in requests if i in figures],
-        [values for i, values in figures.items() if i not in requests],
-        [(request(i), cells[i]) for i in sorted(cells) if cells[i].text and i != len(names)],
-        *(mask[is_case] for mask in (marked, doubtful, is_hidden)),
-    )
-    totals = find_totals(clues, context, is_fitted and bool(wanted.terms))
-    roles[rows[totals.found] - top] = Role.TOTAL
-    is_hidden &= roles == int(Role.CASE)
-    if spec.visible_only:
-        roles[is_hidden] = Role.HIDDEN
-    elif is_hidden.any():
-        notices = [*notices, _hidden_notice(np.flatnonzero(is_hidden) + top)]
-    if not (is_case := roles[rows - top] == Role.CASE).all():
-        del surveys, variables, context, figures, clues
-        if not is_case.any():
-            raise DataError("no_rows", f"{where} has no visible cases.", file=source.name)
-        rows = _keep(is_case, rows, cells)
-        variables = read(surveyed(list(cells)))[1]
-    skipped = _accounted(roles, top, last)
-    dataset = Dataset(
-        source._replace(sheet=sheet.name, header_row=top - 1),
-        {variables[i].name: variables[i] for i in sorted(variables)},
-        rows,
-        skipped,
-        (*notices, *_notices(skipped, totals.names)),
-        totals.names,
-    )
-    unmatched = unmatched_codes(dataset, place.header, spec) if is_fitted else []
-    return replace(dataset, notices=(*dataset.notices, *unmatched))
+    def skipped(self) -> tuple[LeftOut, ...]:
+        gone = np.flatnonzero(self.roles)
+        found = (
+            LeftOut(role.name.lower(), reason, gone[self.roles[gone] == role] + self.top)
+            for role, reason in _REASONS.items()
+        )
+        return tuple(left_out for left_out in found if len(left_out.rows))
 
 
-def _own_columns(place: Place, used: list[int]) -> tuple[range, list[int]]:
+def _own_columns(place: Place, used: list[int]) -> tuple[slice, list[int]]:
     """The table's width, between empty columns, and those of its other columns worth reading.
 
     Those are where a label could stand and, in a small sheet, some numbers to bear witness.
     """
-    names = place.header.names[: -1 if place.has_block else None]
-    body = [row for row in place.sheet.head[place.row + 1 : place.row + 30] if row]
-    body = [row for row in body if any(row[i] not in ("", None) for i in used if i < len(row))][:8]
+    names = place.names
+    body = place.sheet.head[place.row + 1 : place.row + 30]
+    body = [row for row in body if any(row[i] not in ("", None) for i in used if i < len(row))]
 
     def cells(i: int) -> list:
         return [row[i] for row in body if i < len(row) and row[i] not in ("", None)]
@@ -179,13 +210,15 @@ def _own_columns(place: Place, used: list[int]) -> tuple[range, list[int]]:
     edge = max(min(own) - 1, 0)
     others = sorted(own - {*used})
     numeric = [i for i in others if 2 * sum(map(is_figure, cells(i))) > len(cells(i)) > 0]
+    # To the right, a column with gaps may be part of some output that was put there.
     texts = [
-        i for i in others if i not in numeric and (i < max(used) or 2 * len(cells(i)) > len(body))
+        i for i in others if i not in numeric and (i < max(used) or len(cells(i)) > 0.9 * len(body))
     ]
-    near = sorted(numeric, key=lambda i: min(abs(i - at) for at in used[:2]))
+    # Counts, which show a total best, tend to come first.
+    near = sorted(numeric, key=lambda i: 0 if i in numeric[:4] else abs(i - used[0]))
     witnesses = near[:_MOST_WITNESSES] if place.sheet.is_small else []
     chosen = {edge, *sorted(own)[:2], *texts[:_MOST_LABEL_COLUMNS], *witnesses}
-    return range(edge, max(own) + 1), sorted(chosen - {*used})
+    return slice(edge, max(own) + 1), sorted(chosen - {*used})
 
 
 def _ask_about_extent(
@@ -213,24 +246,6 @@ def _ask_about_extent(
             file=file,
             row=at + top,
         )
-
-
-def _keep(kept: Bools, rows: Ints, cells: dict[int, Cells]) -> Ints:
-    """Shorten `cells` in place, so that only one column is ever held twice."""
-    for i in cells:
-        cells[i] = cells[i].only(kept)
-    return rows[kept]
-
-
-def _accounted(roles: np.ndarray, top: int, last: int) -> tuple[LeftOut, ...]:
-    """Empty rows after the `last` filled one are not rows of the table at all."""
-    rows = np.flatnonzero(roles) + top
-    rows = rows[rows <= last] if last else rows
-    found = (
-        LeftOut(role.name.lower(), reason, rows[roles[rows - top] == role])
-        for role, reason in _REASONS.items()
-    )
-    return tuple(left_out for left_out in found if len(left_out.rows))
 
 
 def _notices(skipped: Collection[LeftOut], names: Collection[str]) -> list[Notice]:

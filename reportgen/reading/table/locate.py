@@ -35,6 +35,11 @@ class Place(NamedTuple):
     header: Header
     has_block: bool = False
 
+    @property
+    def names(self) -> list[str]:
+        """Those that the sheet itself has."""
+        return self.header.names[: -1 if self.has_block else None]
+
     def describe(self) -> str:
         sheet = f'sheet "{self.sheet.name}", ' if self.sheet.name else ""
         return f"{sheet}row {self.row + 1}"

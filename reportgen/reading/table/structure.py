@@ -78,6 +78,7 @@ class Structure:
             self._headings()
             self._footnotes()
             self._worded_rows()
+            self._scribbles()
             self._workings()
             self._copies()
 
@@ -204,6 +205,7 @@ class Structure:
             is_header = bool(fresh and others) and all(_is_unique(s, at) for s in others)
         else:
             is_header = len(fresh) > 1
+        is_header = is_header or len(self._words_over_figures(at)) > 2
         return is_header and self.roles[at - 1] in (Role.EMPTY, Role.NOTE)
 
     def _is_plainly_apart(self, at: int) -> bool:
@@ -216,8 +218,19 @@ class Structure:
             return True
         if any(names_a_summary(word) or names_workings(word) for word in self.words(at)):
             return True
-        worded = [s for s in self._all.values() if s.is_figures and s.kinds[at] >= Kind.WORD]
-        return len(worded) > 2 or not self._full[at:].any()
+        return len(self._words_over_figures(at)) > 2 or not self._full[at:].any()
+
+    def _words_over_figures(self, at: int) -> set[str]:
+        worded = (s for s in self._all.values() if s.is_figures and s.kinds[at] >= Kind.WORD)
+        return {survey.cells.at(at) for survey in worded}
+
+    def _scribbles(self) -> None:
+        """Past the last full row and a break, text among the figures shows that none are cases."""
+        start = len(self._full) - int(self._full[::-1].argmax())
+        rest = np.flatnonzero(np.logical_or.accumulate(self.roles[start:] != Role.CASE)) + start
+        rest = rest[self.roles[rest] == Role.CASE]
+        if any((survey.kinds[rest] == Kind.OTHER).any() for survey in self._numeric.values()):
+            self.roles[rest] = Role.WORKINGS
 
     def _workings(self) -> None:
         """After an empty row, the table goes on only with rows that are like those above."""

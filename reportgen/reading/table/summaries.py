@@ -59,7 +59,12 @@ def summary_evidence(table: Table) -> np.ndarray:
     with np.errstate(all="ignore"):
         for _ in range(_MOST_ROUNDS):
             size = len(table)
-            for search in (_categories, _either_way(_blocks), _either_way(_ends)):
+            for search in (
+                _either_way(_layers),
+                _categories,
+                _either_way(_blocks),
+                _either_way(_ends),
+            ):
                 if len(table) > 2 and (new := search(table)):
                     places = np.flatnonzero(left)[list(new)]
                     found[places] = np.maximum(found[places], list(new.values()))
@@ -79,6 +84,25 @@ def _either_way(search: Callable[[Table], _Finding]) -> Callable[[Table], dict[i
         return under.evidence
 
     return both
+
+
+def _layers(table: Table) -> _Finding:
+    """Regions that add up to the nation under them, as the districts above them do too."""
+    found: dict[int, float] = {}
+    for values in table.columns:
+        sample = np.abs(values[:_LONGEST_BLOCK])
+        large = np.flatnonzero(sample > 4 * np.median(np.nan_to_num(sample)))
+        for at in large[np.argsort(-sample[large])][:_MOST_TRIES].tolist():
+            shares = np.nancumsum(values[:at][::-1]) / values[at]
+            once, twice = (np.flatnonzero(np.abs(shares - n) < 2e-3) + 1 for n in (1, 2))
+            if not (len(once) and len(twice) and 1 < once[0] < twice[0] / 3):
+                continue
+            regions, districts = slice(at - once[0], at), slice(at - twice[0], at - once[0])
+            row = table.cells(at)
+            evidence = min(table.span(rows).evidence(row) for rows in (regions, districts))
+            if evidence >= SURE:
+                found |= dict.fromkeys(range(regions.start, at), evidence)
+    return _Finding(sum(found.values()), found)
 
 
 def _categories(table: Table) -> dict[int, float]:
@@ -218,13 +242,10 @@ def _foot(table: Table, end: int, span: Span, anchors: list[int]) -> _Finding:
         own, likeness = table.evidence(at, span), span.likeness(table.cells(at))
         if own >= DOUBTFUL or likeness is not None:
             known[at] = max(own, likeness or 0)
-    # Regions that add up to the nation stand between it and the districts.
-    layer = table.span(slice(end, anchor)) if 1 < anchor - end < end / 2 else None
-    if layer and (adds_up := layer.evidence(table.cells(anchor))) >= 2 * SURE:
-        known |= dict.fromkeys(range(end, anchor), adds_up)
     strangers = [at for at in foot if at not in known]
     whole = sum(known.values()) - sum(not signed[at] for at in strangers)
-    if end not in known or (whole < DOUBTFUL) or (strangers and min(whole, known[anchor]) < SURE):
+    needed = 0 if not strangers else SURE if end in known and len(strangers) < 4 else 2 * SURE
+    if whole < DOUBTFUL or known[anchor] < needed:
         return _Finding(0, {})
     # Whatever else stands under a summary is seldom a case, and is none if it looks unlike one.
     is_foot = len(strangers) < end

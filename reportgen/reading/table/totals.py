@@ -49,17 +49,19 @@ def find_totals(clues: Clues, context: Context, may_ask: bool) -> Totals:
     if not clues.used:
         return Totals(np.zeros(len(rows), bool))
     labels = words.summary_labels(cells for _, cells in clues.texts)
+    groups = {at: n for _, c in clues.texts for at, n in words.groups_of_countries(c).items()}
+    kept = {key(value) for request, _ in clues.texts for value in request.kept}
+    settled = np.isin(rows, [*context.spec.keep_rows, *context.dropped])
+    settled[[at for at, label in (labels | groups).items() if kept and key(label) in kept]] = True
     by_label = defaultdict(list)
     for at, label in labels.items():
         by_label[label].append(at)
-    settled = np.isin(rows, [*context.spec.keep_rows, *context.dropped])
-    kept = {key(value) for request, _ in clues.texts for value in request.kept}
-    for label in (label for label in by_label if key(label) in kept):
-        settled[by_label[label]] = True
+    labels |= groups
     table = _table(clues, by_label)
     evidence = _evidence(table, np.ones(len(rows), bool), by_label)
     if clues.hidden.any():  # a filtered table's total covers only the rows that show
         evidence = np.maximum(evidence, _evidence(table, ~clues.hidden, by_label))
+    evidence[list(groups)] = SURE
     # A condition such as "Sex=Total" asks for the totals, among which there may be others.
     scope = np.ones(len(rows), bool)
     for request, cells in clues.texts:
@@ -87,11 +89,7 @@ def _table(clues: Clues, by_label: dict[str, list[int]]) -> Table:
         (is_labelled if words.names_a_total_or_average(label) else marked)[rows] = True
     columns = [*clues.used, *clues.others][: max(2, _MOST_CELLS // len(is_labelled))]
     texts = (cells.text for _, cells in clues.texts if cells.text)
-    levels = [
-        t.distinct[1]
-        for t in texts
-        if 2 * len(t.strings[:1000].unique()) < len(t.strings[:1000]) + 1
-    ]
+    levels = [text.distinct[1] for text in texts if text.repeats]
     used = np.arange(len(columns)) < len(clues.used)
     return Table(columns, used, is_labelled, marked, levels)
 
@@ -110,7 +108,7 @@ def _evidence(table: Table, scope: Bools, by_label: dict[str, list[int]]) -> np.
         share = (evidence[rows] >= SURE).mean() if rows else 1
         if len(rows) > 2:
             # A firm named Total that appears every year will, some year, match by chance.
-            is_open = words.is_just_a_total(label)
+            is_open = words.ends_in_total(label)
             evidence[rows] = SURE if share > 0.5 else DOUBTFUL if is_open else 0
         elif share < 1 and cases.sum() > 1 and words.names_a_total_or_average(label):
             with np.errstate(all="ignore"):

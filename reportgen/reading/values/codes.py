@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
@@ -20,7 +21,7 @@ from reportgen.words import nearest, number_text
 
 _CODE = re.compile(r"-?(9+[6-9]|88+|77+)(\.9+)?|-(66+|9(\.9+)?|999\.25|32768)")
 # These are codes only where they recur, or have a label.
-_SHORT_CODE = re.compile(r"-[1-8]|[89]")
+_SHORT_CODE = re.compile(r"-[1-8](0{2,})?|-900+|[89]")
 _MOST_CODES = 5
 
 
@@ -44,7 +45,7 @@ def _outlying(values: Floats, labels: Mapping[Any, str]) -> list[float]:
         if not _SHORT_CODE.fullmatch(text := number_text(value)):
             return bool(_CODE.fullmatch(text))
         recurs = len(values) >= 15 and np.count_nonzero(values == value) > 1
-        is_scale = ends[0] == -ends[1] or (np.modf(values[:1000])[0] > 0).any()
+        is_scale = ends[0] == -ends[1] or (value > -9 and (np.modf(values[:1000])[0] > 0).any())
         return value in labels or bool(recurs and not is_scale)
 
     if not any(map(is_code, ends)):
@@ -63,7 +64,8 @@ def _outlying(values: Floats, labels: Mapping[Any, str]) -> list[float]:
         is_beyond = high > low and gap > (0.5 if times > 2 else 1.5) * (high - low)
         if code < 0 <= inner and gap > 1:  # the only negative values
             is_apart = high > low and (times > 2 or gap > rest[len(rest) // 4] - low)
-            return is_beyond or code <= -66 or (is_apart and (times > 1 or len(rest) >= 15))
+            is_customary = code <= -66 and code % 100 != 0
+            return is_beyond or is_customary or (is_apart and (times > 1 or len(rest) >= 15))
         if abs(code) < 10:  # such as 9 on a scale of 1 to 5
             return gap > 1 if code in labels and high <= 7 else gap > 2 and 2 * gap > high - low > 0
         return is_beyond
@@ -78,7 +80,7 @@ def _outlying(values: Floats, labels: Mapping[Any, str]) -> list[float]:
     return found
 
 
-def unmatched_codes(dataset: Dataset, header: Header, spec: Spec) -> list[Notice]:
+def with_unmatched_codes(dataset: Dataset, header: Header, spec: Spec) -> Dataset:
     """Next month's file may lack a code, so that is no error; but a column's name must exist."""
     notices = []
     for typed in dict.fromkeys(spec.missing_values):
@@ -100,4 +102,4 @@ def unmatched_codes(dataset: Dataset, header: Header, spec: Spec) -> list[Notice
         text = f'No cell of {where} holds "{code}", which was given as a code for a missing value.'
         facts = {"option": "missing_values", "value": typed}
         notices.append(Notice("unmatched_code", text, "reading", warning=True, facts=facts))
-    return notices
+    return replace(dataset, notices=(*dataset.notices, *notices))
