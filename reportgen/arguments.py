@@ -77,7 +77,7 @@ def _add_options(group: Any, names: Iterable[str]) -> None:
         option, default = OPTIONS[name], getattr(DEFAULTS, name)
         if option.kind == "blocks":
             for method in METHODS:
-                flags = ["-x"] * (method == "enter") + [f"--{method}"]
+                flags = ["-x", "--enter"] if method == "enter" else [f"--{method}"]
                 block: dict[str, Any] = {
                     "const": method,
                     "metavar": "TERM",
@@ -100,9 +100,8 @@ def _add_options(group: Any, names: Iterable[str]) -> None:
             settings["action"] = _Once
         if option.kind in ("texts", "counts", "pairs", "points", "formats"):
             settings |= {"nargs": "+", "action": "append" if option.kind == "points" else "extend"}
-        flags = [option.short] * bool(option.short) + [f"--{name.replace('_', '-')}"] * (
-            name != "y"
-        )
+        long = None if name == "y" else f"--{name.replace('_', '-')}"
+        flags = list(filter(None, (option.short, long)))
         group.add_argument(*flags, dest=name, **settings)
 
 

@@ -40,6 +40,13 @@ class Table:
         levels = [codes[rows] for codes in self.levels]
         return Table(columns, self.used, self.labelled[rows], self.marked[rows], levels)
 
+    @property
+    def only_grows(self) -> bool:
+        """A series that only grows, or only falls, has no subtotals, however its terms add up."""
+        steps = np.diff(self.cells(slice(_LONGEST_BLOCK))[:, self.used], axis=0)
+        is_monotone = ((steps > 0).all(axis=0) | (steps < 0).all(axis=0)).any()
+        return bool(is_monotone and not self.labelled.any())
+
     def cells(self, rows: int | Ints | Bools | slice) -> Floats:
         return np.array([values[rows] for values in self.columns]).T
 
@@ -89,7 +96,7 @@ def _either_way(search: Callable[[Table], _Finding]) -> Callable[[Table], dict[i
 def _layers(table: Table) -> _Finding:
     """Regions that add up to the nation under them, as the districts above them do too."""
     found: dict[int, float] = {}
-    for values in table.columns:
+    for values in () if table.only_grows else table.columns:
         sample = np.abs(values[:_LONGEST_BLOCK])
         large = np.flatnonzero(sample > 4 * np.median(np.nan_to_num(sample)))
         for at in large[np.argsort(-sample[large])][:_MOST_TRIES].tolist():
@@ -137,11 +144,8 @@ def _blocks(table: Table) -> _Finding:
     """Subtotals, each under the rows that it covers. Weak ones count if they close every block."""
     found: dict[int, float] = {}
     is_case, start = np.ones(len(table), bool), 0
-    steps = np.diff(table.cells(slice(_LONGEST_BLOCK))[:, table.used], axis=0)
-    if ((steps > 0).all(axis=0) | (steps < 0).all(axis=0)).any() and not table.labelled.any():
-        return _Finding(
-            0, {}
-        )  # a series that only grows has no subtotals, however its terms add up
+    if table.only_grows:
+        return _Finding(0, {})
     while (closing := _block_end(table, start, is_case)) is not None:
         at, found[at], span = closing
         is_case[at], start = False, at + 1
