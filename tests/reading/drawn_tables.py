@@ -61,6 +61,11 @@ def growth(random, n, k):
     return (rate ** np.arange(min(n, 25))[:, None] * random.integers(1, 5, k)).round()
 
 
+def inflation(random, n, k):
+    rates = random.normal(1.9, 0.15, (min(n, 20), 1)) + random.normal(0, 0.05, (min(n, 20), k))
+    return (100 * np.cumprod(rates, axis=0)).round()
+
+
 def straight_line(random, n, k):
     return np.arange(1, n + 1)[:, None] * random.integers(1, 4, k) + random.integers(0, 2, k)
 
@@ -88,7 +93,7 @@ def one_gap_filled_with_the_mean(random, n, k):
 
 KINDS = [
     *(small_integers, likert, sliders, counts, signed, measurements, sizes, ties, constant_columns),
-    *(time_series, growth, straight_line, one_at_the_mean, centre_points),
+    *(time_series, growth, inflation, straight_line, one_at_the_mean, centre_points),
     one_gap_filled_with_the_mean,
 ]
 STATISTICS = {

@@ -175,6 +175,10 @@ class Span:
         # In a series that doubles, every value is about the sum of those before it.
         doubles = (np.abs(2 * largest - size) <= 2 * miss + step / 2) & (not is_labelled)
         is_exact, is_near = is_exact & ~doubles & (m.size > 1), is_near & ~doubles
+        # Where one case makes up much of the sum, the next may well come near the whole of it.
+        is_steep = (largest > 0.4 * size) & (m.size > 5) & (miss > step * m.size**0.5 / 2)
+        if not is_labelled:
+            closeness, digits = (np.where(is_steep, d / 2, d) for d in (closeness, digits))
         found = _added(digits[is_exact])
         if is_near.any():  # columns that grow together miss together, so they are not added up
             found += closeness[is_near].min() * min(is_near.sum() ** 0.7, 2.5)

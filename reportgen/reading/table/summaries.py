@@ -248,8 +248,9 @@ def _foot(table: Table, end: int, span: Span, anchors: list[int]) -> _Finding:
             known[at] = max(own, likeness or 0)
     strangers = [at for at in foot if at not in known]
     whole = sum(known.values()) - sum(not signed[at] for at in strangers)
-    needed = 0 if not strangers else SURE if end in known and len(strangers) < 4 else 2 * SURE
-    if whole < DOUBTFUL or known[anchor] < needed:
+    needed = DOUBTFUL if not strangers else SURE if end in known else 2 * SURE
+    is_sound = (min(whole, known[anchor]) if strangers else whole) >= needed
+    if not is_sound or (strangers and table.only_grows):
         return _Finding(0, {})
     # Whatever else stands under a summary is seldom a case, and is none if it looks unlike one.
     is_foot = len(strangers) < end
