@@ -1,7 +1,8 @@
 """Turn a spreadsheet into a finished linear-regression report. Start at `analyze`."""
 
-from reportgen.api import Result, analyze, load
+from reportgen.api import Data, Result, analyze, load
 from reportgen.errors import (
+    Cancelled,
     DataError,
     LimitError,
     OutputError,
@@ -12,6 +13,8 @@ from reportgen.errors import (
 from reportgen.version import VERSION as __version__
 
 __all__ = [
+    "Cancelled",
+    "Data",
     "DataError",
     "LimitError",
     "OutputError",

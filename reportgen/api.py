@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import RequestError
+from reportgen.progress import Watcher, watched
 from reportgen.request.job import Job
 from reportgen.request.spec import FORMATS, make_spec
 from reportgen.words import nearest, series
@@ -16,27 +18,45 @@ from reportgen.words import nearest, series
 if TYPE_CHECKING:
     import pandas as pd
 
-    from reportgen.content.results import Results, Tabulated
     from reportgen.document.model import Table
+    from reportgen.output.produce import Product
+    from reportgen.topics.results import Reported, Results
+
+
+class Data:
+    """A data file that is read once, for any number of calls of `analyze`, from any thread.
+
+    Later changes to the file are not seen.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        from reportgen.reading.source import DataFile
+
+        self._path = _path(path).absolute()
+        self._file = DataFile(self._path)
 
 
 def analyze(
-    data: str | os.PathLike[str] | pd.DataFrame,
+    data: str | os.PathLike[str] | pd.DataFrame | Data,
     y: str | None = None,
     x: str | Iterable[str] | None = None,
     *,
     method: str | None = None,
     blocks: Sequence[tuple[str, Iterable[str]]] | None = None,
+    progress: Callable[[str], None] | None = None,
+    cancel: Event | None = None,
     **options: Any,
 ) -> Result:
     """Fit a regression and return its report.
 
     Args:
-        data: A DataFrame, or the path of a spreadsheet, CSV or .sav file.
+        data: A DataFrame, the path of a spreadsheet, CSV or .sav file, or a `Data`.
         y: The response: a column, or a transform such as "log(price)".
         x: The predictors. Leave it out to take every other column that can serve.
         method: "enter" (the default), "stepwise", "forward" or "backward".
         blocks: In place of `x`, (method, terms) pairs that are run in order.
+        progress: Is called with a few words at each step, here and in the result's `save`.
+        cancel: Once this is set, from any thread, the work stops with `Cancelled`.
         **options: The command's options, with underscores: `no_constant=True`, `id="Month"`.
 
     Raises:
@@ -54,12 +74,18 @@ def analyze(
         raise RequestError(
             "predict_frame", "predict takes a file. For a DataFrame, call the result's predict()."
         )
-    path, frame = _path_or_frame(data)
+    path, frame = (data._path, data._file) if isinstance(data, Data) else _path_or_frame(data)
     options |= {"y": y, "x": x, "method": method, "blocks": blocks, "data": path}
-    return _run(Job([make_spec(options)]), frame)
+    return _run(Job([make_spec(options)]), frame, Watcher(progress, cancel))
 
 
-def load(path: str | os.PathLike[str], **options: Any) -> Result:
+def load(
+    path: str | os.PathLike[str],
+    *,
+    progress: Callable[[str], None] | None = None,
+    cancel: Event | None = None,
+    **options: Any,
+) -> Result:
     """Run an analysis.toml or an SPSS syntax file. `options` override the file's own.
 
     >>> load("examples/study.toml", confidence=90).names  # doctest: +SKIP
@@ -73,7 +99,7 @@ def load(path: str | os.PathLike[str], **options: Any) -> Result:
     job = open_job(_path(path), options, column_names, on_frame=frame is not None)
     if frame is not None:
         job = job._replace(specs=[replace(spec, data=None) for spec in job.specs], overridden=True)
-    return _run(job, frame)
+    return _run(job, frame, Watcher(progress, cancel))
 
 
 def _path(value: Any) -> Path:
@@ -102,11 +128,12 @@ def _path_or_frame(data: Any) -> tuple[Path | None, pd.DataFrame | None]:
     return None, data
 
 
-def _run(job: Job, frame: pd.DataFrame | None) -> Result:
-    from reportgen.analysis.study import run_study
-    from reportgen.content.tabulate import tabulate
+def _run(job: Job, data: Any, watcher: Watcher) -> Result:
+    from reportgen.models.study import run_study
+    from reportgen.topics.results import Results
 
-    return Result(job, tabulate(run_study(job.specs, frame)))
+    with watched(watcher):
+        return Result(job, Results(run_study(job.specs, data)), watcher)
 
 
 def _frame_of(table: Table) -> pd.DataFrame:
@@ -130,8 +157,8 @@ class Result:
     rows under an extra first column, "analysis".
     """
 
-    def __init__(self, job: Job, results: Results) -> None:
-        self._job, self._results = job, results
+    def __init__(self, job: Job, results: Results, watcher: Watcher) -> None:
+        self._job, self._results, self._watcher = job, results, watcher
 
     @property
     def names(self) -> list[str]:
@@ -152,9 +179,7 @@ class Result:
     @property
     def notices(self) -> list[str]:
         """Every decision and doubt that the report records."""
-        study = self._results.study
-        notices = study.notices + [notice for a in study.analyses for notice in a.notices]
-        return list(dict.fromkeys(notice.text for notice in notices))
+        return list(dict.fromkeys(notice.text for notice in self._results.all_notices))
 
     def table(self, name: str) -> pd.DataFrame:
         """One table at full precision, with the keys of report.json as its columns.
@@ -163,10 +188,10 @@ class Result:
         >>> float(result.table("model_summary").loc[0, "r2"].round(3))
         0.963
         """
-        if name not in self.tables:
+        own = [(item, item.tables[name]) for item in self._results.analyses if name in item.tables]
+        if not own and name not in self._results.tables:
             hint = nearest(str(name), self.tables) or f" It has {series(self.tables, 40)}."
             raise RequestError("no_such_table", f'This result has no table "{name}".{hint}')
-        own = [(item, item.tables[name]) for item in self._results.analyses if name in item.tables]
         return self._stack(own) if own else _frame_of(self._results.tables[name])
 
     def predict(self, data: str | os.PathLike[str] | pd.DataFrame | dict[str, Any]) -> pd.DataFrame:
@@ -176,33 +201,31 @@ class Result:
         >>> result.predict({"x": [2, 9]})[["predicted", "extrapolated"]].round(1).values.tolist()
         [[3.8, False], [17.1, True]]
         """
-        from reportgen.analysis.predictions import predict_data
-        from reportgen.content.prediction_tables import predictions
+        import pandas as pd
+
+        from reportgen.models.new_rows import NewData
+        from reportgen.topics.predictions import predictions_table
 
         path, frame = _path_or_frame(data)
+        files: dict[Any, NewData] = {}
         tables = []
         for item in self._results.analyses:
             analysis = item.analysis
-            found = predict_data(path or frame, analysis.design, analysis.cases, analysis.spec)
-            tables.append((item, predictions(analysis, found)))
+            file = files.setdefault(analysis.spec, NewData(path or frame, analysis.spec))
+            tables.append((item, predictions_table(analysis, analysis.predict_file(file))))
         stacked = self._stack(tables)
         if not analysis.spec.by:
             return stacked
-        import pandas as pd
-
-        every = predict_data(
-            path or frame, analysis.design, analysis.cases, replace(analysis.spec, by=None)
-        )
-        stray = sorted(set(filter(None, every.rows)) - set(stacked["row"]))
+        stray = sorted(file.all_rows - set(stacked["row"]))
         notes = pd.DataFrame({"row": stray, "note": "It names no group that was fitted."})
         whole = pd.concat([stacked, notes] if stray else [stacked])
         return whole.sort_values("row", kind="stable", ignore_index=True)
 
-    def _stack(self, tables: Sequence[tuple[Tabulated, Table]]) -> pd.DataFrame:
+    def _stack(self, tables: Sequence[tuple[Reported, Table]]) -> pd.DataFrame:
         import pandas as pd
 
         frames = [_frame_of(table) for _, table in tables]
-        if not self._results.tables:
+        if not self._results.is_several:
             return frames[0]
         for (item, _), frame in zip(tables, frames, strict=True):
             frame.insert(0, "analysis", item.name)
@@ -219,12 +242,11 @@ class Result:
         from reportgen.output.delivery import deliver_one
         from reportgen.output.folder import Folder
         from reportgen.output.inputs import inputs_of
-        from reportgen.output.produce import produce
 
         target = _path(path)
         kind = target.suffix.lower().lstrip(".")
         if kind in FORMATS:
-            files, failure = produce(self._results, [kind])
+            files, failure = self._produce([kind])
             if files:
                 deliver_one(target, files[kind], inputs_of(self._job), force)
         elif kind and not target.is_dir():
@@ -235,14 +257,20 @@ class Result:
         else:
             folder, formats = Folder(self._job, target, force), self._job.specs[0].formats
             folder.check(formats)
-            files, failure = produce(self._results, formats)
+            files, failure = self._produce(formats)
             folder.write(self._results, files)
         if failure:
             raise failure
         return target
 
+    def _produce(self, formats: Sequence[str]) -> Product:
+        from reportgen.output.produce import produce
+
+        with watched(self._watcher):
+            return produce(self._results, formats)
+
     def __repr__(self) -> str:
-        from reportgen.content.terminal import summary_of
+        from reportgen.output.terminal import summary_of
 
         return summary_of(self._results)
 
@@ -250,8 +278,6 @@ class Result:
         """In a frame of its own, so that the report's styles and the notebook's stay apart."""
         from html import escape
 
-        from reportgen.output.produce import produce
-
-        page = escape(produce(self._results, ["html"]).files["html"].decode())
+        page = escape(self._produce(["html"]).files["html"].decode())
         style = "width:100%;height:80vh;border:1px solid #d5dae0;background:#fff"
         return f'<iframe title="Regression report" style="{style}" srcdoc="{page}"></iframe>'

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.progress import watcher
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer]
 Bools = NDArray[np.bool_]
@@ -21,10 +23,16 @@ WORTH_THREADS = 500_000
 
 def each(work: Callable[[Item], Answer], items: Iterable[Item], cells: int) -> list[Answer]:
     """Map in order, on threads when the job has enough `cells` to repay starting them."""
+    check = watcher().check
+
+    def checked(item: Item) -> Answer:
+        check()
+        return work(item)
+
     if cells < WORTH_THREADS:
-        return [work(item) for item in items]
+        return list(map(checked, items))
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        return list(pool.map(work, items))
+        return list(pool.map(checked, items))
 
 
 def each_blas(work: Callable[[Item], Answer], items: Iterable[Item], cells: int) -> list[Answer]:
@@ -34,7 +42,7 @@ def each_blas(work: Callable[[Item], Answer], items: Iterable[Item], cells: int)
     is a setting of the whole process, which is not ours to change.
     """
     if cells >= WORTH_THREADS and any(own["num_threads"] > 1 for own in _blas().info()):
-        return [work(item) for item in items]
+        cells = 0
     return each(work, items, cells)
 
 

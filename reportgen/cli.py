@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 
 from reportgen.arguments import make_parser
 from reportgen.errors import ReportgenError, SetupError
+from reportgen.progress import Watcher, watched
 from reportgen.request.command_text import decoded
 from reportgen.request.spec import convert
 
@@ -106,16 +107,16 @@ def _run(options: dict[str, Any]) -> int:
     formats, folder = job.specs[0].formats, Folder(job, job.folder, force, "output" in options)
     folder.check(formats)
     say = (lambda text: None) if quiet else _progress
-    with helpers_for(formats, job.specs[0]) as tasks:
-        from reportgen.analysis.study import run_study
-        from reportgen.content.tabulate import tabulate
+    with watched(Watcher(say)), helpers_for(formats, job.specs[0]) as tasks:
+        from reportgen.models.study import run_study
+        from reportgen.topics.results import Results
 
-        results = tabulate(run_study(job.specs, progress=say))
-        files, failure = produce_with(tasks, results, formats, say)
+        results = Results(run_study(job.specs))
+        files, failure = produce_with(tasks, results, formats)
         paths = folder.write(results, files)
     say("")
     if not quiet:
-        from reportgen.content.terminal import summary_of
+        from reportgen.output.terminal import summary_of
 
         done = f" The report is in {folder.path}." if paths else ""
         _print(summary_of(results, paths, folder.left_over(paths)), done)

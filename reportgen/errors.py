@@ -41,3 +41,7 @@ class OutputError(ReportgenError):
 
 class SetupError(OutputError):
     """The computer, not the request, is at fault: a library is missing or a disk is full."""
+
+
+class Cancelled(ReportgenError):
+    """The caller asked for the job to stop."""

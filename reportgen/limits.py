@@ -29,5 +29,10 @@ MODEL_CELLS = Limit(400_000_000, "cells (rows times columns)", "Use fewer rows o
 LEVELS = Limit(500, "levels", "Combine levels, or use --id if the column only names the rows.")
 GROUPS = Limit(1_000, "groups", "Combine groups, or pick some with --where.")
 STEPS = Limit(500, "steps", "Offer fewer terms, or set --max-steps.")
+RESAMPLED_CELLS = Limit(
+    10_000_000_000,
+    "cells (resamples times rows times coefficients)",
+    "Use fewer resamples, or HC3.",
+)
 LISTED_VALUES = Limit(100_000_000, "values", "Leave out --all-cases, or pick rows with --where.")
 WORKBOOK_ROWS = Limit(1_048_000, "rows", "Excel holds no more. Leave xlsx out of --formats.")

@@ -10,6 +10,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from reportgen.words import series
+
 # Noncharacters, which `names.tidy` removes from users' text.
 _OPEN, _INSTEAD, _CLOSE = "\ufde0", "\ufde1", "\ufde2"
 _PER_CASE = re.compile(f"{_OPEN}(.*?){_INSTEAD}(.*?){_CLOSE}", re.DOTALL)
@@ -43,7 +45,8 @@ class Remedy:
         """The remedy for someone at a terminal."""
         from reportgen.request.command_text import change_text
 
-        return f"To {self.action}, add {change_text(self.change)}."
+        verb = "use" if "y" in self.change else "add"  # a command has its response already
+        return f"To {self.action}, {verb} {change_text(self.change)}."
 
 
 @dataclass(frozen=True)
@@ -60,9 +63,15 @@ class Message:
         return replace(self, text=place + self.text)
 
     @property
+    def in_words(self) -> str:
+        """The message for the reader of a report, who has no command to type."""
+        actions = series((remedy.action for remedy in self.remedies), joint="or")
+        return f"{self.text} One could {actions}.".strip() if actions else self.text
+
+    @property
     def typed(self) -> str:
         """The message for someone at a terminal, who may see their own data."""
-        return disclosed(" ".join([self.text, *(remedy.typed for remedy in self.remedies)]))
+        return disclosed(" ".join([self.text, *(remedy.typed for remedy in self.remedies)]).strip())
 
 
 @dataclass(frozen=True)

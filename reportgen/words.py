@@ -39,7 +39,12 @@ def runs_of(rows: Any) -> tuple[Any, Any]:
 
 
 def row_list(rows: Sequence[int] | Any, most: int = 8) -> str:
-    """ "rows 2, 5–9 and 12": ascending sheet rows, with at most `most` runs spelled out."""
+    """ "rows 2, 5–9 and 12"."""
+    return f"{agree(len(rows), 'row', 'rows')} {row_numbers(rows, most)}"
+
+
+def row_numbers(rows: Sequence[int] | Any, most: int) -> str:
+    """ "2, 5–9 and 12": ascending sheet rows, with at most `most` runs spelled out."""
     import numpy as np
 
     numbers = np.asarray(rows)
@@ -52,7 +57,7 @@ def row_list(rows: Sequence[int] | Any, most: int = 8) -> str:
             parts += map(str, numbers[start:stop])
     if len(starts) > most:
         parts.append(f"{len(numbers) - starts[most]:,} more")
-    return f"{agree(len(numbers), 'row', 'rows')} {series(parts, len(parts))}"
+    return series(parts, len(parts))
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:
@@ -75,3 +80,8 @@ def column_letter(index: int) -> str:
 
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def joined(*parts: Any) -> str:
+    """Those of the sentences that are there, with a space between them."""
+    return " ".join(filter(None, parts))

@@ -14,9 +14,10 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import numpy as np
 from scipy import signal
 
-from reportgen.analysis.run import run_analysis
 from reportgen.data.dataset import Dataset, Source, Variable
+from reportgen.design.build import build_design
 from reportgen.design.model import model_of
+from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.request.spec import make_spec
 
 REPORTS = {20: 600, 50: 500, 200: 300, 2_000: 300, 100_000: 60}
@@ -65,7 +66,7 @@ def simulate(
     columns["y"] = 5 * k / np.sqrt(k + 0.2 * k * (k - 1)) + signal_part + error
     variables = {name: Variable(name, "number", values) for name, values in columns.items()}
     dataset, spec = Dataset(Source("simulated"), variables, np.arange(n) + 2), make_spec(options)
-    return run_analysis(dataset, model_of(dataset, spec), spec).diagnosis.verdicts
+    return LinearAnalysis(build_design(dataset, model_of(dataset, spec), spec), spec).verdicts
 
 
 def curve(size):

@@ -13,26 +13,65 @@ MAY_IMPORT = {
     "data": set(),
     "reading": {"request", "data"},
     "design": {"request", "data", "reading", "stats"},
-    "analysis": {"request", "data", "reading", "stats", "design"},
-    "content": {"request", "data", "reading", "stats", "design", "analysis", "document"},
+    "models": {"request", "data", "reading", "stats", "design"},
+    "topics": {"data", "design", "models", "document"},
+    "styles": {"request", "models", "topics", "document"},
+    "workbook": {"request", "data", "design", "models", "topics", "document"},
     "render": {"document"},
-    "output": {"request", "data", "reading", "analysis", "content", "render"},
+    "output": {
+        "request",
+        "data",
+        "reading",
+        "models",
+        "topics",
+        "styles",
+        "workbook",
+        "document",
+        "render",
+    },
 }
+PRESENTATION = ("topics", "styles", "workbook")
+
+
+def nodes_of(layer):
+    for path in (ROOT / "reportgen" / layer).rglob("*.py"):
+        yield from ((path.name, node) for node in ast.walk(ast.parse(path.read_bytes())))
 
 
 def imports_of(layer):
-    for path in (ROOT / "reportgen" / layer).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom):
-                yield from (f"{node.module}.{alias.name}" for alias in node.names)
-            elif isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
+    for _, node in nodes_of(layer):
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
 
 
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_imports_run_one_way(layer):
     used = {name.split(".")[1] for name in imports_of(layer) if name.startswith("reportgen.")}
     assert used & {*MAY_IMPORT, "cli", "api", "arguments"} <= MAY_IMPORT[layer] | {layer}
+
+
+@pytest.mark.parametrize("layer", PRESENTATION)
+def test_presentation_reads_finished_records_and_never_the_raw_fit(layer):
+    attributes = ((name, node) for name, node in nodes_of(layer) if isinstance(node, ast.Attribute))
+    raw = [
+        (name, ast.unparse(node))
+        for name, node in attributes
+        if (node.attr in ("fit", "cases", "steps") and ast.unparse(node.value).endswith("analysis"))
+        or (
+            (node.attr.startswith("_") and not node.attr.startswith(("__", "_replace", "_make")))
+            and ast.unparse(node.value) != "self"
+        )
+    ]
+    assert raw == []
+
+
+def test_only_the_screen_knows_whether_the_data_are_confidential():
+    nodes = (pair for layer in PRESENTATION for pair in nodes_of(layer))
+    assert {name for name, node in nodes if getattr(node, "attr", "") == "no_data"} == {
+        "results.py"
+    }
 
 
 def test_the_wheel_lists_every_package():

@@ -43,7 +43,7 @@ PRINTED = {
 
 def defined(result):
     """The Report, and the Tables by key of each analysis and then of the whole study."""
-    from reportgen.content.styles import build_report
+    from reportgen.styles.report import build_report
 
     results = result._results
     return build_report(results), [*(each.tables for each in results.analyses), results.tables]

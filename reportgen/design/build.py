@@ -12,7 +12,8 @@ import numpy as np
 from reportgen import limits
 from reportgen.arrays import Bools, Floats, Ints, each
 from reportgen.data.dataset import Dataset, LeftOut, Variable
-from reportgen.design.coding import LARGEST, Coding, Column, is_factor, learn, usable
+from reportgen.design.coding import LARGEST, Coding, Predictor, is_factor, learn, usable
+from reportgen.design.confidential import require_crowds
 from reportgen.design.levels import sort_values
 from reportgen.design.model import Model
 from reportgen.design.notices import coding_notices, gap_notice, reference_notices
@@ -38,7 +39,7 @@ class Design:
     dataset: Dataset
     model: Model
     response: Coding
-    columns: list[Column]
+    columns: list[Predictor]
     sample: Sample
     used: Ints
     held_out: Ints
@@ -77,6 +78,8 @@ def build_design(dataset: Dataset, model: Model, spec: Spec) -> Design:
     coded = dict(zip(pieces, each(code, pieces, len(used) * len(pieces)), strict=True))
     codings = {piece: coding for piece, (coding, _) in coded.items()}
     encoded = {piece: values for piece, (_, values) in coded.items()}
+    if spec.no_data:
+        require_crowds(model, codings, encoded, rows, dataset.names.find(spec.id or ""))
     columns = _columns(model, codings)
     limits.MODEL_CELLS.check(len(used) * len(columns), "The model")
     needed = _forced_columns(model, columns) + (not spec.no_constant)
@@ -89,7 +92,7 @@ def build_design(dataset: Dataset, model: Model, spec: Spec) -> Design:
     arrays = [*(column.values(encoded) for column in columns), encoded[model.response]]
     cells = len(used) * len(names)
     each(lambda j: _check_size(names[j], arrays[j], reach), range(len(names)), cells)
-    notices = [*model.notices, *ledger.notices, *coding_notices(model, codings, spec)]
+    notices = [*model.notices, *coding_notices(model, codings, spec)]
     notices += reference_notices(codings, references)
     fills = [valid_mean(array) for array in arrays] if spec.missing == "mean" else []
     for j, fill in enumerate(fills):
@@ -112,7 +115,7 @@ def build_design(dataset: Dataset, model: Model, spec: Spec) -> Design:
     )
 
 
-def _forced_columns(model: Model, columns: list[Column]) -> int:
+def _forced_columns(model: Model, columns: list[Predictor]) -> int:
     """How many columns the blocks enter without a test."""
     forced = {
         term
@@ -123,14 +126,20 @@ def _forced_columns(model: Model, columns: list[Column]) -> int:
     return sum(column.term in forced for column in columns)
 
 
+def filtered(dataset: Dataset, spec: Spec) -> Ledger:
+    """The rows that --drop-rows and --where leave."""
+    ledger = Ledger(dataset)
+    if spec.drop_rows:
+        ledger.drop(np.isin(dataset.rows, spec.drop_rows), "dropped", "Set aside by the analyst")
+    for condition in spec.where:
+        ledger.apply(dataset, condition, spec, "where", f"Does not meet {condition}")
+    return ledger
+
+
 def _choose_rows(
     dataset: Dataset, variables: list[Variable], spec: Spec
 ) -> tuple[Ledger, Bools, Bools]:
-    ledger = Ledger(dataset)
-    if spec.drop_rows:
-        ledger.drop(np.isin(dataset.rows, spec.drop_rows), "dropped", "Named by --drop-rows")
-    for condition in spec.where:
-        ledger.apply(dataset, condition, spec, "where", f"Does not meet {condition}")
+    ledger = filtered(dataset, spec)
     held_out = unanswered = np.zeros(len(dataset.rows), bool)
     for condition in spec.fit_where:
         reason = f"Outside {condition}: tested against the model, not fitted"
@@ -156,6 +165,9 @@ def _choose_rows(
             "no_weight",
             f"The weight {weights.name} is blank, zero or negative",
         )
+    if spec.cluster:
+        clusters = dataset[spec.cluster].as_levels.sound()
+        ledger.drop(np.isnan(clusters.values), "gap", f"No value for {clusters.name}")
     return ledger, held_out, unanswered
 
 
@@ -184,7 +196,7 @@ def _references(dataset: Dataset, variables: dict[Piece, Variable], spec: Spec) 
     return references
 
 
-def _columns(model: Model, codings: dict[Piece, Coding]) -> list[Column]:
+def _columns(model: Model, codings: dict[Piece, Coding]) -> list[Predictor]:
     """A factor with one level keeps one column of zeros, so that it is reported as constant."""
     choices = [
         [
@@ -197,7 +209,7 @@ def _columns(model: Model, codings: dict[Piece, Coding]) -> list[Column]:
     ]
     limits.MODEL_COLUMNS.check(sum(math.prod(map(len, term)) for term in choices), "The model")
     return [
-        Column(":".join(_part_name(*part) for part in parts), term, parts)
+        Predictor(":".join(_part_name(*part) for part in parts), term, parts)
         for term, options in enumerate(choices)
         for parts in product(*options)
     ]
@@ -235,3 +247,17 @@ def run_order(dataset: Dataset, column: str | None, positions: Ints) -> tuple[In
     variable = dataset[column].sound()
     values = sort_values(variable, pick(variable.values, positions))
     return np.argsort(values, kind="stable"), dataset.rows[positions[np.isnan(values)]]
+
+
+def cluster_numbers(dataset: Dataset, column: str, positions: Ints) -> Ints:
+    """The cluster of each of `positions`, counted from 0."""
+    variable = dataset[column].as_levels
+    distinct, numbers = np.unique(pick(variable.values, positions), return_inverse=True)
+    if len(distinct) < 2:
+        raise DataError(
+            "one_cluster",
+            f'"{variable.name}" is the same in every row used, so there is only one cluster. '
+            "Choose a column that tells the clusters apart.",
+            option="cluster",
+        )
+    return numbers

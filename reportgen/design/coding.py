@@ -88,7 +88,7 @@ class Coding:
         return values if self.reversible else self.encode(values)
 
 
-class Column(NamedTuple):
+class Predictor(NamedTuple):
     """One predictor column: a product of numbers, and of 0/1 marks for levels."""
 
     name: str

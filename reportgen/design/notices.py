@@ -7,45 +7,50 @@ from reportgen.data.dataset import Variable
 from reportgen.design.coding import Coding
 from reportgen.design.levels import level_position
 from reportgen.design.model import Model
-from reportgen.messages import Notice
+from reportgen.messages import Notice, Remedy
 from reportgen.request.spec import Spec
 from reportgen.request.terms import Piece
 from reportgen.words import count, row_list, series
 
 
 def coding_notices(model: Model, codings: dict[Piece, Coding], spec: Spec) -> list[Notice]:
-    texts = []
+    notices = []
+
+    def note(code: str, column: str, text: str) -> None:
+        notices.append(Notice(code, text, "model", facts={"column": column}))
+
     for piece, coding in codings.items():
-        name = coding.variable.name
+        variable, name = coding.variable, coding.variable.name
         if coding.levels[1:]:
             text = f'Each level of "{name}" is compared with "{coding.levels[0]}".'
             if spec.no_constant:
                 text += " With no constant, that level's line is forced through the origin."
-            texts.append(text)
-        elif coding.variable.is_time:
-            texts.append(f'The times in "{name}" are counted as fractions of a day, as in Excel.')
-        elif coding.variable.kind == "date":
-            texts.append(f'"{name}" is counted in days since 30 December 1899, as in Excel.')
-        elif (
-            len(coding.variable.value_labels) > 2 and piece != model.response and not coding.levels
-        ):
-            texts.append(
-                f'"{name}" has value labels but was used as a number, as SPSS uses it. To compare '
-                f"its categories, write factor({name})."
+            note("reference_level", name, text)
+        elif variable.is_time:
+            text = f'The times in "{name}" are counted as fractions of a day, as in Excel.'
+            note("time_as_number", name, text)
+        elif variable.kind == "date":
+            text = f'"{name}" is counted in days since 30 December 1899, as in Excel.'
+            note("date_as_number", name, text)
+        elif len(variable.value_labels) > 2 and piece != model.response and not coding.levels:
+            text = (
+                f'"{name}" has value labels but was used as a number, as SPSS uses it. The term '
+                f"factor({name}) would compare its categories."
             )
+            note("labelled_as_number", name, text)
     if not codings[model.response].reversible:
-        texts.append(
+        text = (
             f"{model.response.name} is a power of values of both signs and cannot be undone, so "
             "predictions and jackknife errors stay on its scale."
         )
+        note("irreversible_response", model.response.column, text)
     present = {term.identity for term in model.terms}
     for term in (term for term in model.terms if term.pieces[1:]):
         if absent := [piece.name for piece in term.pieces if (piece,) not in present]:
-            texts.append(
-                f"The product {term.name} is fitted without {series(absent)} alone. Write "
-                f"{'*'.join(piece.name for piece in term.pieces)} to include its parts."
-            )
-    return [Notice("coding", text, "model") for text in dict.fromkeys(texts)]
+            text = f"The product {term.name} is fitted without {series(absent)} alone."
+            remedy = Remedy("include its parts", {"blocks": [("enter", absent)]})
+            notices.append(Notice("bare_product", text, "model", remedies=(remedy,)))
+    return list(dict.fromkeys(notices))
 
 
 def reference_notices(codings: dict[Piece, Coding], references: dict[str, str]) -> list[Notice]:
@@ -78,14 +83,15 @@ def gap_notice(rule: str, encoded: dict[Piece, Floats], rows: Ints) -> list[Noti
 
 def order_notices(variable: Variable, in_order: Ints, blank_rows: Ints) -> list[Notice]:
     """About the --order column, given the positions of the cases in run order."""
-    values, texts = variable.values[in_order], []
+    values, texts = variable.values[in_order], {}
     if len(blank_rows):
-        texts.append(
+        texts["order_gaps"] = (
             f'"{variable.name}" is blank in {row_list(blank_rows)}, put last in the run order.'
         )
     if repeats := int(np.count_nonzero(values[1:] == values[:-1])):
-        texts.append(
+        texts["order_ties"] = (
             f'"{variable.name}" repeats an earlier value in {count(repeats, "row")}. In the run '
             "order, rows with the same value stand together, in the order of the file."
         )
-    return [Notice("run_order", text, "rows") for text in texts]
+    facts = {"column": variable.name}
+    return [Notice(code, text, "rows", facts=facts) for code, text in texts.items()]

@@ -12,7 +12,6 @@ from reportgen.arrays import Bools, Floats, Ints
 from reportgen.data.dataset import Dataset, LeftOut, Variable
 from reportgen.design.levels import level_position, ranks
 from reportgen.errors import RequestError
-from reportgen.messages import Notice
 from reportgen.names import Names, tidy
 from reportgen.reading.values.typed import read_period, read_typed
 from reportgen.request.conditions import COMPARE, Condition, parse_condition
@@ -29,7 +28,6 @@ class Ledger:
         self.rows = dataset.rows
         self.kept = np.ones(len(dataset.rows), bool)
         self.left_out = list(dataset.skipped)
-        self.notices: list[Notice] = []
 
     def drop(self, rows: Bools, code: str, reason: str) -> Bools:
         """Leave `rows` out, and return those of them that were still in."""

@@ -35,7 +35,7 @@ class Column:
 
     A `stub` names its row. A stub that `groups` rows is shown only where its value changes.
     Highlights are tried in order. A column that is not `printed` stays off the page, but is in
-    the workbook and report.json.
+    the workbook and report.json. A `per_case` column gives values of single cases.
     """
 
     key: str
@@ -48,6 +48,7 @@ class Column:
     groups: bool = False
     highlights: Sequence[Highlight] = ()
     printed: bool = True
+    per_case: bool = False
 
     @property
     def is_for_writing(self) -> bool:
@@ -69,8 +70,8 @@ class Table:
 
     `excerpt` lists the rows that a page shows when all would be too many to read, and
     `excerpt_note` says so. A `legend` is a note on the whole printed table.
-    `sheet` names its sheet in the workbook. A `per_case` table has one
-    row for each case, and may be very long.
+    `sheet` names its sheet in the workbook. A `per_case` table gives values of single cases, and
+    a confidential report has the table `instead`, or none.
     """
 
     key: str
@@ -83,6 +84,7 @@ class Table:
     legend: str = ""
     sheet: str = ""
     per_case: bool = False
+    instead: Table | None = None
     numbered: bool = True
 
     def __len__(self) -> int:
@@ -104,12 +106,16 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
-    """`reading` says what the picture shows, and is its alternative text."""
+    """`reading` says what the picture shows, and is its alternative text.
+
+    A figure is taken to show single cases unless it says that it does not.
+    """
 
     title: str
     chart: Chart
     reading: str
     numbered: bool = True
+    per_case: bool = True
 
 
 class Paragraph(NamedTuple):

@@ -22,7 +22,12 @@ class Difference(NamedTuple):
 
 
 def differences(stored: Record, repeated: Record, edition: int) -> list[Difference]:
-    pairs = [*zip(stored["analyses"], repeated["analyses"], strict=True), (stored, repeated)]
+    """An analysis that is no longer there has lost every table."""
+    again, gone = {own["name"]: own for own in repeated["analyses"]}, {"tables": {}, "errors": ""}
+    pairs = [
+        *((old, again.get(old["name"], gone)) for old in stored["analyses"]),
+        (stored, repeated),
+    ]
     found = []
     for old, new in pairs:
         for table, rows in old["tables"].items():

@@ -16,6 +16,7 @@ Record = Mapping[str, Any]
 
 # In place of keys: any figure of the table, its number of rows, or its absence.
 WHOLE = ("*",)
+ANY_TABLE = "*"
 
 
 class Correction(NamedTuple):
@@ -32,7 +33,7 @@ class Correction(NamedTuple):
     when: Callable[[Record, Record], bool] = lambda stored, repeated: True
 
     def covers(self, table: str, key: str) -> bool:
-        keys = self.tables.get(table, ())
+        keys = self.tables.get(table, self.tables.get(ANY_TABLE, ()))
         return keys == WHOLE or key in keys or key.partition("[")[0] in keys
 
 
@@ -45,7 +46,75 @@ class NewRows(NamedTuple):
     values: tuple[Any, ...]
 
 
-CORRECTIONS: list[Correction] = []
+def _is_robust(stored: Record, repeated: Record) -> bool:
+    return any(
+        own["errors"] not in ("ordinary", "") for own in repeated.get("analyses", [repeated])
+    )
+
+
+def _had_no_robust_errors(stored: Record, repeated: Record) -> bool:
+    return any(row["se"] is None for row in stored["tables"]["robust_coefficients"])
+
+
+def _is_confidential(stored: Record, repeated: Record) -> bool:
+    return "cases" not in stored["tables"]
+
+
+def _lost_a_group(stored: Record, repeated: Record) -> bool:
+    """Under --no-data, which the lack of a table of cases shows."""
+    olds = stored.get("analyses", [stored])
+    is_lost = len(olds) > len(repeated.get("analyses", [repeated] if repeated["tables"] else []))
+    return is_lost and _is_confidential(olds[0], repeated)
+
+
+def _is_read_differently(stored: Record, repeated: Record) -> bool:
+    def data(record: Record) -> list[Any]:
+        tables = (own["tables"] for own in record.get("analyses", [record]))
+        rows = (row for own in tables for row in own.get("descriptives", ()))
+        return [(row["term"], row["n"], f"{row['sd'] or 0:.6e}") for row in rows]
+
+    return data(stored) != data(repeated)
+
+
+_LIMITS = ("low", "high", "mean_low", "mean_high", "outside")
+CORRECTIONS: list[Correction] = [
+    Correction(
+        2,
+        {ANY_TABLE: WHOLE},
+        "A confidential report no longer fits a group whose model would give a case's values away.",
+        _lost_a_group,
+    ),
+    Correction(
+        2,
+        {ANY_TABLE: WHOLE},
+        "The same file is now read differently: totals, workings, gaps or durations were misread.",
+        _is_read_differently,
+    ),
+    Correction(
+        2,
+        {
+            "effects": ("low", "high", "p"),
+            **dict.fromkeys(("predictions", "prediction_total"), _LIMITS),
+            **dict.fromkeys(("without_outlying", "without_influential"), ("all_p", "p")),
+            **dict.fromkeys(("comparison", "coefficient_comparison"), ("p",)),
+        },
+        "These ranges and tests now use robust errors where those were asked for, or where a check "
+        "finds unequal spread or linked rows.",
+        _is_robust,
+    ),
+    Correction(
+        2,
+        {"robust_coefficients": ("se", "t", "p", "changed")},
+        "A row of leverage 1 now leaves undefined only the HC3 errors that rest on it.",
+        _had_no_robust_errors,
+    ),
+    Correction(
+        2,
+        dict.fromkeys(("without_outlying", "without_influential", "prediction_total"), WHOLE),
+        "A confidential report now leaves out figures from which one case's values follow.",
+        _is_confidential,
+    ),
+]
 NEW_ROWS: list[NewRows] = []
 
 

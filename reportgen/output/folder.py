@@ -28,7 +28,7 @@ from reportgen.request.spec import FORMATS, OPTIONS, Spec, make_spec
 from reportgen.words import quoted
 
 if TYPE_CHECKING:
-    from reportgen.content.results import Results
+    from reportgen.topics.results import Results
 
 REPORTS = tuple(f"report.{kind}" for kind in FORMATS)
 
@@ -53,10 +53,15 @@ def open_job(
 
 def figures_digest(results: Results) -> str:
     """The final models to eight digits, which rounding on another computer leaves alone."""
-    figures = [
-        [a.n, *a.coefficient_names(), *(f"{v:.7e}" for v in (*a.fit.b, *a.fit.se, a.fit.r2))]
-        for a in results.study.analyses
-    ]
+    figures = []
+    for analysis in results.study.analyses:
+        final = analysis.final
+        numbers = [
+            *(c.b for c in final.coefficients),
+            *(c.se for c in final.coefficients),
+            final.r2,
+        ]
+        figures.append([analysis.n, *final.names, *(f"{value:.7e}" for value in numbers)])
     return digest(repr(figures).encode())
 
 
@@ -79,12 +84,12 @@ class Folder:
             return []
         dataset = results.study.dataset
         files = {f"report.{kind}": content for kind, content in made.items()}
-        witness = witness_of(self.job.specs, dataset)
+        witness = witness_of(results.study.specs, dataset)
         with holding(self.path, create=True):
             self._check(list(files), dataset.source.sheet)
             stale = self._stale(list(files))
             if not self._keeps_analysis_file():
-                specs = [replace(spec, output=self.path) for spec in self.job.specs]
+                specs = [replace(spec, output=self.path) for spec in results.study.specs]
                 text = write_analysis_file(specs, self.path, witness.brief() if witness else None)
                 files[ANALYSIS_FILE] = text.encode()
             delivered: dict[str, Any] = {ANALYSIS_FILE: digest_of(self.path / ANALYSIS_FILE)}

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from reportgen.errors import SetupError
 from reportgen.output.worker import PAGED, Helpers, helpers_for
+from reportgen.progress import announce
 
 if TYPE_CHECKING:
-    from reportgen.content.results import Results
+    from reportgen.topics.results import Results
 
 
 class Product(NamedTuple):
@@ -28,27 +29,26 @@ def produce_with(
     helpers: Helpers,
     results: Results,
     formats: Sequence[str],
-    say: Callable[[str], None] = lambda text: None,
 ) -> Product:
     """Each format's libraries are imported only when it is asked for."""
     files, failure = {}, None
     if PAGED & set(formats):
-        from reportgen.content.styles import build_report
         from reportgen.output.pages import Pages
+        from reportgen.styles.report import build_report
 
-        say("Writing the report")
+        announce("Writing the report")
         report = build_report(results)
         pages = Pages(helpers, report, results.study.spec.template)
     if "pdf" in formats:
         typeset = pages.start_pdf()
     if "xlsx" in formats:
-        from reportgen.content.workbook import build_workbook
         from reportgen.render.xlsx.book import render_xlsx
+        from reportgen.workbook import build_workbook
 
-        say("Writing the workbook")
+        announce("Writing the workbook")
         files["xlsx"] = render_xlsx(build_workbook(results))
     if "json" in formats:
-        from reportgen.content.record import record_of
+        from reportgen.output.record import record_of
         from reportgen.render.json import render_json
 
         files["json"] = render_json(record_of(results))
@@ -59,7 +59,7 @@ def produce_with(
     if "html" in formats:
         files["html"] = pages.html()
     if "pdf" in formats:
-        say("Typesetting the PDF")
+        announce("Typesetting the PDF")
         try:
             files["pdf"] = typeset()
         except SetupError as error:

@@ -9,21 +9,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from reportgen.analysis.study import run_study
-from reportgen.content.record import record_of
-from reportgen.content.tabulate import tabulate
 from reportgen.errors import DataError, ReportgenError, RequestError
+from reportgen.models.study import run_study
 from reportgen.output import corrections
 from reportgen.output.compare import Difference, coefficients_corrected, differences
 from reportgen.output.delivery import unfinished
 from reportgen.output.folder import REPORTS, figures_digest
 from reportgen.output.inputs import input_digests
 from reportgen.output.manifest import MANIFEST, digest_of, read_manifest
+from reportgen.output.record import record_of
 from reportgen.output.room import has_owner_file, is_held
 from reportgen.reading.source import column_names
 from reportgen.render.json import render_json
 from reportgen.request.analysis_file import ANALYSIS_FILE
 from reportgen.request.job import Job, load_job
+from reportgen.topics.results import Results
 from reportgen.words import series
 
 # Each input's key in the manifest, its subject, and the words for it.
@@ -132,12 +132,15 @@ def _inputs(job: Job, run: dict[str, Any]) -> Iterator[Finding]:
 
 def _figures(job: Job, folder: Path, run: dict[str, Any], is_intact: bool) -> list[Finding]:
     """A correction accounts for a difference only if what the figures rest on `is_intact`."""
-    try:
-        results = tabulate(run_study(job.specs))
-    except ReportgenError as error:
-        return [Finding("Figures", "changed", f"The analysis can no longer be repeated. {error}")]
     ours, recorded = corrections.edition(), run.get("edition", 1)
     theirs = recorded if is_intact and type(recorded) is int else ours
+    try:
+        results = Results(run_study(job.specs))
+    except ReportgenError as error:
+        if theirs < ours:
+            text = f"Its inputs are the same, but a later release stops at them. {error}"
+            return [Finding("Figures", "unread", text)]
+        return [Finding("Figures", "changed", f"The analysis can no longer be repeated. {error}")]
     has_json = "report.json" in run["files"]
     if not has_json and figures_digest(results) == run.get("figures"):
         return [Finding("Figures", "ok", "The final coefficients are unchanged.")]

@@ -57,7 +57,9 @@ def load_job(path: Path, options: Mapping[str, Any], columns_of: Callable[..., l
             "data_twice", "--data goes with a .toml or .sps file. Name the data file only once."
         )
     else:
-        return Job([make_spec(given | {"data": path})])
+        return Job(
+            [make_spec({name: given[name] for name in given.keys() - dropped} | {"data": path})]
+        )
     # Other data make another report, which must not replace the one that the file belongs to.
     dropped |= {"output"} if "data" in given else set()
     for own in stored:

@@ -105,7 +105,12 @@ class Spec:
     alpha: float = _option(0.05, "model", "number", "P",
         "the significance level of every test", within=(0, 0.5))
     robust: str | None = _option(None, "model", "choice", "KIND",
-        "add robust standard errors", ("hc3", "hac"))
+        "the kind of robust errors (chosen by the checks if not given)", ("hc3", "hac", "none"))
+    cluster: str | None = _option(None, "model", "text", "COLUMN",
+        "allow for rows that share a value of this column, such as a site")
+    bootstrap: int | None = _option(None, "model", "count", "N",
+        "take intervals from this many resamples, such as 5000", within=(99, 100_001))
+    seed: int = _option(1, "model", "count", "S", "the seed of the resamples", within=(-1, 1e15))
     casewise: float = _option(3.0, "model", "number", "SD",
         "list the cases whose standardized residual is beyond this", within=_POSITIVE)
 
@@ -224,12 +229,37 @@ def make_spec(options: Mapping[str, Any]) -> Spec:
                 "and write a decimal one with a point.",
                 option=name,
             )
-    if spec.missing == "pairwise" and spec.robust:
+    _check_errors(spec)
+    return spec
+
+
+def _check_errors(spec: Spec) -> None:
+    robust = spec.robust in ("hc3", "hac")
+    others = [name for name in ("cluster", "bootstrap") if getattr(spec, name)]
+    if robust and others:
+        raise RequestError(
+            "two_kinds_of_error",
+            f"A report has one kind of standard error, and {spec.robust} is another kind than "
+            f"{others[0]}.",
+            Remedy(f"use {others[0]} errors", {"robust": None}),
+            Remedy(f"use {spec.robust} errors", dict.fromkeys(others)),
+            option="robust",
+        )
+    if spec.missing == "pairwise" and (robust or others):
         raise RequestError(
             "robust_pairwise",
-            "--robust needs complete rows. Use --missing listwise or mean with it.",
+            "Robust, clustered and bootstrap errors need complete rows.",
+            Remedy("use the complete rows only", {"missing": "listwise"}),
+            option="missing",
         )
-    return spec
+    fewest = math.ceil(2 / min(spec.alpha, 1 - spec.confidence / 100))
+    if spec.bootstrap and spec.bootstrap < fewest:
+        raise RequestError(
+            "few_resamples",
+            f"{spec.bootstrap:,} resamples cannot show so small a tail as this confidence or "
+            f"significance level needs. That takes at least {fewest:,}.",
+            option="bootstrap",
+        )
 
 
 def amended(spec: Spec, change: Mapping[str, Any]) -> Spec:

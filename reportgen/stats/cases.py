@@ -11,14 +11,8 @@ import numpy as np
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.stats.distributions import ratio, t_p
 from reportgen.stats.fit import Fit
+from reportgen.stats.robust import WHOLE_LEVERAGE, Scores
 from reportgen.stats.sample import Sample, over_blocks
-
-_WHOLE_LEVERAGE = 1 - 1e-9
-
-
-class Refit(NamedTuple):
-    b: Floats
-    p: Floats
 
 
 class Summary(NamedTuple):
@@ -99,7 +93,7 @@ class Cases:
     @cached_property
     def decisive(self) -> Bools:
         """Leverage 1: without this case the model cannot be fitted."""
-        return self.leverage > _WHOLE_LEVERAGE
+        return self.leverage > WHOLE_LEVERAGE
 
     def _room(self, rows: Any = slice(None)) -> Floats:
         """1 - h, in a new array that the caller may overwrite: fresh memory is slow to get."""
@@ -204,19 +198,32 @@ class Cases:
     def bonferroni_p(self, row: int) -> float:
         return float(min(self.sample.n * t_p(self.deleted_studentized[row], self.fit.df - 1), 1))
 
-    def without(self, rows: Ints) -> Refit | None:
+    @property
+    def scores(self) -> Scores:
+        fit, unit = self.fit, self.fit.s or 1
+
+        def at(rows: Any) -> tuple[Floats, Floats]:
+            return self.basis_at(rows), self.weighted_residual[rows] / unit
+
+        return Scores(fit.b, fit.root, fit.s, self.sample.n, at)
+
+    def without(self, rows: Ints) -> Scores | None:
         """The fit without `rows`, or None if the other rows cannot support it."""
         basis, residual = self.basis_at(rows), self.weighted_residual[rows]
         values, vectors = np.linalg.eigh(np.eye(len(basis)) - basis @ basis.T)
         df = self.fit.df - len(rows)
-        if df < 1 or values.min(initial=1) < 1 - _WHOLE_LEVERAGE:
+        if df < 1 or values.min(initial=1) < 1 - WHOLE_LEVERAGE:
             return None
         half = vectors / np.sqrt(values)
         root, pull = self.fit.root @ half, half.T @ (basis @ residual)
-        b = self.fit.b - root @ pull
         sse = max(self.fit.sse - residual @ residual - pull @ pull, 1e-15 * self.fit.sse)
-        se = np.sqrt(sse / df) * np.hypot.reduce(root, axis=1, initial=0)
-        return Refit(b, t_p(ratio(b, se), df))
+        s, kept = float(np.sqrt(sse / df)), np.delete(np.arange(self.sample.n), rows)
+
+        def at(places: Any) -> tuple[Floats, Floats]:
+            own = half.T @ self.basis_at(kept[places])
+            return own, (self.weighted_residual[kept[places]] + pull @ own) / s
+
+        return Scores(self.fit.b - root @ pull, root, s, len(kept), at)
 
     def partial_regression(self, rows: Ints) -> tuple[Floats, Floats]:
         """Each predictor and the response, with the other predictors taken out of both."""

@@ -1,6 +1,6 @@
 """Tail areas and quantiles, from scipy.special, which loads far faster than scipy.stats."""
 
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from scipy import special
@@ -42,6 +42,24 @@ def chi2_p(value: Any, df: float) -> Any:
 
 def chi2_critical(alpha: float, df: float) -> float:
     return float(special.chdtri(df, alpha))
+
+
+class Test(NamedTuple):
+    """Any significance test. A "bound" has no statistic: its p is Bonferroni's, from several t.
+
+    `effect` is the share of variation that a departure explains, less that due to chance.
+    """
+
+    statistic: Literal["t", "F", "chi2", "W", "bound"]
+    value: float
+    p: float
+    df: tuple[int, ...] = ()
+    effect: float = 0.0
+
+    def critical(self, alpha: float) -> float:
+        """NaN where only p decides."""
+        quantile: Any = {"t": t_critical, "F": f_critical, "chi2": chi2_critical}
+        return quantile[self.statistic](alpha, *self.df) if self.df else np.nan
 
 
 normal_cdf = special.ndtr

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.stats.distributions import f_p, ratio, t_critical, t_p
+from reportgen.stats.distributions import Test, f_p, ratio
 from reportgen.stats.triangle import ROUNDING, Triangle, upper_factor
 
 # However badly the data are conditioned, a fit that misses more of SST than this is not perfect.
@@ -26,6 +26,10 @@ class FTest(NamedTuple):
     def p(self) -> float:
         return float(f_p(self.f, self.df1, self.df2))
 
+    @property
+    def finished(self) -> Test:
+        return Test("F", self.f, self.p, (self.df1, self.df2))
+
 
 class Criteria(NamedTuple):
     akaike: float
@@ -36,7 +40,7 @@ class Criteria(NamedTuple):
 
 @dataclass(frozen=True)
 class Fit:
-    """`b`, `se`, `t` and `p` start with the constant, if there is one; `beta` and `vif` do not.
+    """`b` and `se` start with the constant, if there is one; `beta` and `vif` do not.
 
     `inverse` is R⁻¹ for the unit-length predictors, and `unexplained` is SSE/SST, which is
     exactly zero for a fit that is perfect to rounding.
@@ -147,14 +151,6 @@ class Fit:
         return self.s * self.unit_se
 
     @cached_property
-    def t(self) -> Floats:
-        return ratio(self.b, self.se)
-
-    @cached_property
-    def p(self) -> Floats:
-        return t_p(self.t, self.df)
-
-    @cached_property
     def zero_order(self) -> Floats:
         return self.triangle.correlations[list(self.columns), -1]
 
@@ -173,10 +169,6 @@ class Fit:
         magnification = self.triangle.magnification
         size = magnification[-1] + np.abs(self.beta) @ magnification[list(self.columns)]
         return min(float((ROUNDING * size) ** 2), _MOST_NOISE)
-
-    def interval(self, confidence: float) -> tuple[Floats, Floats]:
-        margin = t_critical(1 - confidence / 100, self.df) * self.se
-        return self.b - margin, self.b + margin
 
     def coefficient_correlations(self) -> Floats:
         unit = self.root / self.unit_se[:, None]

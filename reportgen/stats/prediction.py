@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.arrays import Bools, Floats
-from reportgen.stats.cases import basis_of, centred_rows
-from reportgen.stats.distributions import ratio, t_critical
+from reportgen.stats.cases import centred_rows
+from reportgen.stats.distributions import ratio
 from reportgen.stats.fit import Fit
 from reportgen.stats.projection import Projection
 from reportgen.stats.sample import Sample
@@ -15,16 +15,17 @@ from reportgen.stats.sample import Sample
 # Seven-point Gauss-Hermite quadrature for the standard normal distribution.
 _NODES, _MASS = np.polynomial.hermite_e.hermegauss(7)
 _MASS = _MASS / _MASS.sum()
+# How far a new row may miss an exact dependence, as a share of the column's size.
+DEPENDENCE_SLACK = 1e-6
 
 
-class Forecast(NamedTuple):
-    """`basis` (p by m) times its transpose, times s², is the covariance of the estimates."""
+class Dependence(NamedTuple):
+    """In the data, `column` is `mean` plus `slopes` times the model's centred columns."""
 
-    estimate: Floats
-    basis: Floats
-    leverage: Floats
-    mean_margin: Floats
-    margin: Floats
+    column: int
+    mean: float
+    size: float
+    slopes: Floats
 
 
 class Total(NamedTuple):
@@ -40,38 +41,30 @@ def estimates(fit: Fit, sample: Sample) -> Floats:
     return estimate
 
 
-def forecast(
-    fit: Fit, rows: Sample, weights: Floats, runs: int | Floats, confidence: float
-) -> Forecast:
-    """`rows` is unweighted; `margin` is for the mean of `runs` future cases with `weights`."""
-    basis = basis_of(fit, rows)
-    leverage = np.einsum("ij,ij->j", basis, basis)
-    reach = t_critical(1 - confidence / 100, fit.df) * fit.s
-    return Forecast(
-        estimate=estimates(fit, rows),
-        basis=basis,
-        leverage=leverage,
-        mean_margin=reach * np.sqrt(leverage),
-        margin=reach * np.sqrt(leverage + 1 / (runs * weights)),
-    )
-
-
-def estimable(fit: Fit, columns: Sequence[int], rows: Sample, values: Floats) -> Bools:
-    """Whether new rows obey the exact dependence that kept `columns` out of the fit.
-
-    `values` has a row for each of `columns`. Where they do not, as in an empty cell of a
-    product of factors, the estimate depends on which column happened to be left out.
-    """
+def dependences(fit: Fit, columns: Sequence[int]) -> list[Dependence]:
+    """For those of `columns` that the model's own columns imply exactly."""
     triangle, projection = fit.triangle, Projection.onto(fit.triangle, fit.columns)
-    centred = centred_rows(fit, rows, slice(None))[fit.constant :] / fit.lengths[:, None]
-    obeys = np.ones(rows.n, bool)
-    for column, own in zip(columns, values, strict=True):
-        if not projection.tolerance[column]:
-            mean, length = triangle.mean[column], triangle.length[column]
-            implied = mean + length * (projection.weights[:, column] @ centred)
-            size = np.abs(own) + abs(mean) + length / np.sqrt(triangle.weight)
-            obeys &= ~(np.abs(own - implied) > 1e-6 * size)
-    return obeys
+    return [
+        Dependence(
+            j,
+            mean=float(triangle.mean[j]),
+            size=float(abs(triangle.mean[j]) + triangle.length[j] / np.sqrt(triangle.weight)),
+            slopes=triangle.length[j] * projection.weights[:, j] / fit.lengths,
+        )
+        for j in columns
+        if not projection.tolerance[j]
+    ]
+
+
+def obeys(fit: Fit, dependence: Dependence, rows: Sample, values: Floats) -> Bools:
+    """Whether new rows, whose dependent column holds `values`, keep to the dependence.
+
+    Where they do not, as in an empty cell of a product of factors, the estimate depends on which
+    column happened to be left out.
+    """
+    centred = centred_rows(fit, rows, slice(None))[fit.constant :]
+    miss = np.abs(values - dependence.mean - dependence.slopes @ centred)
+    return ~(miss > DEPENDENCE_SLACK * (np.abs(values) + dependence.size))
 
 
 def total_of(
@@ -79,12 +72,14 @@ def total_of(
     estimate: Floats,
     basis: Floats,
     weights: Floats,
-    confidence: float,
+    error: Callable[[Floats], Floats],
+    t: float,
     restore: Callable[[Floats], Floats],
     lognormal: bool = False,
 ) -> Total:
     """The sum of the rows' future values. Their errors share the coefficients' error.
 
+    `error` gives the standard error of each column of a basis, and `t` is the critical value.
     `restore` undoes the response's transform. Each row's mean, variance and slope in the
     original units come from Gauss-Hermite quadrature, which is exact when it is linear.
     A sum of `lognormal` values is skewed, and takes the lognormal of its mean and variance.
@@ -93,8 +88,8 @@ def total_of(
     means = _MASS @ values
     deviations, total = values - means, float(means.sum())
     shared = basis @ ((_MASS * _NODES) @ deviations * np.sqrt(weights))
-    sd = np.sqrt((_MASS @ deviations**2).sum() + shared @ shared)
-    t = t_critical(1 - confidence / 100, fit.df)
+    common = error(shared[:, None])[0] / (fit.s or 1)
+    sd = np.hypot(np.sqrt((_MASS @ deviations**2).sum()), common)
     if not lognormal:
         return Total(total, low=float(total - t * sd), high=float(total + t * sd))
     variance = np.log1p(ratio(sd, total) ** 2)

@@ -1,28 +1,17 @@
 """Tests of normality, equal variance and linearity. An untestable case gives None."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
 from reportgen.arrays import Floats
 from reportgen.stats import distributions as tails
 from reportgen.stats.cases import Cases, centred_rows
+from reportgen.stats.distributions import Test
 from reportgen.stats.sample import Sample, over_blocks
 from reportgen.stats.selection import full_model
 from reportgen.stats.triangle import triangle_of
 
 SHAPIRO_UP_TO = 5000
-
-
-class Test(NamedTuple):
-    """`effect` is the share of variation that the departure explains, less that due to chance."""
-
-    name: str
-    value: float
-    p: float
-    df: tuple[int, ...] = ()
-    effect: float = 0.0
 
 
 def shape_of(values: Floats) -> tuple[float, float]:
@@ -38,7 +27,7 @@ def shape_of(values: Floats) -> tuple[float, float]:
 
 def jarque_bera(n: int, skewness: float, kurtosis: float) -> Test:
     value = n / 6 * (skewness**2 + kurtosis**2 / 4)
-    return Test("jarque_bera", value, float(tails.chi2_p(value, 2)), (2,))
+    return Test("chi2", value, float(tails.chi2_p(value, 2)), (2,))
 
 
 def shapiro_wilk(ordered: Floats) -> Test:
@@ -60,7 +49,7 @@ def shapiro_wilk(ordered: Floats) -> Test:
     centred = ordered - ordered.mean()
     w = min(float((weights @ centred) ** 2 / (centred @ centred)), 1 - 1e-16)
     if n == 3:
-        return Test("shapiro_wilk", w, max(float(6 / np.pi * np.arcsin(np.sqrt(w)) - 2), 0))
+        return Test("W", w, max(float(6 / np.pi * np.arcsin(np.sqrt(w)) - 2), 0))
     if n <= 11:
         statistic = -np.log(max(0.459 * n - 2.273 - np.log1p(-w), 1e-300))
         mean = polyval(n, (0.5440, -0.39978, 0.025054, -0.0006714))
@@ -69,7 +58,7 @@ def shapiro_wilk(ordered: Floats) -> Test:
         statistic = np.log1p(-w)
         mean = polyval(np.log(n), (-1.5861, -0.31082, -0.083751, 0.0038915))
         log_sd = polyval(np.log(n), (-0.4803, -0.082676, 0.0030302))
-    return Test("shapiro_wilk", w, float(tails.normal_cdf((mean - statistic) / np.exp(log_sd))))
+    return Test("W", w, float(tails.normal_cdf((mean - statistic) / np.exp(log_sd))))
 
 
 def breusch_pagan(cases: Cases) -> tuple[Test, Test] | None:
@@ -92,14 +81,14 @@ def breusch_pagan(cases: Cases) -> tuple[Test, Test] | None:
             return None
         on_predictors, df = auxiliary.r2 * total, auxiliary.k
 
-    def test(name: str, explained: float, df: int) -> Test:
+    def test(explained: float, df: int) -> Test:
         value = float(n * explained / total)
         # A wide funnel itself inflates `total`, so its size is set against the 2n of normal errors.
         effect = min((value - df) / n * max(float(total) / (2 * n), 1), 1)
-        return Test(name, value, p=float(tails.chi2_p(value, df)), df=(df,), effect=effect)
+        return Test("chi2", value, p=float(tails.chi2_p(value, df)), df=(df,), effect=effect)
 
     on_fit = float(np.nan_to_num(cases.std_predicted @ squares)) ** 2 / (n - 1)
-    return test("breusch_pagan", on_predictors, df), test("spread_by_fit", on_fit, 1)
+    return test(on_predictors, df), test(on_fit, 1)
 
 
 def linearity_tests(cases: Cases) -> tuple[Test | None, dict[int, Test]]:
@@ -130,19 +119,19 @@ def linearity_tests(cases: Cases) -> tuple[Test | None, dict[int, Test]]:
     left = own - (along**2).sum(axis=0)
     is_new = left > 1e-9 * own
 
-    def test(name: str, gains: list[float]) -> Test | None:
+    def test(gains: list[float]) -> Test | None:
         added, share = len(gains), min(sum(gains) / fit.df, 1 - 1e-15)
         if not added or fit.df <= added:
             return None
         df = fit.df - added
         f = float(share / added / ((1 - share) / df))
         p = float(tails.f_p(f, added, df))
-        return Test(name, f, p=p, df=(added, df), effect=share - added / fit.df)
+        return Test("F", f, p=p, df=(added, df), effect=share - added / fit.df)
 
     squares = {
         j: found
         for j in range(fit.k)
-        if is_new[j] and (found := test("square", [with_residual[j] ** 2 / left[j]]))
+        if is_new[j] and (found := test([with_residual[j] ** 2 / left[j]]))
     }
     gains, cube_left, cube_residual = [], left[-1], with_residual[-1]
     if is_new[-2]:
@@ -152,4 +141,4 @@ def linearity_tests(cases: Cases) -> tuple[Test | None, dict[int, Test]]:
         cube_residual -= overlap / left[-2] * with_residual[-2]
     if cube_left > 1e-9 * own[-1]:
         gains.append(cube_residual**2 / cube_left)
-    return test("reset", gains), squares
+    return test(gains), squares

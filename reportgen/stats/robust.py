@@ -1,62 +1,108 @@
-"""Sandwich standard errors."""
+"""Sandwich covariances, in coordinates where the ordinary covariance is the identity."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.stats.cases import Cases
-from reportgen.stats.distributions import ratio, t_p
 from reportgen.stats.sample import over_blocks
 
-
-class Robust(NamedTuple):
-    se: Floats
-    t: Floats
-    p: Floats
-    lags: int = 0
+WHOLE_LEVERAGE = 1 - 1e-9
 
 
-def hc3(cases: Cases) -> Robust:
-    """Undefined (NaN) when a case has leverage 1."""
-    pull, direction = cases.sample.weigh(cases.deleted_residual), _direction(cases)
+class Scores(NamedTuple):
+    """What inference needs of a fit. The ordinary covariance of `b` is scale² frame frame'.
 
-    def squares(rows: slice) -> Floats:
-        return np.square(direction @ cases.basis_at(rows) * pull[rows]).sum(axis=1)
+    For a slice or a list of rows, `at` gives their columns of Q', whose p rows are orthonormal,
+    and their residuals over `scale`.
+    """
 
-    return _result(cases, np.sum(over_blocks(squares, len(pull), len(direction)), axis=0))
+    b: Floats
+    frame: Floats
+    scale: float
+    n: int
+    at: Callable[[Any], tuple[Floats, Floats]]
+
+    @property
+    def df(self) -> int:
+        return self.n - len(self.b)
 
 
-def hac(cases: Cases, order: Ints | None) -> Robust:
-    """Newey-West: Bartlett weights over floor(4(n/100)^(2/9)) lags, scaled by n/(n - p).
+class Sandwich(NamedTuple):
+    """`blind` has a column for each direction that one case or cluster decides by itself.
+
+    The residuals there are zero whatever the errors are, so they show nothing of the variance.
+    """
+
+    meat: Floats
+    blind: Floats
+
+    @property
+    def root(self) -> Floats:
+        """S, such that SS' is the meat, with the ordinary variance in each blind direction."""
+        values, vectors = np.linalg.eigh(self.meat + self.blind @ self.blind.T)
+        return vectors * np.sqrt(np.where(values > 1e-14 * values.max(initial=0), values, 0))
+
+
+def hc3(scores: Scores) -> Sandwich:
+    def part(rows: slice) -> Sandwich:
+        basis, residual = scores.at(rows)
+        leverage = np.einsum("ij,ij->j", basis, basis)
+        decisive = leverage > WHOLE_LEVERAGE
+        pulls = basis * (residual / np.where(decisive, np.inf, 1 - leverage))
+        return Sandwich(np.dot(pulls, pulls.T), basis[:, decisive])
+
+    meats, blind = zip(*over_blocks(part, scores.n, len(scores.b)), strict=True)
+    return Sandwich(np.sum(meats, axis=0), np.hstack(blind))
+
+
+def hac_lags(n: int) -> int:
+    return int(4 * (n / 100) ** (2 / 9))
+
+
+def hac(scores: Scores, order: Ints | None) -> Sandwich:
+    """Newey-West: Bartlett weights over `hac_lags` lags, scaled by n/(n - p).
 
     The Bartlett sum equals the mean square of moving sums over lags + 1 rows.
     """
-    n = cases.sample.n
-    lags = int(4 * (n / 100) ** (2 / 9))
-    direction = _direction(cases)
+    n, p, lags = scores.n, len(scores.b), hac_lags(scores.n)
 
-    def squares(ends: slice) -> Floats:
+    def part(ends: slice) -> Floats:
         """Of the moving sums that end at these places, which run `lags` past the last row."""
         start = ends.start - lags
         places = slice(max(start, 0), min(ends.stop, n))
-        rows = places if order is None else order[places]
-        scores = np.zeros((len(direction), ends.stop - start + 1))
-        scores[:, places.start - start + 1 : places.stop - start + 1] = (
-            direction @ cases.basis_at(rows) * cases.weighted_residual[rows]
-        )
-        running = np.cumsum(scores, axis=1)
-        return np.square(running[:, lags + 1 :] - running[:, : -lags - 1]).sum(axis=1)
+        basis, residual = scores.at(places if order is None else order[places])
+        pulls = np.zeros((p, ends.stop - start + 1))
+        pulls[:, places.start - start + 1 : places.stop - start + 1] = basis * residual
+        running = np.cumsum(pulls, axis=1)
+        moving = running[:, lags + 1 :] - running[:, : -lags - 1]
+        return np.dot(moving, moving.T)
 
-    total = np.sum(over_blocks(squares, n + lags, len(direction)), axis=0)
-    return _result(cases, total / (lags + 1) * n / cases.fit.df, lags)
-
-
-def _direction(cases: Cases) -> Floats:
-    return cases.fit.root / cases.fit.unit_se[:, None]
+    meat = np.sum(over_blocks(part, n + lags, p), axis=0) / (lags + 1) * n / scores.df
+    return Sandwich(meat, np.empty((p, 0)))
 
 
-def _result(cases: Cases, variances: Floats, lags: int = 0) -> Robust:
-    se = np.sqrt(variances) * cases.fit.unit_se
-    t = ratio(cases.fit.b, se)
-    return Robust(se=se, t=t, p=t_p(t, cases.fit.df), lags=lags)
+def clustered(scores: Scores, clusters: Ints) -> Sandwich:
+    """Scaled by G/(G - 1) x (n - 1)/(n - p), as in Stata. `clusters` numbers them from 0."""
+    size, p = int(clusters.max()) + 1, len(scores.b)
+    order = np.argsort(clusters, kind="stable")
+
+    def part(places: slice) -> tuple[Ints, Floats]:
+        basis, residual = scores.at(order[places])
+        own = clusters[order[places]]
+        starts = np.flatnonzero(np.diff(own, prepend=-1))
+        both = np.vstack([basis * residual, np.einsum("ij,ij->j", basis, basis)])
+        return own[starts], np.add.reduceat(both, starts, axis=1)
+
+    sums = np.zeros((p + 1, size))
+    for own, block in over_blocks(part, scores.n, p):
+        sums[:, own] += block
+    blind = [np.empty((p, 0))]
+    edges = np.searchsorted(clusters[order], np.arange(size + 1))
+    for heavy in np.flatnonzero(sums[-1] > WHOLE_LEVERAGE):  # at most p clusters
+        basis = scores.at(order[edges[heavy] : edges[heavy + 1]])[0]
+        vectors, singular, _ = np.linalg.svd(basis, full_matrices=False)
+        blind.append(vectors[:, singular**2 > WHOLE_LEVERAGE])
+    factor = size / (size - 1) * (scores.n - 1) / scores.df
+    return Sandwich(factor * sums[:-1] @ sums[:-1].T, np.hstack(blind))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
+from reportgen.progress import watcher
 from reportgen.stats.distributions import f_log_p
 from reportgen.stats.fit import Fit, FTest, fit_columns, nested_test
 from reportgen.stats.projection import Projection
@@ -177,6 +178,7 @@ class _Run:
     def step(self, terms: Sequence[int], method: str) -> None:
         seen, offered = {frozenset(self.model)}, _Offered.of(terms, self.plan)
         while True:
+            watcher().check()
             term = self.weakest(terms) if method != "forward" else None
             if term is None and method != "backward":
                 term = self.strongest(offered)

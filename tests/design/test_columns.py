@@ -30,8 +30,8 @@ def test_a_log_of_zero_names_the_rows():
 
 def test_numbers_are_levels_only_through_factor():
     frame = drawn().assign(code=np.resize([10, 4, 6], 40))
-    assert analyse(frame, ["factor(code)"]).coefficient_names()[1:] == ["code[6]", "code[10]"]
-    assert analyse(frame, ["code"]).coefficient_names()[1:] == ["code"]
+    assert analyse(frame, ["factor(code)"]).final.names[1:] == ["code[6]", "code[10]"]
+    assert analyse(frame, ["code"]).final.names[1:] == ["code"]
 
 
 def test_a_text_that_names_the_rows_is_refused():

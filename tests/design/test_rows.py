@@ -45,9 +45,9 @@ def test_pairwise_deletion_solves_the_pairwise_correlations():
     slopes = beta * sd.y / sd[:-1]
     np.testing.assert_allclose(analysis.fit.b, [hand.y.mean() - slopes @ hand.mean()[:-1], *slopes])
     np.testing.assert_allclose(analysis.fit.r2, beta @ r.y[:-1])
-    np.testing.assert_allclose(analysis.descriptives.sd, sd)
+    np.testing.assert_allclose([v.sd for v in analysis.description.variables], np.roll(sd, 1))
     assert analysis.n == 55
-    own = analysis.diagnosis.cases.fit
+    own = analysis._fitted.checked.fit
     np.testing.assert_allclose(own.b, analyse(with_gaps(), ["a", "b", "g"]).fit.b)
 
 
@@ -134,7 +134,7 @@ def test_the_run_order_may_be_numbers_months_dates_or_numbered_names(stamps):
 
 def test_ties_and_blanks_in_the_run_order_keep_the_files_order_and_are_reported():
     analysis = analyse(drawn(6).assign(t=[2, np.nan, 1, 2, 1, np.nan]), ["a"], order="t")
-    assert analysis.diagnosis.order.tolist() == [2, 4, 0, 3, 1, 5]
+    assert analysis.order.tolist() == [2, 4, 0, 3, 1, 5]
     assert "blank in rows 3 and 7" in said(analysis)
     assert "repeats an earlier value in 2 rows" in said(analysis)
 

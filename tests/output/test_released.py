@@ -29,17 +29,30 @@ def copies(tmp_path, monkeypatch):
 
 def coefficients(folder):
     analyses = json.loads((folder / "report.json").read_bytes())["analyses"]
-    rows = [row for analysis in analyses for row in analysis["tables"]["coefficients"]]
-    return [row[key] for row in rows for key in ("b", "se")]
+    return {
+        (own["name"], at, key): row[key]
+        for own in analyses
+        for at, row in enumerate(own["tables"]["coefficients"])
+        for key in ("b", "se")
+    }
+
+
+# Its data are confidential, and one case decides this group's slope.
+WITHHELD = "Set = IV"
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=str)
 def test_a_released_folder_verifies_and_repeats(folder):
-    stored = coefficients(folder)
+    stored = {key: value for key, value in coefficients(folder).items() if key[0] != WITHHELD}
     assert main(["verify", str(folder)]) == 0
     assert main(["run", str(folder)]) == 0
     assert coefficients(folder) == pytest.approx(stored, rel=1e-9)
     assert main(["verify", str(folder)]) == 0
+
+
+def test_a_group_that_is_now_withheld_is_a_correction_and_no_change(capsys):
+    assert main(["verify", "1/groups"]) == 0
+    assert "no longer fits a group" in capsys.readouterr().out
 
 
 def test_a_first_edition_folder_drops_no_other_case():

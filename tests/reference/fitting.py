@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from reportgen.analysis.study import run_study
+from reportgen.messages import disclosed
+from reportgen.models.new_rows import NewData
+from reportgen.models.study import run_study
 from reportgen.request.spec import make_spec
 
 
@@ -19,8 +21,17 @@ def analyse(frame, x=None, **options):
     return analysis
 
 
+def predictions_for(new, analysis):
+    return analysis.predict_file(NewData(pd.DataFrame(new), analysis.spec))
+
+
+def figures(records, name):
+    """One figure of each estimate."""
+    return np.array([getattr(record, name) for record in records])
+
+
 def said(analysis):
-    return " ".join(notice.text for notice in analysis.notices)
+    return " ".join(disclosed(notice.text) for notice in analysis.notices)
 
 
 def terms_of(analysis, step=-1):

@@ -140,7 +140,7 @@ def values_of(option, folder):
         ),
         "path": st.sampled_from([folder, folder / "é #1" / "a b.csv", folder.parent / "up.csv"]),
         "flag": st.booleans(),
-        "count": st.integers(1, 10**9),
+        "count": st.integers(int(max(low, 0)) + 1, int(min(high, 10**9)) - 1),
         "counts": st.lists(st.integers(1, 10**9), max_size=3).map(tuple),
         "number": st.floats(max(low, 0), high, exclude_min=True, exclude_max=True),
         "choice": choice,

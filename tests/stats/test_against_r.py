@@ -7,9 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from reference.fitting import analyse
-
-from reportgen.analysis.predictions import predict_data
+from reference.fitting import analyse, figures, predictions_for
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "reference/reference.json").read_text("utf-8"))
 DATA, NEW = pd.DataFrame(REFERENCE["data"]), pd.DataFrame(REFERENCE["new"])
@@ -34,10 +32,11 @@ def model(request):
 
 def test_coefficients(model):
     run, r = model
-    fit = run().fit
-    same([fit.b, fit.se, fit.p], [r["b"], r["se"], r["p"]])
-    same(fit.interval(90), r["interval"])
-    same(fit.coefficient_correlations(), r["correlations"])
+    analysis = run(confidence=90)
+    found = analysis.final.coefficients
+    same([figures(found, name) for name in ("b", "se", "p")], [r["b"], r["se"], r["p"]])
+    same([figures(found, "ci_low"), figures(found, "ci_high")], r["interval"])
+    same(analysis.fit.coefficient_correlations(), r["correlations"])
 
 
 def test_model_summary_and_criteria(model):
@@ -88,14 +87,14 @@ def test_tests_of_the_residuals(model):
 @pytest.mark.parametrize("kind", ["hc3", "hac"])
 def test_robust_errors(model, kind):
     run, r = model
-    same(run(robust=kind).robust.se, r[kind])
+    same(figures(run(robust=kind).coefficients, "se"), r[kind])
 
 
 @pytest.mark.parametrize(("runs", "interval"), [(1, "case_interval"), (4, "mean_of_four")])
 def test_predictions(model, runs, interval):
     run, r = model
     analysis = run(future_runs=runs)
-    found = predict_data(NEW, analysis.design, analysis.cases, analysis.spec)
+    found = predictions_for(NEW, analysis)
     undo = np.exp if analysis.dependent == "log(y)" else np.asarray
     same([found.predicted, found.mean_low, found.mean_high], undo(r["mean_interval"]))
     same([found.predicted, found.low, found.high], undo(r[interval]))

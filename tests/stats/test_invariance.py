@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reference.fitting import analyse, drawn, terms_of
+from reference.fitting import analyse, drawn, figures, terms_of
 
 NAMES = ["a", "b", "c"]
 seeded = settings(max_examples=20, deadline=None, derandomize=True, database=None)
@@ -18,7 +18,7 @@ same = partial(np.testing.assert_allclose, rtol=1e-7, atol=1e-11)
 
 
 def fitted(analysis):
-    return analysis.coefficient_names()[analysis.fit.constant :]
+    return analysis.final.names[analysis.fit.constant :]
 
 
 def unit_free(analysis):
@@ -29,7 +29,15 @@ def unit_free(analysis):
         [
             [fit.r2, fit.test.f, analysis.jackknife.predicted_r2],
             [test.p for test in tests if test],
-            *map(np.sort, (fit.beta, fit.vif, fit.partial, fit.t[fit.constant :])),
+            *map(
+                np.sort,
+                (
+                    fit.beta,
+                    fit.vif,
+                    fit.partial,
+                    figures(analysis.final.coefficients, "t")[fit.constant :],
+                ),
+            ),
             *map(np.sort, (cases.leverage, cases.cooks_distance, cases.deleted_studentized)),
         ]
     )
@@ -48,11 +56,11 @@ def test_rescaling_changes_only_the_units(frame, model, method, exponents):
     same(unit_free(after), unit_free(before))
     units = scales.y / np.array([1] * before.fit.constant + scales[fitted(before)].tolist())
     same(after.fit.b / units, before.fit.b)
-    same(after.robust.se / units, before.robust.se)
-    same(after.dimensions[-1].eigenvalues, before.dimensions[-1].eigenvalues)
+    same(figures(after.coefficients, "se") / units, figures(before.coefficients, "se"))
+    same(after.final.dimensions.eigenvalues, before.final.dimensions.eigenvalues)
     same(after.diagnosis.durbin_watson[:2], before.diagnosis.durbin_watson[:2])
     same(after.jackknife.mmre, before.jackknife.mmre)
-    if before.stepped:
+    if before.spec.stepped:
         same(after.cross_validation.r2, before.cross_validation.r2)
 
 
@@ -82,7 +90,7 @@ def test_shifting_changes_only_the_constant(frame, method, shifts):
 def test_reordering_predictors_only_reorders_the_coefficients(frame, model, method, names):
     before, after = (analyse(frame, x, method=method, **model) for x in ([*NAMES, "g"], names))
     same(unit_free(after), unit_free(before))
-    one, other = (pd.Series(a.fit.b, a.coefficient_names()).sort_index() for a in (before, after))
+    one, other = (pd.Series(a.fit.b, a.final.names).sort_index() for a in (before, after))
     pd.testing.assert_series_equal(one, other, rtol=1e-10)
 
 
@@ -94,7 +102,10 @@ def test_shuffling_rows_changes_nothing_once_their_order_is_named(frame, model, 
     options = {"method": method, "order": "t", "robust": "hac", **model}
     before, after = analyse(frame, NAMES, **options), analyse(shuffled, NAMES, **options)
     same(unit_free(after), unit_free(before))
-    same([after.fit.b, after.robust.se], [before.fit.b, before.robust.se])
+    same(
+        [after.fit.b, figures(after.coefficients, "se")],
+        [before.fit.b, figures(before.coefficients, "se")],
+    )
     same(after.cases.residual, before.cases.residual[shuffled.t])
     same(after.diagnosis.durbin_watson[:2], before.diagnosis.durbin_watson[:2])
 
@@ -107,6 +118,6 @@ def test_a_factor_equals_dummies_made_by_hand(frame, model, reference):
     hand |= {f"a:{name}": frame.a * marks for name, marks in hand.items()}
     coded = analyse(frame, ["a*g"], reference={"g": reference}, **model)
     by_hand = analyse(frame.assign(**hand), ["a", *hand], **model)
-    assert coded.coefficient_names() == by_hand.coefficient_names()
+    assert coded.final.names == by_hand.final.names
     same(unit_free(coded), unit_free(by_hand))
     same([coded.fit.b, coded.fit.se], [by_hand.fit.b, by_hand.fit.se])

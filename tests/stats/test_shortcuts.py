@@ -8,9 +8,19 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reference.fitting import analyse, drawn, matrix_of, slow_f, slow_fit, slow_selection, terms_of
+from reference.fitting import (
+    analyse,
+    drawn,
+    figures,
+    matrix_of,
+    slow_f,
+    slow_fit,
+    slow_selection,
+    terms_of,
+)
 from scipy import stats
 
+from reportgen.models.inference import Errors, infer
 from reportgen.stats.fit import change
 from reportgen.stats.projection import Projection
 from reportgen.stats.validation import fold_rows
@@ -65,7 +75,14 @@ def test_excluded_variables_equal_the_model_that_adds_each(model):
     found = Projection.onto(first.triangle, first.columns).candidates()
     for j, name in ((1, "b"), (2, "c")):
         fit = model.analyse(["a", name]).fit
-        own = [fit.beta, fit.t, fit.p, fit.partial, 1 / fit.vif, [1 / fit.vif.max()]]
+        own = [
+            fit.beta,
+            fit.b / fit.se,
+            2 * stats.t.sf(abs(fit.b / fit.se), fit.df),
+            fit.partial,
+            1 / fit.vif,
+            [1 / fit.vif.max()],
+        ]
         same([figure[j] for figure in found], [figure[-1] for figure in own])
         same(found.p[j], model.fit(["a", name]).p[-1])
 
@@ -90,7 +107,9 @@ def test_leave_one_out_figures_equal_n_refits(model):
 @given(models, st.sets(st.integers(0, 17), min_size=1, max_size=4))
 def test_the_fit_without_some_cases_equals_a_refit(model, rows):
     refit = model.fit(NAMES, without=rows)
-    same(model.analyse(NAMES).cases.without(np.array(list(rows))), [refit.b, refit.p])
+    scores = model.analyse(NAMES).cases.without(np.array(list(rows)))
+    found = infer(scores, Errors(), 95).estimates
+    same([figures(found, "b"), figures(found, "p")], [refit.b, refit.p])
 
 
 @settings(seeded, max_examples=6)
@@ -112,10 +131,13 @@ def test_cross_validation_equals_ten_selections_by_refits(model):
 @given(models)
 def test_the_totals_interval_counts_the_shared_error_of_the_coefficients(model):
     model.frame = model.frame.assign(t=np.arange(len(model.frame)))
-    total = model.analyse(NAMES, fit_where="t>=5").predictions.total
+    total = model.analyse(NAMES, fit_where="t>=5", robust="none").predictions.total
     fit, summed = model.fit(NAMES, without=range(5)), model.matrix(NAMES)[:5].sum(axis=0)
     variance = summed @ fit.covariance @ summed + fit.sse / fit.df * (1 / model.frame.w[:5]).sum()
-    same(total, summed @ fit.b + np.array([0, -1, 1]) * stats.t.ppf(0.975, fit.df) * variance**0.5)
+    same(
+        total[1:4],
+        summed @ fit.b + np.array([0, -1, 1]) * stats.t.ppf(0.975, fit.df) * variance**0.5,
+    )
 
 
 @seeded
@@ -136,7 +158,7 @@ def test_partial_regression_and_vif_equal_regressions_on_the_other_predictors(mo
 def test_collinearity_diagnostics_equal_belsleys_definition(model):
     x = model.matrix(NAMES) * np.sqrt(model.frame.w.to_numpy())[:, None]
     _, singular, vectors = np.linalg.svd(x / np.linalg.norm(x, axis=0), full_matrices=False)
-    found, shares = model.analyse(NAMES).dimensions[-1], (vectors / singular[:, None]) ** 2
+    found, shares = model.analyse(NAMES).final.dimensions, (vectors / singular[:, None]) ** 2
     same([found.eigenvalues, found.condition_indices], [singular**2, singular[0] / singular])
     same(found.proportions, shares / shares.sum(axis=0))
 
@@ -164,13 +186,13 @@ def test_figures_summed_over_blocks_and_threads_equal_their_definitions(
     leverage = (x @ bread * x).sum(axis=1)
     same(analysis.cases.leverage, leverage)
 
-    scores, lags = (x @ bread * e[:, None])[np.argsort(frame.t)], analysis.robust.lags
+    scores, lags = (x @ bread * e[:, None])[np.argsort(frame.t)], analysis.inference.lags
     variance = (scores**2).sum(axis=0)
     for lag in range(1, lags + 1):
         variance += 2 * (1 - lag / (lags + 1)) * (scores[lag:] * scores[:-lag]).sum(axis=0)
-    same(analysis.robust.se, np.sqrt(variance * n / fit.df))
+    same(figures(analysis.coefficients, "se"), np.sqrt(variance * n / fit.df))
     hc3 = np.linalg.norm(x @ bread * (e / (1 - leverage))[:, None], axis=0)
-    same(model.analyse(NAMES, robust="hc3").robust.se, hc3)
+    same(figures(model.analyse(NAMES, robust="hc3").coefficients, "se"), hc3)
 
     found, fitted = analysis.diagnosis, raw @ fit.b / 20
     same(found.reset[1:3], slow_f(slow_fit(np.c_[raw, fitted**2, fitted**3], y, w), fit), rtol=1e-6)

@@ -12,11 +12,11 @@ import openpyxl
 import pytest
 from python_calamine import CalamineWorkbook
 
-from reportgen.analysis.study import run_study
-from reportgen.content.tabulate import tabulate
-from reportgen.content.workbook import build_workbook
+from reportgen.models.study import run_study
 from reportgen.render.xlsx.book import render_xlsx
 from reportgen.request.spec import make_spec
+from reportgen.topics.results import Results
+from reportgen.workbook import build_workbook
 
 SOFFICE = shutil.which("soffice") or shutil.which("libreoffice")
 needs_libreoffice = pytest.mark.skipif(not SOFFICE, reason="LibreOffice is not installed")
@@ -51,7 +51,7 @@ def write_csv(path, table):
 
 
 def results_of(data, **options):
-    return tabulate(run_study([make_spec({"data": data, "y": "y", **options})]))
+    return Results(run_study([make_spec({"data": data, "y": "y", **options})]))
 
 
 def book_of(data, **options):

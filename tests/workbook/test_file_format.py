@@ -10,9 +10,9 @@ import pytest
 from lxml import etree
 from workbook.books import book_of, columns, opened, write_csv
 
-from reportgen.content.workbook.page import SheetNames
 from reportgen.document.workbook import Row, Sheet, Style, Workbook
 from reportgen.render.xlsx.book import render_xlsx
+from reportgen.workbook.page import SheetNames
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 LEVELS = ["=SUM(A1)", "+SPY", "@SPY", "-SPY", "http://example.invalid/SPY", 'a"SPY\x01']

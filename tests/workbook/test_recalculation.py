@@ -18,7 +18,7 @@ from workbook.books import (
     write_csv,
 )
 
-from reportgen.content.workbook import build_workbook
+from reportgen.workbook import build_workbook
 
 pytestmark = needs_libreoffice
 
@@ -48,6 +48,10 @@ MODELS = {
     "constant only": {"x": ["noise"], "method": "stepwise", "p_enter": 1e-6, "at": ["noise=0"]},
     "nothing at all": {"x": ["noise"], "method": "forward", "p_enter": 1e-9, "no_constant": True},
     "perfect fit": {"y": "exact", "x": ["a"], "at": ["a=2"]},
+    "HC3": {"x": ["a", "region"], "robust": "hc3", "at": ["a=3", "region=North"]},
+    "HAC": {"x": ["a"], "robust": "hac", "order": "day", "at": ["a=3"]},
+    "clusters": {"y": "log(y)", "x": ["a", "b"], "cluster": "gears", "at": POINT[:2]},
+    "bootstrap": {"x": ["a", "b"], "weights": "w", "bootstrap": 200, "at": [*POINT[:2], "w=2"]},
     "groups": {"x": ["a"], "by": "region"},
     "hostile names": {"x": ["=1+1", "<script>{x}"]},
 }
@@ -154,7 +158,7 @@ def test_the_calculator_gives_no_number_for_an_unusable_value(done, entry):
 
 def test_choosing_another_level_moves_the_prediction_by_its_coefficient(done, results):
     analysis = results["factor"].analyses[0].analysis
-    south = analysis.fit.b[analysis.coefficient_names().index("region[South]")]
+    south = analysis.fit.b[analysis.final.names.index("region[South]")]
     before, after = (
         line(done[key]["Calculator"], "Interval for the mean")[0]
         for key in ("factor", ("typed", "another level"))

@@ -2,7 +2,7 @@
 
 import getpass
 import math
-from dataclasses import replace
+from copy import copy
 from datetime import datetime
 from io import BytesIO
 from zipfile import ZipFile
@@ -12,13 +12,13 @@ import pytest
 from workbook.books import book_of, columns, line, opened, results_of, sheet_of, words, write_csv
 
 from reportgen import limits
-from reportgen.content.workbook import build_workbook
 from reportgen.document.formats import AMOUNT, P
 from reportgen.document.model import Column, Highlight, Note, Table
 from reportgen.document.text import plain
 from reportgen.document.workbook import Formula
 from reportgen.errors import LimitError
 from reportgen.render.xlsx.book import render_xlsx
+from reportgen.workbook import build_workbook
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +73,9 @@ def test_formats_highlights_and_footnotes_leave_the_numbers_whole(results):
         Column("p", "Sig.", [1e-12, 0.5, None], P, highlights=[low]),
     ]
     table = Table("t", "Made up", columns, notes=[Note("Odd", "b", 1)], sheet="a/b: 'History'?")
-    sheet = opened(build_workbook(replace(results, tables={"t": table})))["a b History"]
+    results = copy(results)
+    results.tables = {"t": table}
+    sheet = opened(build_workbook(results))["a b History"]
     _, first, second, third = sheet[sheet.auto_filter.ref]
     assert (first[1].value, first[1].number_format) == (1e-12, '[<0.001]"<.001";#.000')
     assert second[0].number_format == "#,###.000000"

@@ -1,1 +1,0 @@
-"""Runs the statistics that a request calls for, and judges the assumptions."""

@@ -1,1 +1,0 @@
-"""Analysis -> Report: the tables, charts, wording and the order of each style."""

@@ -1,0 +1,177 @@
+"""What any kind of model gives for one specification. Topics only read it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.design.build import Design
+from reportgen.design.coding import Coding
+from reportgen.design.rows import pick
+from reportgen.messages import Notice
+from reportgen.models.description import Description
+from reportgen.models.effects import Effect, effects_of
+from reportgen.models.inference import Inference
+from reportgen.models.new_rows import FITTED, NewData, NewRows, requested_rows, rows_of
+from reportgen.models.predictions import Predictions
+from reportgen.models.records import CaseValues, Coefficient, Stage, TermTest, Test, Verdict
+from reportgen.request.spec import Spec
+from reportgen.request.terms import Piece
+
+EVERY_CASE_UP_TO = 5_000
+MOST_FLAGGED = 500
+
+
+class Analysis(ABC):
+    """A figure that needs the rows again is computed when it is first asked for.
+
+    `positions` gives each fitted case's place in the data set, and `order` puts the cases in run
+    order. `ordinary` has SPSS's errors, and `inference` the kind that was asked for or chosen.
+    """
+
+    spec: Spec
+    design: Design
+    positions: Ints
+    order: Ints | None
+    description: Description
+    stages: Sequence[Stage]
+    verdicts: dict[str, Verdict]
+    ordinary: Inference
+    inference: Inference
+    n: int
+    # The study sets these. `name` tells the analysis from the others, and is empty if it is alone.
+    name = ""
+    group = ""
+    lists_every_case = True
+    predictions: Predictions | None = None
+
+    @property
+    def final(self) -> Stage:
+        return self.stages[-1]
+
+    @property
+    def asked(self) -> Inference:
+        """`inference` if the user asked for it, and otherwise the errors that SPSS would give."""
+        return self.ordinary if self.inference.errors.prompted_by else self.inference
+
+    @property
+    def dependent(self) -> str:
+        return self.design.model.response.name
+
+    @cached_property
+    def rows(self) -> Ints:
+        """The sheet row of each case."""
+        return pick(self.design.dataset.rows, self.positions)
+
+    @cached_property
+    def codings(self) -> dict[Piece, Coding]:
+        """Behind the final model's predictors."""
+        return self.design.codings(self.final.columns)
+
+    @property
+    def lone_predictor(self) -> Coding | None:
+        """The one numeric column that the whole model is a curve in, if there is one."""
+        codings = list(self.codings.values())
+        is_lone = len({c.piece.column for c in codings}) == 1 and not any(c.levels for c in codings)
+        return codings[0] if is_lone else None
+
+    def term_name(self, term: int) -> str:
+        return self.design.model.terms[term].name
+
+    @cached_property
+    def coefficients(self) -> Sequence[Coefficient]:
+        """The final model's, under `inference`."""
+        return self.coefficients_by(self.inference)
+
+    @property
+    def slopes(self) -> Sequence[Coefficient]:
+        return self.coefficients[self.final.constant :]
+
+    def test_by(self, inference: Inference) -> Test:
+        """Of all the final model's slopes."""
+        return inference.joint(self.final.picking(self.final.columns))
+
+    @cached_property
+    def test(self) -> Test:
+        return self.test_by(self.inference)
+
+    def term_tests(self, inference: Inference, terms: Sequence[int]) -> list[TermTest]:
+        final = self.final
+        return [
+            TermTest(term, self.term_name(term), len(own), inference.joint(final.picking(own)))
+            for term in terms
+            for own in [final.terms[term]]
+        ]
+
+    @cached_property
+    def overturned(self) -> list[str]:
+        """The slopes that are significant by one of `ordinary` and `inference`, but not by both."""
+        usual, alpha = self.ordinary.estimates[self.final.constant :], self.spec.alpha
+        return [
+            slope.term
+            for slope, other in zip(self.slopes, usual, strict=True)
+            if (slope.p < alpha) != (other.p < alpha)
+        ]
+
+    @cached_property
+    def effects(self) -> list[Effect]:
+        return effects_of(self)
+
+    @property
+    def listed(self) -> Ints:
+        """The cases that per-case tables hold."""
+        if self.lists_every_case:
+            return np.arange(len(self.positions))
+        return np.sort(self.notable[:MOST_FLAGGED])
+
+    def requested_predictions(self, file: NewData | None) -> Predictions | None:
+        batches = requested_rows(self.design, self.codings, self.spec, file)
+        return self.predict(batches, self.spec.future_runs, self.asked) if batches else None
+
+    def predict_file(self, file: NewData) -> Predictions:
+        return self.predict(
+            [file.rows(self.design, self.codings)], self.spec.future_runs, self.asked
+        )
+
+    @cached_property
+    def tested(self) -> Predictions:
+        """The rows that an audit tests: those held out if there are any, else the fitted ones."""
+        found, design = self.predictions, self.design
+        if found and (len(design.held_out) or found.is_tested.any()):
+            return found
+        rows = rows_of(design.dataset, self.positions, FITTED, design, self.codings, self.spec)
+        return self.predict([rows], 1, self.asked)
+
+    def curve(self, x: Floats) -> Predictions:
+        """The predictions where `lone_predictor` is `x`."""
+        blank, values = np.full(len(x), np.nan), dict.fromkeys(self.codings, x)
+        rows = NewRows("", [None] * len(x), [""] * len(x), values, blank, blank, {})
+        return self.predict([rows], 1, self.inference)
+
+    @property
+    @abstractmethod
+    def notices(self) -> list[Notice]: ...
+
+    @property
+    @abstractmethod
+    def notable(self) -> Ints:
+        """The cases that some check flags, the most notable first."""
+
+    @abstractmethod
+    def cases_at(self, at: Ints) -> CaseValues: ...
+
+    @abstractmethod
+    def coefficients_by(self, inference: Inference) -> Sequence[Coefficient]:
+        """The final model's."""
+
+    @abstractmethod
+    def in_own_units(self, changes: Floats) -> Floats:
+        """Changes on the fitted scale, as changes in the response."""
+
+    @abstractmethod
+    def predict(self, batches: Sequence[NewRows], runs: int, inference: Inference) -> Predictions:
+        """With intervals for the mean of `runs` future cases."""

@@ -1,0 +1,182 @@
+"""How uncertain a fit's estimates are. Every range, p and test asks an `Inference`."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from reportgen import limits
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.errors import DataError
+from reportgen.messages import Remedy
+from reportgen.models.records import Estimate, Test
+from reportgen.stats import robust
+from reportgen.stats.bootstrap import resample
+from reportgen.stats.distributions import f_p, ratio, t_critical, t_p
+from reportgen.stats.robust import Scores
+
+Kind = Literal["ordinary", "hc3", "hac", "cluster", "bootstrap"]
+
+
+class Errors(NamedTuple):
+    """A kind of standard error, and what it needs. `prompted_by` is the check that chose it."""
+
+    kind: Kind = "ordinary"
+    prompted_by: str = ""
+    order: Ints | None = None
+    clusters: Ints | None = None
+    resamples: int = 0
+    seed: int = 0
+
+    def without(self, cases: Ints) -> Errors:
+        """For the same fit without `cases`."""
+        order, clusters = self.order, self.clusters
+        if order is not None:
+            order = order[~np.isin(order, cases)]
+            order = order - np.searchsorted(np.sort(cases), order)
+        if clusters is not None:
+            clusters = np.unique(np.delete(clusters, cases), return_inverse=True)[1]
+        return self._replace(order=order, clusters=clusters)
+
+    @property
+    def cluster_count(self) -> int:
+        return 0 if self.clusters is None else int(self.clusters.max()) + 1
+
+
+@dataclass(frozen=True)
+class Inference:
+    """The covariance of `b` is scale² (frame spread)(frame spread)'; no `spread` is the identity.
+
+    A "basis" is frame' times a contrast's weights. `draws` holds a bootstrap's refits, and
+    `blind` the directions of which these errors can say nothing, both in the same coordinates.
+    """
+
+    b: Floats
+    frame: Floats
+    scale: float
+    df: int
+    confidence: float
+    errors: Errors = Errors()  # noqa: RUF009
+    spread: Floats | None = None
+    draws: Floats | None = None
+    blind: Floats | None = None
+    lags: int = 0
+    replaced: int = 0
+
+    @property
+    def kind(self) -> Kind:
+        return self.errors.kind
+
+    @property
+    def is_ordinary(self) -> bool:
+        return self.kind == "ordinary"
+
+    @cached_property
+    def critical(self) -> float:
+        """The t by which a standard error becomes a margin."""
+        return t_critical(1 - self.confidence / 100, self.df)
+
+    def error(self, basis: Floats) -> Floats:
+        """The standard error of each column of `basis`."""
+        size = np.abs(basis).max(axis=0, initial=0)
+        unit = basis / np.where(size > 0, size, 1)
+        unit = unit if self.spread is None else self.spread.T @ unit
+        return self.scale * size * np.sqrt(np.einsum("ij,ij->j", unit, unit))
+
+    @cached_property
+    def estimates(self) -> list[Estimate]:
+        """Of the coefficients themselves."""
+        return self._estimates(self.b, self.frame.T)
+
+    def contrast(self, weights: Floats) -> list[Estimate]:
+        """For each row of `weights`, the sum of the coefficients times that row."""
+        return self._estimates(weights @ self.b, (weights @ self.frame).T)
+
+    def joint(self, weights: Floats) -> Test:
+        """Wald's F for the hypothesis that every one of these contrasts is zero.
+
+        Contrasts that cannot be judged are left out. Where there are more contrasts than the
+        errors can tell apart, as with few clusters, the p is Bonferroni's.
+        """
+        basis = (weights @ self.frame).T
+        seen = ~self._is_blind(basis)
+        weights, basis, size = weights[seen], basis[:, seen], int(seen.sum())
+        if not size or not self.scale:
+            return Test("F", np.nan, np.nan, (size, self.df))
+        if size == 1:
+            (only,) = self.contrast(weights)
+            return Test("F", only.t**2, only.p, (1, self.df))
+        lengths = np.hypot.reduce(basis, axis=0)
+        q, r = np.linalg.qr(basis / lengths)
+        z = np.linalg.solve(r.T, weights @ self.b / lengths / self.scale)
+        if self.spread is not None:
+            _, singular, vectors = np.linalg.svd(self.spread.T @ q, full_matrices=False)
+            if size > self.df or singular[-1] <= 1e-6 * singular[0]:
+                least = np.fmin.reduce([estimate.p for estimate in self.contrast(weights)])
+                return Test("bound", np.nan, float(np.minimum(size * least, 1)))
+            z = vectors @ z / singular
+        f = float(z @ z / size)
+        return Test("F", f, float(f_p(f, size, self.df)), (size, self.df))
+
+    def _is_blind(self, basis: Floats) -> Bools:
+        if self.blind is None or not self.blind.size:
+            return np.zeros(basis.shape[1], bool)
+        unit = ratio(basis, np.hypot.reduce(basis, axis=0))
+        return np.abs(self.blind.T @ unit).max(axis=0) > 1e-6
+
+    def _estimates(self, b: Floats, basis: Floats) -> list[Estimate]:
+        se = np.where(self._is_blind(basis), np.nan, self.error(basis))
+        t = ratio(b, se)
+        p, low, high = t_p(t, self.df), b - self.critical * se, b + self.critical * se
+        if self.draws is not None and self.scale:
+            refits = b[:, None] + self.scale * basis.T @ self.draws
+            p, low, high = np.where(np.isnan(se), np.nan, _percentiles(refits, self.confidence))
+        return list(map(Estimate, *(values.tolist() for values in (b, se, t, p, low, high))))
+
+
+def _percentiles(refits: Floats, confidence: float) -> tuple[Floats, Floats, Floats]:
+    """p and the limits. The limits exclude zero exactly when p is below 1 - confidence."""
+    count = refits.shape[1]
+    beyond = np.minimum((refits <= 0).sum(axis=1), (refits >= 0).sum(axis=1))
+    rank = math.ceil(round((count + 1) * (100 - confidence) / 200, 6)) - 1
+    ordered = np.sort(refits, axis=1)
+    return np.minimum(2 * (beyond + 1) / (count + 1), 1), ordered[:, rank - 1], ordered[:, -rank]
+
+
+def infer(scores: Scores, errors: Errors, confidence: float) -> Inference:
+    found = Inference(scores.b, scores.frame, scores.scale, scores.df, confidence, errors)
+    if errors.kind == "ordinary" or not len(scores.b):
+        return found
+    if errors.kind == "hac":
+        spread = robust.hac(scores, errors.order).root
+        return replace(found, spread=spread, lags=robust.hac_lags(scores.n))
+    if errors.clusters is None:
+        sandwich = robust.hc3(scores)
+    else:
+        sandwich = robust.clustered(scores, errors.clusters)
+        found = replace(found, df=errors.cluster_count - 1)
+    found = replace(found, spread=sandwich.root, blind=sandwich.blind)
+    return _bootstrapped(found, scores) if errors.kind == "bootstrap" else found
+
+
+def _bootstrapped(found: Inference, scores: Scores) -> Inference:
+    errors = found.errors
+    limits.RESAMPLED_CELLS.check(errors.resamples * scores.n * len(scores.b), "The bootstrap")
+    drawn = resample(scores, errors.clusters, errors.resamples, errors.seed)
+    if drawn is None:
+        other = {} if errors.cluster_count else {"robust": "hc3"}
+        raise DataError(
+            "resamples_fail",
+            "Most resamples cannot support the model, because they lack the few rows on which "
+            "some coefficient rests. Combine rare levels, or use fewer terms.",
+            Remedy("use robust errors instead", {"bootstrap": None, **other}),
+            option="bootstrap",
+        )
+    deviations = drawn.draws - drawn.draws.mean(axis=1, keepdims=True)
+    covariance = deviations @ deviations.T / (errors.resamples - 1)
+    spread = robust.Sandwich(covariance, np.empty((len(scores.b), 0))).root
+    return replace(found, spread=spread, draws=drawn.draws, replaced=drawn.replaced)

@@ -1,0 +1,201 @@
+"""The finished results of a linear regression."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.design.build import Design, run_order
+from reportgen.design.confidential import exposure
+from reportgen.design.notices import order_notices
+from reportgen.design.rows import pick
+from reportgen.errors import DataError
+from reportgen.messages import Notice
+from reportgen.models.analysis import Analysis
+from reportgen.models.description import Description
+from reportgen.models.errors import choose_errors, error_notices
+from reportgen.models.inference import Inference, infer
+from reportgen.models.linear.cases import LinearCases, summaries_of
+from reportgen.models.linear.diagnosis import diagnose
+from reportgen.models.linear.fitting import fit_design
+from reportgen.models.linear.forecast import forecast
+from reportgen.models.linear.notices import model_notices
+from reportgen.models.linear.overlap import overlap_of
+from reportgen.models.linear.solution import Solution
+from reportgen.models.linear.stages import LinearCoefficient, LinearStage, stages_of
+from reportgen.models.new_rows import NewRows
+from reportgen.models.predictions import Predictions
+from reportgen.models.records import Estimate
+from reportgen.request.spec import Spec
+from reportgen.stats.cases import Summary
+from reportgen.stats.distributions import normal_cdf
+from reportgen.stats.fit import Criteria
+from reportgen.stats.selection import full_model
+from reportgen.stats.validation import CrossValidation, Jackknife, cross_validate, jackknife
+
+
+class Sensitivity(NamedTuple):
+    """The coefficients with and without `cases`, and the slopes whose conclusion changes.
+
+    `after` is None if the model cannot be fitted without them.
+    """
+
+    cases: Ints
+    before: list[Estimate]
+    after: list[Estimate] | None
+    changed: list[str]
+
+
+class LinearAnalysis(Analysis):
+    """`fit`, `cases` and `steps` are the raw least squares, which only `models` may read."""
+
+    stages: list[LinearStage]
+
+    def __init__(self, design: Design, spec: Spec) -> None:
+        self.spec, self.design = spec, design
+        self._fitted = fitted = fit_design(design, spec)
+        self.cases, self.fit, self.steps = fitted.cases, fitted.cases.fit, fitted.selection.steps
+        self.n, self.positions, self.rules = (
+            self.fit.triangle.n,
+            fitted.positions,
+            fitted.plan.rules,
+        )
+        self.has_gaps = fitted.cases is not fitted.checked
+        self.description = Description(design, fitted.descriptives, self.fit.triangle)
+        self.stages = stages_of(design, self.steps, spec.confidence)
+        self.solution = Solution(design, self.cases)
+        self.order, self._unplaced = run_order(design.dataset, spec.order, self.positions)
+        overlap = overlap_of(design, self.steps[-1], self.final.dimensions, fitted.centred)
+        self.diagnosis = diagnose(fitted.checked, overlap, self.order, spec.alpha)
+        self.verdicts = self.diagnosis.verdicts
+        if spec.no_data and len(decisive := self.diagnosis.decisive):
+            fix = "Take out the term that singles it out."
+            raise exposure("One of the model's coefficients", self.rows[decisive[:1]], fix)
+        # Robust errors need the rows behind the fit, and a pairwise fit has no one set of rows.
+        errors = choose_errors(design, spec, self.order, {} if self.has_gaps else self.verdicts)
+        self.ordinary = self.final.ordinary
+        self.inference = infer(self.cases.scores, errors, spec.confidence)
+        if self.has_gaps:
+            self.inference = self.ordinary
+
+    @property
+    def final(self) -> LinearStage:
+        return self.stages[-1]
+
+    def coefficients_by(self, inference: Inference) -> list[LinearCoefficient]:
+        return self.final.coefficients_by(inference)
+
+    @cached_property
+    def criteria(self) -> list[Criteria]:
+        """For each model."""
+        full = full_model(self.fit.triangle)
+        return [step.fit.criteria(full) for step in self.steps]
+
+    def cases_at(self, at: Ints) -> LinearCases:
+        identity = (self.design, self.spec.id, at, self.positions[at])
+        return LinearCases(*identity, self.cases, self.jackknife)
+
+    def checked_at(self, at: Ints) -> LinearCases:
+        """The same cases as the checks saw them, which differs only under pairwise deletion."""
+        identity = (self.design, self.spec.id, at, self.positions[at])
+        return LinearCases(*identity, self._fitted.checked, self.jackknife)
+
+    @cached_property
+    def case_summaries(self) -> dict[str, Summary]:
+        return summaries_of(self.cases)
+
+    @cached_property
+    def beyond_cutoff(self) -> Ints:
+        """The cases of Casewise Diagnostics."""
+        return np.flatnonzero(np.abs(self.cases.std_residual) > self.spec.casewise)
+
+    @property
+    def beyond_by_chance(self) -> float:
+        return float(2 * normal_cdf(-self.spec.casewise) * len(self.positions))
+
+    @cached_property
+    def notable(self) -> Ints:
+        beyond = self.beyond_cutoff
+        by_size = beyond[np.argsort(-np.abs(self.cases.std_residual[beyond]))]
+        listed = np.concatenate([self.diagnosis.influential, self.diagnosis.outliers, by_size])
+        return listed[np.sort(np.unique(listed, return_index=True)[1])]
+
+    @cached_property
+    def without_outlying(self) -> Sensitivity:
+        return self._without(self.diagnosis.outliers)
+
+    @cached_property
+    def without_influential(self) -> Sensitivity:
+        return self._without(self.diagnosis.influential)
+
+    def _without(self, cases: Ints) -> Sensitivity:
+        checked, errors, spec = self._fitted.checked, self.inference.errors, self.spec
+        whole = infer(checked.scores, errors, spec.confidence) if self.has_gaps else self.inference
+        unfitted = Sensitivity(cases, whole.estimates, None, [])
+        scores = checked.without(cases) if len(cases) and not checked.fit.perfect else None
+        if scores is None or (errors := errors.without(cases)).cluster_count == 1:
+            return unfitted
+        try:
+            after = infer(scores, errors, spec.confidence).estimates
+        except DataError:  # too few of its resamples can be fitted
+            return unfitted
+        old, new = (
+            [np.sign(estimate.b) * (estimate.p < spec.alpha) for estimate in estimates]
+            for estimates in (whole.estimates, after)
+        )
+        slopes = range(self.final.constant, len(after))
+        changed = [self.final.names[at] for at in slopes if old[at] != new[at]]
+        return Sensitivity(cases, whole.estimates, after, changed)
+
+    @cached_property
+    def jackknife(self) -> Jackknife:
+        """The actual values are the column's own, since undoing a transform would round them."""
+        response, cases = self.design.response, self._fitted.checked
+        actual = response.comparable(pick(response.variable.values, self.positions))
+        if self.design.fills:
+            actual = np.where(np.isnan(actual), response.restore(cases.sample.response), actual)
+        return jackknife(cases, actual, response.restore(cases.adjusted_predicted))
+
+    @cached_property
+    def rmse(self) -> float:
+        """In the response's own units, unweighted, on the residual degrees of freedom."""
+        errors = self.jackknife.actual - self.design.response.restore(self.cases.predicted)
+        return float(np.sqrt(errors @ errors / self.fit.df))
+
+    @property
+    def cv_rmse(self) -> float:
+        """The RMSE over the mean response, or NaN if that is not positive."""
+        mean = float(self.jackknife.actual.mean())
+        return self.rmse / mean if mean > 0 else np.nan
+
+    @cached_property
+    def cross_validation(self) -> CrossValidation | None:
+        folds = self._fitted.folds
+        return cross_validate(folds, self._fitted.plan, self.fit.triangle) if folds else None
+
+    def in_own_units(self, changes: Floats) -> Floats:
+        """A fraction for a log, and for any other transform the change from an average response."""
+        response, middle = self.design.response, np.array([self.description.response.mean])
+        if response.is_logged:
+            return response.restore(changes) - 1
+        if response.is_bent:
+            return response.restore(middle + changes) - response.restore(middle)
+        return changes
+
+    def predict(self, batches: Sequence[NewRows], runs: int, inference: Inference) -> Predictions:
+        return forecast(self, batches, runs, inference)
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        fitted, spec = self._fitted, self.spec
+        notices = [*self.design.notices, *fitted.notices]
+        if spec.order:
+            in_order = self.positions[self.order]
+            notices += order_notices(self.design.dataset[spec.order], in_order, self._unplaced)
+        notices += model_notices(self, fitted.selection, fitted.plan)
+        notices += error_notices(self.inference, spec)
+        return [*notices, *(self.predictions.notices if self.predictions else ())]

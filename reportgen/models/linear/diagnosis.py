@@ -1,0 +1,251 @@
+"""Testing the assumptions and giving each a verdict.
+
+A verdict needs both evidence (a small p) and size, so that neither chance in a small sample nor
+a trivial departure in a huge one is called a problem. docs/checks.md has the measured rates.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.models.linear.normality import Distribution, distribution_of
+from reportgen.models.linear.overlap import VIF_LIMITS, Overlap
+from reportgen.models.records import Test, Verdict
+from reportgen.stats import residual_tests as tests
+from reportgen.stats.cases import Cases
+from reportgen.stats.distributions import t_critical, t_p
+from reportgen.stats.durbin_watson import DurbinWatson, durbin_watson
+
+STRONG_P = 0.01
+COOK_LIMITS = (0.5, 1)
+# Shares of the residual variation, for a caution and for a problem.
+CURVE_SIZES = (0.01, 0.03)
+SPREAD_SIZES = (0.01, 0.03)
+OUTLIER_SHARE = 0.02
+DECIDING_LEVERAGE = 0.95
+
+
+class Extreme(NamedTuple):
+    case: int
+    value: float
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """The evidence on the assumptions, from a least-squares fit to complete rows.
+
+    `spread` holds Breusch and Pagan's test on the predictors and on the fit, and `squares` the
+    test of each slope's square. `outliers` and `influential` list cases, the worst first.
+    """
+
+    _cases: Cases
+    _ordered_residuals: Floats
+    durbin_watson: DurbinWatson
+    shape: tuple[float, float]
+    normality: Test | None
+    spread: tuple[Test, Test] | None
+    reset: Test | None
+    squares: dict[int, Test]
+    overlap: Overlap
+    outliers: Ints
+    influential: Ints
+    verdicts: dict[str, Verdict]
+
+    @property
+    def r2(self) -> float:
+        return self._cases.fit.r2
+
+    @property
+    def sse(self) -> float:
+        return self._cases.fit.sse
+
+    @property
+    def df(self) -> int:
+        return self._cases.fit.df
+
+    @property
+    def perfect(self) -> bool:
+        return self._cases.fit.perfect
+
+    @property
+    def distribution(self) -> Distribution | None:
+        return distribution_of(self._ordered_residuals)
+
+    @cached_property
+    def decisive(self) -> Ints:
+        """The cases of leverage 1."""
+        return np.flatnonzero(self._cases.decisive)
+
+    @property
+    def high_leverage(self) -> float:
+        return _high_leverage(self._cases)
+
+    @cached_property
+    def largest_residual(self) -> Extreme:
+        """Deleted and studentized."""
+        return _largest(self._cases.deleted_studentized)
+
+    @property
+    def outlier_p(self) -> float:
+        """Bonferroni's, for `largest_residual`."""
+        return self._cases.bonferroni_p(self.largest_residual.case)
+
+    @property
+    def largest_cook(self) -> Extreme:
+        return _largest(self._cases.cooks_distance)
+
+    @property
+    def largest_leverage(self) -> Extreme:
+        return _largest(self._cases.leverage)
+
+
+def _largest(values: Floats) -> Extreme:
+    case = int(np.nan_to_num(np.abs(values), nan=-1, copy=False).argmax())
+    return Extreme(case, float(values[case]))
+
+
+def diagnose(cases: Cases, overlap: Overlap, order: Ints | None, alpha: float) -> Diagnosis:
+    fit = cases.fit
+    testable = not fit.perfect and fit.df > 1
+    serial = durbin_watson(cases, order, alpha)
+    ordered = np.sort(cases.std_residual)
+    shape, normality, spread, reset = (np.nan, np.nan), None, None, None
+    squares: dict[int, Test] = {}
+    if testable and cases.sample.n > 2 and ordered[-1] - ordered[0] > 1e-9:
+        shape = tests.shape_of(ordered)
+        large = len(ordered) > tests.SHAPIRO_UP_TO
+        normality = (
+            tests.jarque_bera(len(ordered), *shape) if large else tests.shapiro_wilk(ordered)
+        )
+        # A case of leverage 1 has no residual, so it says nothing about the spread where it lies.
+        is_level = cases.decisive.any() and not np.ptp(cases.leverage[~cases.decisive]) > 1e-12
+        spread = None if is_level else tests.breusch_pagan(cases)
+        reset, squares = tests.linearity_tests(cases)
+    outliers = _outlying(cases, alpha) if testable else np.arange(0)
+    influential = _influential(cases)
+    verdicts: dict[str, Verdict] = {
+        "linearity": _linearity(reset, squares, alpha),
+        "independence": _independence(serial, order is not None, alpha),
+        "normality": _normality(normality, shape, cases, alpha),
+        "equal_variance": _judge([(test, 2) for test in spread or ()], alpha, SPREAD_SIZES),
+        "collinearity": _collinearity(overlap),
+        "outliers": _outliers(cases, outliers) if testable else "untestable",
+        "influence": _influence(cases, influential),
+    }
+    return Diagnosis(
+        cases,
+        ordered,
+        durbin_watson=serial,
+        shape=shape,
+        normality=normality,
+        spread=spread,
+        reset=reset,
+        squares=squares,
+        overlap=overlap,
+        outliers=outliers,
+        influential=influential,
+        verdicts=verdicts,
+    )
+
+
+def _judge(found: list[tuple[Test, int]], alpha: float, sizes: tuple[float, float]) -> Verdict:
+    """Each test comes with the Bonferroni factor that its p must bear to make a problem."""
+    if not found:
+        return "untestable"
+    if any(t.p * factor < min(STRONG_P, alpha) and t.effect >= sizes[1] for t, factor in found):
+        return "problem"
+    (main, _), *others = found
+    doubts = [main.p < alpha and main.effect >= sizes[0]]
+    doubts += [t.p * factor < alpha and t.effect >= sizes[0] for t, factor in others]
+    return "caution" if any(doubts) else "ok"
+
+
+def _linearity(reset: Test | None, squares: dict[int, Test], alpha: float) -> Verdict:
+    found = [(reset, 2)] if reset else []
+    return _judge(found + [(t, 2 * len(squares)) for t in squares.values()], alpha, CURVE_SIZES)
+
+
+def _independence(test: DurbinWatson, ordered: bool, alpha: float) -> Verdict:
+    if np.isnan(test.p):
+        return "untestable"
+    strong_p, size = (STRONG_P, 0.2) if ordered else (STRONG_P / 10, 0.3)
+    if test.p < min(strong_p, alpha) and abs(test.autocorrelation) >= size:
+        return "problem"
+    rejected = test.p < alpha or test.zone in (0, 4)
+    return "caution" if rejected and abs(test.autocorrelation) >= 0.1 else "ok"
+
+
+def _normality(
+    test: Test | None, shape: tuple[float, float], cases: Cases, alpha: float
+) -> Verdict:
+    if test is None:
+        return "untestable"
+    n, (skewness, kurtosis) = cases.sample.n, map(abs, shape)
+    # With a coefficient for every second row, the residuals no longer have the errors' shape.
+    is_clear = test.p < min(STRONG_P, alpha) and cases.fit.df > n / 2
+    if is_clear and (skewness > 1 or kurtosis > 3):
+        return "problem"
+    return "caution" if test.p < alpha and (skewness > 0.5 or kurtosis > 1 or n < 300) else "ok"
+
+
+def _collinearity(overlap: Overlap) -> Verdict:
+    if not overlap.inflation:
+        return "untestable"
+    worst = max(overlap.inflation.values())
+    if worst > VIF_LIMITS[1] and not (overlap.by_construction or overlap.from_origin):
+        return "problem"
+    return "caution" if worst > VIF_LIMITS[0] or overlap.pairs else "ok"
+
+
+def _worst_first(size: Floats, limit: float) -> Ints:
+    """The places where `size` is further than `limit` from zero."""
+    found = np.flatnonzero((size > limit) | (size < -limit))
+    return found[np.argsort(-np.abs(size[found]), kind="stable")]
+
+
+def _outlying(cases: Cases, alpha: float) -> Ints:
+    limit = t_critical(alpha / cases.sample.n, cases.fit.df - 1)
+    return _worst_first(cases.deleted_studentized, limit)
+
+
+def _high_leverage(cases: Cases) -> float:
+    """Three times the average leverage, and at least a half."""
+    return max(3 * len(cases.fit.b) / cases.sample.n, 0.5)
+
+
+def _influential(cases: Cases) -> Ints:
+    lists = [
+        np.flatnonzero(cases.decisive),
+        _worst_first(cases.cooks_distance, COOK_LIMITS[0]),
+        _worst_first(cases.leverage, _high_leverage(cases)),
+    ]
+    return np.array(list(dict.fromkeys(np.concatenate(lists).tolist())), int)
+
+
+def _outliers(cases: Cases, found: Ints) -> Verdict:
+    if not len(found):
+        return "ok"
+    share = (cases.std_residual[found] ** 2).sum() / cases.fit.df
+    is_clear = cases.bonferroni_p(int(found[0])) < STRONG_P
+    return "problem" if is_clear and share >= OUTLIER_SHARE else "caution"
+
+
+def _influence(cases: Cases, found: Ints) -> Verdict:
+    if cases.decisive.any():
+        return "problem"
+    if cases.fit.perfect or cases.fit.df < 2 or not len(cases.fit.b):
+        return "untestable"
+    if not len(found):
+        return "ok"
+    strong = found[cases.cooks_distance[found] > COOK_LIMITS[1]]
+    # With few rows, chance alone often takes Cook's distance past 1. So the case must also miss
+    # by more than chance, with the level shared out by leverage, or all but decide the fit.
+    fit, leverage = cases.fit, cases.leverage[strong]
+    misses = t_p(cases.deleted_studentized[strong], fit.df - 1) < STRONG_P * leverage / len(fit.b)
+    decides = leverage > max(DECIDING_LEVERAGE, _high_leverage(cases))
+    return "problem" if (misses | decides).any() else "caution"

@@ -1,0 +1,139 @@
+"""Choosing the terms and fitting them by least squares."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen import limits
+from reportgen.arrays import Ints
+from reportgen.design.build import Design
+from reportgen.errors import DataError
+from reportgen.messages import Notice, Remedy
+from reportgen.request.spec import Spec
+from reportgen.stats.cases import Cases
+from reportgen.stats.fit import Fit
+from reportgen.stats.pairwise import pairwise_triangle
+from reportgen.stats.prediction import estimates
+from reportgen.stats.refine import refine
+from reportgen.stats.sample import Sample
+from reportgen.stats.selection import SPSS_TOLERANCE, Plan, Rules, Selection, full_model, select
+from reportgen.stats.triangle import Descriptives, Triangle, triangle_of
+from reportgen.stats.validation import Folds, folds_of
+from reportgen.words import number_text
+
+
+class Fitted(NamedTuple):
+    """`checked` is a least-squares fit to complete rows: `cases`, unless deletion is pairwise."""
+
+    plan: Plan
+    selection: Selection
+    centred: Triangle
+    descriptives: Descriptives
+    folds: Folds | None
+    cases: Cases
+    checked: Cases
+    positions: Ints
+    notices: list[Notice]
+
+
+def fit_design(design: Design, spec: Spec) -> Fitted:
+    model = design.model
+    has_gaps = spec.missing == "pairwise" and not design.sample.complete().all()
+    folds = folds_of(design.sample) if spec.stepped and not has_gaps else None
+    centred, descriptives = _reduce(design, has_gaps, folds)
+    rules, notices = _rules(spec)
+    plan = Plan(
+        terms=[design.term_columns(term) for term in range(len(model.terms))],
+        degrees=[len(term.pieces) for term in model.terms],
+        blocks=model.blocks,
+        rules=rules,
+    )
+    selection = select(centred if design.sample.constant else centred.through_origin(), plan)
+    steps = selection.steps
+    if selection.stopped == "steps" and rules.max_steps == limits.STEPS.most:
+        limits.STEPS.check(limits.STEPS.most + 1, "The selection")
+
+    fit, sample = steps[-1].fit, design.sample.only(steps[-1].fit.columns)
+    if has_gaps:
+        cases, checked, positions = _pairwise_cases(fit, sample, design.used)
+    else:
+        fit, residuals = refine(fit, sample)
+        steps[-1] = steps[-1]._replace(fit=fit)
+        cases = checked = Cases(fit, sample, residuals)
+        positions = design.used
+    return Fitted(plan, selection, centred, descriptives, folds, cases, checked, positions, notices)
+
+
+def _reduce(design: Design, has_gaps: bool, folds: Folds | None) -> tuple[Triangle, Descriptives]:
+    """The centred triangle."""
+    sample = design.sample
+    if has_gaps:
+        triangle, descriptives = pairwise_triangle(sample)
+        if triangle is None or triangle.n < len(sample.columns) + 2:
+            raise DataError(
+                "pairwise_impossible",
+                "Pairwise deletion cannot fit this model: some columns share too few rows (the "
+                f"fewest is {descriptives.pairs.min():,}), or their correlations contradict each "
+                "other. Leave out the columns with the most gaps.",
+                Remedy("use the complete rows only", {"missing": "listwise"}),
+            )
+    else:
+        triangle = folds.triangle() if folds else triangle_of(sample)
+        descriptives = Descriptives.of(triangle)
+    if not triangle.length[-1]:
+        raise DataError(
+            "constant_response",
+            f'The response "{design.model.response.name}" is {number_text(triangle.mean[-1])} in '
+            "every row used, so there is nothing to explain. Choose another response.",
+            option="y",
+        )
+    return triangle, descriptives
+
+
+def _rules(spec: Spec) -> tuple[Rules, list[Notice]]:
+    by_f = bool(spec.f_enter or spec.f_remove)
+    enter, remove = spec.p_enter, spec.p_remove
+    if by_f:
+        enter, remove = spec.f_enter or 3.84, spec.f_remove or 2.71
+    notices = []
+    if any(b.method == "stepwise" for b in spec.blocks) and (
+        remove > enter if by_f else remove < enter
+    ):
+        asked, remove = remove, 0.9 * enter if by_f else min(1.1 * enter, 1)
+        text = (
+            f"With limits of {enter:g} to enter and {asked:g} to remove, a term could enter and "
+            f"leave for ever, so the limit to remove was set to {remove:g}."
+        )
+        notices.append(Notice("removal_limit", text, "model", warning=True))
+    rules = Rules(
+        enter=enter,
+        remove=remove,
+        by_f=by_f,
+        stepping_tolerance=spec.tolerance or SPSS_TOLERANCE,
+        forced_tolerance=spec.tolerance or 0,
+        max_steps=min(spec.max_steps or limits.STEPS.most, limits.STEPS.most),
+    )
+    return rules, notices
+
+
+def _pairwise_cases(fit: Fit, sample: Sample, used: Ints) -> tuple[Cases, Cases, Ints]:
+    """The complete rows under the pairwise model, and under their own least-squares fit."""
+    rows = np.flatnonzero(sample.complete())
+    sample = sample.take(rows)
+    own = None
+    if len(rows) > len(fit.b) + 1:
+        triangle = triangle_of(sample)
+        triangle = triangle if sample.constant else triangle.through_origin()
+        own = full_model(triangle) if triangle.length[-1] else None
+    if own is None or own.k < fit.k:
+        raise DataError(
+            "pairwise_unchecked",
+            f"The rows with every value of the final model ({len(rows):,}) are too few or too "
+            "alike to check its residuals. Leave out the columns with the most gaps.",
+            Remedy("fill each gap with its column's mean", {"missing": "mean"}),
+        )
+    own, residuals = refine(own, sample)
+    pairwise = Cases(fit, sample, sample.response - estimates(fit, sample))
+    return pairwise, Cases(own, sample, residuals), used[rows]

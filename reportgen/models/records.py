@@ -1,0 +1,141 @@
+"""The records that any model gives: for each term, each model and each case."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.design.build import Design
+from reportgen.design.coding import Predictor
+from reportgen.stats.distributions import Test
+
+__all__ = ["CONSTANT", "CaseValues", "Coefficient", "Estimate", "Stage", "Test", "Verdict"]
+
+Verdict = Literal["ok", "caution", "problem", "untestable"]
+CONSTANT = "(Constant)"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """All but `b` are NaN where the errors cannot judge it."""
+
+    b: float
+    se: float
+    t: float
+    p: float
+    ci_low: float
+    ci_high: float
+
+
+@dataclass(frozen=True)
+class Coefficient(Estimate):
+    """`standardizer` puts `b` in standard deviations. The constant has none, nor a `predictor`."""
+
+    model: int
+    term: str
+    predictor: Predictor | None
+    standardizer: float | None
+
+    @property
+    def beta(self) -> float | None:
+        return None if self.standardizer is None else self.b * self.standardizer
+
+    @property
+    def standardized(self) -> Floats:
+        """Beta and its limits."""
+        return np.array([self.b, self.ci_low, self.ci_high]) * (self.standardizer or np.nan)
+
+
+class TermTest(NamedTuple):
+    """The test of all of one term's coefficients. `term` is its place in the design's terms."""
+
+    term: int
+    name: str
+    size: int
+    test: Test
+
+
+@dataclass(frozen=True)
+class Stage(ABC):
+    """One model in the order of the blocks and steps, counted from 1.
+
+    `terms` maps each term in it, in the order of entry, to its places among the design's columns.
+    `is_cut_short` says that some column was to enter with the others, but could not.
+    """
+
+    design: Design
+    model: int
+    method: str
+    entered: list[str]
+    removed: list[str]
+    terms: dict[int, tuple[int, ...]]
+    columns: tuple[int, ...]
+    is_cut_short: bool
+
+    @property
+    def constant(self) -> bool:
+        return self.design.sample.constant
+
+    @property
+    def k(self) -> int:
+        return len(self.columns)
+
+    @cached_property
+    def predictors(self) -> list[Predictor]:
+        return [self.design.columns[j] for j in self.columns]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Of the coefficients."""
+        names = [predictor.name for predictor in self.predictors]
+        return [CONSTANT, *names] if self.constant else names
+
+    @property
+    def term_names(self) -> list[str]:
+        return [self.design.model.terms[term].name for term in self.terms]
+
+    def picking(self, columns: tuple[int, ...]) -> Floats:
+        """The contrasts that pick out the coefficients of these columns."""
+        places = {column: at for at, column in enumerate(self.columns, self.constant)}
+        weights = np.zeros((len(columns), len(self.names)))
+        weights[range(len(columns)), [places[column] for column in columns]] = 1
+        return weights
+
+    @property
+    @abstractmethod
+    def change(self) -> Test:
+        """The test of this model against the one before."""
+
+
+@dataclass(frozen=True)
+class CaseValues:
+    """Some cases of a fit. `at` counts among the fitted cases, and `positions` in the data set."""
+
+    design: Design
+    identifier: str | None
+    at: Ints
+    positions: Ints
+
+    def __len__(self) -> int:
+        return len(self.at)
+
+    @cached_property
+    def row(self) -> Ints:
+        """In the sheet."""
+        return self.design.dataset.rows[self.positions]
+
+    @property
+    def case(self) -> Ints:
+        """SPSS's number."""
+        return self.row - self.design.dataset.source.header_row
+
+    @property
+    def id(self) -> list[str]:
+        if not self.identifier:
+            return [""] * len(self)
+        return self.design.dataset[self.identifier].texts(self.positions)

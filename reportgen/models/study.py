@@ -1,0 +1,242 @@
+"""All the analyses of one report: one for each specification, and for each --by group."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from reportgen import limits
+from reportgen.arrays import Ints
+from reportgen.data.dataset import Dataset, LeftOut, Variable
+from reportgen.design.build import build_design, filtered
+from reportgen.design.coding import usable
+from reportgen.design.confidential import FEWEST_CASES, exposure, without_names
+from reportgen.design.levels import sort_values
+from reportgen.design.model import Model, model_of
+from reportgen.design.rows import compared, members, subset
+from reportgen.errors import Cancelled, DataError, LimitError, ReportgenError, RequestError
+from reportgen.messages import Message, Notice
+from reportgen.models.analysis import EVERY_CASE_UP_TO
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.new_rows import NewData, point_label
+from reportgen.names import tidy
+from reportgen.progress import announce
+from reportgen.reading.source import read
+from reportgen.request.conditions import parse_condition
+from reportgen.request.spec import Spec
+from reportgen.request.wanted import wanted_by
+from reportgen.words import row_list
+
+_CASE_COLUMNS = 23  # in the table of cases, besides two for each coefficient
+
+
+class Failure(NamedTuple):
+    """A group that could not be fitted."""
+
+    group: str
+    rows: int
+    reason: Message
+
+
+class Account(NamedTuple):
+    """What became of the file's rows, over all the groups of one specification."""
+
+    name: str
+    used: int
+    left_out: list[LeftOut]
+
+
+@dataclass(frozen=True)
+class Study:
+    """`ungrouped` lists the rows that reached no group; `notices` are about the reading.
+
+    `specs` repeat the study. They are those given, unless one would have named a confidential case.
+    """
+
+    specs: Sequence[Spec]
+    dataset: Dataset
+    notices: list[Notice]
+    analyses: list[LinearAnalysis] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    ungrouped: list[LeftOut] = field(default_factory=list)
+    accounts: list[Account] = field(default_factory=list)
+
+    @property
+    def spec(self) -> Spec:
+        """For the options that every analysis shares."""
+        return self.specs[0]
+
+    @property
+    def is_grouped(self) -> bool:
+        return any(spec.by for spec in self.specs)
+
+
+def run_study(specs: Sequence[Spec], data: Any = None) -> Study:
+    """`data`, a DataFrame or a file that is already open, stands in for the specifications' own."""
+    if data is None and specs[0].data is None:
+        raise RequestError(
+            "no_data_file",
+            'No data file is named. Add --data FILE, or data = "FILE" in the file.',
+            option="data",
+        )
+    announce("Reading the data")
+    dataset = read(specs[0].data if data is None else data, wanted_by(specs), specs[0])
+    notices, given = list(dataset.notices), specs
+    specs = [without_names(dataset, spec) if spec.no_data else spec for spec in given]
+    if any(old.where != new.where for old, new in zip(given, specs, strict=True)):
+        text = "A condition that picked out particular cases was replaced by their row numbers."
+        notices.append(Notice("condition_replaced", text, "rows", facts={"option": "where"}))
+    study = Study(specs, dataset, notices)
+    read_as: list[Variable] = []
+    for number, spec in enumerate(specs, 1):
+        announce("Analysing")
+        if len(specs) == 1:
+            read_as += _run_spec(study, spec)
+            continue
+        name = spec.name or f"Analysis {number}"
+        try:
+            read_as += _run_spec(study, replace(spec, name=name))
+        except Cancelled:
+            raise
+        except ReportgenError as error:
+            raise error.at(f"{name}: ") from None
+    study.notices.extend(dict.fromkeys(n for variable in read_as for n in variable.notices))
+    _name_analyses(study)
+    _settle_listing(study)
+    return study
+
+
+def _name_analyses(study: Study) -> None:
+    """No two alike."""
+    seen: Counter[str] = Counter()
+    for analysis in study.analyses:
+        parts = [tidy(analysis.spec.name or "")]
+        if analysis.spec.by:
+            parts.append(f"{study.dataset[analysis.spec.by].name} = {analysis.group}")
+        name = ", ".join(filter(None, parts))
+        seen[name] += 1
+        analysis.name = name if seen[name] == 1 else f"{name} ({seen[name]})"
+
+
+def _settle_listing(study: Study) -> None:
+    """Refuse a vast list of cases now: building it would take most of the time and memory."""
+    spec, analyses = study.spec, study.analyses
+    is_asked = spec.all_cases and not spec.no_data
+    if is_asked:
+        values = sum(len(a.rows) * (_CASE_COLUMNS + 2 * len(a.final.names)) for a in analyses)
+        limits.LISTED_VALUES.check(values, "The table of all cases")
+        if "xlsx" in spec.formats:
+            limits.WORKBOOK_ROWS.check(sum(len(a.rows) for a in analyses), "The sheet of all cases")
+    grouped = sum(len(analysis.rows) for analysis in analyses if analysis.spec.by)
+    for analysis in analyses:
+        rows = grouped if analysis.spec.by else len(analysis.rows)
+        analysis.lists_every_case = is_asked or rows <= EVERY_CASE_UP_TO
+
+
+def _run_spec(study: Study, spec: Spec) -> list[Variable]:
+    """Add the specification's analyses to the study, and return the columns that they use."""
+    dataset = study.dataset
+    model = model_of(dataset, spec)
+    if spec.drop_rows and len(absent := np.setdiff1d(spec.drop_rows, dataset.rows)):
+        raise RequestError(
+            "no_such_row",
+            f"--drop-rows names {row_list(absent)}, where {dataset.source.name} has no case. "
+            "Use the row numbers that a spreadsheet shows.",
+            option="drop_rows",
+        )
+    file = NewData(spec.predict, spec) if spec.predict else None
+    if spec.by:
+        _run_groups(study, model, spec, file)
+    else:
+        analysis = LinearAnalysis(build_design(dataset, model, spec), spec)
+        analysis.predictions = analysis.requested_predictions(file)
+        analysis.notices.extend(file.notices() if file else ())
+        study.analyses.append(analysis)
+    return _readings(dataset, model, spec)
+
+
+def _readings(dataset: Dataset, model: Model, spec: Spec) -> list[Variable]:
+    """Each column that the analysis uses, as it uses it."""
+    pieces = (model.response, *(piece for term in model.terms for piece in term.pieces))
+    tested = (parse_condition(text, dataset.names.find) for text in spec.where + spec.fit_where)
+    return [
+        *(usable(piece, dataset[piece.column]) for piece in pieces),
+        *(dataset[name] for name in (spec.weights, spec.order, *spec.complete) if name),
+        *(compared(dataset[condition.column], condition) for condition in tested),
+        *(dataset[name].as_levels for name in (spec.by, spec.id, spec.cluster) if name),
+    ]
+
+
+def _run_groups(study: Study, model: Model, spec: Spec, file: NewData | None) -> None:
+    dataset = study.dataset
+    for piece in (model.response, *(piece for term in model.terms for piece in term.pieces)):
+        usable(piece, dataset[piece.column])  # a fault in a column is no fault of one group
+    by = dataset[spec.by or ""].as_levels
+    ledger = filtered(dataset, spec)
+    ledger.drop(np.isnan(by.values), "gap", f"No value for {by.name}")
+    positions = np.flatnonzero(ledger.kept)
+    codes, places = members(by.values[positions])
+    limits.GROUPS.check(len(codes), f'"{by.name}"')
+    analyses, failures = [], []
+    for done, at in enumerate(np.argsort(sort_values(by, codes), kind="stable")):
+        announce(f"Analysing group {done + 1} of {len(codes)}")
+        group, rows = by.text_of(codes[at]), positions[places[at]]
+        if spec.no_data and len(rows) < FEWEST_CASES:
+            raise exposure(f'The group "{group}"', dataset.rows[rows], "Combine it with another.")
+        try:
+            own_spec = replace(spec, where=())
+            analysis = LinearAnalysis(
+                build_design(subset(dataset, rows), model, own_spec), own_spec
+            )
+        except LimitError:
+            raise
+        except (DataError, RequestError) as error:
+            failures.append(Failure(group, len(rows), error.message))
+        else:  # a fault in the rows to predict is the request's, not the group's
+            analysis.group, analysis.predictions = group, analysis.requested_predictions(file)
+            analyses.append(analysis)
+    if not analyses:
+        first = f' For "{failures[0].group}": {failures[0].reason.typed}' if failures else ""
+        raise DataError("no_group_fitted", f'No group of "{by.name}" could be fitted.{first}')
+    study.analyses.extend(analyses)
+    study.failures.extend(failures)
+    study.ungrouped.extend(
+        entry
+        for entry in ledger.left_out
+        if all(entry.reason != old.reason for old in study.ungrouped)
+    )
+    study.accounts.append(_account(dataset, spec, ledger.left_out, analyses))
+    study.notices.extend(file.notices([analysis.group for analysis in analyses]) if file else ())
+    answered = {
+        label
+        for found in (analysis.predictions for analysis in analyses)
+        if found and spec.at
+        for label in found.typed.labels
+    }
+    for point in spec.at:
+        if (label := point_label(point, dataset)) not in answered:
+            text = f"No prediction is made at {label}, which names no group that was fitted."
+            study.notices.append(Notice("not_predicted", text, "rows", warning=True))
+
+
+def _account(
+    dataset: Dataset, spec: Spec, ungrouped: list[LeftOut], groups: list[LinearAnalysis]
+) -> Account:
+    by_reason: dict[tuple[str, str], list[Ints]] = {}
+    for code, reason, rows in [
+        *ungrouped,
+        *(entry for group in groups for entry in group.design.left_out),
+    ]:
+        by_reason.setdefault((code, reason), []).append(rows)
+    left_out = [LeftOut(*why, np.sort(np.concatenate(rows))) for why, rows in by_reason.items()]
+    used = [group.design.dataset.rows[group.design.used] for group in groups]
+    lost = dataset.rows[
+        ~np.isin(dataset.rows, np.concatenate([*used, *(e.rows for e in left_out)]))
+    ]
+    if len(lost):
+        left_out.append(LeftOut("group_not_fitted", "In a group that could not be fitted", lost))
+    return Account(spec.name or "", sum(map(len, used)), left_out)

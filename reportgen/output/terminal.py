@@ -1,0 +1,41 @@
+"""The few lines that the command prints after a run."""
+
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+from reportgen.document.text import plain
+from reportgen.topics.checks.overview import checks_reading
+from reportgen.topics.errors import errors_sentence
+from reportgen.topics.results import Results
+from reportgen.words import count, joined, series
+
+_MOST_ANALYSES = 4
+_MOST_WARNINGS = 5
+_MOST_ADVICE = 3
+_WRAPPER = textwrap.TextWrapper(100, subsequent_indent="  ", break_on_hyphens=False)
+
+
+def summary_of(results: Results, paths: Sequence[Path] = (), stale: Sequence[Path] = ()) -> str:
+    """A report's advice is in plain words. Here it comes with the options that follow it."""
+    study, lines = results.study, []
+    for item in results.analyses[:_MOST_ANALYSES]:
+        rows, analysis = item.tables["rows"].reading, item.analysis
+        lines.append(f"{item.name}: {item.finding}" if item.name else item.finding)
+        lines.append(joined(rows, checks_reading(analysis), errors_sentence(analysis)))
+    if not results.is_several:
+        problems = results.analyses[0].graded("problem")[:_MOST_ADVICE]
+        advice = {check.advice.typed: check.name for check in problems[::-1] if check.advice}
+        lines += [f"{name}: {text}" for text, name in reversed(advice.items())]
+    if more := len(results.analyses[_MOST_ANALYSES:]):
+        lines.append(f"The report has {count(more, 'more analysis', 'more analyses')}.")
+    if study.failures:
+        lines.append(f"Could not be fitted: {series(failure.group for failure in study.failures)}.")
+    told = (notice.typed for notice in results.all_notices if notice.warning or notice.remedies)
+    lines += [f"Note: {text}" for text in list(dict.fromkeys(told))[:_MOST_WARNINGS]]
+    if stale:
+        lines.append(
+            f"Note: not from this run, and left as found: {series(p.name for p in stale)}."
+        )
+    text = [_WRAPPER.fill(plain(line)) for line in lines]
+    return "\n".join([*text, "", *map(str, paths)] if paths else text)

@@ -1,0 +1,1 @@
+"""Which topics each reader gets, and in what order."""

@@ -1,0 +1,113 @@
+"""The full style: the finding, then everything that SPSS prints, then each check."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from reportgen.document.model import Paragraph, Section, Verdicts
+from reportgen.models.new_rows import HELD_OUT
+from reportgen.styles.parts import Parts, section
+from reportgen.topics import findings
+from reportgen.topics.checks.overview import checks_reading, figures_for
+from reportgen.topics.coefficients import beta_figure, final_coefficients
+from reportgen.topics.columns import WIDEST_MATRIX
+from reportgen.topics.expectation import expectation_figure
+from reportgen.topics.fit import fit_figure, variation_by_row
+from reportgen.topics.steps import steps_figure
+
+_TABLES_OF_CHECKS = {
+    "independence": "durbin_watson",
+    "outliers": "without_outlying",
+    "influence": "without_influential",
+}
+
+
+def full_sections(parts: Parts) -> list[Section]:
+    tables = parts.tables
+    data = ("descriptives", "correlations", "correlations_p", "correlations_n")
+    validation = ("jackknife", "cross_validation", "selection_frequency")
+    return [
+        _page_one(parts),
+        section("The data", parts.rows(), parts.notes(), *map(tables.get, data)),
+        _model(parts),
+        *_assumptions(parts),
+        section("How well does it predict?", *map(tables.get, validation)),
+        _predictions(parts),
+    ]
+
+
+def _page_one(parts: Parts) -> Section:
+    analysis, figure = parts.analysis, fit_figure(parts.analysis, parts.cloud, 56)
+    return section(
+        "Finding",
+        Paragraph(parts.item.finding, "lead"),
+        parts.alarm(),
+        parts.test_of_period(),
+        findings.facts(analysis),
+        findings.equation(analysis),
+        parts.tables.get("effects"),
+        Verdicts([(check.name, check.verdict) for check in parts.item.checks]),
+        figure and replace(figure, numbered=False),
+        *parts.small_print(),
+    )
+
+
+def _model(parts: Parts) -> Section:
+    tables, analysis, casewise = parts.tables, parts.analysis, parts.tables.get("casewise")
+    is_small = 1 < analysis.final.k <= WIDEST_MATRIX
+    return section(
+        "The model",
+        tables["steps"],
+        steps_figure(analysis),
+        tables["model_summary"],
+        tables["selection_criteria"],
+        tables["anova"],
+        variation_by_row(tables["variation"]),
+        tables["coefficients"],
+        tables.get("robust_coefficients"),
+        beta_figure(analysis),
+        tables.get("factor_tests"),
+        tables.get("excluded"),
+        tables.get("coefficient_correlations") if is_small else None,
+        tables.get("coefficient_covariances") if is_small else None,
+        tables.get("collinearity"),
+        casewise if casewise is None or len(casewise) else Paragraph(casewise.reading),
+        tables["residual_statistics"],
+    )
+
+
+def _assumptions(parts: Parts) -> list[Section]:
+    sections = [section("Can the model be trusted?", Paragraph(checks_reading(parts.analysis)))]
+    for check in parts.item.checks:
+        key = _TABLES_OF_CHECKS.get(check.key) if check.verdict != "untestable" else None
+        blocks = [*figures_for(check, parts.analysis, parts.cloud), parts.tables.get(key or "")]
+        opening = Paragraph(check.in_full)
+        sections.append(section(check.name, opening, *blocks, level=2, verdict=check.verdict))
+    return sections
+
+
+def _predictions(parts: Parts) -> Section:
+    found = parts.analysis.predictions
+    return section(
+        "Test of the held-out rows" if found and HELD_OUT in found.sources else "Predictions",
+        parts.tables.get("predictions"),
+        expectation_figure(parts.analysis, found) if found else None,
+        parts.tables.get("prediction_total"),
+    )
+
+
+def brief_section(parts: Parts) -> Section:
+    """For one of many groups."""
+    analysis, shown = (
+        parts.analysis,
+        ("term", "b", "se", "beta", "t", "p", "ci_low", "ci_high", "vif"),
+    )
+    return section(
+        parts.item.name,
+        Paragraph(
+            f"{parts.item.finding} {parts.tables['rows'].reading} {checks_reading(analysis)}"
+        ),
+        parts.alarm(),
+        replace(final_coefficients(analysis, analysis.inference, *shown), reading=""),
+        *parts.small_print(),
+    )

@@ -1,0 +1,99 @@
+"""The pieces from which each style is put together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from reportgen.document.model import Block, Bullets, Fields, Paragraph, Section, Table
+from reportgen.document.text import bold, code
+from reportgen.models.study import Study
+from reportgen.names import tidy
+from reportgen.request.command_text import command_for
+from reportgen.topics.checks.overview import meanings
+from reportgen.topics.cloud import Cloud
+from reportgen.topics.errors import overturned_sentence
+from reportgen.topics.phrases import elsewhere, stepping_caveat
+from reportgen.topics.predictions import tested_rows
+from reportgen.topics.results import Reported, Results
+from reportgen.version import VERSION
+from reportgen.words import count, joined, series
+
+MOST_NOTICES = 40
+
+
+def section(title: str, *blocks: Block | None, level: int = 1, verdict: str = "") -> Section:
+    """A section of those blocks that exist and have something in them."""
+    return Section(title, [b for b in blocks if b is not None and not _is_empty(b)], level, verdict)
+
+
+def _is_empty(block: Block) -> bool:
+    if isinstance(block, Table):
+        return not len(block) or (block.excerpt is not None and not block.excerpt)
+    if isinstance(block, Paragraph):
+        return not block.text
+    return isinstance(block, Bullets) and not block.items
+
+
+def shortened(items: Iterable[str], most: int) -> Bullets:
+    texts = list(dict.fromkeys(filter(None, items)))
+    rest = len(texts) - most
+    more = f"There are {rest} more notes. {elsewhere()}"
+    return Bullets([*texts[:most], more] if rest > 1 else texts)
+
+
+class Parts:
+    """For one analysis. Among several, the study lists the notices about the reading."""
+
+    def __init__(self, results: Results, item: Reported) -> None:
+        self.study, self.screen, self.item = results.study, results.screen, item
+        self.analysis, self.tables, self.cloud = item.analysis, item.tables, Cloud(item.analysis)
+        self.notices = [*(() if results.is_several else results.notices), *item.notices]
+
+    def alarm(self, plain_words: bool = False) -> Paragraph:
+        """What must stand beside the finding."""
+        problems = self.item.graded("problem")
+        found = f"a problem with {series(check.name.lower() for check in problems)}"
+        found = count(len(problems), "problem") if plain_words else found
+        text = joined(
+            problems and bold(f"Read this with care: the checks found {found}."),
+            meanings(problems[:2]),
+            not plain_words and overturned_sentence(self.analysis),
+        )
+        return Paragraph(text, "warning")
+
+    def test_of_period(self) -> Paragraph | None:
+        """What became of the rows that were tested against the model."""
+        found = self.analysis.predictions
+        if not found or not found.is_tested.any():
+            return None
+        total = self.tables.get("prediction_total")
+        return Paragraph(joined(tested_rows(self.analysis, found), total and total.reading))
+
+    def caveats(self, most: int) -> list[str]:
+        warnings = [notice.text for notice in self.notices if notice.warning]
+        return list(shortened([stepping_caveat(self.analysis), *warnings], most).items)
+
+    def small_print(self) -> list[Paragraph]:
+        return [Paragraph(text, "small") for text in self.caveats(2)]
+
+    def rows(self) -> Block:
+        rows = self.tables["rows"]
+        return rows if len(rows) > 2 else Paragraph(rows.reading)
+
+    def notes(self) -> Bullets:
+        return shortened((notice.text for notice in self.notices), MOST_NOTICES)
+
+
+def source_fields(study: Study) -> Fields:
+    source = study.dataset.source
+    fields = [
+        ("Data", source.name),
+        ("Sheet", tidy(source.sheet)),
+        ("SHA-256", source.sha256 and code(source.sha256)),
+        ("Made with", f"reportgen {VERSION}"),
+    ]
+    if study.spec.data:
+        command = command_for(study.spec) if len(study.specs) == 1 else ""
+        command = tidy(command) if 0 < len(command) < 500 else "reportgen run analysis.toml"
+        fields.append(("To repeat", code(command)))
+    return Fields([(label, text) for label, text in fields if text])

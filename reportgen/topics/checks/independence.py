@@ -1,0 +1,150 @@
+"""Whether neighbouring rows err independently."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from reportgen.document.charts import Axis, Chart, Labels, Layer, Panel, Points, Rule, Zones
+from reportgen.document.formats import TEXT, Format, P
+from reportgen.document.model import Figure, Note, Table
+from reportgen.document.text import italic
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.topics.checks.wording import RESIDUAL_AXIS, Wording, advise, hedged, robust_remedy
+from reportgen.topics.cloud import WIDTH, Cloud
+from reportgen.topics.columns import Field, table
+from reportgen.topics.phrases import equals, level, p_text, run_order
+from reportgen.words import joined
+
+NAME = "Independence"
+BOUND = Format("fixed", 3, leading_zero=True)
+ZONES = (
+    "positive autocorrelation",
+    "inconclusive (positive side)",
+    "independent",
+    "inconclusive (negative side)",
+    "negative autocorrelation",
+)
+_CAPTIONS = (
+    *("Positive autocorrelation", "Inconclusive", "Independent"),
+    *("Inconclusive", "Negative autocorrelation"),
+)
+
+
+def wording(analysis: LinearAnalysis) -> Wording:
+    test, spec = analysis.diagnosis.durbin_watson, analysis.spec
+    evidence = (
+        f"Durbin-Watson, in {run_order(analysis)}: {equals(italic('d'), test.d, BOUND)}, "
+        f"{'exact' if test.exact else 'approximate'} {p_text(test.p)}."
+    )
+    if test.zone is not None:
+        says = f"give the decision: {ZONES[test.zone]}"
+        says = f"are inconclusive, so {italic('p')} decides" if test.zone % 2 else says
+        evidence += f" The bounds, {BOUND.show(test.lower)} and {BOUND.show(test.upper)}, {says}."
+    way = "the same direction" if test.d < 2 else "opposite directions"
+    fault = (
+        f"Neighbouring rows {hedged(analysis, 'independence', 'tend', 'may tend')} to err in {way}"
+    )
+    remedy = None
+    if analysis.inference.kind == "hac":
+        fault += ". HAC errors allow for that, if only in part where it is strong or rows are few."
+    elif spec.cluster:
+        fault += f". The clustered errors allow for that among rows with the same {spec.cluster}."
+    else:
+        harm = (
+            "results look more certain than they are"
+            if test.d < 2
+            else "stated uncertainty unreliable"
+        )
+        fault, remedy = f"{fault}, which makes the {harm}.", robust_remedy(analysis, "hac")
+    advice = joined(
+        not spec.order and "If the rows were collected in another order, test them in that order.",
+        "A term for time or season may account for the link.",
+    )
+    return Wording(
+        evidence,
+        "Any link between neighbouring rows' errors is too slight to matter."
+        if test.p < spec.alpha or test.zone in (0, 4)
+        else "There is no clear sign that one row's error is linked to the next one's.",
+        (fault,),
+        advise("serial_errors", advice, remedy),
+    )
+
+
+def _durbin_watson(analysis: LinearAnalysis) -> Table:
+    test, notes = analysis.diagnosis.durbin_watson, []
+    group = f"Bounds at {level(analysis.spec.alpha)}, One-Sided"
+    if not analysis.final.constant:
+        notes.append(Note("The bounds do not apply to a model without a constant", "d_lower"))
+    elif analysis.spec.weights:
+        notes.append(
+            Note("With weights, the bounds are a guide; p allows for the weights", "d_lower")
+        )
+    fields = [
+        Field("d", "d", BOUND, "From 0 to 4. Near 2, neighbouring residuals are independent."),
+        Field("p", "Sig. (2-tailed)", P, "The chance of so extreme a d with these very "
+              "predictors, if the errors were independent."),
+        Field("method", "Method", TEXT, "Exact up to 1,000 rows; above that, a beta distribution "
+              "with d's exact mean and variance.", of=["exact" if test.exact else "approximate"]),
+        Field("d_lower", "dL", BOUND, "Below this, or above 4 minus it, there is autocorrelation.",
+              group, of="lower"),
+        Field("d_upper", "dU", BOUND,
+              "Between this and 4 minus it, the residuals pass as independent.", group, of="upper"),
+        Field("decision", "Decision", TEXT, "Which of the five zones d falls in.",
+              of=[None if test.zone is None else ZONES[test.zone]]),
+    ]  # fmt: skip
+    reading = (
+        f"The rows were taken in {run_order(analysis)}. Where the bounds are inconclusive, "
+        "p decides."
+    )
+    return table("Durbin-Watson Test", [test], fields, reading, notes, sheet="Tests")
+
+
+def figures(analysis: LinearAnalysis, cloud: Cloud) -> list[Figure]:
+    cases, order, place = analysis.checked_at(cloud.rows), analysis.order, cloud.rows
+    if order is not None:
+        place = np.empty(len(order), int)
+        place[order] = np.arange(len(order))
+        place = place[cloud.rows]
+    by_fit, by_place = (
+        [Rule("y", 0), *cloud.layers(x, cases.std_residual)] for x in (cases.predicted, place + 1)
+    )
+    panels = [
+        Panel(by_fit, Axis("Predicted value"), RESIDUAL_AXIS),
+        Panel(by_place, Axis(f"Position in {run_order(analysis)}", kind="integer"), Axis()),
+    ]
+    residuals = Figure(
+        "Residuals Against Predicted Value and Run Order",
+        Chart(panels, WIDTH, 52, 2),
+        "If the model suits the data, the residuals form a level band with no curve, wave or "
+        f"drift.{cloud.caption}",
+    )
+    return [residuals, *_zones_figure(analysis)]
+
+
+def _zones_figure(analysis: LinearAnalysis) -> list[Figure]:
+    test = analysis.diagnosis.durbin_watson
+    if test.zone is None:
+        return []
+    upper = min(test.upper, 2)
+    lower = min(test.lower, upper)
+    edges = [0, lower, upper, 4 - upper, 4 - lower, 4]
+    ticks = [(0, "0"), (lower, "dL"), (2, "2"), (4 - lower, "4 − dL"), (4, "4")]
+    if min(upper - lower, 2 - upper) > 0.2:  # there is room to name the inner bounds too
+        ticks = sorted([*ticks, (upper, "dU"), (4 - upper, "4 − dU")])
+    x, y = np.array([test.d]), np.array([0.25])
+    layers: list[Layer] = [
+        Zones(edges, ["alert", "caution", "ok", "caution", "alert"], _CAPTIONS),
+        Points(x, y),
+        Labels(x, y, [f"d = {BOUND.show(test.d)}"]),
+    ]
+    chart = Chart([Panel(layers, Axis("", ticks, (0, 4)), Axis("", [], (0, 1)))], WIDTH, 22)
+    reading = (
+        f"With dL = {BOUND.show(test.lower)} and dU = {BOUND.show(test.upper)}, "
+        f"d = {BOUND.show(test.d)} falls in the zone: {ZONES[test.zone]}."
+    )
+    return [
+        Figure("The Durbin-Watson Statistic Among Its Five Zones", chart, reading, per_case=False)
+    ]
+
+
+TABLES = {"durbin_watson": _durbin_watson}

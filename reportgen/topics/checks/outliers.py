@@ -1,0 +1,60 @@
+"""Whether any row lies further from the model than chance would explain."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from reportgen.document.charts import Axis, Chart, Panel, Rule
+from reportgen.document.model import Figure, Table
+from reportgen.messages import per_case
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.topics.checks.wording import Wording, row_advice, sensitivity_table, without_sentence
+from reportgen.topics.cloud import WIDTH, Cloud
+from reportgen.topics.phrases import STATISTIC, case_names, p_text
+from reportgen.words import agree, sentence
+
+NAME = "Outliers"
+
+
+def wording(analysis: LinearAnalysis) -> Wording:
+    (worst, value), found = analysis.diagnosis.largest_residual, analysis.without_outlying
+    where = case_names(analysis, np.array([worst]))
+    size = f"is unbounded, in {where}, since the other rows fit exactly"
+    size = f"is {STATISTIC.show(value)}, in {where}" if math.isfinite(value) else size
+    return Wording(
+        per_case(
+            f"The largest deleted studentized residual {size}: Bonferroni "
+            f"{p_text(analysis.diagnosis.outlier_p)}.",
+            "Each row's deleted studentized residual was tested, with Bonferroni's correction.",
+        ),
+        "No row is further from the model than chance would explain.",
+        (
+            f"{sentence(case_names(analysis, found.cases))} "
+            f"{agree(len(found.cases), 'lies', 'lie')} "
+            "further from the model than chance would explain.",
+            without_sentence(found),
+        ),
+        row_advice(analysis, found),
+    )
+
+
+def figures(analysis: LinearAnalysis, cloud: Cloud) -> list[Figure]:
+    if analysis.diagnosis.df < 2:
+        return []
+    cases = analysis.checked_at(cloud.rows)
+    size, label = cases.deleted_studentized, "Deleted stud. residual"
+    if np.isinf(size).any():  # the other cases fit exactly, and no axis is long enough
+        size, label = cases.studentized, "Studentized residual"
+    layers = [Rule("y", 0), *cloud.layers(cases.row, size)]
+    chart = Chart([Panel(layers, Axis("Sheet row", kind="integer"), Axis(label))], WIDTH, 44)
+    reading = f"Any outlier stands far from the rest.{cloud.caption}"
+    return [Figure("Residuals by Row", chart, reading)]
+
+
+def _without(analysis: LinearAnalysis) -> Table | None:
+    return sensitivity_table(analysis, "Outlying", analysis.without_outlying)
+
+
+TABLES = {"without_outlying": _without}

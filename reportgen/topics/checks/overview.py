@@ -1,0 +1,169 @@
+"""All the checks together: their verdicts, their meaning, and the tests behind them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from reportgen.document.formats import DECIMAL, INTEGER, TEXT, VERDICT, P
+from reportgen.document.model import Figure, Highlight, Table
+from reportgen.messages import Message
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.records import Test
+from reportgen.topics.checks import (
+    collinearity,
+    independence,
+    influence,
+    linearity,
+    normality,
+    outliers,
+    spread,
+)
+from reportgen.topics.cloud import Cloud
+from reportgen.topics.columns import Field, table
+from reportgen.topics.phrases import level
+from reportgen.words import count, joined, series
+
+# Each has a NAME, a `wording` and its `figures`.
+_TOPICS: dict[str, Any] = {
+    "linearity": linearity,
+    "independence": independence,
+    "normality": normality,
+    "equal_variance": spread,
+    "collinearity": collinearity,
+    "outliers": outliers,
+    "influence": influence,
+}
+_OPENINGS = {
+    "problem": "There is a problem with",
+    "caution": "Take care over",
+    "untestable": "There was no way to test",
+}
+
+
+class Check(NamedTuple):
+    key: str
+    name: str
+    verdict: str
+    evidence: str
+    sentences: tuple[str, ...]
+    advice: Message | None = None
+
+    @property
+    def meaning(self) -> str:
+        return joined(*self.sentences)
+
+    @property
+    def in_full(self) -> str:
+        if self.verdict == "untestable":
+            return self.evidence
+        return joined(self.evidence, self.meaning, self.advice and self.advice.in_words)
+
+
+def checks_of(analysis: LinearAnalysis) -> list[Check]:
+    checks = []
+    for key, verdict in analysis.verdicts.items():
+        topic = _TOPICS[key]
+        if verdict == "untestable":
+            words: Any = (_why_untestable(analysis, key), ("This could not be checked.",))
+        else:
+            evidence, fine, fault, advice = topic.wording(analysis)
+            words = (evidence, (fine,)) if verdict == "ok" else (evidence, fault, advice)
+        checks.append(Check(key, topic.NAME, verdict, *words))
+    return checks
+
+
+def _why_untestable(analysis: LinearAnalysis, key: str) -> str:
+    if not analysis.final.k and key in ("linearity", "equal_variance", "collinearity", "influence"):
+        return "The model has no predictors."
+    if analysis.diagnosis.perfect:
+        return "The fit is perfect, so there are no residuals to examine."
+    if key in ("linearity", "equal_variance") and analysis.diagnosis.df > 2:
+        return "The predictors take too few different values for a test."
+    return "There are too few rows, or too little variety in the residuals, for a test."
+
+
+def figures_for(check: Check, analysis: LinearAnalysis, cloud: Cloud) -> list[Figure]:
+    """A perfect fit has no residuals to draw."""
+    if analysis.final.perfect and check.key != "collinearity":
+        return []
+    return list(_TOPICS[check.key].figures(analysis, cloud))
+
+
+def meanings(checks: Iterable[Check]) -> str:
+    """What the checks mean, without saying any sentence twice."""
+    return joined(*dict.fromkeys(text for check in checks for text in check.sentences))
+
+
+def checks_reading(analysis: LinearAnalysis) -> str:
+    names = {
+        opening: [
+            _TOPICS[key].NAME.lower() for key, own in analysis.verdicts.items() if own == verdict
+        ]
+        for verdict, opening in _OPENINGS.items()
+    }
+    said = joined(*(f"{opening} {series(own)}." for opening, own in names.items() if own))
+    return said or "None of the seven checks found cause for concern."
+
+
+def _checks(analysis: LinearAnalysis) -> Table:
+    rules = [Highlight("is", "problem", "problem", ""), Highlight("is", "caution", "caution", "")]
+    fields = [
+        Field("check", "Key", TEXT, "The check's name in report.json.", of="key", printed=False),
+        Field("name", "Check", TEXT, "The assumption that was checked.", stub=True),
+        Field("verdict", "Verdict", VERDICT, "A problem needs both strong evidence and a departure "
+              "large enough to matter; a caution has less of either.", highlights=rules),
+        Field("evidence", "Evidence", TEXT, "The test and its result."),
+        Field("meaning", "What It Means", TEXT, "What follows for the conclusions."),
+        Field("advice", "What to Try", TEXT, "A next step, with the options that take it.",
+              of=lambda check: (check.advice and check.advice.typed) or None),
+    ]  # fmt: skip
+    title, reading = "Checks of the Assumptions", checks_reading(analysis)
+    return table(title, checks_of(analysis), fields, reading, sheet="Checks")
+
+
+class _Row(NamedTuple):
+    key: str
+    name: str
+    hypothesis: str
+    test: Test
+
+
+def _tests(analysis: LinearAnalysis) -> Table | None:
+    found, alpha, rows = analysis.diagnosis, analysis.spec.alpha, []
+    if test := found.reset:
+        rows.append(_Row("reset", "Ramsey RESET F", "The fit's square and cube add nothing", test))
+    if test := found.normality:
+        is_small = test.statistic == "W"
+        names = (
+            ("shapiro_wilk", "Shapiro-Wilk W") if is_small else ("jarque_bera", "Jarque-Bera χ²")
+        )
+        rows.append(_Row(*names, "The residuals are normal", test))
+    if tests := found.spread:
+        rows += [
+            _Row("breusch_pagan", "Breusch-Pagan χ² (Koenker)",
+                 "The spread is unrelated to the predictors", tests[0]),
+            _Row("spread_by_fit", "Breusch-Pagan χ² on the fit",
+                 "The spread is unrelated to the predicted value", tests[1]),
+        ]  # fmt: skip
+    if not rows:
+        return None
+    fields = [
+        Field("test", "Key", TEXT, "The test's name in report.json.", of="key", printed=False),
+        Field("name", "Test", TEXT, "The test and its statistic.", stub=True),
+        Field("hypothesis", "Null Hypothesis", TEXT, "What a small p speaks against."),
+        Field("value", "Statistic", DECIMAL, "The value of the test statistic.", of="test.value"),
+        Field("df1", "df1", INTEGER, "Degrees of freedom.", of=lambda row: (*row.test.df, None)[0]),
+        Field("df2", "df2", INTEGER, "Residual degrees of freedom, for an F test.",
+              of=lambda row: (*row.test.df, None, None)[1]),
+        Field("p", "Sig.", P, "The chance of so extreme a statistic if the null hypothesis held.",
+              of="test.p"),
+    ]  # fmt: skip
+    reading = (
+        f"{sum(row.test.p < alpha for row in rows)} of {count(len(rows), 'test')} had p below "
+        f"{level(alpha)}. The verdicts also weigh the size of each departure."
+    )
+    return table("Tests of the Residuals", rows, fields, reading, alpha=alpha, sheet="Tests")
+
+
+TABLES = {"checks": _checks, "tests": _tests}

@@ -1,0 +1,58 @@
+"""Whether the errors are equally large throughout."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from reportgen.document.charts import Axis, Chart, Line, Panel
+from reportgen.document.model import Figure
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.topics.checks.wording import (
+    Wording,
+    advise,
+    hedged,
+    log_remedy,
+    robust_remedy,
+    slight,
+)
+from reportgen.topics.cloud import WIDTH, Cloud
+from reportgen.topics.errors import errors_name
+from reportgen.topics.phrases import p_text, result_text
+
+NAME = "Equal variance"
+
+
+def wording(analysis: LinearAnalysis) -> Wording:
+    assert analysis.diagnosis.spread is not None
+    on_predictors, on_fit = analysis.diagnosis.spread
+    evidence = f"Breusch-Pagan: {result_text(on_predictors)}."
+    if on_predictors.df[0] > 1:
+        evidence += f" Against the predicted value alone, {p_text(on_fit.p)}."
+    verb = hedged(analysis, "equal_variance", "are")
+    fault, remedy = f"The errors {verb} larger for some kinds of row than for others", None
+    if analysis.inference.is_ordinary:
+        fault += ", which makes the stated uncertainty unreliable."
+        remedy = robust_remedy(analysis, "hc3")
+    else:
+        fault += f". The {errors_name(analysis)} allow for that, but ranges for single rows do not."
+    weights = "" if analysis.spec.weights else "Weighted least squares may suit such data."
+    return Wording(
+        evidence,
+        "The errors are about equally large throughout." + slight(analysis, on_predictors.p),
+        (fault,),
+        advise("unequal_spread", weights, remedy, log_remedy(analysis)),
+    )
+
+
+def figures(analysis: LinearAnalysis, cloud: Cloud) -> list[Figure]:
+    if not analysis.final.k:
+        return []
+    cases = analysis.checked_at(cloud.rows)
+    x, size = cases.spread_trend
+    layers = [
+        *cloud.layers(cases.predicted, np.abs(cases.std_residual)),
+        Line(x, size, label="Average size, in groups of cases"),
+    ]
+    panel = Panel(layers, Axis("Predicted value"), Axis("Size of std. residual"))
+    reading = f"If the variance is equal, the line is about level.{cloud.caption}"
+    return [Figure("Spread Against Predicted Value", Chart([panel], WIDTH, 48), reading)]

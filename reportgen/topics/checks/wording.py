@@ -1,0 +1,106 @@
+"""What the checks' words have in common."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from reportgen.document.charts import Axis
+from reportgen.document.formats import AMOUNT, P
+from reportgen.document.model import Table
+from reportgen.messages import Message, Remedy
+from reportgen.models.linear.analysis import LinearAnalysis, Sensitivity
+from reportgen.topics.columns import Field, table, term_field
+from reportgen.topics.errors import errors_name
+from reportgen.topics.phrases import case_names
+from reportgen.words import agree, count, series
+
+RESIDUAL_AXIS = Axis("Standardized residual")
+
+
+class Wording(NamedTuple):
+    """`fine` is said for the verdict "ok", and the `fault` sentences for any worse one.
+
+    They use no jargon, so that a summary can quote them.
+    """
+
+    evidence: str
+    fine: str
+    fault: tuple[str, ...] = ()
+    advice: Message | None = None
+
+
+def advise(code: str, text: str, *remedies: Remedy | None) -> Message:
+    return Message(code, text, remedies=tuple(filter(None, remedies)))
+
+
+def hedged(analysis: LinearAnalysis, check: str, sure: str, unsure: str = "may be") -> str:
+    return sure if analysis.verdicts[check] == "problem" else unsure
+
+
+def slight(analysis: LinearAnalysis, p: float) -> str:
+    """For a significant test that the verdict lets pass."""
+    is_detected = p < analysis.spec.alpha
+    return " The departure is detectable but too small to matter." if is_detected else ""
+
+
+def log_remedy(analysis: LinearAnalysis) -> Remedy | None:
+    """A log helps a positive response whose errors lean upwards, unless a lone row is why."""
+    response, found = analysis.design.response, analysis.diagnosis
+    is_lone = len(found.outliers) == 1 and found.verdicts["equal_variance"] == "ok"
+    if response.piece.steps or not (response.low > 0 and found.shape[0] > 0) or is_lone:
+        return None
+    column = response.piece.column
+    return Remedy(f"model the log of {column}", {"y": f"log({column})"})
+
+
+def robust_remedy(analysis: LinearAnalysis, kind: str) -> Remedy | None:
+    """Where the options in force leave room for it."""
+    spec = analysis.spec
+    if spec.cluster or spec.bootstrap or spec.missing == "pairwise":
+        return None
+    return Remedy(f"allow for it with {kind.upper()} errors", {"robust": kind})
+
+
+def without_sentence(found: Sensitivity) -> str:
+    them = agree(len(found.cases), "it", "them")
+    if found.after is None:
+        return f"The model cannot be fitted without {them}."
+    if found.changed:
+        return f"Without {them}, the conclusion changes for {series(found.changed, 4)}."
+    return f"Without {them}, no conclusion about a predictor changes."
+
+
+def row_advice(analysis: LinearAnalysis, found: Sensitivity) -> Message:
+    them = agree(len(found.cases), "it", "them")
+    text = f"Check {agree(len(found.cases), 'that row', 'those rows')} against the source."
+    if found.after is None:
+        return advise("check_rows", f"{text} More rows like {them} would steady the fit.")
+    rows = sorted([*analysis.spec.drop_rows, *analysis.rows[found.cases[:8]].tolist()])
+    action = f"refit without {'the worst' if len(found.cases) > 8 else them}"
+    return advise("check_rows", text, Remedy(action, {"drop_rows": rows}))
+
+
+def sensitivity_table(analysis: LinearAnalysis, kind: str, found: Sensitivity) -> Table | None:
+    """Beside the whole fit, the fit without a few cases would give their values away."""
+    if found.after is None or not analysis.final.k:
+        return None
+    without = f"Without {count(len(found.cases), 'Row')}"
+    fields = [
+        term_field(analysis.final.names),
+        Field("all_b", "B", AMOUNT, "The coefficient from every row.", "All Rows",
+              of=[estimate.b for estimate in found.before]),
+        Field("all_p", "Sig.", P, "Its two-tailed p.", "All Rows",
+              of=[estimate.p for estimate in found.before]),
+        Field("b", "B", AMOUNT, "The coefficient without the flagged rows.", without),
+        Field("p", "Sig.", P, "Its two-tailed p.", without),
+    ]  # fmt: skip
+    errors = "" if analysis.inference.is_ordinary else f" Both fits use {errors_name(analysis)}."
+    return table(
+        f"Coefficients Without the {kind} Cases",
+        found.after,
+        fields,
+        f"The same terms, fitted without {case_names(analysis, found.cases)}.{errors}",
+        alpha=analysis.spec.alpha,
+        sheet="Tests",
+        per_case=True,
+    )

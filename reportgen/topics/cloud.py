@@ -1,0 +1,87 @@
+"""Cases as a chart's layers: points when they are few, and a density when they are many."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.design.coding import Coding
+from reportgen.document.charts import Axis, Density, Labels, Layer, Points
+from reportgen.models.analysis import Analysis
+
+WIDTH = 172  # of a chart, in millimetres
+MOST_PREDICTORS = 25
+MOST_POINTS = 2_000
+MOST_BINNED = 50_000
+_MOST_FLAGGED = 25
+_MOST_LABELLED = 5
+_GRID = (44, 64)
+
+
+class Cloud:
+    """`rows` are the cases that are drawn: the flagged ones first, then all or a sample."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis, self.n = analysis, len(analysis.rows)
+        self.flagged = analysis.notable[:_MOST_FLAGGED]
+
+    @cached_property
+    def rows(self) -> Ints:
+        if self.n <= MOST_BINNED:
+            rest = np.arange(self.n)
+        else:  # one case at random from each stretch of the file
+            offsets = np.random.default_rng(0).random(MOST_BINNED)
+            rest = ((np.arange(MOST_BINNED) + offsets) * (self.n / MOST_BINNED)).astype(int)
+        return np.concatenate([self.flagged, rest[~np.isin(rest, self.flagged)]])
+
+    @cached_property
+    def _names(self) -> list[str]:
+        cases = self.analysis.cases_at(self.flagged[:_MOST_LABELLED])
+        return [name or f"row {row}" for name, row in zip(cases.id, cases.row, strict=True)]
+
+    @property
+    def caption(self) -> str:
+        text = ""
+        if self.n > MOST_POINTS:
+            sample = f" in a sample of {MOST_BINNED:,}" if self.n > MOST_BINNED else ""
+            text = f" Darker shading means more cases{sample}."
+        return (
+            f"{text} Triangles mark the cases that stand out most." if len(self.flagged) else text
+        )
+
+    def layers(self, x: Any, y: Any, labelled: bool = True) -> list[Layer]:
+        """`x` and `y` hold a value for each of `rows`."""
+        x, y, marked = np.asarray(x, float), np.asarray(y, float), len(self.flagged)
+        rest = (x[marked:], y[marked:])
+        layers: list[Layer] = [Points(*rest) if self.n <= MOST_POINTS else density(*rest)]
+        if marked:
+            layers.append(Points(x[:marked], y[:marked], "alert"))
+        if marked and labelled:
+            layers.append(Labels(x[: len(self._names)], y[: len(self._names)], self._names))
+        return layers
+
+
+def axis_of(coding: Coding) -> Axis:
+    return Axis(coding.label, kind="date" if coding.variable.kind == "date" else "number")
+
+
+def density(x: Floats, y: Floats) -> Layer:
+    if not np.isfinite(x.sum() + y.sum()):
+        known = np.isfinite(x) & np.isfinite(y)
+        x, y = x[known], y[known]
+    if not len(x):
+        return Points(x, y)
+    (row, y_range), (column, x_range) = _binned(y, _GRID[0]), _binned(x, _GRID[1])
+    counts = np.bincount(row * _GRID[1] + column, minlength=_GRID[0] * _GRID[1])
+    return Density(counts.reshape(_GRID).astype(np.float32), x_range, y_range)
+
+
+def _binned(values: Floats, bins: int) -> tuple[Ints, tuple[float, float]]:
+    low, high = float(values.min()), float(values.max())
+    margin = 1e-9 * (high - low) + 1e-13 * abs(high) if high > low else abs(low) / 100 or 1
+    low, high = low - margin, high + margin
+    at = ((values - low) * (bins / (high - low))).astype(np.int32)
+    return np.minimum(at, bins - 1), (low, high)

@@ -1,0 +1,227 @@
+"""A study's analyses, or its groups, side by side. Each keeps its own levels and its own errors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.document.charts import Axis, Chart, Intervals, Panel, Rule
+from reportgen.document.formats import AMOUNT, DECIMAL, FLAG, INTEGER, TEXT, P
+from reportgen.document.model import Figure, Note, Table
+from reportgen.messages import per_case
+from reportgen.models.analysis import Analysis
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.records import Coefficient
+from reportgen.models.study import Failure, Study
+from reportgen.topics.columns import Field, excerpt, table, term_field
+from reportgen.topics.errors import errors_name
+from reportgen.topics.phrases import STEPPING_CAVEAT, confidence_text, elsewhere, level, r_text
+from reportgen.topics.rows import rows_table
+from reportgen.words import count, joined, quoted, series
+
+MOST_ROWS = 60
+MOST_CHARTED = 30
+_MOST_TERMS = 12
+
+
+def _same_footing(one: Analysis, other: Analysis) -> bool:
+    """Fit can be compared only for the same response on the same rows, weighted alike."""
+    settings = {
+        (a.dependent, a.spec.weights, a.spec.no_constant, a.spec.missing) for a in (one, other)
+    }
+    return len(settings) == 1 and np.array_equal(one.rows, other.rows)
+
+
+def _fit_reading(study: Study) -> tuple[str, list[LinearAnalysis]]:
+    """The reading, and the analyses that no other is on the same footing with."""
+    if study.is_grouped:
+        fits = sorted(study.analyses, key=lambda analysis: analysis.final.r2)
+        low, high = (f"{r_text(a.final.r2)} ({a.name})" for a in (fits[0], fits[-1]))
+        spread = fits[1:] and f"R Square runs from {low} to {high}."
+        return joined("Each group was fitted on its own rows.", spread), []
+    sets: list[list[LinearAnalysis]] = []
+    for analysis in study.analyses:
+        if own := next((members for members in sets if _same_footing(members[0], analysis)), None):
+            own.append(analysis)
+        else:
+            sets.append([analysis])
+    said = [
+        f"{quoted(a.name for a in members)} share a response and rows. The highest adjusted R "
+        f"Square is that of {quoted([max(members, key=lambda a: a.final.adj_r2).name])}."
+        for members in sets
+        if members[1:]
+    ]
+    if alone := [members[0] for members in sets if not members[1:]]:
+        said.append(
+            f"The fit of {quoted(a.name for a in alone)} cannot be compared with another: the "
+            "response, rows or weights differ."
+        )
+    return joined(*said), alone
+
+
+def _shared_alpha(analyses: Sequence[Analysis]) -> float | None:
+    alphas = {analysis.spec.alpha for analysis in analyses}
+    return alphas.pop() if len(alphas) == 1 else None
+
+
+def errors_of_several(analyses: Sequence[Analysis]) -> str:
+    """Which of them do not use ordinary errors."""
+    users: dict[str, list[str]] = {}
+    for analysis in analyses:
+        if not analysis.inference.is_ordinary:
+            users.setdefault(errors_name(analysis), []).append(analysis.name)
+    said = [
+        errors if len(names) == len(analyses) else f"{errors} for {quoted(names, 3)}"
+        for errors, names in users.items()
+    ]
+    return f"The evidence rests on {series(said)}." if said else ""
+
+
+def _problems(analysis: Analysis) -> str:
+    checks = (key for key, verdict in analysis.verdicts.items() if verdict == "problem")
+    return series(key.replace("_", " ") for key in checks) or "none"
+
+
+def _first_rows(rows: int) -> dict:
+    note = f"Only the first {MOST_ROWS} of {rows:,} are shown."
+    return {"sheet": "Comparison", **excerpt(range(min(rows, MOST_ROWS)), note)}
+
+
+def _comparison(study: Study) -> Table:
+    analyses, alpha = study.analyses, _shared_alpha(study.analyses)
+    reading, alone = _fit_reading(study)
+    fields = [
+        Field("name", "Group" if study.is_grouped else "Analysis", TEXT,
+              "One analysis of this report.", stub=True),
+        Field("dependent", "Response", TEXT, "The dependent variable.",
+              printed=len({analysis.dependent for analysis in analyses}) > 1),
+        Field("n", "N", INTEGER, "The rows used."),
+        Field("terms", "Terms", INTEGER, "The terms in the final model.",
+              of=lambda analysis: len(analysis.final.terms)),
+        Field("r2", "R Square", DECIMAL,
+              "The share of the variation that the model accounts for.", of="final.r2"),
+        Field("adj_r2", "Adjusted R Square", DECIMAL,
+              "R Square, allowing for the number of predictors.", of="final.adj_r2"),
+        Field("se", "Std. Error of the Estimate", AMOUNT, "The typical size of a residual.",
+              of="final.s"),
+        Field("p", "Sig.", P, "The p of all the model's slopes together.", of="test.p"),
+        not alpha and Field("alpha", "Level", TEXT, "Its own significance level.",
+                            of=lambda analysis: level(analysis.spec.alpha)),
+        not alpha and Field("significant", "Significant", FLAG, "Whether p is below that level.",
+                            of=lambda analysis: analysis.test.p < analysis.spec.alpha),
+        not study.is_grouped and Field(
+            "akaike", "Akaike", DECIMAL,
+            "Smaller is better, among analyses of the same response and rows.",
+            of=lambda a: None if a in alone else a.criteria[-1].akaike,
+            printed=len(alone) < len(analyses)),
+        Field("problems", "Problems", TEXT, "The checks whose verdict is a problem.", of=_problems),
+    ]  # fmt: skip
+    return table(
+        "The Groups Compared" if study.is_grouped else "The Analyses Compared",
+        analyses,
+        fields,
+        joined(reading, errors_of_several(analyses)),
+        [
+            Note("Its fit is not comparable with any other here", "name", analyses.index(a))
+            for a in alone
+        ],
+        alpha=alpha,
+        **_first_rows(len(analyses)),
+    )
+
+
+def _by_term(study: Study) -> dict[str, list[Coefficient | None]]:
+    """Each coefficient in each analysis's final model."""
+    found = [{c.term: c for c in analysis.coefficients} for analysis in study.analyses]
+    return {name: [own.get(name) for own in found] for own in found for name in own}
+
+
+def _coefficient_comparison(study: Study) -> Table:
+    """Groups run down the page and terms across; a few analyses run across."""
+    terms, analyses, notes = _by_term(study), study.analyses, []
+
+    def pair(label: str, found: list, alpha: float | None, printed: bool = True) -> list:
+        b = Field(f"b[{label}]", "B", AMOUNT, "The coefficient in the final model.", label,
+                  of=lambda own: own and own.b, printed=printed)  # fmt: skip
+        p = Field(f"p[{label}]", "Sig.", P, "Its two-tailed p.", label,
+                  of=lambda own: own and own.p, printed=printed)  # fmt: skip
+        return [b.column(found, alpha), p.column(found, alpha)]
+
+    if study.is_grouped:
+        columns = [Field("name", "Group", TEXT, "One group.", stub=True).column(analyses, None)]
+        for place, (term, found) in enumerate(terms.items()):
+            columns += pair(term, found, _shared_alpha(analyses), place < _MOST_TERMS)
+        if len(terms) > _MOST_TERMS:
+            notes.append(
+                Note(f"Only the first {_MOST_TERMS} terms are printed. {elsewhere()[:-1]}")
+            )
+    else:
+        columns = [term_field(list(terms)).column(None, None)]
+        for at, analysis in enumerate(analyses):
+            columns += pair(analysis.name, [own[at] for own in terms.values()], analysis.spec.alpha)
+    reading = joined(
+        "The final coefficients. A blank means that the term is not in that model.",
+        any(analysis.spec.stepped for analysis in analyses) and STEPPING_CAVEAT,
+    )
+    shown = _first_rows(len(columns[0].values))
+    return Table("", "Coefficients Side by Side", columns, reading, notes, **shown)
+
+
+def failure_text(failure: Failure) -> str:
+    """Most reasons quote the group's values."""
+    reason = failure.reason
+    is_safe = reason.code == "too_few_rows"
+    return reason.text if is_safe else per_case(reason.text, "Its rows cannot support the model.")
+
+
+def _failures(study: Study) -> Table | None:
+    if not (failures := study.failures):
+        return None
+    fields = [
+        Field("name", "Group", TEXT, "The group.", of="group", stub=True),
+        Field("n", "Rows", INTEGER, "Its rows in the data.", of="rows"),
+        Field("reason", "Reason", TEXT, "Why no model could be fitted.", of=failure_text),
+    ]
+    reading = f"{count(len(failures), 'group')} could not be fitted. The others are not affected."
+    title = "Groups That Could Not Be Fitted"
+    return table(title, failures, fields, reading, **_first_rows(len(failures)))
+
+
+def study_tables(study: Study) -> dict[str, Table | None]:
+    tables = {
+        "comparison": _comparison(study),
+        "coefficient_comparison": _coefficient_comparison(study),
+        "failures": _failures(study),
+    }
+    for at, (name, used, left_out) in enumerate(study.accounts):
+        rows = rows_table(used, left_out)
+        title = f"{rows.title}: {name}" if name else rows.title
+        tables[f"rows_{at + 1}" if at else "rows"] = replace(rows, title=title, sheet="Comparison")
+    return tables
+
+
+def comparison_figure(study: Study) -> Figure | None:
+    """The slopes that the most groups share, with their intervals."""
+    terms, analyses = _by_term(study), study.analyses
+    slopes = [term for term, found in terms.items() if any(own and own.predictor for own in found)]
+    if not (slopes := sorted(slopes, key=lambda term: terms[term].count(None))[:3]):
+        return None
+    y, panels = -np.arange(len(analyses), dtype=float), list[Panel]()
+    names = [(-at, a.group if len(study.specs) == 1 else a.name) for at, a in enumerate(analyses)]
+    is_named = len(analyses) <= MOST_CHARTED
+    for term in slopes:
+        figures = [(c.b, c.ci_low, c.ci_high) if c else (np.nan,) * 3 for c in terms[term]]
+        label = "" if is_named or panels else "Groups, in the table's order"
+        axis = Axis(label, names if is_named and not panels else [], (y[-1] - 0.6, 0.6))
+        layers = (Rule("x", 0), Intervals(y, *np.array(figures).T))
+        panels.append(Panel(layers, Axis("Coefficient"), axis, term))
+    shares = series(dict.fromkeys(map(confidence_text, analyses)), joint="or")
+    return Figure(
+        "Coefficients by Group",
+        Chart(panels, 170, min(22 + 5 * len(analyses), 130), len(panels)),
+        f"Each group's coefficient for {series(slopes)}, with its {shares} interval. "
+        "An interval that crosses zero is not clear evidence of a relationship in that group.",
+        per_case=False,
+    )

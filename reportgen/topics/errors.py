@@ -1,0 +1,112 @@
+"""Which standard errors a report uses, and what they change."""
+
+from __future__ import annotations
+
+import math
+
+from reportgen.document.formats import AMOUNT, DECIMAL, FLAG, P
+from reportgen.document.model import Note, Table
+from reportgen.models.analysis import Analysis
+from reportgen.topics.columns import Field, table, term_field, when_true
+from reportgen.topics.phrases import confidence_text
+from reportgen.words import agree, count, joined, sentence, series
+
+_SHORT_NAMES = {"hc3": "HC3", "hac": "HAC", "cluster": "clustered"}
+
+
+def errors_name(analysis: Analysis) -> str:
+    """ "HC3 errors"."""
+    kind = analysis.inference.kind
+    return f"{_SHORT_NAMES.get(kind, kind)} errors"
+
+
+def errors_in_full(analysis: Analysis) -> str:
+    """For a statistical reader, after "with"."""
+    inference, spec = analysis.inference, analysis.spec
+    clusters = f"{inference.errors.cluster_count:,} clusters"
+    units = f"the {clusters} of {spec.cluster}" if spec.cluster else "the cases"
+    return {
+        "ordinary": "ordinary standard errors",
+        "hc3": "heteroscedasticity-consistent (HC3) standard errors",
+        "hac": f"Newey-West (HAC) standard errors over {count(inference.lags, 'lag')}",
+        "cluster": f"standard errors clustered by {spec.cluster} ({clusters})",
+        "bootstrap": f"a percentile bootstrap of {inference.errors.resamples:,} resamples "
+        f"of {units}",
+    }[inference.kind]
+
+
+def errors_sentence(analysis: Analysis, subject: str = "The ranges and the evidence") -> str:
+    """For any reader. Ordinary errors need no remark."""
+    inference, cluster = analysis.inference, analysis.spec.cluster
+    units = f"the groups by {cluster}" if cluster else "the rows"
+    how = {
+        "hc3": "allow for some kinds of row varying more than others",
+        "hac": "allow for links between neighbouring rows, and for unequal spread",
+        "cluster": f"allow for rows with the same {cluster} being alike",
+        "bootstrap": f"come from {inference.errors.resamples:,} resamples of {units}",
+    }.get(inference.kind)
+    return f"{subject} {how} ({errors_name(analysis)})." if how else ""
+
+
+def ordinary_opening(analysis: Analysis, words: str) -> str:
+    """The start of a sentence about one of SPSS's tables."""
+    return sentence(words) if analysis.inference.is_ordinary else f"With ordinary errors, {words}"
+
+
+def overturned_sentence(analysis: Analysis) -> str:
+    if not (names := analysis.overturned):
+        return ""
+    return (
+        f"For {series(names, 4)}, the {errors_name(analysis)} give a different conclusion from "
+        "the ordinary ones."
+    )
+
+
+def unjudged_sentence(analysis: Analysis) -> str:
+    names = [slope.term for slope in analysis.slopes if math.isnan(slope.se)]
+    unit = "cluster" if analysis.spec.cluster else "case"
+    subject = agree(len(names), "it rests", "each rests")
+    text = f"These errors cannot judge {series(names, 4)}, because {subject} on a single {unit}."
+    return text if names else ""
+
+
+def _robust_coefficients(analysis: Analysis) -> Table | None:
+    inference, changed = analysis.inference, analysis.overturned
+    if inference.is_ordinary:
+        return None
+    usual, own = analysis.ordinary.estimates, sentence(errors_name(analysis))
+    interval = f"{confidence_text(analysis)} Interval"
+    fields = [
+        term_field(),
+        Field("b", "B", AMOUNT, "The coefficient, which the kind of error does not change."),
+        Field("ordinary_se", "Std. Error", AMOUNT, "The usual standard error.", "Ordinary errors",
+              of=[estimate.se for estimate in usual]),
+        Field("ordinary_p", "Sig.", P, "The usual two-tailed p.", "Ordinary errors",
+              of=[estimate.p for estimate in usual]),
+        Field("se", "Std. Error", AMOUNT, f"With {errors_in_full(analysis)}.", own),
+        Field("t", "t", DECIMAL, "B divided by this standard error.", own),
+        Field("p", "Sig.", P, "The two-tailed p from these errors.", own),
+        Field("ci_low", "Lower", AMOUNT, "The low end of B's range, by these errors.", interval),
+        Field("ci_high", "Upper", AMOUNT, "The high end of B's range, by these errors.", interval),
+        Field("changed", "Conclusion changes", FLAG,
+              "Whether a predictor is significant by one kind of error but not by the other.",
+              of=lambda row: row.term in changed, highlights=when_true("caution")),
+    ]  # fmt: skip
+    outcome = (
+        f"the conclusion changes for {series(changed)}"
+        if changed
+        else "no conclusion about a predictor changes"
+    )
+    reading = joined(f"With {errors_in_full(analysis)}, {outcome}.", unjudged_sentence(analysis))
+    return table(
+        "Coefficients with Robust Standard Errors",
+        list(analysis.coefficients),
+        fields,
+        reading if inference.scale else "The fit is perfect, so every kind of error is zero.",
+        [Note(f"From the {errors_name(analysis)}", "ci_low")],
+        alpha=analysis.spec.alpha,
+        sheet="Coefficients",
+    )
+
+
+TABLES = {"robust_coefficients": _robust_coefficients}

@@ -1,0 +1,123 @@
+"""Phrases that many parts of a report share."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+
+from reportgen.arrays import Ints
+from reportgen.document.formats import DECIMAL, Format, P
+from reportgen.document.text import italic, sup
+from reportgen.messages import per_case
+from reportgen.models.analysis import Analysis
+from reportgen.models.records import Test
+from reportgen.words import agree, number_text, series
+
+STATISTIC = Format("fixed", 2, leading_zero=True)
+R2 = italic("R") + sup("2")
+STEPPING_CAVEAT = (
+    "The predictors were selected by testing them on these same rows, so the evidence for them "
+    "looks stronger than it is."
+)
+
+
+def p_text(p: float, symbol: str = "p") -> str:
+    """APA's form: p = .031, or p < .001."""
+    if math.isnan(p):
+        return f"{italic(symbol)} undefined"
+    if p > 0.999:
+        return f"{italic(symbol)}\xa0>\xa0.999"
+    return f"{italic(symbol)}\xa0" + ("<\xa0.001" if p < 0.001 else f"=\xa0{P.show(p)}")
+
+
+def equals(symbol: str, value: float, form: Format = STATISTIC) -> str:
+    return f"{symbol}\xa0=\xa0{form.show(value)}" if math.isfinite(value) else f"{symbol} undefined"
+
+
+def statistic_text(test: Test) -> str:
+    """F(2, 57) = 3.10."""
+    if test.statistic == "bound":
+        return "Bonferroni’s bound"
+    symbol = "χ²" if test.statistic == "chi2" else italic(test.statistic)
+    degrees = ",\xa0".join(f"{df:,}" for df in test.df)
+    return (
+        equals(f"{symbol}({degrees})", test.value)
+        if degrees
+        else equals(symbol, test.value, DECIMAL)
+    )
+
+
+def result_text(test: Test) -> str:
+    return f"{statistic_text(test)}, {p_text(test.p)}"
+
+
+def confidence_text(analysis: Analysis) -> str:
+    return f"{number_text(analysis.spec.confidence)}%"
+
+
+def percent(share: float) -> str:
+    """A share that is not all or nothing never shows as 100% or 0%."""
+    if 0.9995 <= share < 1:
+        return "over 99.9%"
+    if 0 < share < 0.0005:
+        return "under 0.1%"
+    return Format("percent", 0 if share in (0, 1) or 0.1 <= share < 0.99 else 1).show(share)
+
+
+def level(alpha: float) -> str:
+    """ ".05", as a significance level is written."""
+    return f"{alpha:.10f}".strip("0").ljust(3, "0")
+
+
+def r_text(value: float) -> str:
+    return DECIMAL.show(value) if math.isfinite(value) else "undefined"
+
+
+def response_label(analysis: Analysis) -> str:
+    """The response in its own units, where its transform can be undone."""
+    response = analysis.design.response
+    return response.label if response.reversible else fitted_label(analysis)
+
+
+def fitted_label(analysis: Analysis) -> str:
+    """The response as it was fitted."""
+    piece = analysis.design.response.piece
+    return piece._replace(column=analysis.design.response.label).name
+
+
+def spoken_label(analysis: Analysis) -> str:
+    """The response as it was fitted, for a reader who may not know log(y)."""
+    if analysis.design.response.is_logged:
+        return f"{response_label(analysis)} (in percentage terms)"
+    return fitted_label(analysis)
+
+
+def predictor_labels(analysis: Analysis, columns: Iterable[int] | None = None) -> list[str]:
+    """The source columns behind the final model, or behind these design columns."""
+    codings = analysis.codings if columns is None else analysis.design.codings(columns)
+    return list(dict.fromkeys(coding.label for coding in codings.values()))
+
+
+def case_names(analysis: Analysis, cases: Ints, most: int = 4) -> str:
+    """ "rows 17 (Mazda) and 20 (Fiat)"."""
+    found = analysis.cases_at(cases[: most + 1])
+    names = [
+        f"{row}{per_case(f' ({name})')}" if name else str(row)
+        for row, name in zip(found.row.tolist(), found.id, strict=True)
+    ]
+    if len(cases) > most + 1:
+        names[most:] = [f"{len(cases) - most:,} more"]
+    return f"{agree(len(cases), 'row', 'rows')} {series(names)}"
+
+
+def run_order(analysis: Analysis) -> str:
+    return f"the order of {analysis.spec.order}" if analysis.spec.order else "the file's order"
+
+
+def stepping_caveat(analysis: Analysis) -> str:
+    return STEPPING_CAVEAT if analysis.spec.stepped and analysis.final.k else ""
+
+
+def elsewhere(what: str = "them all") -> str:
+    """Points to the format that has what a page leaves out."""
+    return f"The Excel output has {what}."

@@ -1,0 +1,120 @@
+"""A study as its readers may see it. Each table is made once, when it is first asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from reportgen.document.model import Table
+from reportgen.messages import Notice
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.study import Study
+from reportgen.names import tidy
+from reportgen.topics import (
+    cases,
+    coefficients,
+    descriptives,
+    effects,
+    errors,
+    excluded,
+    fit,
+    predictions,
+    rows,
+    steps,
+    validation,
+)
+from reportgen.topics.checks import collinearity, independence, influence, outliers, overview
+from reportgen.topics.checks.overview import Check, checks_of
+from reportgen.topics.comparison import study_tables
+from reportgen.topics.findings import finding
+from reportgen.topics.phrases import response_label
+from reportgen.topics.screen import Screen
+from reportgen.words import series
+
+# Their order is that of the workbook's sheets, and of report.json.
+_TOPICS: tuple[Any, ...] = (
+    *(effects, overview, rows, descriptives, steps, fit, coefficients, errors, excluded),
+    *(collinearity, independence, outliers, influence, validation, predictions, cases),
+)
+_MAKERS: dict[str, Callable[[LinearAnalysis], Table | None]] = {
+    key: make for topic in _TOPICS for key, make in topic.TABLES.items()
+}
+
+
+def _finished(key: str, table: Table | None, screen: Screen) -> Table | None:
+    shown = screen(table)
+    return None if shown is None else replace(shown, key=key)
+
+
+class Tables(Mapping[str, Table]):
+    """By their names in report.json. One that does not apply is absent."""
+
+    def __init__(self, analysis: LinearAnalysis, screen: Screen) -> None:
+        self._analysis, self._screen = analysis, screen
+        self.made: dict[str, Table | None] = {}
+
+    def __getitem__(self, key: str) -> Table:
+        if key not in self.made:
+            self.made[key] = _finished(key, _MAKERS[key](self._analysis), self._screen)
+        if (table := self.made[key]) is None:
+            raise KeyError(key)
+        return table
+
+    def __iter__(self) -> Iterator[str]:
+        return (key for key in _MAKERS if key in self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+class Reported:
+    """One analysis, with the words and tables that every format shares."""
+
+    def __init__(self, analysis: LinearAnalysis, screen: Screen) -> None:
+        self.analysis, self.name, self.screen = analysis, analysis.name, screen
+        self.tables = Tables(analysis, screen)
+        self.notices: list[Notice] = screen(analysis.notices)
+
+    @cached_property
+    def finding(self) -> str:
+        return self.screen.text(finding(self.analysis))
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        return list(self.screen(checks_of(self.analysis)))
+
+    def graded(self, *verdicts: str) -> list[Check]:
+        """Normality comes last in each, since it is so often the mark of another fault."""
+        found = [check for check in self.checks if check.verdict in verdicts]
+        return sorted(found, key=lambda c: (verdicts.index(c.verdict), c.key == "normality"))
+
+
+class Results:
+    """`notices` are about the reading, which the analyses share."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.screen = study, Screen(shows_cases=not study.spec.no_data)
+        self.analyses = [Reported(analysis, self.screen) for analysis in study.analyses]
+        self.notices: list[Notice] = self.screen(study.notices)
+        self.is_several = len(study.analyses) > 1 or study.is_grouped
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        """Those about the whole study, such as the comparison of its analyses."""
+        made = study_tables(self.study) if self.is_several else {}
+        shown = {key: _finished(key, table, self.screen) for key, table in made.items()}
+        return {key: table for key, table in shown.items() if table is not None}
+
+    @property
+    def all_notices(self) -> list[Notice]:
+        own = (notice for item in self.analyses for notice in item.notices)
+        return list(dict.fromkeys([*self.notices, *own]))
+
+    @cached_property
+    def title(self) -> str:
+        spec = self.study.spec
+        kind = "Analytical review" if spec.style == "audit" else "Regression analysis"
+        responses = series(dict.fromkeys(map(response_label, self.study.analyses)), 3)
+        return tidy(spec.title or "") or f"{kind} of {responses}"

@@ -1,0 +1,207 @@
+"""The first sheet: the finding, the verdicts, where it all came from, and the way to each sheet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from reportgen.document.workbook import Area, Formula, Sheet, Style
+from reportgen.messages import Notice
+from reportgen.request.command_text import command_for
+from reportgen.request.spec import DEFAULTS, OPTIONS, Spec
+from reportgen.topics.errors import errors_sentence
+from reportgen.topics.results import Reported, Results
+from reportgen.version import VERSION
+from reportgen.words import count, number_text, sentence, series
+from reportgen.workbook.page import TEXT, Header, Page
+from reportgen.workbook.recompute import NOT_RECOMPUTED, VERDICT, shade_verdict
+from reportgen.workbook.tables import VERDICTS
+
+_LABEL, _PROSE = Style("label"), Style("text")
+_WIDTHS = (25, 19, 66)
+_ALWAYS_STATED = ("missing", "confidence", "alpha")
+_TITLES = {
+    "id": "Rows named by",
+    "order": "Run order",
+    "by": "Grouped by",
+    "missing": "Rule for missing values",
+    "confidence": "Confidence (%)",
+    "at": "Predict at",
+    "cluster": "Clustered by",
+    "bootstrap": "Bootstrap resamples",
+    "p_enter": "p to enter",
+    "p_remove": "p to remove",
+    "f_enter": "F to enter",
+    "f_remove": "F to remove",
+}
+_MOST_NOTICES = 200
+
+
+class TieOut(NamedTuple):
+    """The cell of each analysis that a spreadsheet re-performs, and why any other is not."""
+
+    verdicts: Sequence[str]
+    caveat: str
+
+
+def index_sheet(
+    name: str, results: Results, contents: Sequence[tuple[str, str]], tie_out: TieOut
+) -> tuple[Sheet, str]:
+    """The sheet, and the reference of its cell that sums up every Recompute sheet."""
+    page = Page(name)
+    for column, width in enumerate(_WIDTHS):
+        page.need(column, width)
+    page.say(results.title, "title")
+    page.say(results.study.spec.author or "", "small")
+    if len(results.analyses) == 1:
+        page.say(results.analyses[0].finding)
+        page.say(errors_sentence(results.analyses[0].analysis, "The conclusions"))
+    page.gap()
+    cell = _add_tie_out(page, tie_out)
+    if len(results.analyses) == 1:
+        _add_checks(page, results.analyses[0])
+    elif len(results.analyses) <= len(contents):
+        _add_findings(page, results.analyses)
+    _add_contents(page, contents)
+    if len(results.analyses) > len(contents):
+        _add_findings(page, results.analyses)
+    _add_notices(page, results)
+    _add_source(page, results)
+    return page.finish(), cell.on(name)
+
+
+def _add_tie_out(page: Page, tie_out: TieOut) -> Area:
+    cell = Area.cell(page.at, 1)
+    if not tie_out.verdicts:
+        shaded = VERDICT._replace(shade="untestable")
+        page.flow(["TieOut", NOT_RECOMPUTED, tie_out.caveat], [Style("result"), shaded, _PROSE])
+        return cell
+    # Each is compared with TRUE, because AND would pass over a blank.
+    formula = f"AND({','.join(f'{verdict}=TRUE' for verdict in tie_out.verdicts)})"
+    text = (
+        "TRUE when every figure that your spreadsheet recomputes from the data agrees with the "
+        f"report. If it is blank, choose Enable Editing. {tie_out.caveat}"
+    )
+    page.flow(
+        ["TieOut", Formula(formula), text.strip()],
+        [Style("result"), VERDICT, _PROSE],
+    )
+    shade_verdict(page, cell)
+    return cell
+
+
+def _verdict_style(verdict: str) -> Style:
+    return Style(align="center", shade=VERDICTS.get(verdict, ""))
+
+
+def _add_checks(page: Page, item: Reported) -> None:
+    page.heading("Checks")
+    page.headers(
+        [
+            Header("Check", "An assumption of the model, or a risk to it.", align="left"),
+            Header("Verdict", "ok, caution, problem or untestable.", align="center"),
+            Header("Evidence", "What the verdict rests on.", align="left"),
+        ]
+    )
+    for check in item.checks:
+        styles = [TEXT, _verdict_style(check.verdict), TEXT]
+        page.add([check.name, check.verdict, check.evidence], styles)
+
+
+def _add_findings(page: Page, analyses: Sequence[Reported]) -> None:
+    page.heading("Findings")
+    page.headers(
+        [
+            Header("Analysis", "The analysis or group.", align="left"),
+            Header("Worst verdict", "The worst verdict among its checks.", align="center"),
+            Header("Finding", "Its answer, and the checks that raise doubts.", align="left"),
+        ]
+    )
+    for item in analyses:
+        text, found = item.finding, item.analysis.verdicts.values()
+        for level in ("problem", "caution"):
+            if names := [check.name.lower() for check in item.checks if check.verdict == level]:
+                text += f" {sentence(level)}: {series(names)}."
+        worst = next((v for v in ("problem", "caution", "ok") if v in found), "untestable")
+        page.add([item.name, worst, text], [TEXT, _verdict_style(worst), TEXT])
+
+
+def _add_contents(page: Page, contents: Sequence[tuple[str, str]]) -> None:
+    page.heading("Sheets")
+    for name, description in contents:
+        page.sheet.links[page.at, 0] = name
+        page.flow([name, description], [Style("link"), TEXT])
+
+
+def _add_notices(page: Page, results: Results) -> None:
+    owners: dict[Notice, list[str]] = {notice: [] for notice in results.notices}
+    for item in results.analyses:
+        for notice in item.notices:
+            owners.setdefault(notice, []).append(item.name)
+    if owners:
+        page.heading("Notices")
+    listed = sorted(owners, key=lambda notice: not notice.warning)
+    for notice in listed[:_MOST_NOTICES]:
+        names = owners[notice]
+        whose = f"{series(names, 4)}: " if 0 < len(names) < len(results.analyses) else ""
+        label = _LABEL._replace(shade="caution") if notice.warning else _LABEL
+        page.flow(["Warning" if notice.warning else "Note", whose + notice.text], [label, _PROSE])
+    if more := len(listed[_MOST_NOTICES:]):
+        page.say(f"And {count(more, 'more notice')}, which report.json lists.", "small")
+
+
+def _add_source(page: Page, results: Results) -> None:
+    study = results.study
+    source = study.dataset.source
+    page.heading("Source")
+    fields = {
+        "Data": source.name,
+        "Sheet": source.sheet,
+        "Header row": str(source.header_row or ""),
+    }
+    if len(results.analyses) == 1:
+        fields["Rows used"] = f"{len(results.analyses[0].analysis.design.used):,}"
+    for label, text in fields.items():
+        if text:
+            page.flow([label, text], [_LABEL, _PROSE])
+    if source.sha256:
+        page.flow(["SHA-256", source.sha256], [_LABEL, Style("code")])
+    page.flow(["Made by", f"reportgen {VERSION}"], [_LABEL, _PROSE])
+    for number, spec in enumerate(study.specs, 1):
+        several = len(study.specs) > 1
+        page.heading(f"Settings: {spec.name or f'analysis {number}'}" if several else "Settings")
+        for label, text in _settings(spec):
+            page.flow([label, text], [_LABEL, _PROSE])
+        page.flow(["Command", command_for(spec)], [_LABEL, Style("code")])
+
+
+def _settings(spec: Spec) -> Iterator[tuple[str, str]]:
+    """The model, every option that was changed, and the defaults that a reviewer asks about."""
+    yield "Response", spec.y
+    for block in spec.blocks:
+        yield (
+            sentence(block.method),
+            series(block.terms, 100) or "every other column that can serve",
+        )
+    stated = set(_ALWAYS_STATED)
+    if spec.stepped and not (spec.f_enter or spec.f_remove):
+        stated |= {"p_enter", "p_remove"}
+    if spec.bootstrap:
+        stated.add("seed")
+    for name, option in OPTIONS.items():
+        value = getattr(spec, name)
+        is_shown = option.group != "output" or option.kind == "flag"
+        is_stated = name in stated or value != getattr(DEFAULTS, name)
+        if is_shown and is_stated and name not in ("data", "sheet", "y", "blocks", "name"):
+            yield _TITLES.get(name) or sentence(name.replace("_", " ")), _setting(value)
+
+
+def _setting(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ("; " if isinstance(value[0], tuple) else ", ").join(map(_setting, value))
+    if isinstance(value, Path):
+        return value.name  # its folder may be private
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return number_text(value) if isinstance(value, float) else str(value)

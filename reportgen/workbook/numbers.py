@@ -1,0 +1,85 @@
+"""A table's Format as a spreadsheet's number format, which leaves the value whole."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.document.formats import Format
+from reportgen.document.workbook import Style
+
+SCIENTIFIC = "0.000E+00"
+DIFFERENCE = Style(number="0.0E+00;-0.0E+00;0", align="right")
+_FIXED_CODES = {"row": "0", "p": '[<0.001]"<.001";#.000'}
+# Excel shows no date before 1900, and counts a 29 February in that year.
+_DATES = (61, 2_958_466)
+
+
+def _decimals(places: int) -> str:
+    return f".{'0' * places}" if places else ""
+
+
+@cache
+def _style(form: Format, places: int | None, pad: int = 0) -> Style:
+    """`pad` is the number of digit widths left on the right, so that decimal points align."""
+    if form.kind in _FIXED_CODES:
+        code = _FIXED_CODES[form.kind]
+    elif places is None:
+        code = SCIENTIFIC
+    else:
+        is_percent = form.kind == "percent"
+        code = "#,##0" if form.leading_zero or is_percent or not places else "#,###"
+        code += _decimals(places) + ("%" if is_percent else "") + "_0" * pad
+    return Style(number=code, align="right")
+
+
+def number_styles(form: Format, values: Sequence[Any]) -> tuple[list[Style], float]:
+    """A style for each value, and the width that the column needs."""
+    sizes = [abs(v) for v in values if isinstance(v, float | int) and math.isfinite(v)]
+    largest = max(sizes, default=0)
+    smallest = min(filter(None, sizes), default=0) if form.kind == "amount" else largest
+    width = len(form.show(-largest)) if form.kind != "p" else 5
+    if form.places(largest) == form.places(smallest) == form.decimals:
+        return [_style(form, form.decimals)] * len(values), 0.95 * width + 3
+    places = [
+        form.places(v) if isinstance(v, float | int) and math.isfinite(v) else form.decimals
+        for v in values
+    ]
+    kinds = set(places)
+    most = max(count or 0 for count in kinds)
+    styles = {count: _style(form, count, most - (count or most)) for count in kinds}
+    ordinary = max((size for size in sizes if size < 1e13), default=0)
+    width = max(len(f"-{ordinary:,.0f}.") + most, 11 * (None in kinds))
+    return [styles[count] for count in places], 0.95 * width + 3
+
+
+def data_style(values: Floats, is_date: bool = False) -> tuple[Style, float]:
+    """The style and width for a column of data: as many decimals as it has, within reason."""
+    values = values[np.isfinite(values)]
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+    if is_date and low >= 0 and high < 1:
+        return Style(number="hh:mm:ss", align="right"), 12
+    if is_date and low >= _DATES[0] and high < _DATES[1]:
+        code = "yyyy-mm-dd hh:mm:ss" if (values % 1).any() else "yyyy-mm-dd"
+        return Style(number=code, align="right"), len(code) + 3
+    size = max(-low, high)
+    if size >= 1e13 or 0 < size < 1e-4:
+        return Style(number="0.00000E+00", align="right"), 15
+    most = min(max(7 - math.floor(math.log10(size or 1)), 2), 9)
+    places = next((d for d in range(most) if (values.round(d) == values).all()), most)
+    code = ("#,##0" if size >= 10_000 else "0") + _decimals(places)
+    return Style(number=code, align="right"), 0.95 * len(f"-{size:,.{places}f}") + 3
+
+
+def figure_style(size: float, digits: int = 7) -> Style:
+    """For a figure of about this size, which a formula will compute."""
+    size = abs(size) if math.isfinite(size) else 1.0
+    if size >= 1e12 or 0 < size < 1e-4:
+        return Style(number="0.00000E+00", align="right")
+    places = min(max(digits - 1 - math.floor(math.log10(size or 1)), 2), 8)
+    return Style(number=f"#,##0.{'0' * places}", align="right")

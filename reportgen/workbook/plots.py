@@ -1,0 +1,124 @@
+"""Charts of the fit and of the residuals, and the sheet of numbers that they draw."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.document.workbook import Area, Plot, Row, Series, Sheet, Style
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.topics.results import Reported
+from reportgen.workbook.numbers import data_style, figure_style
+from reportgen.workbook.page import Header, Page
+
+_SAMPLE = 500
+_COLUMNS, _COLUMN_WIDTH, _ROWS, _ROW_HEIGHT = 6, 11, 20, 15
+
+
+def chart_sheets(name: str, data_name: str, analyses: Sequence[Reported]) -> list[Sheet]:
+    charts, numbers = Page(name), Page(data_name, "data")
+    for column in range(2 * _COLUMNS):
+        charts.need(column, _COLUMN_WIDTH)
+    charts.say("The fit and the residuals", "title")
+    numbers.say("The numbers behind the charts", "title")
+    for at, item in enumerate(analyses):
+        if at and at % 2 == 0:
+            charts.sheet.breaks.append(charts.at)
+        for page in (charts, numbers) if item.name else ():
+            page.heading(item.name)
+        _add_charts(charts, numbers, item)
+    if len(analyses) == 1:
+        top = next(iter(numbers.sheet.notes))[0]
+        numbers.keep_in_view(top, top)
+    charts.sheet.printed = Area(0, 0, charts.at - 1, 2 * _COLUMNS - 1)
+    sheets = [charts.finish(), numbers.finish()]
+    sheets[0].landscape = len(analyses) == 1
+    return sheets
+
+
+def _shown_cases(analysis: LinearAnalysis) -> Ints:
+    n = len(analysis.positions)
+    if n <= 10 * _SAMPLE:
+        return np.arange(n)
+    return np.union1d(np.linspace(0, n - 1, _SAMPLE).astype(int), analysis.notable[: _SAMPLE // 5])
+
+
+def _limits(*arrays: Floats) -> tuple[float, float] | None:
+    """Round limits close to the values: Excel would often start the axis at zero."""
+    low, high = min(float(a.min()) for a in arrays), max(float(a.max()) for a in arrays)
+    if not high - low > 1e-9 * max(abs(low), abs(high)):
+        return None
+    power = 10.0 ** math.floor(math.log10((high - low) / 7))
+    step = next(power * m for m in (1, 2, 5, 10) if (high - low) / (power * m) <= 7.001)
+    return math.floor(low / step - 0.05) * step, math.ceil(high / step + 0.05) * step
+
+
+def _add_charts(charts: Page, numbers: Page, item: Reported) -> None:
+    analysis, shown = item.analysis, _shown_cases(item.analysis)
+    lone, y = None if analysis.design.fills else analysis.lone_predictor, analysis.dependent
+    cases = analysis.cases_at(shown)
+    x = lone.variable.values[cases.positions] if lone else cases.predicted
+    order = np.argsort(x, kind="stable")
+    cases, x = analysis.cases_at(shown[order]), x[order]
+    observed, predicted, residual = cases.observed, cases.predicted, cases.weighted_residual
+    kind = "Weighted residual" if analysis.spec.weights else "Residual"
+    columns = [
+        ("Observed", f"The value of {y}.", observed),
+        ("Predicted", "The model's value.", predicted),
+        (kind, "Observed less predicted, times the square root of any weight.", residual),
+    ]
+    styles = [figure_style(float(np.abs(values).max()), 5) for _, _, values in columns]
+    if lone:
+        columns.append((lone.piece.column, "The predictor.", x))
+        styles.append(data_style(x, lone.variable.kind == "date")[0])
+
+    sample = ""
+    if len(shown) < len(analysis.positions):
+        sample = (
+            f" The charts show {len(shown):,} of the {len(analysis.positions):,} cases: an evenly "
+            "spaced sample, and the most notable of the flagged ones."
+        )
+    numbers.say(f"Sorted by {lone.piece.column if lone else 'predicted value'}.{sample}")
+    row = Header("Sheet row", "The row's number in the source file.", 11, "center")
+    numbers.headers([row, *(Header(title, note, 20) for title, note, _ in columns)])
+    top, styles = numbers.at, [Style(number="0", align="center"), *styles]
+    lists = [cases.row.tolist(), *(values.tolist() for _, _, values in columns)]
+    numbers.extend(Row(values, styles) for values in zip(*lists, strict=True))
+    seen, fitted, errors, along = (
+        Area(top, column, numbers.at - 1, column).on(numbers.sheet.name) for column in (1, 2, 3, 4)
+    )
+    along = along if lone else fitted
+
+    charts.say(
+        "On the left, the closer the cases lie to the line, the better the model predicts. On the "
+        f"right, they should form an even band about zero, with no curve or funnel.{sample}"
+    )
+    left = Area(charts.at, 0, charts.at + _ROWS - 1, _COLUMNS - 1)
+    reach = np.abs(residual).max(keepdims=True)
+    is_date = lone is not None and lone.variable.kind == "date"
+    charts.sheet.plots += [
+        Plot(
+            left,
+            "The data and the fitted line" if lone else "Observed against predicted",
+            lone.piece.column if lone else f"Predicted {y}",
+            y,
+            [Series("Observed", along, seen, "points"), Series("Predicted", along, fitted, "line")],
+            _limits(x),
+            _limits(observed, predicted),
+            styles[-1].number if is_date else "General",
+        ),
+        Plot(
+            left._replace(left=_COLUMNS, right=2 * _COLUMNS - 1),
+            "Residuals against predicted",
+            f"Predicted {y}",
+            kind,
+            [Series(kind, fitted, errors, "points")],
+            _limits(predicted),
+            _limits(reach, -reach),
+        ),
+    ]
+    for _ in range(_ROWS):
+        charts.gap(_ROW_HEIGHT)

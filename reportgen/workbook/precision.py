@@ -1,0 +1,102 @@
+"""Whether a spreadsheet can re-perform a fit, and how far its rounding may move each figure."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.topics.results import Reported
+
+LINEST_COLUMNS = 64
+MOST_ROWS = 100_000
+MOST_FORMULAS = 2_000_000
+# Any figure may differ by this share of its size.
+AGREEMENT = 1e-9
+# The share of a column that rounding may disturb: a few hundred units in the last place, which
+# also covers a spreadsheet that saves only 15 digits.
+_ROUNDING = 1e-13
+_MOST_CONDITION = 1e7
+_COARSEST = 1e-4
+
+
+class Precision(NamedTuple):
+    """First-order bounds for least squares by QR (Golub and Van Loan, section 5.3).
+
+    `noise` bounds the change in the length of the residual vector, and `drift` that of the
+    vector of fitted values. `share` is the relative error of whatever depends on the residual
+    variance; it is infinite for a perfect fit.
+    """
+
+    condition: float
+    noise: float
+    drift: float
+    share: float
+
+    @property
+    def has_residuals(self) -> bool:
+        """False when the residuals are little more than rounding."""
+        return self.share < _COARSEST
+
+    def of_squares(self, squares: float) -> float:
+        return AGREEMENT * squares + self.noise * (2 * math.sqrt(squares) + self.noise)
+
+
+def precision_of(analysis: LinearAnalysis) -> Precision:
+    final, solution = analysis.final, analysis.solution
+    root = math.sqrt(solution.weight)
+    *sizes, whole = np.hypot(solution.lengths, solution.means * root).tolist()
+    pairs = zip(final.coefficients, [root, *sizes] if final.constant else sizes, strict=True)
+    noise = _ROUNDING * (whole + sum(abs(own.b) * size for own, size in pairs))
+    condition = float(final.dimensions.condition_indices.max(initial=1))
+    length = math.sqrt(final.sse)
+    share = AGREEMENT + _ROUNDING * condition + (noise / length if length else math.inf)
+    return Precision(condition, noise, noise + _ROUNDING * condition * length, share)
+
+
+def obstacle(item: Reported) -> str:
+    """Why a spreadsheet cannot re-perform this analysis, or nothing if it can."""
+    analysis = item.analysis
+    final, is_weighted = analysis.final, bool(analysis.spec.weights)
+    columns = final.k + (is_weighted and final.constant)
+    if not item.screen.shows_cases:
+        return "The data are confidential, and were left out of this workbook with --no-data."
+    if analysis.has_gaps:
+        return (
+            "Under pairwise deletion each correlation comes from different rows, so there is no "
+            "one table of rows for LINEST to fit."
+        )
+    if columns > LINEST_COLUMNS:
+        return f"The model has {columns:,} columns, and LINEST takes at most {LINEST_COLUMNS}."
+    if analysis.n > MOST_ROWS or analysis.n * ((1 + is_weighted) * columns + 7) > MOST_FORMULAS:
+        return (
+            f"With {analysis.n:,} rows, the model needs more formulas than a spreadsheet can "
+            "recalculate in reasonable time."
+        )
+    precision = precision_of(analysis)
+    if precision.condition > _MOST_CONDITION:
+        return (
+            f"The predictors are so nearly dependent (condition index {precision.condition:.1e}) "
+            "that a spreadsheet's rounding would swamp the comparison."
+        )
+    if precision.noise > _COARSEST * math.sqrt(final.sst):
+        return (
+            "The values vary so little beside their size that a spreadsheet's 15 digits cannot "
+            "hold the differences."
+        )
+    if not analysis.lists_every_case:
+        return (
+            f"Of the {analysis.n:,} rows used, this workbook holds only the flagged ones. Run "
+            "with --all-cases to re-perform the model."
+        )
+    return ""
+
+
+def checksum(terms: Floats) -> tuple[float, float]:
+    """The sum, and how far adding the terms one by one, or saving 15 digits, can move it."""
+    total = math.fsum(terms.tolist())
+    running = float(terms.cumsum()[-1]) if len(terms) else 0.0
+    return total, 2 * abs(running - total) + 2e-14 * float(np.abs(terms).sum())

@@ -1,0 +1,231 @@
+"""The report's tables as plain numbers, with their readings, notes and highlights."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from reportgen.document.layout import Footnotes, highlight_of, letter_notes, spans_of
+from reportgen.document.model import Column, Highlight, Table
+from reportgen.document.text import sup
+from reportgen.document.workbook import Area, Row, Shade, Shading, Sheet, Style, Value, address
+from reportgen.workbook.numbers import number_styles
+from reportgen.workbook.page import (
+    CENTRED,
+    REVIEW_NOTE,
+    TEXT,
+    WIDEST_TEXT,
+    Header,
+    Page,
+    text_width,
+    width_for,
+)
+
+VERDICTS: dict[Any, Shade] = {
+    "ok": "ok",
+    "caution": "caution",
+    "problem": "problem",
+    "untestable": "untestable",
+}
+# Notes are slow to open in their thousands, so only this many copies of a table carry them.
+_NOTED_COPIES = 12
+_WIDER_THAN_A_SCREEN = 170
+_LONGEST_FROZEN_READING = 600
+
+
+class Entry(NamedTuple):
+    """A table, and the name of the analysis that it belongs to."""
+
+    owner: str
+    table: Table
+
+
+class _Painted(NamedTuple):
+    header: Header
+    values: list[Value]
+    styles: list[Style]
+
+
+def table_sheet(name: str, entries: Sequence[Entry]) -> Sheet:
+    """The tables one under another. A sheet has one filter, which goes to the longest."""
+    page = Page(name)
+    copies: dict[str, int] = {}
+    areas, owner = [], ""
+    for entry in entries:
+        table = entry.table
+        if page.at:
+            page.gap(18)
+        if entry.owner != owner:
+            owner = entry.owner
+            page.say(owner, "title")
+        notes = letter_notes(table.notes)
+        title = _marked(table.title, notes.marks.get((None, None)))
+        page.say(title, "title" if len(entries) == 1 and not owner else "heading")
+        page.say(table.reading)
+        if len(table):
+            copies[table.key] = copies.get(table.key, 0) + 1
+            page.gap(4)
+            areas.append(_add_grid(page, table, notes, copies[table.key] <= _NOTED_COPIES))
+            page.gap(4)
+        for letter, text in notes.texts:
+            page.say(f"{letter}. {text}", "small")
+        _add_legend(page, table)
+    longest = max(areas, key=lambda area: area.bottom - area.top, default=None)
+    if longest and longest.bottom - longest.top > 1:
+        page.sheet.filtered = longest
+    table = entries[0].table
+    stubs = next((at for at, column in enumerate(table.columns) if not column.stub), 0)
+    if sum(page.sheet.widths) < _WIDER_THAN_A_SCREEN or sum(page.sheet.widths[:stubs]) > 60:
+        stubs = 0
+    page.sheet.frozen = (0, stubs)
+    # Frozen above a stack, the first table's headers would be taken for those of the others.
+    if longest and len(entries) == 1 and len(table.reading) <= _LONGEST_FROZEN_READING:
+        page.keep_in_view(longest.top - bool(spans_of(table.columns)), longest.top, stubs)
+    return page.finish()
+
+
+def _marked(text: str, marks: str | None) -> str:
+    return f"{text}{sup(f' {marks}')}" if marks else text
+
+
+def _add_grid(page: Page, table: Table, notes: Footnotes, noted: bool) -> Area:
+    """Returns the area from the header row to the last row."""
+    columns = [_paint(column, notes) for column in table.columns]
+    columns += _note_column(table, notes)
+    review = Header("Review", REVIEW_NOTE, 16, "left")
+    columns.append(_Painted(review, [None] * len(table), [TEXT] * len(table)))
+    if grouping := next((column.values for column in table.columns if column.groups), None):
+        starts = [at for at in range(1, len(table)) if grouping[at] != grouping[at - 1]]
+        for column in columns if len(starts) < len(table) - 1 else ():
+            for at in starts:
+                column.styles[at] = _ruled(column.styles[at])
+    top = page.at + bool(spans := spans_of(table.columns))
+    if spans:
+        _add_groups(page, [*spans, ("", len(columns) - len(table.columns))], columns)
+    page.headers([column.header for column in columns], noted)
+    values = zip(*(column.values for column in columns), strict=True)
+    styles = zip(*(column.styles for column in columns), strict=True)
+    may_wrap = any(column.header.width >= WIDEST_TEXT for column in columns)
+    page.extend(map(Row, values, styles), may_wrap)
+    _add_shadings(page, table, top + 1)
+    return Area(top, 0, page.at - 1, len(columns) - 1)
+
+
+@cache
+def _ruled(style: Style) -> Style:
+    return style._replace(ruled=True)
+
+
+@cache
+def _shaded(style: Style, shade: Shade) -> Style:
+    return style._replace(shade=shade)
+
+
+def _paint(column: Column, notes: Footnotes) -> _Painted:
+    form = column.format
+    values: list[Any]
+    if form.is_number:
+        values = list(column.values)
+        styles, width = number_styles(form, values)
+        if odd := [at for at, value in enumerate(values) if isinstance(value, str | list | tuple)]:
+            for at in odd:
+                values[at] = form.show(values[at])
+            width = max(width, width_for([values[at] for at in odd]))
+        if column.stub:
+            centred = {style: style._replace(align="center") for style in set(styles)}
+            styles = [centred[style] for style in styles]
+    else:
+        values = [_text_cell(column, value) for value in column.values]
+        styles = [TEXT if form.kind == "text" else CENTRED] * len(values)
+        width = width_for([str(value) for value in values if value is not None])
+    align = styles[0].align
+    if column.groups:
+        faint = {style: style._replace(role="repeat") for style in set(styles)}
+        for at in range(1, len(values)):
+            if values[at] == values[at - 1]:
+                styles[at] = faint[styles[at]]
+    if column.highlights or form.kind == "verdict":
+        for at, value in enumerate(column.values):
+            if rule := highlight_of(column, value):
+                styles[at] = _shaded(styles[at], rule.level)
+            elif form.kind == "verdict" and value in VERDICTS:
+                styles[at] = _shaded(styles[at], VERDICTS[value])
+    title = _marked(column.title, notes.marks.get((column.key, None)))
+    return _Painted(Header(title, column.meaning or column.title, width, align), values, styles)
+
+
+def _text_cell(column: Column, value: Any) -> Value:
+    is_number = isinstance(value, int | float) and column.format.kind != "flag"
+    return value if is_number or value is None else column.format.show(value)
+
+
+def _note_column(table: Table, notes: Footnotes) -> list[_Painted]:
+    """A number cannot carry a footnote's letter, so the letters of a row stand beside it."""
+    letters: dict[int, list[str]] = {}
+    for (_, row), marks in notes.marks.items():
+        if row is not None:
+            letters.setdefault(row, []).extend(marks.split(","))
+    if not letters:
+        return []
+    values = [", ".join(dict.fromkeys(letters.get(row, ()))) for row in range(len(table))]
+    header = Header("Footnote", "The footnotes on this row.", width_for(values), "center")
+    return [_Painted(header, list(values), [CENTRED] * len(table))]
+
+
+def _add_groups(page: Page, spans: Sequence[tuple[str, int]], columns: Sequence[_Painted]) -> None:
+    values: list[Value] = []
+    styles: list[Style] = []
+    for title, count in spans:
+        first = len(values)
+        values += [title or None, *[None] * (count - 1)]
+        styles += [Style("group" if title else "text", align="center")] * count
+        if title and count > 1:
+            page.sheet.merged.append(Area(page.at, first, page.at, first + count - 1))
+        for column in range(first, first + count) if title else ():
+            page.need(column, (1.1 * text_width(title) + 3) / count)
+    page.extend([Row(values, styles)])
+
+
+def _condition(rule: Highlight, column: Column, cell: str) -> str:
+    """Text such as "." counts as larger than any number, so a test first asks for a number."""
+    if rule.test == "is" and isinstance(rule.limit, str | bool):
+        shown = column.format.show(rule.limit).replace('"', '""')
+        return f'{cell}="{shown}"'
+    if rule.test == "beyond":
+        return f"IF(ISNUMBER({cell}),ABS({cell})>{float(rule.limit)!r})"
+    sign = "=" if rule.test == "is" else rule.test
+    return f"AND(ISNUMBER({cell}),{cell}{sign}{float(rule.limit)!r})"
+
+
+def _is_testable(rule: Highlight) -> bool:
+    return isinstance(rule.limit, str) or (rule.limit is not None and abs(rule.limit) < 1e308)
+
+
+def _add_shadings(page: Page, table: Table, top: int) -> None:
+    """Neighbouring columns with the same highlights share their conditional formats."""
+    left = 0
+    for right, column in enumerate(table.columns):
+        after = table.columns[right + 1] if right + 1 < len(table.columns) else None
+        if after and (after.highlights, after.format) == (column.highlights, column.format):
+            continue
+        area, cell = Area(top, left, page.at - 1, right), address(top, left)
+        for rule in filter(_is_testable, column.highlights):
+            page.sheet.shadings.append(Shading(area, _condition(rule, column, cell), rule.level))
+        left = right + 1
+
+
+def _add_legend(page: Page, table: Table) -> None:
+    legends: dict[Shade, dict[str, None]] = {}
+    for column in table.columns if len(table) else ():
+        for rule in column.highlights:
+            if rule.legend:
+                legends.setdefault(rule.level, {})[rule.legend] = None
+            elif rule.test == "is" and column.format.kind != "verdict":
+                text = f"{column.title}: {column.format.show(rule.limit)}"
+                legends.setdefault(rule.level, {})[text] = None
+    for shade, texts in legends.items():
+        page.flow(
+            ["Shaded", f"{'; '.join(texts)}."],
+            [Style("small", align="center", shade=shade), Style("small")],
+        )
