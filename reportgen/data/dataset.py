@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -59,10 +58,6 @@ class Variable:
         """The reading for a factor, a group or a name, which keeps words and codes as typed."""
         return self.as_text or self
 
-    def reworded(self, word: Callable[[str], str]) -> Variable:
-        as_text = self.as_text.reworded(word) if self.as_text else None
-        return replace(self, notices=_reworded(self.notices, word), as_text=as_text)
-
     def text_of(self, value: float) -> str:
         """One value as a person would write it."""
         if np.isnan(value):
@@ -77,10 +72,6 @@ class Variable:
         """The cells at `positions`, as typed where that is known."""
         source = self.as_levels
         return [source.text_of(value) for value in source.values[positions]]
-
-
-def _reworded(notices: tuple[Notice, ...], word: Callable[[str], str]) -> tuple[Notice, ...]:
-    return tuple(replace(notice, text=word(notice.text)) for notice in notices)
 
 
 class Source(NamedTuple):
@@ -107,11 +98,6 @@ class Dataset:
     @cached_property
     def names(self) -> Names:
         return Names(list(self.variables))
-
-    def reworded(self, word: Callable[[str], str]) -> Dataset:
-        """The same data, with `word` applied to the text of every notice."""
-        variables = {name: variable.reworded(word) for name, variable in self.variables.items()}
-        return replace(self, variables=variables, notices=_reworded(self.notices, word))
 
     def __getitem__(self, typed: str) -> Variable:
         return self.variables[self.names.find(typed) or typed]

@@ -1,4 +1,4 @@
-"""Making sure that a stored drop_rows still names the cases that it named when it was run.
+"""Making sure that stored row numbers still name the cases that they named when they were run.
 
 A run leaves a `Witness` in its manifest, and the part of it that tells nothing about any case in
 its analysis file, which may travel alone.
@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import RequestError
 from reportgen.output.manifest import digest, digest_of
-from reportgen.request.job import Job, stale_drop_rows
+from reportgen.request.job import Job, numbered_rows, stale_rows
 from reportgen.request.spec import Spec
 from reportgen.words import agree, row_list
 
@@ -28,7 +28,7 @@ _DIGITS = 10
 
 @dataclass(frozen=True)
 class Witness:
-    """`rows` were dropped from `sheet`, as typed, of the file whose digest is `data`.
+    """`rows` were named in `sheet`, as typed, of the file whose digest is `data`.
 
     `table` is a digest of `columns` over all `count` cases, and `cases` has one for each of `rows`.
     A case's values could be found from its digest by trial, so no_data leaves `cases` empty.
@@ -69,12 +69,8 @@ def witnesses_in(records: Any) -> list[Witness]:
         return []
 
 
-def rows_dropped(specs: Iterable[Spec]) -> list[int]:
-    return sorted({row for spec in specs for row in spec.drop_rows})
-
-
 def witness_of(specs: Sequence[Spec], dataset: Dataset) -> Witness | None:
-    rows = rows_dropped(specs)
+    rows = numbered_rows(specs)
     if not (rows and dataset.source.sha256):
         return None
     names, count = list(dataset.variables), len(dataset.rows)
@@ -86,37 +82,42 @@ def witness_of(specs: Sequence[Spec], dataset: Dataset) -> Witness | None:
         names,
         count,
         _table_digest(dataset, columns, count),
-        _case_digests(columns, dataset.rows.searchsorted(rows)),
+        _case_digests(columns, dataset.rows.searchsorted(rows).clip(max=count - 1)),
     )
 
 
-def check_dropped(job: Job, witnesses: Iterable[Witness]) -> None:
+def check_rows(job: Job, option: str, witnesses: Iterable[Witness]) -> None:
     """Each row is judged by the first witness that knows it. A row that none knows is new."""
-    waiting = set(rows_dropped(job.specs))
+    waiting = set(numbered_rows(job.specs, option))
     for witness in witnesses:
         if rows := waiting & set(witness.rows):
-            _check(job, witness, rows)
+            _check(job, option, witness, rows)
             waiting -= rows
 
 
-def _check(job: Job, witness: Witness, rows: set[int]) -> None:
+def _check(job: Job, option: str, witness: Witness, rows: set[int]) -> None:
     spec = job.specs[0]
     now = digest_of(spec.data) if spec.data else None
     if spec.data is None or now is None:
         return  # reading says why
     is_same_sheet = witness.sheet == (spec.sheet or "")
-    if is_same_sheet and (now == witness.data or _only_grew(spec.data, witness.data)):
+    if is_same_sheet and now == witness.data:
+        return
+    if option == "last_row":  # new cases may stand below it, where nothing would show them
+        why = f"{spec.data.name} has changed since, so the table may end elsewhere"
+        raise stale_rows(job, option, why)
+    if is_same_sheet and _only_grew(spec.data, witness.data):
         return
     dataset = _reread(job, witness.columns)
     if dataset is None:
-        raise _changed(job, sorted(rows))
+        raise _changed(job, option, sorted(rows))
     columns = _columns(dataset, witness.columns)
     if _table_digest(dataset, columns, witness.count) == witness.table:
         return
     was = dict(zip(witness.rows, witness.cases, strict=False))
     holds = dict(zip(dataset.rows.tolist(), _case_digests(columns, slice(None)), strict=True))
     # Someone who has renumbered the list may now mean one of its other cases by a number.
-    is_renumbered = rows_dropped(job.specs) != witness.rows
+    is_renumbered = numbered_rows(job.specs) != witness.rows
     meant = {row: was.values() if is_renumbered else [was.get(row)] for row in rows}
     wrong = sorted(row for row in rows if holds.get(row, "") not in meant[row])
     if not wrong:
@@ -126,10 +127,14 @@ def _check(job: Job, witness: Witness, rows: set[int]) -> None:
         places.get(case, []).append(row)
     found = {row: places[was.get(row, "")] for row in wrong}
     is_traced = all(len(at) == 1 for at in found.values())
-    raise _changed(job, wrong, {row: at[0] for row, at in found.items()} if is_traced else None)
+    raise _changed(
+        job, option, wrong, {row: at[0] for row, at in found.items()} if is_traced else None
+    )
 
 
-def _changed(job: Job, rows: list[int], moved: dict[int, int] | None = None) -> RequestError:
+def _changed(
+    job: Job, option: str, rows: list[int], moved: dict[int, int] | None = None
+) -> RequestError:
     name, cases = (job.specs[0].data or Path()).name, agree(len(rows), "case", "cases")
     why = f"{name} has changed since, so {row_list(rows)} may no longer hold the same {cases}"
     if moved:
@@ -137,7 +142,7 @@ def _changed(job: Job, rows: list[int], moved: dict[int, int] | None = None) -> 
             f"{name} has changed since: the {cases} from {row_list(rows)} "
             f"{agree(len(rows), 'is', 'are')} now in {row_list(sorted(moved.values()))}"
         )
-    return stale_drop_rows(job, why, moved)
+    return stale_rows(job, option, why, moved)
 
 
 def _only_grew(path: Path, earlier: str) -> bool:

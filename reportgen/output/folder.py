@@ -12,7 +12,7 @@ from reportgen.errors import OutputError, RequestError
 from reportgen.messages import Remedy
 from reportgen.output.corrections import edition
 from reportgen.output.delivery import deliver, holding, recover
-from reportgen.output.dropped import Witness, check_dropped, rows_dropped, witness_of, witnesses_in
+from reportgen.output.dropped import Witness, check_rows, witness_of, witnesses_in
 from reportgen.output.inputs import input_digests, inputs_of
 from reportgen.output.manifest import digest, digest_of, is_ours, read_manifest
 from reportgen.output.room import check_room, elsewhere
@@ -23,7 +23,7 @@ from reportgen.request.analysis_file import (
     read_dropped_from,
     write_analysis_file,
 )
-from reportgen.request.job import Job, load_job, stale_drop_rows
+from reportgen.request.job import BY_NUMBER, Job, load_job, numbered_rows, stale_rows
 from reportgen.request.spec import FORMATS, OPTIONS, Spec, make_spec
 from reportgen.words import quoted
 
@@ -43,11 +43,12 @@ def open_job(
     if os.path.isdir(path) or path.name.lower() == ANALYSIS_FILE:
         recover(path if os.path.isdir(path) else path.parent)
     job = load_job(path, options, columns_of)
-    if rows_dropped(job.specs) and options.get("drop_rows") is None:
-        if on_frame:
-            raise stale_drop_rows(job, "those may be other rows in the new data")
-        recover(job.folder)
-        check_dropped(job, Folder(job, job.folder).witnesses())
+    for option in BY_NUMBER:
+        if numbered_rows(job.specs, option) and options.get(option) is None:
+            if on_frame:
+                raise stale_rows(job, option)
+            recover(job.folder)
+            check_rows(job, option, Folder(job, job.folder).witnesses())
     return job
 
 
@@ -112,7 +113,7 @@ class Folder:
         return [path for path in reports if path not in written and path.exists()]
 
     def witnesses(self) -> list[Witness]:
-        """What earlier runs of the job's file recorded about its drop_rows, the likeliest first."""
+        """What earlier runs of the job's file recorded about its row numbers, likeliest first."""
         origin = self.job.origin
         if origin is None or origin.suffix.lower() != ".toml":
             return []
@@ -127,7 +128,7 @@ class Folder:
     def _dropped(self, witness: Witness | None) -> list[dict[str, Any]]:
         """Rows that the job's file still names stay on record when options override them."""
         kept = [witness] if witness else []
-        waiting = set(self.job.stored_rows) - set(rows_dropped(self.job.specs))
+        waiting = set(self.job.stored_rows) - set(numbered_rows(self.job.specs))
         for earlier in self.witnesses() if waiting and not self._runs_own_file() else ():
             if waiting & set(earlier.rows):
                 kept.append(earlier)
@@ -217,4 +218,4 @@ def _witnesses_of(folder: Path) -> list[Witness]:
     if "dropped" in run:
         return witnesses_in(run["dropped"])
     specs = _specs_in(folder) if run.get("data") else []
-    return [Witness(rows_dropped(specs), str(run["data"]), specs[0].sheet or "")] if specs else []
+    return [Witness(numbered_rows(specs), str(run["data"]), specs[0].sheet or "")] if specs else []

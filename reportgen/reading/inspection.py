@@ -11,6 +11,7 @@ import numpy as np
 
 from reportgen.data.dataset import Dataset, Source, Variable
 from reportgen.errors import DataError
+from reportgen.messages import disclosed
 from reportgen.names import tidy
 from reportgen.reading.source import DataFile, pick_sheets
 from reportgen.request.command_text import change_text, option_words, shell_words
@@ -67,7 +68,7 @@ def _description(dataset: Dataset) -> list[str]:
     notices = [*dataset.notices, *(notice for v in variables for notice in v.notices)]
     sections = {
         "Left out": [f"{reason}: {row_list(rows)}" for _, reason, rows in dataset.skipped],
-        "How it was read": [n.typed if n.warning else n.text for n in notices],
+        "How it was read": [n.typed if n.warning else disclosed(n.text) for n in notices],
         "To settle before use": [str(variable.fault) for variable in variables if variable.fault],
     }
     for heading, items in sections.items():

@@ -16,7 +16,7 @@ from reportgen import limits
 from reportgen.data.dataset import Dataset, Source
 from reportgen.encoding import CODE_PAGES, reading_as
 from reportgen.errors import DataError, RequestError
-from reportgen.messages import Remedy, disclosed, withheld
+from reportgen.messages import Remedy
 from reportgen.names import Names, key, tidy
 from reportgen.reading.formats.frames import read_frame
 from reportgen.reading.formats.sav import SAV, read_sav, sav_names
@@ -61,10 +61,8 @@ class DataFile:
         if fitted:  # the numbers of rows and columns are those of the fitted table
             spec = replace(spec, header_row=None, last_row=None, keep_rows=())
         if self._frame is None:
-            dataset = self._read_file(wanted, spec, fitted)
-        else:
-            dataset = read_frame(self._frame, wanted, spec, is_fitted=not fitted)
-        return dataset.reworded(withheld if spec.no_data else disclosed)
+            return self._read_file(wanted, spec, fitted)
+        return read_frame(self._frame, wanted, spec, is_fitted=not fitted)
 
     @property
     def is_sav(self) -> bool:
@@ -111,7 +109,7 @@ class DataFile:
             except DataError as error:
                 if error.message.code != "which_table":
                     raise
-                places = "; ".join(r.action.removeprefix("use ") for r in error.message.remedies)
+                places = "; ".join(error.message.facts["places"])
         text = f"{file} has these columns in more than one place: {places}. Save the rows to "
         text += "predict in a file of their own."
         raise DataError("which_table", text, file=self.name, option="predict")

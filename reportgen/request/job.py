@@ -12,11 +12,28 @@ from reportgen.messages import Remedy
 from reportgen.request.spec import OPTIONS, Spec, convert, make_spec
 from reportgen.words import nearest
 
+# The options that count rows, which an edit of the data can move: what each does, how to do
+# without it, and how to insist.
+BY_NUMBER = {
+    "drop_rows": ("drops rows", "keep every row", "leave out"),
+    "keep_rows": ("keeps rows", "judge every row afresh", "keep"),
+    "last_row": ("ends the table", "find the table's end afresh", "end the table at"),
+}
+
+
+def numbered_rows(specs: Iterable[Spec], *options: str) -> list[int]:
+    """The rows that these `options` name, or that any does."""
+    return _rows_in(getattr(spec, option) for spec in specs for option in options or BY_NUMBER)
+
+
+def _rows_in(values: Iterable[Any]) -> list[int]:
+    return sorted({row for v in values if v for row in ([v] if isinstance(v, int) else v)})
+
 
 class Job(NamedTuple):
     """`origin` is the analysis or syntax file; `overridden` says that options changed it.
 
-    `origin_bytes` and `stored_rows` are an analysis file's content and drop_rows as they were read.
+    `origin_bytes` and `stored_rows` are an analysis file's content and row numbers, as read.
     """
 
     specs: list[Spec]
@@ -75,31 +92,40 @@ def load_job(path: Path, options: Mapping[str, Any], columns_of: Callable[..., l
         for own in stored
     ]
     changed = (given.keys() | dropped) - {"output"}
-    if all(own.get("drop_rows") == given.get("drop_rows") for own in stored):
-        changed -= {"drop_rows"} - dropped  # given again, only to confirm them
-    rows = frozenset(row for own in stored for row in own.get("drop_rows", ()))
+    for option in BY_NUMBER.keys() - dropped:
+        if all(own.get(option) == given.get(option) for own in stored):
+            changed.discard(option)  # given again, only to confirm it
+    rows = frozenset(_rows_in(own.get(option) for own in stored for option in BY_NUMBER))
     job = Job(specs, path, bool(is_restepped or changed), path.read_bytes(), rows)
-    if "data" in given and "drop_rows" not in given and any(spec.drop_rows for spec in specs):
-        raise stale_drop_rows(job, "those may be other rows in the new data")
+    for option in BY_NUMBER:
+        if "data" in given and option not in given and numbered_rows(specs, option):
+            raise stale_rows(job, option)
     return job
 
 
-def stale_drop_rows(job: Job, why: str, moved: Mapping[int, int] | None = None) -> RequestError:
-    """The question to ask when the file's row numbers cannot be relied on."""
-    first, *others = {spec.drop_rows for spec in job.specs}
-    remedies = [Remedy("keep every row", {"drop_rows": None})]
+def stale_rows(
+    job: Job,
+    option: str,
+    why: str = "those may be other rows in the new data",
+    moved: Mapping[int, int] | None = None,
+) -> RequestError:
+    """The question to ask when the row numbers in the file's `option` cannot be relied on."""
+    does, without, insisting = BY_NUMBER[option]
+    value, *others = {getattr(spec, option) for spec in job.specs}
+    remedies = [Remedy(without, {option: None})]
     if not others:  # an option sets the rows of every analysis alike
-        rows = tuple(sorted((moved or {}).get(row, row) for row in first))
-        action = "leave out the same cases" if moved else "leave out these rows all the same"
-        remedies.insert(0, Remedy(action, {"drop_rows": rows}))
-    text = f"{(job.origin or Path()).name} drops rows by number, and {why}."
+        which = "the same cases" if moved else "these rows all the same"
+        if isinstance(value, int):
+            which = "this row all the same"
+        else:
+            value = tuple(sorted((moved or {}).get(row, row) for row in value))
+        remedies.insert(0, Remedy(f"{insisting} {which}", {option: value}))
+    text = f"{(job.origin or Path()).name} {does} by number, and {why}."
     if others:
         text += (
             " Check the rows, and run a copy of it that names this data and has no dropped_from."
         )
-    return RequestError(
-        "stale_drop_rows", text, *remedies, option="drop_rows", rows=sorted(job.stored_rows)
-    )
+    return RequestError("stale_rows", text, *remedies, option=option, rows=sorted(job.stored_rows))
 
 
 def _check_paths(file: Path, options: Mapping[str, Any]) -> None:

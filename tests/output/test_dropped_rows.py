@@ -33,7 +33,7 @@ def first_run(*more, name="data.csv"):
 def question(path="out", **options):
     with pytest.raises(reportgen.RequestError) as caught:
         reportgen.load(path, **options)
-    assert caught.value.message.code == "stale_drop_rows"
+    assert caught.value.message.code == "stale_rows"
     return caught.value.message
 
 
@@ -124,3 +124,23 @@ def test_other_data_are_never_taken_for_the_same():
     question(data="next.csv")
     edit("out/analysis.toml", "../data.csv", "../next.csv")
     question()
+
+
+def test_a_stored_last_row_does_not_cut_off_new_cases():
+    save(DATA)
+    assert main(["run", "data.csv", *MODEL[:7], "--last-row", "30", "-o", "out"]) == 0
+    assert reportgen.load("out").n == 29
+    save(GROWN)
+    same, afresh = question().remedies
+    assert reportgen.load("out", **same.change).n == 29
+    assert afresh.change == {"last_row": None}
+    assert reportgen.load("out", unset=["last_row"]).n == len(GROWN)
+
+
+def test_stored_keep_rows_follow_their_cases():
+    save(DATA)
+    assert main(["run", "data.csv", *MODEL[:7], "--keep-rows", "9", "-o", "out"]) == 0
+    save(GROWN)
+    assert reportgen.load("out").n == len(GROWN)
+    save(SHIFTED)
+    assert question().remedies[0].change == {"keep_rows": (8,)}

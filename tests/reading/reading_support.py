@@ -10,6 +10,7 @@ import pytest
 
 from reportgen.data.dataset import Dataset
 from reportgen.errors import DataError
+from reportgen.messages import disclosed
 from reportgen.reading.source import read
 from reportgen.request.spec import amended, make_spec
 from reportgen.request.wanted import wanted_by
@@ -68,9 +69,9 @@ def values(dataset: Dataset, name: str) -> list:
     return [None if np.isnan(value) else shown(value) for value in variable.values]
 
 
-def notices(dataset: Dataset) -> str:
+def notices(dataset: Dataset, word=disclosed) -> str:
     own = [notice for variable in dataset.variables.values() for notice in variable.notices]
-    return " ".join(notice.text for notice in [*dataset.notices, *own])
+    return word(" ".join(notice.text for notice in [*dataset.notices, *own]))
 
 
 def skipped(dataset: Dataset) -> list[int]:

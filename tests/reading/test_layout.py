@@ -15,6 +15,7 @@ from reading.reading_support import (
 )
 
 from reportgen.errors import DataError
+from reportgen.messages import withheld
 
 TOP, FOOT = ROWS[:4], ROWS[4:]
 
@@ -204,6 +205,6 @@ def test_without_data_no_notice_quotes_a_cell(table):
     rows = [HEADER, *ROWS, *odd, ["Smith sum", 159, -40]]
     secrets = ["Smith sum", "withheld", "$4", '"smith"', '"Smith."']
     assert all(secret in notices(table(rows, id="name")) for secret in secrets)
-    text = notices(table(rows, id="name", no_data=True))
+    text = notices(table(rows, id="name"), withheld)
     assert "row 10" in text
     assert not any(secret in text for secret in secrets)

@@ -149,3 +149,10 @@ def test_a_total_may_still_be_named_in_the_options(file_of, options, n):
 def test_a_range_written_as_text_is_a_summary(file_of):
     rows = [["Moy.", *TREES.mean(axis=0)], ["Étendue", "9.25-30", "2-12"]]
     assert is_the_table(read_as(file_of([HEADER, *ROWS, *rows])))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_category_passes_for_the_total_because_a_few_of_many_columns_add_up(seed):
+    frame = pd.DataFrame(np.random.default_rng(seed).normal(size=(90, 70))).add_prefix("x")
+    frame = frame.assign(y=np.arange(90) % 7, region=np.resize(["East", "North", "South"], 90))
+    assert skipped(read_as(frame, x=[name for name in frame if name != "y"])) == []

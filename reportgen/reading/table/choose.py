@@ -129,7 +129,8 @@ def _which(rivals: Sequence[Place], file: str) -> DataError:
         return Remedy(f"use {place.describe()}", {**sheet, **row})
 
     text = f"{file} has these columns in more than one place."
-    return DataError("which_table", text, *map(choosing, starts), file=file)
+    places = [place.describe() for place in starts]
+    return DataError("which_table", text, *map(choosing, starts), file=file, places=places)
 
 
 def _placed(dataset: Dataset, place: Place, others: Sequence[str]) -> Dataset:

@@ -233,6 +233,7 @@ def _ask_about_extent(
             "go on in the same columns, delete this row.",
             *(Remedy(f"use row {row}", {"header_row": row}) for row in (top - 1, at + top)),
             file=file,
+            places=[f"row {row}" for row in (top - 1, at + top)],
             row=at + top,
         )
     if at := structure.unsure:

@@ -134,7 +134,9 @@ def _categories(table: Table) -> dict[int, float]:
             scatter = 2.5 * span.computed[1] * len(rows) ** 0.5
             reach = np.maximum(2 * misses[level], grid(span.rows[0], span.rows))
             digits = np.where(is_near[level], np.log10(scatter / reach), 0)
-            evidence = np.unique(np.nan_to_num(digits - 0.7).clip(0, 9)).sum()
+            # Among many columns, a few will add up by chance.
+            chance = 0.7 + np.log10(1 / is_near[level].mean())
+            evidence = np.unique(np.nan_to_num(digits - chance).clip(0, 9)).sum()
             is_labelled = table.labelled[rows].all() and (is_near[level] & (scatter > 0)).any()
             found |= dict.fromkeys(rows.tolist(), evidence + (SURE if is_labelled else 0))
     return {at: evidence for at, evidence in found.items() if evidence >= DOUBTFUL}
