@@ -59,6 +59,11 @@ class Analysis(ABC):
         return self.ordinary if self.inference.errors.prompted_by else self.inference
 
     @property
+    def forecasting(self) -> Inference:
+        """Behind predictions. HC3 and HAC cannot say how single cases scatter, so they stay out."""
+        return self.ordinary if self.inference.kind in ("hc3", "hac") else self.inference
+
+    @property
     def dependent(self) -> str:
         return self.design.model.response.name
 
@@ -130,11 +135,11 @@ class Analysis(ABC):
 
     def requested_predictions(self, file: NewData | None) -> Predictions | None:
         batches = requested_rows(self.design, self.codings, self.spec, file)
-        return self.predict(batches, self.spec.future_runs, self.asked) if batches else None
+        return self.predict(batches, self.spec.future_runs, self.forecasting) if batches else None
 
     def predict_file(self, file: NewData) -> Predictions:
         return self.predict(
-            [file.rows(self.design, self.codings)], self.spec.future_runs, self.asked
+            [file.rows(self.design, self.codings)], self.spec.future_runs, self.forecasting
         )
 
     @cached_property
@@ -144,7 +149,7 @@ class Analysis(ABC):
         if found and (len(design.held_out) or found.is_tested.any()):
             return found
         rows = rows_of(design.dataset, self.positions, FITTED, design, self.codings, self.spec)
-        return self.predict([rows], 1, self.asked)
+        return self.predict([rows], 1, self.forecasting)
 
     def curve(self, x: Floats) -> Predictions:
         """The predictions where `lone_predictor` is `x`."""

@@ -82,12 +82,9 @@ def _is_transformed(analysis: LinearAnalysis) -> bool:
 def _error_notes(analysis: LinearAnalysis) -> list[Note]:
     if analysis.inference.is_ordinary:
         return []
-    if analysis.asked.is_ordinary:
-        return [
-            Note(
-                "With ordinary errors, as in SPSS, which do not allow for the problem found", "low"
-            )
-        ]
+    if analysis.forecasting.is_ordinary:
+        text = "With ordinary errors, as in SPSS: cases are taken to scatter independently, and "
+        return [Note(f"{text}equally widely", "low")]
     text = (
         f"The uncertainty of the model comes from its {errors_name(analysis)}. Single cases are "
         "still taken to scatter independently, and equally widely"

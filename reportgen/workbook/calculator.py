@@ -219,7 +219,7 @@ class _Calculator:
             "three times the average."
         )
         page.say(self.screen.choose("", weaker), "small")
-        if not self.analysis.asked.is_ordinary:
+        if not self.analysis.forecasting.is_ordinary:
             errors = errors_in_full(self.analysis)
             page.say(f"The uncertainty of the estimate comes from {errors}.", "small")
 

@@ -49,11 +49,11 @@ def add_steps(page: Page, item: Reported, operands: Operands) -> None:
     usual = ("Three times the mean leverage", 3 * len(final.names) / solution.weight)
     add("most_leverage", *item.screen.choose(highest, usual))
     variance = "{leverage}"
-    if analysis.asked.spread is not None:
+    if analysis.forecasting.spread is not None:
         add("variance", "Its robust counterpart", "SUMSQ({robust})", 1 / solution.weight)
         variance = "{variance}"
     add("s", "Std. Error of the Estimate", final.s)
-    add("df", "Degrees of freedom", analysis.asked.df)
+    add("df", "Degrees of freedom", analysis.forecasting.df)
     add("t", "Critical t", "TINV(1-{level}/100,{df})", 2)
     own, spread = (
         "1/({runs}*{weight})" if analysis.spec.weights else "1/{runs}",
@@ -76,7 +76,7 @@ def _matrices(analysis: LinearAnalysis) -> dict[str, tuple[list[Header], list[li
     """By label, the columns that the deviations are multiplied by."""
     solution, spread, constant = (
         analysis.solution,
-        analysis.asked.spread,
+        analysis.forecasting.spread,
         analysis.final.constant,
     )
     note = "A column of T, where TT′ is the inverse of X′WX for the centred predictors."

@@ -69,6 +69,8 @@ def test_every_range_and_test_follows_the_covariance(kind, seed, weighted):
         f = b[at] @ np.linalg.solve(covariance[at, at], b[at]) / len(b[at])
         same([test.value, test.p], [f, stats.f.sf(f, len(b[at]), df)])
 
+    if kind in ("hc3", "hac"):  # predictions keep SPSS's intervals
+        covariance = slow_covariance(frame, "ordinary", weighted)[1]
     x = np.array([1, 0.5, -1, 0, 1])
     new = predictions_for({"a": [0.5], "b": [-1], "g": ["west"], "w": [1]}, analysis)
     same(new.mean_high - new.predicted, t * np.sqrt(x @ covariance @ x))
