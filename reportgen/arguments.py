@@ -98,7 +98,7 @@ def _add_options(group: Any, names: Iterable[str]) -> None:
             settings["metavar"] = option.metavar
         if option.kind == "text" and option.metavar in ("COLUMN", "TERM"):
             settings["action"] = _Once
-        if option.kind in ("texts", "counts", "pairs", "points", "formats"):
+        if option.kind in ("texts", "columns", "counts", "pairs", "points", "formats"):
             settings |= {"nargs": "+", "action": "append" if option.kind == "points" else "extend"}
         long = None if name == "y" else f"--{name.replace('_', '-')}"
         flags = list(filter(None, (option.short, long)))

@@ -141,3 +141,14 @@ def test_groups_account_for_every_row_of_the_file(tmp_path):
     data = ordinary()
     rows = reportgen.load(tmp_path / "job.toml", data=data).table("rows_2")
     assert rows.n.tolist() == [(data.c < 6).sum(), (data.c >= 6).sum(), 60]
+
+
+def test_several_columns_name_a_row_together(tmp_path):
+    frame = ordinary().assign(store=lambda d: np.resize(["007", "012"], len(d)))
+    frame["week"] = np.arange(len(frame)) // 2 + 1
+    frame.drop(columns="y").head(2).to_csv(tmp_path / "new.csv", index=False)
+    request = {"y": "y", "x": ["a"], "predict": tmp_path / "new.csv"}
+    both = reportgen.analyze(frame, id=["store", "WEEK", "week"], **request)
+    assert list(both.table("cases")["id"][:3]) == ["007, 1", "012, 1", "007, 2"]
+    assert list(both.table("predictions")["id"]) == ["007, 1", "012, 1"]
+    assert reportgen.analyze(frame, id="store", **request).table("cases")["id"][0] == "007"

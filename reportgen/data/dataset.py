@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -101,3 +102,13 @@ class Dataset:
 
     def __getitem__(self, typed: str) -> Variable:
         return self.variables[self.names.find(typed) or typed]
+
+    def found(self, typed: Iterable[str]) -> list[str]:
+        """Those of the columns that the data have, once each and as the data spell them."""
+        return list(dict.fromkeys(filter(None, map(self.names.find, typed))))
+
+    def row_names(self, identifiers: Iterable[str], positions: Ints) -> list[str]:
+        """What these columns call each row, as in "North, Mar-24"; "" where they say nothing."""
+        columns = [self[name].texts(positions) for name in self.found(identifiers)]
+        names = [", ".join(filter(None, parts)) for parts in zip(*columns, strict=True)]
+        return names or [""] * len(positions)

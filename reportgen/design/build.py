@@ -79,7 +79,7 @@ def build_design(dataset: Dataset, model: Model, spec: Spec) -> Design:
     codings = {piece: coding for piece, (coding, _) in coded.items()}
     encoded = {piece: values for piece, (_, values) in coded.items()}
     if spec.no_data:
-        require_crowds(model, codings, encoded, rows, dataset.names.find(spec.id or ""))
+        require_crowds(model, codings, encoded, rows, dataset.found(spec.id))
     columns = _columns(model, codings)
     limits.MODEL_CELLS.check(len(used) * len(columns), "The model")
     needed = _forced_columns(model, columns) + (not spec.no_constant)

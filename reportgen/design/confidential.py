@@ -38,7 +38,7 @@ def require_crowds(
     codings: Mapping[Piece, Coding],
     encoded: Mapping[Piece, Floats],
     rows: Ints,
-    identifier: str | None,
+    identifiers: list[str],
 ) -> None:
     """Refuse a level, a rare value or a cell of a product that is one case's, or two cases'."""
     if len(rows) < FEWEST_CASES:
@@ -47,7 +47,7 @@ def require_crowds(
     for piece, coding in codings.items():
         values, subject = encoded[piece], f'"{piece.column}"'
         known = np.flatnonzero(~np.isnan(values))
-        if coding.levels and piece.column == identifier:
+        if coding.levels and piece.column in identifiers:
             raise DataError(
                 "identifier",
                 f"{subject} names the rows, so a confidential report cannot list its levels. "
@@ -94,9 +94,7 @@ def without_names(dataset: Dataset, spec: Spec) -> Spec:
         ledger = Ledger(dataset)
         failing = dataset.rows[ledger.apply(dataset, text, spec, "where", "")]
         condition = parse_condition(text, dataset.names.find)
-        is_name = condition.operator == "!=" and condition.column == dataset.names.find(
-            spec.id or ""
-        )
+        is_name = condition.operator == "!=" and condition.column in dataset.found(spec.id)
         if not 0 < len(failing) < FEWEST_CASES and not is_name:
             kept.append(text)
         elif text in spec.where:

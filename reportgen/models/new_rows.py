@@ -60,14 +60,14 @@ class NewData:
 
     def _dataset(self, design: Design, codings: dict[Piece, Coding]) -> Dataset:
         spec = self.spec
-        optional = (design.response.piece.column, spec.id, spec.weights, spec.by)
+        optional = (design.response.piece.column, *spec.id, spec.weights, spec.by)
         columns = sorted({piece.column for piece in codings}) or design.model.terms[0].columns
         # A level such as "01" must not be read as the number 1.
         texts = sorted({c.piece.column for c in codings.values() if c.variable.kind == "text"})
         wanted = Wanted(
             columns=tuple(columns),
             optional=tuple(name for name in optional if name),
-            verbatim=tuple(name for name in (spec.id, spec.by, *texts) if name),
+            verbatim=tuple(name for name in (*spec.id, spec.by, *texts) if name),
         )
         if wanted not in self._read:
             self._read[wanted] = read(self.data, wanted, spec, design.dataset.source)
@@ -165,12 +165,10 @@ def rows_of(
         piece: _like(coding, dataset[piece.column], positions, notes)
         for piece, coding in codings.items()
     }
-    has_ids = spec.id and dataset.names.find(spec.id)
-    labels = dataset[spec.id or ""].texts(positions) if has_ids else [""] * len(positions)
     return NewRows(
         source=source,
         rows=dataset.rows[positions].tolist(),
-        labels=labels,
+        labels=dataset.row_names(spec.id, positions),
         values=values,
         observed=optional(design.response.piece.column),
         weights=optional(spec.weights),

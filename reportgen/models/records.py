@@ -117,7 +117,7 @@ class CaseValues:
     """Some cases of a fit. `at` counts among the fitted cases, and `positions` in the data set."""
 
     design: Design
-    identifier: str | None
+    identifiers: tuple[str, ...]
     at: Ints
     positions: Ints
 
@@ -136,6 +136,4 @@ class CaseValues:
 
     @property
     def id(self) -> list[str]:
-        if not self.identifier:
-            return [""] * len(self)
-        return self.design.dataset[self.identifier].texts(self.positions)
+        return self.design.dataset.row_names(self.identifiers, self.positions)

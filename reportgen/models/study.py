@@ -167,7 +167,7 @@ def _readings(dataset: Dataset, model: Model, spec: Spec) -> list[Variable]:
         *(usable(piece, dataset[piece.column]) for piece in pieces),
         *(dataset[name] for name in (spec.weights, spec.order, *spec.complete) if name),
         *(compared(dataset[condition.column], condition) for condition in tested),
-        *(dataset[name].as_levels for name in (spec.by, spec.id, spec.cluster) if name),
+        *(dataset[name].as_levels for name in (spec.by, *spec.id, spec.cluster) if name),
     ]
 
 

@@ -84,7 +84,8 @@ class Spec:
     blocks: tuple[Block, ...] = _option((), "model", "blocks", "TERM",
         "the predictors, in blocks that are run in order")
     name: str | None = _option(None, "model", "text", "TEXT", "a name for this analysis")
-    id: str | None = _option(None, "model", "text", "COLUMN", "a column that names each row")
+    id: tuple[str, ...] = _option((), "model", "columns", "COLUMN",
+        "the columns that name each row")
     order: str | None = _option(None, "model", "text", "COLUMN",
         "the run order or date, for the test of independence")
     where: tuple[str, ...] = _option((), "model", "texts", "CONDITION",
@@ -295,6 +296,10 @@ def _texts(value: Any, option: Option) -> tuple[str, ...]:
     return tuple(_text(item, option) for item in _items(value))
 
 
+def _columns(value: Any, option: Option) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, _texts(value, option))))
+
+
 def _path(value: Any, option: Option) -> Path:
     if not isinstance(value, str | os.PathLike) or value == "" or "\0" in str(value):
         raise ValueError("the path of a file or folder")
@@ -381,6 +386,7 @@ def _blocks(value: Any, option: Option) -> tuple[Block, ...]:
 _CONVERTERS = {
     "text": _text,
     "texts": _texts,
+    "columns": _columns,
     "path": _path,
     "flag": _flag,
     "number": _number,

@@ -48,13 +48,14 @@ def wanted_by(specs: Sequence[Spec]) -> Wanted:
     terms = [spec.y for spec in specs]
     terms += [term for spec in specs for block in spec.blocks for term in block.terms]
     named = [
-        (spec.id, spec.order, spec.by, spec.weights, spec.cluster, *spec.complete) for spec in specs
+        (*spec.id, spec.order, spec.by, spec.weights, spec.cluster, *spec.complete)
+        for spec in specs
     ]
     return Wanted(
         terms=tuple(dict.fromkeys(terms)),
         columns=tuple(name for names in named for name in names if name),
         conditions=tuple(text for spec in specs for text in spec.where + spec.fit_where),
-        verbatim=tuple(spec.id for spec in specs if spec.id),
+        verbatim=tuple(name for spec in specs for name in spec.id),
         groups=tuple(name for spec in specs for name in (spec.by, spec.cluster) if name),
         everything=any(
             not block.terms and block.method != "remove" for spec in specs for block in spec.blocks

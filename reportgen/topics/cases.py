@@ -48,7 +48,7 @@ def _identity(analysis: LinearAnalysis) -> list[Field]:
         Field("row", "Sheet Row", ROW, "The row number that a spreadsheet shows.", stub=True),
     ]  # fmt: skip
     if analysis.spec.id:
-        name = analysis.design.dataset[analysis.spec.id].name
+        name = ", ".join(analysis.design.dataset.found(analysis.spec.id))
         fields.append(Field("id", name, TEXT, "The name of the row.", stub=True))
     return fields
 

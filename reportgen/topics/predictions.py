@@ -102,7 +102,7 @@ def predictions_table(analysis: LinearAnalysis, found: Predictions) -> Table:
               printed=any(found.rows)),
         Field("source", "From", TEXT, "Where the row came from.", of="sources",
               printed=len(set(found.sources)) > 1),
-        Field("id", "Values" if AT in found.sources else spec.id or "Name", TEXT,
+        Field("id", "Values" if AT in found.sources else ", ".join(spec.id) or "Name", TEXT,
               "What names the row.", of=[label or None for label in found.labels], stub=True,
               printed=any(found.labels)),
         Field("predicted", "Expected" if tested.any() else "Predicted", units,

@@ -91,8 +91,8 @@ def data_layout(name: str, item: Reported) -> DataLayout:
         ranks = sort_values(dataset[spec.order], dataset[spec.order].values[positions])
         positions = positions[np.argsort(ranks, kind="stable")]
     fields = model_fields(analysis)
-    if spec.id and (variable := dataset[spec.id]).name not in fields:
-        fields = {variable.name: _identifier(variable, positions), **fields}
+    naming = [column for column in dataset.found(spec.id) if column not in fields]
+    fields = {column: _identifier(dataset[column], positions) for column in naming} | fields
     if spec.order and (variable := dataset[spec.order]).name not in fields:
         fields[variable.name] = Field(variable, "The run order.", variable.kind == "text")
     return DataLayout(name, fields, positions)

@@ -133,6 +133,7 @@ def values_of(option, folder):
     return {
         "text": text,
         "texts": texts,
+        "columns": texts.map(lambda names: tuple(dict.fromkeys(filter(None, names)))),
         "pairs": pairs,
         "points": st.lists(pairs, max_size=2).map(tuple),
         "blocks": st.lists(st.builds(Block, st.sampled_from(METHODS), texts), max_size=3).map(

@@ -102,7 +102,7 @@ def test_names_survive_the_files_encoding(run, name, declared, encoding):
         ("/CRITERIA CIN(90)", {"confidence": 90}),
         ("/STATISTICS COEFF TOL CI(99) /CRITERIA CIN(95)", {"confidence": 99}),
         ("/CASEWISE OUTLIERS(2.5)", {"casewise": 2.5}),
-        ("/RESIDUALS OUTLIERS(COOK) ID(name)", {"id": "name"}),
+        ("/RESIDUALS OUTLIERS(COOK) ID(name)", {"id": ("name",)}),
         ("/SAVE PRED(fit) ZRESID COOK", {"all_cases": True}),
     ],
 )
