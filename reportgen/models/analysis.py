@@ -142,6 +142,13 @@ class Analysis(ABC):
             [file.rows(self.design, self.codings)], self.spec.future_runs, self.forecasting
         )
 
+    @property
+    def is_test(self) -> bool:
+        """Whether actual values are to be judged against the model, and exceptions listed."""
+        found, spec = self.predictions, self.spec
+        has_actuals = found is not None and bool(found.is_tested.any())
+        return spec.style == "audit" or (has_actuals and bool(spec.fit_where or spec.threshold))
+
     @cached_property
     def tested(self) -> Predictions:
         """The rows that an audit tests: those held out if there are any, else the fitted ones."""

@@ -12,12 +12,45 @@ import numpy as np
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.design.coding import Coding
 from reportgen.messages import Notice
-from reportgen.models.new_rows import AT, FILE, FITTED, HELD_OUT, NewRows
+from reportgen.models.new_rows import AT, BLANK, FILE, FITTED, HELD_OUT, NewRows
+from reportgen.models.timeline import Timeline
 from reportgen.request.terms import Piece
 
 
+class Threshold(NamedTuple):
+    """The largest difference that needs no explanation: an amount, or a share of expectation."""
+
+    size: float
+    is_share: bool
+
+    @classmethod
+    def typed(cls, value: float | str | None) -> Threshold | None:
+        if isinstance(value, str):
+            return cls(float(value.removesuffix("%")) / 100, True)
+        return cls(value, False) if value else None
+
+    def at(self, expected: Any) -> Any:
+        """As an amount, for an expectation or an array of them."""
+        return self.size * (np.abs(expected) if self.is_share else np.ones_like(expected))
+
+
+class Streaks(NamedTuple):
+    """How a total's interval allows for errors that are alike from one period to the next.
+
+    `r` is the residuals' lag-1 correlation, and `rho` the errors', as corrected from it. `own`
+    multiplies the variance of the rows' own errors, and `shared` that of the coefficients' error.
+    Where units are pooled, both include `together`, for units that err alike in one period.
+    """
+
+    r: float
+    rho: float
+    own: float
+    shared: float
+    together: float = 1.0
+
+
 class PeriodTotal(NamedTuple):
-    """`observed` is NaN where the rows have no actual values."""
+    """`observed` is NaN where the rows have no actual values. `threshold` is an amount."""
 
     n: int
     predicted: float
@@ -25,6 +58,8 @@ class PeriodTotal(NamedTuple):
     high: float
     observed: float
     threshold: float | None
+    sd: float = np.nan
+    streaks: Streaks | None = None
 
     @property
     def is_tested(self) -> bool:
@@ -35,23 +70,32 @@ class PeriodTotal(NamedTuple):
         return self.observed - self.predicted
 
     @property
+    def share(self) -> float:
+        """The difference as a fraction of the expectation."""
+        return self.difference / abs(self.predicted) if self.predicted else np.nan
+
+    @property
     def margin(self) -> float:
         return (self.high - self.low) / 2
 
     @property
     def outside(self) -> bool:
-        return not self.low <= self.observed <= self.high
+        return self.observed < self.low or self.observed > self.high
 
     @property
     def above_threshold(self) -> bool:
-        return abs(self.difference) > (self.threshold or np.inf)
+        return self.threshold is not None and abs(self.difference) > self.threshold
 
 
 @dataclass(frozen=True)
 class Predictions:
     """In the response's own units. A row that cannot be predicted has NaN and a note.
 
-    So has a limit that is infinite once the response's transform is undone.
+    So has a limit that is infinite once the response's transform is undone. `predicted` is a
+    median where `mean` differs from it, and `residual` is the difference on the fitted scale.
+    `inputs` holds each row's values in the terms of the fitted variable, and `encoded` the same
+    after transforms. `positions` are places in the data set, or -1 for a row from elsewhere.
+    `periods` and `units` place each row on the `timeline`, and `subtotals` are the units' own.
     """
 
     sources: list[str]
@@ -65,18 +109,36 @@ class Predictions:
     high: Floats
     extrapolated: Bools
     notes: list[str]
+    mean: Floats
+    residual: Floats
+    inputs: dict[Piece, Floats]
+    encoded: dict[Piece, Floats]
+    weights: Floats
+    positions: Ints
+    periods: Floats
+    units: list[str]
+    in_total: Bools
     total: PeriodTotal | None
+    subtotals: tuple[tuple[str, PeriodTotal], ...]
+    timeline: Timeline
     confidence: float
-    threshold: float | None
+    threshold: Threshold | None
     notices: tuple[Notice, ...] = ()
+
+    @property
+    def by_row(self) -> dict[str, Any]:
+        """The lists and arrays that have a value for each row."""
+        fields = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return {name: own for name, own in fields.items() if isinstance(own, list | np.ndarray)}
 
     def take(self, at: Ints) -> Predictions:
         """Some of the rows. The total stays that of them all."""
         chosen: dict[str, Any] = {
             name: [values[i] for i in at] if isinstance(values, list) else values[at]
-            for name in self.__dataclass_fields__
-            if isinstance(values := getattr(self, name), list | np.ndarray)
+            for name, values in self.by_row.items()
         }
+        for name in ("inputs", "encoded"):
+            chosen[name] = {piece: values[at] for piece, values in getattr(self, name).items()}
         return replace(self, **chosen)
 
     @property
@@ -98,6 +160,16 @@ class Predictions:
         return self.observed - self.predicted
 
     @cached_property
+    def share(self) -> Floats:
+        """Each difference as a fraction of its expectation."""
+        return self.difference / np.where(self.predicted == 0, np.nan, np.abs(self.predicted))
+
+    @cached_property
+    def allowed(self) -> Floats:
+        """Each row's threshold, as an amount."""
+        return (self.threshold or Threshold(np.inf, False)).at(self.predicted)
+
+    @cached_property
     def is_tested(self) -> Bools:
         return np.isfinite(self.difference)
 
@@ -112,7 +184,7 @@ class Predictions:
 
     @cached_property
     def above_threshold(self) -> Bools:
-        return np.abs(self.difference) > (self.threshold or np.inf)
+        return np.abs(self.difference) > self.allowed
 
     @cached_property
     def exceptions(self) -> Ints:
@@ -151,11 +223,12 @@ class Batch:
             at = start + np.array(list(part.notes), int)
             self.notes[at], self._free[at] = list(part.notes.values()), False
             start += len(part.rows)
+        self.inputs: dict[Piece, Floats] = {}
         self.encoded: dict[Piece, Floats] = {}
         # By column, the rows beyond its fitted range.
         self.beyond: dict[str, Bools] = {}
         for piece, coding in codings.items():
-            values = np.concatenate([part.values[piece] for part in parts])
+            self.inputs[piece] = values = np.concatenate([part.values[piece] for part in parts])
             self.encoded[piece] = finite(coding.encode(values))
             self.note(np.isnan(values), f"No value for {piece.column}.")
             self.note(np.isnan(self.encoded[piece]), f"{piece.name} cannot be computed.")
@@ -169,6 +242,16 @@ class Batch:
     def come_from(self, *sources: str) -> Bools:
         parts = self._parts
         return np.repeat([part.source in sources for part in parts], [len(p.rows) for p in parts])
+
+    def positions_in(self, rows: Ints) -> Ints:
+        """Each row's place among these ascending sheet rows, or -1 if it is from elsewhere."""
+        places = [
+            np.searchsorted(rows, np.array(part.rows, int))
+            if part.source in (BLANK, HELD_OUT, FITTED)
+            else np.full(len(part.rows), -1)
+            for part in self._parts
+        ]
+        return np.concatenate(places)
 
     def in_total(self, known: Bools, observed: Floats) -> Bools:
         """The test period has a total of its own, which rows from a file must not join."""

@@ -76,6 +76,10 @@ def _is_read_differently(stored: Record, repeated: Record) -> bool:
     return data(stored) != data(repeated)
 
 
+def _extrapolated(record: Record) -> int:
+    return sum(bool(row["extrapolated"]) for row in record["tables"].get("predictions", ()))
+
+
 _LIMITS = ("low", "high", "mean_low", "mean_high", "outside")
 CORRECTIONS: list[Correction] = [
     Correction(
@@ -113,6 +117,20 @@ CORRECTIONS: list[Correction] = [
         dict.fromkeys(("without_outlying", "without_influential", "prediction_total"), WHOLE),
         "A confidential report now leaves out figures from which one case's values follow.",
         _is_confidential,
+    ),
+    Correction(
+        2,
+        {"prediction_total": ("low", "high", "outside")},
+        "A total's interval now allows for errors that run in streaks.",
+        lambda stored, repeated: any(
+            row["autocorrelation"] for row in repeated["tables"].get("prediction_total", ())
+        ),
+    ),
+    Correction(
+        2,
+        {"predictions": ("extrapolated",)},
+        "A row that only continues a trend in time no longer counts as beyond the data.",
+        lambda stored, repeated: _extrapolated(repeated) < _extrapolated(stored),
     ),
 ]
 NEW_ROWS: list[NewRows] = []

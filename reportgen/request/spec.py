@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from reportgen.errors import RequestError
 from reportgen.messages import Remedy
-from reportgen.words import nearest, series
+from reportgen.words import nearest, number_text, series
 
 METHODS = ("enter", "stepwise", "forward", "backward", "remove")
 FORMATS = ("html", "pdf", "xlsx", "json", "docx")
@@ -136,8 +136,8 @@ class Spec:
         "give the interval for the mean of M future cases", within=_POSITIVE)
     fit_where: tuple[str, ...] = _option((), "prediction", "texts", "CONDITION",
         "fit on the rows that meet it, and test the other rows against the fit")
-    threshold: float | None = _option(None, "prediction", "number", "AMOUNT",
-        "flag differences from expectation that are larger than this", within=_POSITIVE)
+    threshold: float | str | None = _option(None, "prediction", "amount", "AMOUNT",
+        "flag differences from expectation above this amount or percentage", within=_POSITIVE)
 
     output: Path | None = _option(None, "output", "path", "DIR",
         "the folder to write to (DATA-report if not given)", short="-o")
@@ -324,6 +324,16 @@ def _number(value: Any, option: Option) -> float:
     return number
 
 
+def _amount(value: Any, option: Option) -> float | str:
+    """A number, or a percentage, which stays text such as "5%"."""
+    is_share = isinstance(value, str) and value.strip().endswith("%")
+    try:
+        number = _number(value.strip()[:-1] if is_share else value, option)
+    except ValueError as fault:
+        raise ValueError(f"{fault}, or a percentage such as 5%") from None
+    return f"{number_text(number)}%" if is_share else number
+
+
 def _count(value: Any, option: Option) -> int:
     number = _number(value, option)
     if not number.is_integer() or number > 1e15:
@@ -390,6 +400,7 @@ _CONVERTERS = {
     "path": _path,
     "flag": _flag,
     "number": _number,
+    "amount": _amount,
     "count": _count,
     "counts": _counts,
     "choice": _choice,

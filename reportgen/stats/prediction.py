@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.stats.cases import centred_rows
 from reportgen.stats.distributions import ratio
 from reportgen.stats.fit import Fit
@@ -17,6 +17,7 @@ _NODES, _MASS = np.polynomial.hermite_e.hermegauss(7)
 _MASS = _MASS / _MASS.sum()
 # How far a new row may miss an exact dependence, as a share of the column's size.
 DEPENDENCE_SLACK = 1e-6
+MOST_AUTOCORRELATION = 0.95
 
 
 class Dependence(NamedTuple):
@@ -32,6 +33,7 @@ class Total(NamedTuple):
     predicted: float
     low: float
     high: float
+    sd: float
 
 
 def estimates(fit: Fit, sample: Sample) -> Floats:
@@ -67,6 +69,56 @@ def obeys(fit: Fit, dependence: Dependence, rows: Sample, values: Floats) -> Boo
     return ~(miss > DEPENDENCE_SLACK * (np.abs(values) + dependence.size))
 
 
+def corrected_autocorrelation(r: float, n: float) -> float:
+    """Residuals understate the errors' lag-1 correlation, by about (1 + 3r)/n in n rows.
+
+    A negative one is taken as none, so that no interval becomes narrower.
+    """
+    return float(np.clip(r + (1 + 3 * r) / n, 0, MOST_AUTOCORRELATION))
+
+
+def streak_factor(rho: float, m: float) -> float:
+    """The variance of a sum of m consecutive AR(1) errors, over that of m independent ones."""
+    return (1 + rho) / (1 - rho) - 2 * rho * (1 - rho**m) / (m * (1 - rho) ** 2)
+
+
+def autocorrelation_within(residuals: Floats, units: Floats, periods: Floats) -> float:
+    """1 - d/2, for the Durbin-Watson d of the steps from period to period within each unit."""
+    order = np.lexsort((periods, units))
+    steps = np.diff(residuals[order])[np.diff(units[order]) == 0]
+    return float(1 - np.mean(steps**2) / np.mean(residuals**2) / 2) if len(steps) else 0.0
+
+
+def togetherness(errors: Floats, periods: Floats | Ints) -> float:
+    """The variance of a period's sum of errors over that of independent ones, and at least 1."""
+    sums = np.bincount(np.unique(periods, return_inverse=True)[1], errors)
+    return float(np.fmax(ratio(sums @ sums, errors @ errors), 1))
+
+
+def sd_of_sum(sds: Floats, residuals: Sequence[Floats], periods: Sequence[Floats]) -> float:
+    """Of a sum of errors with these `sds`, correlated as their residuals are, period by period."""
+    places = np.unique(np.concatenate(periods), return_inverse=True)[1]
+    sums = np.zeros(places.max() + 1)
+    ends = np.cumsum([len(own) for own in periods])
+    for sd, residual, at in zip(sds, residuals, np.split(places, ends[:-1]), strict=True):
+        own = np.bincount(at, np.nan_to_num(residual), len(sums))
+        sums += sd * own / (np.hypot.reduce(own) or 1)
+    return float(np.hypot.reduce(sums))
+
+
+def means_of(
+    fit: Fit, estimate: Floats, weights: Floats, restore: Callable[[Floats], Floats]
+) -> Floats:
+    """Each row's mean in the original units, which a transform sets apart from its median."""
+    return _MASS @ _quadrature(fit, estimate, weights, restore)
+
+
+def _quadrature(
+    fit: Fit, estimate: Floats, weights: Floats, restore: Callable[[Floats], Floats]
+) -> Floats:
+    return restore(estimate + np.outer(_NODES, fit.s / np.sqrt(weights)))
+
+
 def total_of(
     fit: Fit,
     estimate: Floats,
@@ -76,6 +128,7 @@ def total_of(
     t: float,
     restore: Callable[[Floats], Floats],
     lognormal: bool = False,
+    factors: tuple[float, float] = (1, 1),
 ) -> Total:
     """The sum of the rows' future values. Their errors share the coefficients' error.
 
@@ -83,15 +136,17 @@ def total_of(
     `restore` undoes the response's transform. Each row's mean, variance and slope in the
     original units come from Gauss-Hermite quadrature, which is exact when it is linear.
     A sum of `lognormal` values is skewed, and takes the lognormal of its mean and variance.
+    `factors` multiply the variance of the rows' own errors, and that of the shared one.
     """
-    values = restore(estimate + np.outer(_NODES, fit.s / np.sqrt(weights)))
+    values = _quadrature(fit, estimate, weights, restore)
     means = _MASS @ values
     deviations, total = values - means, float(means.sum())
     shared = basis @ ((_MASS * _NODES) @ deviations * np.sqrt(weights))
     common = error(shared[:, None])[0] / (fit.s or 1)
-    sd = np.hypot(np.sqrt((_MASS @ deviations**2).sum()), common)
+    own = np.sqrt((_MASS @ deviations**2).sum())
+    sd = float(np.hypot(*(np.sqrt(factors) * (own, common))))
     if not lognormal:
-        return Total(total, low=float(total - t * sd), high=float(total + t * sd))
+        return Total(total, low=float(total - t * sd), high=float(total + t * sd), sd=sd)
     variance = np.log1p(ratio(sd, total) ** 2)
     low, high = total * np.exp(np.array([-t, t]) * np.sqrt(variance) - variance / 2)
-    return Total(total, low=float(low), high=float(high))
+    return Total(total, low=float(low), high=float(high), sd=sd)

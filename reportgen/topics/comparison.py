@@ -14,9 +14,11 @@ from reportgen.messages import per_case
 from reportgen.models.analysis import Analysis
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.records import Coefficient
+from reportgen.models.review import combined
 from reportgen.models.study import Failure, Study
 from reportgen.topics.columns import Field, excerpt, table, term_field
 from reportgen.topics.errors import errors_name
+from reportgen.topics.exceptions import exceptions_table
 from reportgen.topics.phrases import STEPPING_CAVEAT, confidence_text, elsewhere, level, r_text
 from reportgen.topics.rows import rows_table
 from reportgen.words import count, joined, quoted, series
@@ -195,6 +197,8 @@ def study_tables(study: Study) -> dict[str, Table | None]:
         "coefficient_comparison": _coefficient_comparison(study),
         "failures": _failures(study),
     }
+    if study.is_grouped and len(study.specs) == 1 and any(a.is_test for a in study.analyses):
+        tables["exceptions"] = exceptions_table(study.analyses[0], combined(study.analyses))
     for at, (name, used, left_out) in enumerate(study.accounts):
         rows = rows_table(used, left_out)
         title = f"{rows.title}: {name}" if name else rows.title

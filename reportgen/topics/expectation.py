@@ -16,7 +16,13 @@ from reportgen.models.new_rows import HELD_OUT
 from reportgen.models.predictions import Predictions
 from reportgen.topics.cloud import MOST_POINTS, WIDTH, density
 from reportgen.topics.phrases import confidence_text, elsewhere, percent, r_text, response_label
-from reportgen.topics.predictions import ROUNDING, own_units, predictions_table, row_name
+from reportgen.topics.predictions import (
+    ROUNDING,
+    own_units,
+    predictions_table,
+    row_name,
+    threshold_text,
+)
 from reportgen.words import agree, count, joined, row_list
 
 MOST_EXCEPTIONS = 40
@@ -76,12 +82,14 @@ def precision_facts(analysis: LinearAnalysis) -> Facts:
 
 def imprecision_warning(analysis: LinearAnalysis) -> Paragraph | None:
     found = analysis.tested
-    if not found.threshold or not (wide := int((found.margins > found.threshold).sum())):
+    if not found.threshold or not (
+        wide := int(((found.high - found.low) / 2 > found.allowed)[found.is_tested].sum())
+    ):
         return None
     return Paragraph(
         f"{bold('The expectation is less precise than the threshold.')} For {wide:,} of "
         f"{count(len(found.margins), 'row')} the interval reaches further than "
-        f"{rounded(found.threshold)} from the expected value (typically "
+        f"{threshold_text(found)} from the expected value (typically "
         f"±{own_units(analysis).show(found.typical_margin)}), so a misstatement of that size could "
         "lie inside it.",
         "warning",

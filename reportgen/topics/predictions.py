@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Bools
 from reportgen.design.confidential import FEWEST_CASES
-from reportgen.document.formats import FLAG, INTEGER, ROW, TEXT, Format, rounded, units_of
+from reportgen.document.formats import DECIMAL, FLAG, INTEGER, ROW, TEXT, Format, rounded, units_of
 from reportgen.document.model import Note, Table
 from reportgen.messages import per_case
 from reportgen.models.linear.analysis import LinearAnalysis
@@ -18,7 +18,7 @@ from reportgen.models.predictions import Predictions
 from reportgen.topics.columns import Field, excerpt, table, when_true
 from reportgen.topics.errors import errors_name
 from reportgen.topics.phrases import confidence_text, response_label
-from reportgen.words import agree, count, joined, series
+from reportgen.words import agree, count, joined, number_text, series
 
 MOST_SHOWN = 24
 ROUNDING = "Figures are rounded, so a difference may be one out in its last digit."
@@ -27,6 +27,11 @@ ROUNDING = "Figures are rounded, so a difference may be one out in its last digi
 def own_units(analysis: LinearAnalysis) -> Format:
     """Decimals that suit the response's typical error."""
     return units_of([analysis.jackknife.mae or analysis.description.response.sd], 3)
+
+
+def threshold_text(found: Predictions) -> str:
+    size, is_share = found.threshold or (0, False)
+    return f"{number_text(100 * size)}%" if is_share else rounded(size)
 
 
 def row_name(found: Predictions, at: int) -> str:
@@ -40,7 +45,7 @@ def tested_rows(analysis: LinearAnalysis, found: Predictions) -> str:
         return "No row could be tested against the model."
     at, rule = found.exceptions, f"outside the {confidence_text(analysis)} interval"
     if found.threshold:
-        rule += f" or more than {rounded(found.threshold)} from expectation"
+        rule += f" or more than {threshold_text(found)} from expectation"
     opening = f"Of {count(int(found.is_tested.sum()), 'row')} tested against the model,"
     if not len(at):
         return f"{opening} none is {rule}."
@@ -126,7 +131,7 @@ def predictions_table(analysis: LinearAnalysis, found: Predictions) -> Table:
     if recorded.any() and found.threshold:
         fields += [
             Field("above_threshold", "Above Threshold", FLAG,
-                  f"Whether the difference is larger than {rounded(found.threshold)} either way.",
+                  f"Whether the difference is larger than {threshold_text(found)} either way.",
                   of=_where(tested, found.above_threshold), highlights=when_true("problem")),
         ]  # fmt: skip
     fields += [
@@ -202,6 +207,9 @@ def _total(analysis: LinearAnalysis) -> Table | None:
         total.is_tested and Field("difference", "Difference", units, "Actual minus expected."),
         total.is_tested and Field("outside", "Outside Interval", FLAG, "Whether the actual total "
                                   "lies outside its interval.", highlights=when_true("problem")),
+        Field("autocorrelation", "Autocorrelation", DECIMAL, "The lag-1 correlation of the errors "
+              "that the interval allows for.", of=[total.streaks and total.streaks.rho],
+              printed=False),
     ]  # fmt: skip
     notes = _error_notes(analysis)
     if _is_transformed(analysis):

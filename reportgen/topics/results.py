@@ -18,6 +18,7 @@ from reportgen.topics import (
     descriptives,
     effects,
     errors,
+    exceptions,
     excluded,
     fit,
     predictions,
@@ -36,7 +37,8 @@ from reportgen.words import series
 # Their order is that of the workbook's sheets, and of report.json.
 _TOPICS: tuple[Any, ...] = (
     *(effects, overview, rows, descriptives, steps, fit, coefficients, errors, excluded),
-    *(collinearity, independence, outliers, influence, validation, predictions, cases),
+    *(collinearity, independence, outliers, influence, validation),
+    *(exceptions, predictions, cases),
 )
 _MAKERS: dict[str, Callable[[LinearAnalysis], Table | None]] = {
     key: make for topic in _TOPICS for key, make in topic.TABLES.items()

@@ -144,6 +144,7 @@ def values_of(option, folder):
         "count": st.integers(int(max(low, 0)) + 1, int(min(high, 10**9)) - 1),
         "counts": st.lists(st.integers(1, 10**9), max_size=3).map(tuple),
         "number": st.floats(max(low, 0), high, exclude_min=True, exclude_max=True),
+        "amount": st.sampled_from([0.25, 5000.0, "5%", "0.5%"]),
         "choice": choice,
         "formats": st.lists(choice, min_size=1, unique=True).map(tuple),
     }[option.kind]

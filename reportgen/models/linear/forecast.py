@@ -3,18 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from reportgen.arrays import Floats
+from reportgen.arrays import Floats, Ints
 from reportgen.design.coding import Coding
 from reportgen.messages import Notice
 from reportgen.models.inference import Inference
 from reportgen.models.new_rows import FITTED, HELD_OUT, NewRows
-from reportgen.models.predictions import Batch, PeriodTotal, Predictions, finite
+from reportgen.models.predictions import Batch, PeriodTotal, Predictions, Streaks, Threshold, finite
+from reportgen.models.timeline import Timeline, is_trend, timeline_of
 from reportgen.stats.cases import basis_of
-from reportgen.stats.prediction import estimates, obeys, total_of
+from reportgen.stats.prediction import (
+    autocorrelation_within,
+    corrected_autocorrelation,
+    estimates,
+    means_of,
+    obeys,
+    streak_factor,
+    togetherness,
+    total_of,
+)
 from reportgen.stats.sample import Sample
 
 if TYPE_CHECKING:
@@ -55,7 +65,11 @@ def forecast(
         mean_low, mean_high = _interval(response, estimate, inference.critical * error)
         error = np.hypot(error, fit.s / np.sqrt(averaged * weights))
         low, high = _interval(response, estimate, inference.critical * error)
-        remote = np.einsum("ij,ij->j", basis, basis) > solution.most_leverage
+        is_bent = response.is_bent and response.reversible
+        mean = finite(means_of(fit, estimate, weights, response.restore)) if is_bent else predicted
+        residual = finite(response.encode(batch.observed) - estimate)
+        timeline = timeline_of(design, spec)
+        remote = _leverage(analysis, batch, timeline, basis) > solution.most_leverage
 
     known = ~np.isnan(predicted)
     batch.note(unseen, "The fitted rows do not have this combination of levels.")
@@ -67,23 +81,36 @@ def forecast(
     if spec.weights:
         batch.note(unweighted, "The interval assumes the average weight.")
 
-    total, notices = None, []
-    if (added := batch.in_total(known, observed)).any():
+    threshold, positions = Threshold.typed(spec.threshold), batch.positions_in(design.dataset.rows)
+    periods, names = timeline.places(positions)
+    added, notices = batch.in_total(known, observed), []
+
+    def total_for(chosen: Ints, streaks: Streaks | None) -> PeriodTotal | None:
         with np.errstate(over="ignore", invalid="ignore"):
-            found = total_of(
+            *found, sd = total_of(
                 fit,
-                estimate=estimate[added],
-                basis=basis[:, added],
-                weights=weights[added],
+                estimate=estimate[chosen],
+                basis=basis[:, chosen],
+                weights=weights[chosen],
                 error=inference.error,
                 t=inference.critical,
                 restore=response.restore,
                 lognormal=response.piece.functions[:1] in (("log",), ("log10",)),
+                factors=(streaks.own, streaks.shared) if streaks else (1, 1),
             )
-        if np.isfinite(found).all():
-            actual = float(observed[added].sum())
-            total = PeriodTotal(int(added.sum()), *found, actual, spec.threshold)
-    if total and response.reversible and response.is_bent:
+        if not np.isfinite(found).all():
+            return None
+        expected, low, high = found
+        actual, allowed = float(observed[chosen].sum()), threshold and float(threshold.at(expected))
+        return PeriodTotal(len(chosen), expected, low, high, actual, allowed, sd, streaks)
+
+    total, subtotals = None, []
+    if added.any():
+        links = _links(analysis, timeline, inference)
+        units = _by_unit(names, np.flatnonzero(added))
+        total = total_for(np.flatnonzero(added), links and links.over(added.sum(), len(units) or 1))
+        subtotals = [(name, total_for(at, links and links.over(len(at), 1))) for name, at in units]
+    if total and is_bent:
         notices.append(_MEDIANS)
     if runs > 1 and batch.come_from(HELD_OUT).any():
         notices.append(_SINGLE_CASES)
@@ -99,11 +126,86 @@ def forecast(
         high=high,
         extrapolated=known & np.logical_or.reduce([remote, *batch.beyond.values()]),
         notes=batch.notes.tolist(),
+        mean=mean,
+        residual=residual,
+        inputs=batch.inputs,
+        encoded=batch.encoded,
+        weights=weights,
+        positions=positions,
+        periods=periods,
+        units=names,
+        in_total=added,
         total=total,
+        subtotals=tuple((name, own) for name, own in subtotals if own),
+        timeline=timeline,
         confidence=spec.confidence,
-        threshold=spec.threshold,
+        threshold=threshold,
         notices=tuple(notices),
     )
+
+
+def _leverage(analysis: LinearAnalysis, batch: Batch, timeline: Timeline, basis: Floats) -> Floats:
+    """Each row's h. Rows that continue a trend are judged without it, and are not `beyond` it.
+
+    That lasts for as long again as the fitted rows do.
+    """
+    leverage, fit = np.einsum("ij,ij->j", basis, basis), analysis.fit
+    trends, continuing = set(), np.zeros(len(leverage), bool)
+    for piece, coding in analysis.codings.items():
+        values = batch.inputs[piece]
+        ahead = (values > coding.high) & (values <= 2 * coding.high - coding.low)
+        if ahead.any() and is_trend(coding, analysis.design, timeline):
+            trends.add(piece)
+            continuing |= ahead
+            batch.beyond[piece.column] &= ~ahead
+    if trends:
+        predictors = enumerate(analysis.final.predictors, fit.constant)
+        columns = [j for j, own in predictors if any(c.piece in trends for c, _ in own.parts)]
+        along = np.linalg.qr(fit.centred_root[columns].T)[0].T @ basis[:, continuing]
+        leverage[continuing] -= np.einsum("ij,ij->j", along, along)
+    return leverage
+
+
+class _Links(NamedTuple):
+    """What the fitted rows show of errors that are not independent."""
+
+    r: float
+    rho: float
+    together: float
+    shared: float
+
+    def over(self, rows: int, units: int) -> Streaks:
+        """For a total of so many rows, from so many units."""
+        together = self.together if units > 1 else 1.0
+        own = streak_factor(self.rho, float(rows / units)) * together
+        return Streaks(self.r, self.rho, own, self.shared, together)
+
+
+def _links(analysis: LinearAnalysis, timeline: Timeline, inference: Inference) -> _Links | None:
+    """None unless the rows have an order, or the check finds streaks in the file's."""
+    spec, n, units, together = analysis.spec, len(analysis.positions), 1, 1.0
+    r = analysis.diagnosis.durbin_watson.autocorrelation
+    if spec.robust == "none" or np.isnan(r):
+        return None
+    if timeline.unit and timeline.time:
+        residuals, periods = analysis.cases.weighted_residual, timeline.periods(analysis.positions)
+        codes, known = timeline.unit.values[analysis.positions], np.isfinite(residuals)
+        r = autocorrelation_within(residuals[known], codes[known], periods[known])
+        units, together = len(np.unique(codes)), togetherness(residuals[known], periods[known])
+    elif not (spec.order or (r > 0 and analysis.verdicts["independence"] != "ok")):
+        return None
+    rho = corrected_autocorrelation(r, n)
+    # Clustered errors have allowed for linked rows already.
+    shared = 1.0 if inference.errors.cluster_count else streak_factor(rho, n / units) * together
+    return _Links(r, rho, together, shared)
+
+
+def _by_unit(names: list[str], chosen: Ints) -> list[tuple[str, Ints]]:
+    """Each unit's name, and its rows among those `chosen`; none unless several units are named."""
+    rows: dict[str, list[int]] = {}
+    for at in chosen.tolist() if any(names) else ():
+        rows.setdefault(names[at], []).append(at)
+    return [(name, np.array(own)) for name, own in rows.items() if len(rows) > 1]
 
 
 def _interval(response: Coding, estimate: Floats, margin: Floats) -> tuple[Floats, Floats]:

@@ -1,0 +1,76 @@
+"""Where the rows of the data stand: in which period, and in which unit, such as a branch."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.data.dataset import Variable
+from reportgen.design.build import Design
+from reportgen.design.coding import Coding
+from reportgen.design.levels import sort_values
+from reportgen.request.conditions import parse_condition
+from reportgen.request.spec import Spec
+
+
+class Timeline(NamedTuple):
+    """`time` is None for rows in no known order, and `unit` unless several series are pooled."""
+
+    time: Variable | None
+    unit: Variable | None
+
+    def periods(self, positions: Ints) -> Floats:
+        """Numbers that rise with time. Without a time, the rows' places stand in."""
+        if self.time is None:
+            return np.arange(len(positions), dtype=float)
+        return sort_values(self.time, self.time.values[positions])
+
+    def places(self, positions: Ints) -> tuple[Floats, list[str]]:
+        """Each row's period and unit: NaN and "" where unknown, as at a position of -1."""
+        periods, units = np.full(len(positions), np.nan), np.full(len(positions), "", object)
+        known = positions >= 0
+        if self.time:
+            periods[known] = self.periods(positions[known])
+        if self.unit:
+            units[known] = self.unit.texts(positions[known])
+        return periods, units.tolist()
+
+
+def timeline_of(design: Design, spec: Spec) -> Timeline:
+    """Time is the run order, or else a date or a count of periods that names or splits the rows.
+
+    Of several columns that name a row, the first that is no time and that recurs is the unit.
+    """
+    dataset = design.dataset
+    ids = [dataset[name] for name in dataset.found(spec.id)]
+    splits = [dataset[parse_condition(text, dataset.names.find).column] for text in spec.fit_where]
+    times = [dataset[spec.order]] if spec.order else []
+    times += [v for v in (*ids, *splits) if v.kind == "date" and not v.fault]
+    times += [v for v in (*ids, *splits) if not times and _counts_periods(v, design)]
+    time = next(iter(times), None)
+    units = (v.as_levels for v in ids if ids[1:] and v is not time and v.kind != "date")
+    recurring = (
+        v for v in units if 1 < len(np.unique(v.values[design.used])) <= len(design.used) / 2
+    )
+    return Timeline(time, next(recurring, None))
+
+
+def _counts_periods(variable: Variable, design: Design) -> bool:
+    """Whether it steps evenly through the fitted rows, and goes on from there in the others."""
+    if variable.kind != "number" or variable.fault or not len(design.held_out):
+        return False
+    base, later = np.unique(variable.values[design.used]), variable.values[design.held_out]
+    steps = np.diff(base)
+    is_even = len(steps) > 0 and bool(np.mean(np.isclose(steps, steps.min())) >= 0.9)
+    return is_even and not (later <= base[-1]).any()
+
+
+def is_trend(coding: Coding, design: Design, timeline: Timeline) -> bool:
+    """Whether a predictor only counts time, so that every later row lies beyond its range."""
+    variable = coding.variable
+    if coding.levels:
+        return False
+    is_time = timeline.time is not None and timeline.time.name == variable.name
+    return is_time or variable.kind == "date" or _counts_periods(variable, design)
