@@ -171,6 +171,13 @@ class Result:
         return self._results.analyses[0].analysis.n
 
     @property
+    def finding(self) -> str:
+        """The answer in plain words. With several analyses, a paragraph for each."""
+        from reportgen.document.text import plain
+
+        return "\n\n".join(plain(item.finding) for item in self._results.analyses)
+
+    @property
     def tables(self) -> list[str]:
         """The names that `table` takes."""
         own = (name for item in self._results.analyses for name in item.tables)

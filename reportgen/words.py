@@ -3,13 +3,29 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
+
+_SINGULARS = (
+    *(("people", "person"), ("children", "child"), ("men", "man")),
+    *(("feet", "foot"), ("mice", "mouse"), ("(?<=calori)es", "e"), ("(?<=movi)es", "e")),
+    *((r"(?<=\bser)ies", "ies"), ("(?<=spec)ies", "ies"), ("ies", "y")),
+    *(("(?:(?<=ss|ch|sh)|(?<=x))es", ""), ("(?<=[a-zA-Z]{2}[^su])s", "")),
+)
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
     """count(2, "row") is "2 rows"."""
     return f"{number:,} {agree(number, noun, plural or noun + 's')}"
+
+
+def singular(plural: str) -> str:
+    """Of a unit or a noun for cases. A symbol such as "ms" stays as it is."""
+    for ending, one in _SINGULARS:
+        if found := re.search(f"{ending}$", plural):
+            return plural[: found.start()] + one
+    return plural
 
 
 def agree(number: int, one: str, several: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -10,7 +10,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.data.serial import date_text
+from reportgen.data.serial import date_text, month_text
+from reportgen.data.units import scales_by_100, shows_months
 from reportgen.errors import DataError
 from reportgen.messages import Notice
 from reportgen.names import Names, tidy
@@ -32,7 +33,7 @@ class Variable:
     NaN is a gap, and `gap_marks` are the ways in which the file wrote one. A column with a
     `fault` must not be fitted, but may still name or group rows. `is_time` marks dates that are
     only times or durations, and `in_file` holds the whole column where `values` is one group's
-    part of it.
+    part of it. `number_format` is Excel's code for how the file shows the values.
     """
 
     name: str
@@ -47,6 +48,20 @@ class Variable:
     is_time: bool = False
     in_file: Floats | None = None
     gap_marks: tuple[str, ...] = ()
+    unit: str = ""
+    number_format: str = ""
+    # Set where the label is too long to repeat, or another column has the same one.
+    goes_by_name: bool = False
+
+    @property
+    def title(self) -> str:
+        """What tables, prose and charts call the column."""
+        return self.name if self.goes_by_name else self.label or self.name
+
+    @property
+    def is_fraction(self) -> bool:
+        """Whether the file shows 0.45 as 45%."""
+        return self.unit == "%" and scales_by_100(self.number_format)
 
     def sound(self) -> Variable:
         """This column, if its values can be trusted."""
@@ -69,10 +84,15 @@ class Variable:
             return date_text(value, self.is_time)
         return tidy(self.value_labels.get(value, "")) or number_text(value)
 
+    def shown(self, value: float) -> str:
+        """`text_of`, but a month as the file shows it: without its day."""
+        is_month = self.kind == "date" and shows_months(self.number_format)
+        return month_text(value) if is_month and not np.isnan(value) else self.text_of(value)
+
     def texts(self, positions: Ints) -> list[str]:
         """The cells at `positions`, as typed where that is known."""
         source = self.as_levels
-        return [source.text_of(value) for value in source.values[positions]]
+        return [source.shown(value) for value in source.values[positions]]
 
 
 class Source(NamedTuple):
@@ -87,6 +107,7 @@ class Dataset:
     """`rows` holds the sheet row of each value; `skipped` the rows that are not data.
 
     `summary_names` are the texts that stood in the totals among those, such as "World".
+    `in_file` names all the table's columns, read or not.
     """
 
     source: Source
@@ -95,6 +116,7 @@ class Dataset:
     skipped: tuple[LeftOut, ...] = ()
     notices: tuple[Notice, ...] = ()
     summary_names: tuple[str, ...] = ()
+    in_file: Sequence[str] = ()
 
     @cached_property
     def names(self) -> Names:

@@ -7,6 +7,13 @@ UNIX_EPOCH = 25569
 SECONDS_A_DAY = 86400
 # A longer span of hours, in days, is a date that its cell shows only the time of.
 LONGEST_DURATION = 20_000
+_MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
+
+
+def month_text(serial: float) -> str:
+    """ "Mar 2012", whatever the computer's language."""
+    day = EPOCH + timedelta(days=float(serial))
+    return f"{_MONTHS[3 * day.month - 3 :][:3]} {day.year}"
 
 
 def date_text(serial: float, is_time: bool = False) -> str:

@@ -16,7 +16,12 @@ from reportgen.design.coding import LARGEST, Coding, Predictor, is_factor, learn
 from reportgen.design.confidential import require_crowds
 from reportgen.design.levels import sort_values
 from reportgen.design.model import Model
-from reportgen.design.notices import coding_notices, gap_notice, reference_notices
+from reportgen.design.notices import (
+    coding_notices,
+    gap_notice,
+    rare_level_notices,
+    reference_notices,
+)
 from reportgen.design.rows import Ledger, pick
 from reportgen.errors import DataError, RequestError
 from reportgen.messages import Notice
@@ -93,7 +98,7 @@ def build_design(dataset: Dataset, model: Model, spec: Spec) -> Design:
     cells = len(used) * len(names)
     each(lambda j: _check_size(names[j], arrays[j], reach), range(len(names)), cells)
     notices = [*model.notices, *coding_notices(model, codings, spec)]
-    notices += reference_notices(codings, references)
+    notices += reference_notices(codings, references) + rare_level_notices(codings, encoded)
     fills = [valid_mean(array) for array in arrays] if spec.missing == "mean" else []
     for j, fill in enumerate(fills):
         if (gaps := np.isnan(arrays[j])).any():

@@ -57,7 +57,12 @@ class Coding:
     @property
     def label(self) -> str:
         """What prose calls the column."""
-        return self.variable.label or self.variable.name
+        return self.variable.title
+
+    @property
+    def title(self) -> str:
+        """What tables call the column with its transforms."""
+        return self.piece._replace(column=self.label).name
 
     def encode(self, values: Floats) -> Floats:
         """Transformed numbers, or for a factor each value's position in `levels` (NaN if none)."""
@@ -94,6 +99,17 @@ class Predictor(NamedTuple):
     name: str
     term: int
     parts: tuple[tuple[Coding, int | None], ...]
+
+    @property
+    def title(self) -> str:
+        return ":".join(
+            f"{coding.label}[{coding.levels[at]}]" if at and coding.levels[1:] else coding.title
+            for coding, at in self.parts
+        )
+
+    @property
+    def term_title(self) -> str:
+        return ":".join(coding.title for coding, _ in self.parts)
 
     def values(self, encoded: Mapping[Piece, Floats]) -> Any:
         product: Any = None

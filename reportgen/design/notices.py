@@ -12,6 +12,8 @@ from reportgen.request.spec import Spec
 from reportgen.request.terms import Piece
 from reportgen.words import count, row_list, series
 
+_FEW_IN_A_LEVEL = 5
+
 
 def coding_notices(model: Model, codings: dict[Piece, Coding], spec: Spec) -> list[Notice]:
     notices = []
@@ -22,7 +24,7 @@ def coding_notices(model: Model, codings: dict[Piece, Coding], spec: Spec) -> li
     for piece, coding in codings.items():
         variable, name = coding.variable, coding.variable.name
         if coding.levels[1:]:
-            text = f'Each level of "{name}" is compared with "{coding.levels[0]}".'
+            text = f'Each level of "{variable.title}" is compared with "{coding.levels[0]}".'
             if spec.no_constant:
                 text += " With no constant, that level's line is forced through the origin."
             note("reference_level", name, text)
@@ -51,6 +53,32 @@ def coding_notices(model: Model, codings: dict[Piece, Coding], spec: Spec) -> li
             remedy = Remedy("include its parts", {"blocks": [("enter", absent)]})
             notices.append(Notice("bare_product", text, "model", remedies=(remedy,)))
     return list(dict.fromkeys(notices))
+
+
+def rare_level_notices(codings: dict[Piece, Coding], encoded: dict[Piece, Floats]) -> list[Notice]:
+    """A rare reference makes every comparison uncertain, so page one has it."""
+    notices = []
+    for piece, coding in codings.items():
+        if not coding.levels[1:]:
+            continue
+        places = encoded[piece]
+        sizes = np.bincount(places[~np.isnan(places)].astype(int), minlength=len(coding.levels))
+        rare = np.flatnonzero((sizes < _FEW_IN_A_LEVEL) & (sizes < sizes.max() / 3)).tolist()
+        if not rare:
+            continue
+        named = series((f'"{coding.levels[at]}" ({count(sizes[at], "row")})' for at in rare), 4)
+        text = f'"{coding.label}" has very few cases of {named}, so their figures are uncertain.'
+        remedies: tuple[Remedy, ...] = ()
+        if is_reference := rare[0] == 0 and len(sizes) > 2:
+            text += f' Every other level is compared with "{coding.levels[0]}".'
+            commonest = coding.levels[sizes.argmax()]
+            change = {"reference": [f"{piece.column}={commonest}"]}
+            remedies = (Remedy(f'compare them with "{commonest}" instead', change),)
+        facts = {"column": piece.column}
+        notices.append(
+            Notice("rare_level", text, "model", is_reference, remedies=remedies, facts=facts)
+        )
+    return notices
 
 
 def reference_notices(codings: dict[Piece, Coding], references: dict[str, str]) -> list[Notice]:

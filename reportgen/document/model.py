@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
@@ -35,7 +35,8 @@ class Column:
 
     A `stub` names its row. A stub that `groups` rows is shown only where its value changes.
     Highlights are tried in order. A column that is not `printed` stays off the page, but is in
-    the workbook and report.json. A `per_case` column gives values of single cases.
+    the workbook and report.json. A `per_case` column gives values of single cases. `names` has
+    the reader's words for values that report.json keeps as they are.
     """
 
     key: str
@@ -49,6 +50,17 @@ class Column:
     highlights: Sequence[Highlight] = ()
     printed: bool = True
     per_case: bool = False
+    names: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def shown(self) -> Sequence[Any]:
+        """The values for a page or a sheet."""
+
+        def worded(value: Any) -> Any:
+            is_list = isinstance(value, list | tuple)
+            return list(map(worded, value)) if is_list else self.names.get(value, value)
+
+        return list(map(worded, self.values)) if self.names else self.values
 
     @property
     def is_for_writing(self) -> bool:

@@ -84,6 +84,22 @@ class Analysis(ABC):
         is_lone = len({c.piece.column for c in codings}) == 1 and not any(c.levels for c in codings)
         return codings[0] if is_lone else None
 
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """What the reader calls each term and coefficient, by its name, where that differs."""
+        design = self.design
+        titles = {self.dependent: design.response.title}
+        for column in design.columns:
+            titles[column.name] = column.title
+            titles[self.term_name(column.term)] = column.term_title
+        return {name: title for name, title in titles.items() if name != title}
+
+    def titled(self, name: str) -> str:
+        return self.titles.get(name, name)
+
+    def term_title(self, term: int) -> str:
+        return self.titled(self.term_name(term))
+
     def term_name(self, term: int) -> str:
         return self.design.model.terms[term].name
 
@@ -117,7 +133,7 @@ class Analysis(ABC):
         """The slopes that are significant by one of `ordinary` and `inference`, but not by both."""
         usual, alpha = self.ordinary.estimates[self.final.constant :], self.spec.alpha
         return [
-            slope.term
+            slope.title
             for slope, other in zip(self.slopes, usual, strict=True)
             if (slope.p < alpha) != (other.p < alpha)
         ]

@@ -42,6 +42,11 @@ class Coefficient(Estimate):
     standardizer: float | None
 
     @property
+    def title(self) -> str:
+        """What the reader calls it."""
+        return self.predictor.title if self.predictor else self.term
+
+    @property
     def beta(self) -> float | None:
         return None if self.standardizer is None else self.b * self.standardizer
 
@@ -98,6 +103,10 @@ class Stage(ABC):
     @property
     def term_names(self) -> list[str]:
         return [self.design.model.terms[term].name for term in self.terms]
+
+    @property
+    def term_titles(self) -> list[str]:
+        return [self.design.columns[columns[0]].term_title for columns in self.terms.values()]
 
     def picking(self, columns: tuple[int, ...]) -> Floats:
         """The contrasts that pick out the coefficients of these columns."""

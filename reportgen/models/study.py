@@ -17,6 +17,7 @@ from reportgen.design.coding import usable
 from reportgen.design.confidential import FEWEST_CASES, exposure, without_names
 from reportgen.design.levels import sort_values
 from reportgen.design.model import Model, model_of
+from reportgen.design.naming import named
 from reportgen.design.rows import compared, members, subset
 from reportgen.errors import Cancelled, DataError, LimitError, ReportgenError, RequestError
 from reportgen.messages import Message, Notice
@@ -116,7 +117,7 @@ def _name_analyses(study: Study) -> None:
     for analysis in study.analyses:
         parts = [tidy(analysis.spec.name or "")]
         if analysis.spec.by:
-            parts.append(f"{study.dataset[analysis.spec.by].name} = {analysis.group}")
+            parts.append(f"{analysis.design.dataset[analysis.spec.by].name} = {analysis.group}")
         name = ", ".join(filter(None, parts))
         seen[name] += 1
         analysis.name = name if seen[name] == 1 else f"{name} ({seen[name]})"
@@ -139,7 +140,7 @@ def _settle_listing(study: Study) -> None:
 
 def _run_spec(study: Study, spec: Spec) -> list[Variable]:
     """Add the specification's analyses to the study, and return the columns that they use."""
-    dataset = study.dataset
+    dataset = named(study.dataset, spec)
     model = model_of(dataset, spec)
     if spec.drop_rows and len(absent := np.setdiff1d(spec.drop_rows, dataset.rows)):
         raise RequestError(
@@ -150,7 +151,7 @@ def _run_spec(study: Study, spec: Spec) -> list[Variable]:
         )
     file = NewData(spec.predict, spec) if spec.predict else None
     if spec.by:
-        _run_groups(study, model, spec, file)
+        _run_groups(study, dataset, model, spec, file)
     else:
         analysis = LinearAnalysis(build_design(dataset, model, spec), spec)
         analysis.predictions = analysis.requested_predictions(file)
@@ -171,8 +172,9 @@ def _readings(dataset: Dataset, model: Model, spec: Spec) -> list[Variable]:
     ]
 
 
-def _run_groups(study: Study, model: Model, spec: Spec, file: NewData | None) -> None:
-    dataset = study.dataset
+def _run_groups(
+    study: Study, dataset: Dataset, model: Model, spec: Spec, file: NewData | None
+) -> None:
     for piece in (model.response, *(piece for term in model.terms for piece in term.pieces)):
         usable(piece, dataset[piece.column])  # a fault in a column is no fault of one group
     by = dataset[spec.by or ""].as_levels

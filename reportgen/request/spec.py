@@ -115,6 +115,15 @@ class Spec:
     casewise: float = _option(3.0, "model", "number", "SD",
         "list the cases whose standardized residual is beyond this", within=_POSITIVE)
 
+    label: tuple[str, ...] = _option((), "words", "pairs", "COLUMN=TEXT",
+        "what the report calls a column")
+    unit: tuple[str, ...] = _option((), "words", "pairs", "COLUMN=UNIT",
+        "what a column is measured in, such as $, % or years")
+    value_label: tuple[str, ...] = _option((), "words", "pairs", "COLUMN:VALUE=TEXT",
+        'what the report calls one of a column\'s values, such as "sex:1=women"')
+    cases: str | None = _option(None, "words", "text", "NOUN",
+        "what the rows are, in the plural, such as employees")
+
     p_enter: float = _option(0.05, "selection", "number", "P",
         "a term enters when its p is below this", within=_FRACTION)
     p_remove: float = _option(0.10, "selection", "number", "P",

@@ -12,6 +12,7 @@ from reportgen.topics.coefficients import final_coefficients
 from reportgen.topics.columns import title_notes
 from reportgen.topics.errors import errors_in_full, errors_sentence
 from reportgen.topics.fit import fit_against_rules, fit_figure
+from reportgen.topics.naming import glossary, noun
 from reportgen.topics.phrases import R2, confidence_text, stepping_caveat
 from reportgen.topics.steps import criteria_text
 from reportgen.words import agree, joined, series
@@ -34,7 +35,7 @@ def assignment_sections(parts: Parts) -> list[Section]:
     analysis = parts.analysis
     finding = joined(parts.item.finding, errors_sentence(analysis, "These conclusions"))
     return [
-        section("Summary", Paragraph(finding), parts.alarm()),
+        section("Summary", Paragraph(finding), glossary(analysis), parts.alarm()),
         section("Question and Hypotheses", *hypotheses.hypotheses(analysis)),
         _method(parts),
         *_assumptions(parts),
@@ -46,15 +47,15 @@ def assignment_sections(parts: Parts) -> list[Section]:
 def _method(parts: Parts) -> Section:
     analysis, spec, design = parts.analysis, parts.analysis.spec, parts.analysis.design
     blocks = [
-        f"{series(map(analysis.term_name, terms), 10)} {agree(len(terms), 'was', 'were')} "
+        f"{series(map(analysis.term_title, terms), 10)} {agree(len(terms), 'was', 'were')} "
         f"{_VERBS[method]}"
         for method, terms in design.model.blocks
     ]
     entry = f"First, {'; then '.join(blocks)}." if blocks[1:] else f"{blocks[0]}."
     is_simple = len(design.columns) == 1
     if is_simple and not spec.stepped:
-        entry = f"Its one predictor was {analysis.term_name(0)}."
-    cases = f"{italic('N')}\xa0=\xa0{analysis.n:,} cases"
+        entry = f"Its one predictor was {analysis.term_title(0)}."
+    cases = f"{italic('N')}\xa0=\xa0{analysis.n:,} {noun(analysis, 'cases')}"
     if spec.data:
         cases += f" from {parts.study.dataset.source.name}"
     if spec.missing != "listwise" or any(

@@ -13,6 +13,7 @@ from reportgen.topics.coefficients import beta_figure, final_coefficients
 from reportgen.topics.columns import WIDEST_MATRIX
 from reportgen.topics.expectation import expectation_figure
 from reportgen.topics.fit import fit_figure, variation_by_row
+from reportgen.topics.naming import glossary
 from reportgen.topics.steps import steps_figure
 
 _TABLES_OF_CHECKS = {
@@ -41,6 +42,7 @@ def _page_one(parts: Parts) -> Section:
     return section(
         "Finding",
         Paragraph(parts.item.finding, "lead"),
+        glossary(analysis),
         parts.alarm(),
         parts.test_of_period(),
         findings.facts(analysis),

@@ -11,6 +11,7 @@ from reportgen.topics.checks.overview import meanings
 from reportgen.topics.coefficients import beta_figure
 from reportgen.topics.comparison import errors_of_several
 from reportgen.topics.fit import fit_figure
+from reportgen.topics.naming import glossary
 from reportgen.topics.phrases import STEPPING_CAVEAT, elsewhere
 from reportgen.topics.results import Reported, Results
 from reportgen.topics.rows import rows_in_brief
@@ -47,7 +48,12 @@ def summary_sections(parts: Parts) -> list[Section]:
         *parts.caveats(3),
         "The results describe rows like these, and may not hold for other times, places or ranges.",
     ]
-    opening = [Paragraph(parts.item.finding, "lead"), parts.alarm(plain_words=True), tested]
+    opening = [
+        Paragraph(parts.item.finding, "lead"),
+        glossary(analysis),
+        parts.alarm(plain_words=True),
+        tested,
+    ]
     trust, picture = _trust(parts.item), parts.screen(fit_figure(analysis, parts.cloud, 54))
     texts = [*(paragraph.text for paragraph in opening if paragraph), *trust.items, *limits]
     has_room = not picture or sum(map(len, parts.screen(texts))) < _LETTERS_BESIDE_TWO_CHARTS

@@ -11,6 +11,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.design.coding import Coding
 from reportgen.document.charts import Axis, Density, Labels, Layer, Points
 from reportgen.models.analysis import Analysis
+from reportgen.topics.naming import axis_title
 
 WIDTH = 172  # of a chart, in millimetres
 MOST_PREDICTORS = 25
@@ -65,7 +66,9 @@ class Cloud:
 
 
 def axis_of(coding: Coding) -> Axis:
-    return Axis(coding.label, kind="date" if coding.variable.kind == "date" else "number")
+    return Axis(
+        axis_title(coding.variable), kind="date" if coding.variable.kind == "date" else "number"
+    )
 
 
 def density(x: Floats, y: Floats) -> Layer:

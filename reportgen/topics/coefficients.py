@@ -26,6 +26,7 @@ from reportgen.topics.columns import (
     title_notes,
 )
 from reportgen.topics.errors import errors_in_full, errors_name, ordinary_opening
+from reportgen.topics.naming import titled
 from reportgen.topics.phrases import confidence_text, level, p_text, r_text, stepping_caveat
 from reportgen.words import agree, number_text, sentence, series
 
@@ -37,7 +38,7 @@ def _reading(analysis: LinearAnalysis, inference: Inference) -> str:
         return f"The final model has no predictors{mean}."
     if final.perfect:
         return "The fit is perfect, so the coefficients have no error and there are no tests."
-    clear = [c.term for c in analysis.coefficients_by(inference) if c.predictor and c.p < alpha]
+    clear = [c.title for c in analysis.coefficients_by(inference) if c.predictor and c.p < alpha]
     opening = "In the final model,"
     if not analysis.inference.is_ordinary:
         errors = "ordinary errors" if inference.is_ordinary else errors_name(analysis)
@@ -99,7 +100,8 @@ def _coefficients(analysis: LinearAnalysis) -> Table:
 def final_coefficients(analysis: LinearAnalysis, inference: Inference, *keys: str) -> Table:
     """For a page: these columns of the final model, with these errors."""
     rows = analysis.coefficients_by(inference)
-    return _table(analysis, rows, inference, key="final_coefficients").showing(*keys)
+    shown = _table(analysis, rows, inference, key="final_coefficients").showing(*keys)
+    return titled(shown, analysis.titles)
 
 
 def _factor_tests(analysis: LinearAnalysis) -> Table | None:
@@ -136,7 +138,8 @@ def _factor_tests(analysis: LinearAnalysis) -> Table | None:
         f"{name} cannot be tested"
         if np.isnan(test.p)
         else f"{name} {'is' if test.p < alpha else 'is not'} significant ({p_text(test.p)})"
-        for _, name, _, test in chosen
+        for term, _, _, test in chosen
+        for name in [analysis.term_title(term)]
     ]
     errors = f", with {errors_name(analysis)}" if is_robust else ""
     reading = f"Taking all levels together{errors}, {series(said, 4)}."
@@ -180,8 +183,8 @@ def _correlations(analysis: LinearAnalysis) -> Table | None:
     reading = "No two estimates are correlated."
     if between.any():
         reading = (
-            f"In the final model, the estimates for {final.predictors[i].name} and "
-            f"{final.predictors[j].name} are the most strongly correlated ({r_text(r[i, j])})."
+            f"In the final model, the estimates for {final.predictors[i].title} and "
+            f"{final.predictors[j].title} are the most strongly correlated ({r_text(r[i, j])})."
         )
     meaning = "How the two estimates would move together from sample to sample."
     return _matrix(analysis, "correlations", "r", DECIMAL, meaning, reading)
@@ -203,7 +206,7 @@ def beta_figure(
     # The coefficients of a power or product mean little one by one, and would mislead a lay reader.
     if k < 2 or (plain_words and not len(set(sources)) == len(sources) == k):
         return None
-    names = [slope.term for slope in analysis.slopes]
+    names = [slope.title for slope in analysis.slopes]
     if plain_words:
         names = [c.label if at is None else f"{c.label}: {c.levels[at]}" for (c, at), *_ in parts]
     figures = np.array([slope.standardized for slope in analysis.slopes]).T

@@ -97,7 +97,7 @@ def matrix_cells(blocks: Sequence[tuple[list[str], Any]]) -> dict[str, list[Any]
 
 def title_notes(analysis: Analysis, ordinary: bool = False) -> list[Note]:
     """With `ordinary`, for a table that keeps SPSS's errors whatever kind the report uses."""
-    texts = [f"Dependent Variable: {analysis.dependent}"]
+    texts = [f"Dependent Variable: {analysis.design.response.title}"]
     if analysis.spec.weights:
         texts.append(f"Weighted least squares, weighted by {analysis.spec.weights}")
     if analysis.spec.no_constant:
@@ -109,7 +109,7 @@ def title_notes(analysis: Analysis, ordinary: bool = False) -> list[Note]:
 
 def predictors_text(stage: Stage) -> str:
     """In the order of entry."""
-    names = [CONSTANT, *stage.term_names] if stage.constant else stage.term_names
+    names = [CONSTANT, *stage.term_titles] if stage.constant else stage.term_titles
     fit = sum(end < _NOTE_LETTERS for end in accumulate(len(name) + 2 for name in names))
     return (", ".join(names) if fit == len(names) else series(names, max(fit, 2))) or "none"
 

@@ -10,12 +10,17 @@ from reportgen.document.formats import AMOUNT, DECIMAL, INTEGER, TEXT, Format, P
 from reportgen.document.model import Note, Table
 from reportgen.models.analysis import Analysis
 from reportgen.topics.columns import READABLE_ROWS, WIDEST_MATRIX, Field, excerpt, table, term_field
+from reportgen.topics.naming import long_labels
 from reportgen.topics.phrases import level, r_text
 from reportgen.words import series
 
 
 def _names(analysis: Analysis) -> list[str]:
     return [variable.term for variable in analysis.description.variables]
+
+
+def _titles(analysis: Analysis) -> list[str]:
+    return list(map(analysis.titled, _names(analysis)))
 
 
 def _in_final_model(analysis: Analysis) -> list[int]:
@@ -25,10 +30,12 @@ def _in_final_model(analysis: Analysis) -> list[int]:
 def _descriptives(analysis: Analysis) -> Table:
     variables, response = analysis.description.variables, analysis.description.response
     weighted = "weighted " if analysis.spec.weights else ""
+    untold = {v.label for v in variables if v.label and v.label not in analysis.titled(v.term)}
+    untold -= {variable.label for variable in long_labels(analysis)}
     fields = [
         term_field(title="Variable"),
         any(variable.label for variable in variables)
-        and Field("label", "Label", TEXT, "The variable's label in the data file."),
+        and Field("label", "Label", TEXT, "The variable's label in full.", printed=bool(untold)),
         Field("mean", "Mean", AMOUNT,
               f"The {weighted}average. For a level of a factor, the share of rows at that level."),
         Field("sd", "Std. Deviation", AMOUNT,
@@ -36,8 +43,8 @@ def _descriptives(analysis: Analysis) -> Table:
         Field("n", "N", INTEGER, "The number of rows used."),
     ]  # fmt: skip
     reading = (
-        f"{response.term} has a {weighted}mean of {rounded(response.mean, 4)} and a standard "
-        f"deviation of {rounded(response.sd, 4)}."
+        f"{_titles(analysis)[0]} has a {weighted}mean of {rounded(response.mean, 4)} and a "
+        f"standard deviation of {rounded(response.sd, 4)}."
     )
     cut = excerpt(_in_final_model(analysis), "Only the final model's variables are shown.")
     shown = cut if len(variables) > READABLE_ROWS else {}
@@ -71,7 +78,7 @@ def _with_diagonal(matrix: Any, value: int | None) -> list[list[Any]]:
 
 
 def _correlations(analysis: Analysis) -> Table:
-    names, r, notes = _names(analysis), analysis.description.r, []
+    names, r, notes = _titles(analysis), analysis.description.r, []
     best = int(np.nan_to_num(np.abs(r[0, 1:]), nan=-1).argmax()) + 1
     reading = (
         f"The correlation of {names[1]} with {names[0]} is {r_text(r[0, 1])}."
@@ -89,7 +96,7 @@ def _correlations(analysis: Analysis) -> Table:
 
 
 def _correlations_p(analysis: Analysis) -> Table:
-    names, p, alpha = _names(analysis), analysis.description.p, analysis.spec.alpha
+    names, p, alpha = _titles(analysis), analysis.description.p, analysis.spec.alpha
     below = series((name for name, own in zip(names[1:], p[0, 1:], strict=True) if own < alpha), 4)
     reading = (
         f"The one-tailed p of the correlation with {names[0]} is below {level(alpha)} for "

@@ -63,7 +63,7 @@ def overturned_sentence(analysis: Analysis) -> str:
 
 
 def unjudged_sentence(analysis: Analysis) -> str:
-    names = [slope.term for slope in analysis.slopes if math.isnan(slope.se)]
+    names = [slope.title for slope in analysis.slopes if math.isnan(slope.se)]
     unit = "cluster" if analysis.spec.cluster else "case"
     subject = agree(len(names), "it rests", "each rests")
     text = f"These errors cannot judge {series(names, 4)}, because {subject} on a single {unit}."
@@ -90,7 +90,7 @@ def _robust_coefficients(analysis: Analysis) -> Table | None:
         Field("ci_high", "Upper", AMOUNT, "The high end of B's range, by these errors.", interval),
         Field("changed", "Conclusion changes", FLAG,
               "Whether a predictor is significant by one kind of error but not by the other.",
-              of=lambda row: row.term in changed, highlights=when_true("caution")),
+              of=lambda row: row.title in changed, highlights=when_true("caution")),
     ]  # fmt: skip
     outcome = (
         f"the conclusion changes for {series(changed)}"

@@ -39,7 +39,8 @@ def _excluded(analysis: LinearAnalysis) -> Table | None:
     if model < len(analysis.stages):
         reading += " The final model leaves no term out."
     elif not math.isnan((best := rows[ranked[0]]).p):
-        reading += f" The strongest outside the final model is {best.term} ({p_text(best.p)})."
+        name = analysis.titled(best.term)
+        reading += f" The strongest outside the final model is {name} ({p_text(best.p)})."
     shown = final_model_only([row.model for row in rows], most=24)
     if len(last) > 24:
         note = f"Only the 12 strongest outside model {model} are shown."

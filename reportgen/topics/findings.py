@@ -76,7 +76,7 @@ def equation(analysis: LinearAnalysis) -> Paragraph:
         number = number.rstrip("0").rstrip(".") if "." in number and "E" not in number else number
         plus, minus = (" +\xa0", f" {MINUS}\xa0") if at else ("", MINUS)
         text += minus if coefficient.b < 0 else plus
-        text += f"{number}\xa0×\xa0{coefficient.term}" if coefficient.predictor else number
+        text += f"{number}\xa0×\xa0{coefficient.title}" if coefficient.predictor else number
     if rest := len(analysis.coefficients[_MOST_TERMS + 1 :]):
         text += f" + … ({count(rest, 'more term')})"
-    return Paragraph(f"{analysis.dependent} = {text or '0'}", "equation")
+    return Paragraph(f"{analysis.design.response.title} = {text or '0'}", "equation")

@@ -23,6 +23,7 @@ from reportgen.topics.columns import (
     title_notes,
 )
 from reportgen.topics.errors import errors_name, ordinary_opening
+from reportgen.topics.naming import response_axis
 from reportgen.topics.phrases import (
     confidence_text,
     level,
@@ -50,9 +51,9 @@ def _fit_reading(analysis: LinearAnalysis) -> str:
         return (
             f"The final model has no predictors, and leaves a typical error of {rounded(final.s)}."
         )
-    about = "" if final.constant else " about zero"
+    about, y = "" if final.constant else " about zero", analysis.design.response.title
     text = (
-        f"The final model accounts for {percent(final.r2)} of the variation in {analysis.dependent}"
+        f"The final model accounts for {percent(final.r2)} of the variation in {y}"
         f"{about}: R Square is {r_text(final.r2)}, and adjusted R Square {r_text(final.adj_r2)}."
     )
     return f"{text} {fit_against_rules(final.r2, 'R Square')}" if final.constant else text
@@ -209,10 +210,11 @@ def fit_figure(analysis: LinearAnalysis, cloud: Cloud, height: float = 62) -> Fi
     predicted = cases.fitted
     ends = np.array([predicted.min(), predicted.max()])
     layers = cloud.layers(predicted, cases.actual)
+    across = Axis(f"Predicted {response_axis(analysis)}")
     layers.insert(1, Line(ends, ends, label="Observed equals predicted"))
     return Figure(
         f"Observed Against Predicted {y}",
-        Chart([Panel(layers, Axis(f"Predicted {y}"), Axis("Observed"))], WIDTH, height),
+        Chart([Panel(layers, across, Axis("Observed"))], WIDTH, height),
         f"The closer the cases lie to the line, the better the model fits.{cloud.caption}",
     )
 
@@ -232,7 +234,7 @@ def _line_figure(analysis: LinearAnalysis, cloud: Cloud, lone: Coding, height: f
     errors = "" if analysis.inference.is_ordinary else f" by {errors_name(analysis)}"
     return Figure(
         f"{y} Against {lone.label}",
-        Chart([Panel(layers, axis_of(lone), Axis(y))], WIDTH, height),
+        Chart([Panel(layers, axis_of(lone), Axis(response_axis(analysis)))], WIDTH, height),
         f"The inner band shows how uncertain the line is{errors}, and the outer band where "
         "single cases "
         f"are expected to fall{weight}.{cloud.caption}",

@@ -73,12 +73,12 @@ def _claim(analysis: Analysis, slope: Coefficient) -> str:
     assert slope.predictor
     is_clear, ((coding, at), *others) = slope.p < analysis.spec.alpha, slope.predictor.parts
     if others or coding.piece.column in shared_columns(analysis):
-        return f"The coefficient of {slope.term} was {'' if is_clear else 'not '}significant"
+        return f"The coefficient of {slope.title} was {'' if is_clear else 'not '}significant"
     if at is not None:
         way = f"significantly {'higher' if slope.b > 0 else 'lower'} than"
         way = way if is_clear else "not significantly different from"
         return f"For {coding.label}, {coding.levels[at]} was {way} {coding.levels[0]}"
-    name = coding.piece._replace(column=coding.label).name
+    name = coding.title
     if not is_clear:
         return f"{name} was not a significant predictor"
     return f"{name} was a significant {'positive' if slope.b > 0 else 'negative'} predictor"
@@ -140,7 +140,9 @@ def results_paragraph(analysis: LinearAnalysis) -> Paragraph:
         texts.append(unjudged_sentence(analysis))
     if rest := len(ranked[_MOST_IN_PROSE:]):
         texts.append(f"The table of coefficients gives the other {count(rest, 'predictor')}.")
-    if shared := series(shared_columns(analysis), joint="or"):
+    if shared := series(
+        (analysis.design.dataset[c].title for c in shared_columns(analysis)), joint="or"
+    ):
         texts.append(f"Terms that share {shared} must be read together, not one by one.")
     if not test.p < alpha and any(slope.p < alpha for slope in slopes):
         texts.append(
@@ -173,14 +175,14 @@ def second_look(analysis: Analysis) -> Paragraph | None:
     for slope, before in zip(analysis.slopes, (own.p for own in usual), strict=True):
         if math.isnan(slope.p):
             continue
-        is_told = slope.term in analysis.overturned[:_MOST_IN_PROSE] or analysis.final.k == 1
+        is_told = slope.title in analysis.overturned[:_MOST_IN_PROSE] or analysis.final.k == 1
         if is_told:
             texts.append(
-                f"{slope.term} {outcome(before, slope.p)}, {_interval(analysis, slope)}, "
+                f"{slope.title} {outcome(before, slope.p)}, {_interval(analysis, slope)}, "
                 f"{_slope_text(inference, slope)}."
             )
-        elif slope.term not in analysis.overturned:
-            held.append(slope.term)
+        elif slope.title not in analysis.overturned:
+            held.append(slope.title)
     if rest := analysis.overturned[_MOST_IN_PROSE:]:
         texts.append(f"The conclusion also changed for {series(rest)}.")
     if len(held) == analysis.final.k:
@@ -236,7 +238,7 @@ def hypothesis_tests(analysis: LinearAnalysis) -> Table | None:
         "Model", "All slopes = 0", "Some slope ≠ 0", overall, not is_drawn or overall.df[:1] != (1,)
     )
     for slope in analysis.coefficients_by(inference)[final.constant :][:_MOST_IN_TABLE]:
-        add(slope.term, "Slope = 0", "Slope ≠ 0", _t_test(inference, slope), not is_drawn)
+        add(slope.title, "Slope = 0", "Slope ≠ 0", _t_test(inference, slope), not is_drawn)
     add("RESET", "Linear", "Curved", found.reset)
     add("Breusch-Pagan", "Equal variance", "Unequal", found.spread[0] if found.spread else None)
     if found.normality:

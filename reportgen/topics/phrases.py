@@ -81,8 +81,7 @@ def response_label(analysis: Analysis) -> str:
 
 def fitted_label(analysis: Analysis) -> str:
     """The response as it was fitted."""
-    piece = analysis.design.response.piece
-    return piece._replace(column=analysis.design.response.label).name
+    return analysis.design.response.title
 
 
 def spoken_label(analysis: Analysis) -> str:
@@ -111,7 +110,8 @@ def case_names(analysis: Analysis, cases: Ints, most: int = 4) -> str:
 
 
 def run_order(analysis: Analysis) -> str:
-    return f"the order of {analysis.spec.order}" if analysis.spec.order else "the file's order"
+    order = analysis.spec.order
+    return f"the order of {analysis.design.dataset[order].title}" if order else "the file's order"
 
 
 def stepping_caveat(analysis: Analysis) -> str:

@@ -30,6 +30,7 @@ from reportgen.topics.checks import collinearity, independence, influence, outli
 from reportgen.topics.checks.overview import Check, checks_of
 from reportgen.topics.comparison import study_tables
 from reportgen.topics.findings import finding
+from reportgen.topics.naming import titled
 from reportgen.topics.phrases import response_label
 from reportgen.topics.screen import Screen
 from reportgen.words import series
@@ -45,9 +46,11 @@ _MAKERS: dict[str, Callable[[LinearAnalysis], Table | None]] = {
 }
 
 
-def _finished(key: str, table: Table | None, screen: Screen) -> Table | None:
+def _finished(
+    key: str, table: Table | None, screen: Screen, titles: Mapping[str, str]
+) -> Table | None:
     shown = screen(table)
-    return None if shown is None else replace(shown, key=key)
+    return None if shown is None else titled(replace(shown, key=key), titles)
 
 
 class Tables(Mapping[str, Table]):
@@ -59,7 +62,8 @@ class Tables(Mapping[str, Table]):
 
     def __getitem__(self, key: str) -> Table:
         if key not in self.made:
-            self.made[key] = _finished(key, _MAKERS[key](self._analysis), self._screen)
+            table = _MAKERS[key](self._analysis)
+            self.made[key] = _finished(key, table, self._screen, self._analysis.titles)
         if (table := self.made[key]) is None:
             raise KeyError(key)
         return table
@@ -106,7 +110,8 @@ class Results:
     def tables(self) -> dict[str, Table]:
         """Those about the whole study, such as the comparison of its analyses."""
         made = study_tables(self.study) if self.is_several else {}
-        shown = {key: _finished(key, table, self.screen) for key, table in made.items()}
+        titles = dict(pair for own in self.study.analyses for pair in own.titles.items())
+        shown = {key: _finished(key, table, self.screen, titles) for key, table in made.items()}
         return {key: table for key, table in shown.items() if table is not None}
 
     @property

@@ -78,7 +78,7 @@ def steps_figure(analysis: LinearAnalysis) -> Figure | None:
     moves = [
         ("+ " if stage.entered else "− ") + (moved[0] if len(moved) == 1 else f"{len(moved)} terms")
         for stage in stages
-        for moved in [stage.entered or stage.removed]
+        for moved in [list(map(analysis.titled, stage.entered or stage.removed))]
     ]
     layers: list[Layer] = [
         Line(x, adjusted, "guide", "Adjusted R Square", dashed=True),

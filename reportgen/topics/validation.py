@@ -92,7 +92,7 @@ def _selection_frequency(analysis: LinearAnalysis) -> Table | None:
               "Whether the model of this report holds it.", of=lambda term: term in final),
     ]  # fmt: skip
     reading = "Each term of the final model was chosen in most repeats."
-    if shaky := [analysis.term_name(term) for term in final if chosen[term] < 0.8 * found.folds]:
+    if shaky := [analysis.term_title(term) for term in final if chosen[term] < 0.8 * found.folds]:
         reading = f"The choice of {series(shaky)} depends on which rows are used."
     elif not final:
         reading = "The final model has no terms."

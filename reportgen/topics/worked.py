@@ -93,8 +93,8 @@ def _simple(analysis: LinearAnalysis) -> list[Block]:
     sums = {f"Σ{X}": sx, f"Σ{Y}": sy, f"Σ{X}{SQUARED}": sxx, f"Σ{X}{Y}": sxy, f"Σ{Y}{SQUARED}": syy}
     blocks: list[Block] = [
         Paragraph(
-            f"The predictor {X} is “{second.term}” and the response {Y} is "
-            f"“{analysis.dependent}”. The "
+            f"The predictor {X} is “{second.title}” and the response {Y} is "
+            f"“{analysis.design.response.title}”. The "
             f"sums over the {N} = {n:,} cases are:"
         ),
         Formula([",  ".join(f"{name} = {digits(value, 12)}" for name, value in sums.items())]),
@@ -231,14 +231,16 @@ def _multiple(analysis: LinearAnalysis) -> list[Block]:
     slopes = fit.coefficients[fit.constant :][:_MOST_TERMS]
     cut = f" The first {_MOST_TERMS} are worked here." if fit.k > _MOST_TERMS else ""
     blocks.append(Paragraph(f"Each {T} is a coefficient divided by its standard error.{cut}"))
-    blocks += [_quotient(f"{s.term}:  {T}", (italic("B"), italic("SE")), s.b, s.se) for s in slopes]
+    blocks += [
+        _quotient(f"{s.title}:  {T}", (italic("B"), italic("SE")), s.b, s.se) for s in slopes
+    ]
     if fit.k > 1:
         blocks.append(
             Paragraph(f"Each VIF comes from the {R2} of that predictor on the other predictors.")
         )
         blocks += [
             line(
-                f"{slope.term}:  VIF",
+                f"{slope.title}:  VIF",
                 lambda r: [Fraction("1", f"1 {MINUS} {r}")],
                 (R2,),
                 lambda r: 1 / (1 - r),

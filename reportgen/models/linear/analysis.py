@@ -148,7 +148,7 @@ class LinearAnalysis(Analysis):
             for estimates in (whole.estimates, after)
         )
         slopes = range(self.final.constant, len(after))
-        changed = [self.final.names[at] for at in slopes if old[at] != new[at]]
+        changed = [self.titled(self.final.names[at]) for at in slopes if old[at] != new[at]]
         return Sensitivity(cases, whole.estimates, after, changed)
 
     @cached_property

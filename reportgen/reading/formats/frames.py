@@ -72,6 +72,7 @@ def read_frame(frame: pd.DataFrame, wanted: Wanted, spec: Spec, is_fitted: bool)
         variables = read(frame.iloc[~totals.found], rows)[1]
         skipped, notices = (LeftOut("total", TOTAL, gone),), (total_notice(gone, totals.names),)
         dataset = Dataset(_SOURCE, variables, rows, skipped, notices, totals.names)
+    dataset = replace(dataset, in_file=header.names)
     return with_unmatched_codes(dataset, header, spec) if is_fitted else dataset
 
 

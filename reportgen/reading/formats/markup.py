@@ -2,8 +2,10 @@
 
 import re
 import zipfile
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from xml.etree import ElementTree
 
 from reportgen.reading.formats.binary import area_of_xlsb, hidden_in_xlsb, xlsb_parts
@@ -22,7 +24,13 @@ _FORMULA = (
 )
 _UNSAVED = re.compile(_FORMULA + rb"(?:<v\s*/>|<v></v>)?\s*</c>")
 _ZERO = re.compile(_FORMULA + rb"<v>0</v>")
-_CHUNK = 1 << 20
+_STYLED_NUMBER = re.compile(
+    rb'<(?:\w+:)?c\b(?![^>]*\st="[^n])(?=[^>]*\sr="([A-Z]+)(\d+)")(?=(?:[^>]*\ss="(\d+)")?)[^>/]*>'
+)
+# Those that a file need not spell out, and that say something about a column.
+_BUILT_IN = {"1": "0", "2": "0.00", "3": "#,##0", "4": "#,##0.00", "9": "0%", "10": "0.00%"}
+_BUILT_IN |= {"17": "mmm-yy", "37": "#,##0", "38": "#,##0", "39": "#,##0.00", "40": "#,##0.00"}
+_CHUNK, _HEAD = 1 << 20, 1 << 17
 _SMALL = 1 << 20
 _VAST = 20_000_000
 
@@ -107,6 +115,29 @@ class Markup:
         if len(zeros) == formulas:  # XlsxWriter stores 0 for every formula
             found.unsaved += zeros
         return found
+
+    @cached_property
+    def _formats(self) -> list[str]:
+        """The number format of each cell style."""
+        if "xl/styles.xml" not in self._archive.namelist():
+            return []
+        styles = ElementTree.fromstring(self._archive.read("xl/styles.xml"))
+        own = {f.get("numFmtId"): f.get("formatCode", "") for f in styles.iterfind("{*}numFmts/*")}
+        numbers = (style.get("numFmtId", "") for style in styles.iterfind("{*}cellXfs/*"))
+        return [own.get(number) or _BUILT_IN.get(number, "") for number in numbers]
+
+    def number_formats(self, sheet: str, header: int) -> dict[int, str]:
+        """By column, the commonest among the first numbers under the header."""
+        if sheet not in self._parts or not any(self._formats):
+            return {}
+        with self._archive.open(self._parts[sheet]) as stream:
+            cells = _STYLED_NUMBER.findall(stream.read(_HEAD))
+        formats = dict(enumerate(self._formats))
+        votes: defaultdict[bytes, Counter[str]] = defaultdict(Counter)
+        for letters, row, style in cells:
+            if int(row) > header + 1:
+                votes[letters][formats.get(int(style or 0), "")] += 1
+        return {_column_number(letters): own.most_common(1)[0][0] for letters, own in votes.items()}
 
     def _chunks(self, sheet: str) -> Iterator[bytes]:
         """The sheet's XML, cut between rows."""

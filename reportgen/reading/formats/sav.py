@@ -22,7 +22,7 @@ from reportgen.reading.values.codes import with_unmatched_codes
 from reportgen.reading.values.column import Context
 from reportgen.reading.values.survey import Survey
 from reportgen.reading.values.text_column import text_variable
-from reportgen.reading.values.variables import read_variable
+from reportgen.reading.values.variables import formatted, read_variable
 from reportgen.request.spec import Spec
 from reportgen.request.wanted import Wanted
 from reportgen.words import quoted
@@ -32,6 +32,8 @@ _WEIGHT_INDEX = slice(76, 80)
 # Both kinds of format store seconds; a date counts them from here.
 _EPOCH = datetime(1582, 10, 14)
 _DATE = re.compile(r"([AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR)[\d.]*")
+# SPSS stores 45% as 45.
+_FORMATS = {"DOLLAR": '"$"#,##0.00', "PCT": '0.0"%"', "MOYR": "mmm yyyy"}
 _DURATION = re.compile(r"[DM]?TIME[\d.]*")
 
 
@@ -74,7 +76,9 @@ def read_sav(
     variables = (
         _variable(requests[i], stored[i], cells.pop(i), about, context) for i in sorted(requests)
     )
-    dataset = Dataset(source, {variable.name: variable for variable in variables}, rows)
+    dataset = Dataset(
+        source, {variable.name: variable for variable in variables}, rows, in_file=header.names
+    )
     return with_unmatched_codes(dataset, header, spec) if is_fitted else dataset
 
 
@@ -129,6 +133,7 @@ def _variable(
             seconds = cells.numbers.tolist()
             cells = cells_of([s if s in declared else _moment(s, bool(is_date)) for s in seconds])
         variable = read_variable(request, Survey(cells, request.missing), context, labels)
+        variable = formatted(variable, _FORMATS.get(form.rstrip("0123456789."), ""))
     text = (
         f'The file declares {per_case(quoted(codes, 5), "some codes")} missing in "{request.name}".'
     )

@@ -1,6 +1,6 @@
 """What the reader needs from a sheet, whatever the file's format."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from mmap import mmap
 from typing import Any, NamedTuple, Protocol
 
@@ -18,12 +18,16 @@ def head_rows(spec: Spec) -> int:
 
 
 class Body(NamedTuple):
-    """The cells under a header, and the positions of its `hidden` and perhaps `shifted` rows."""
+    """The cells under a header, and the positions of its `hidden` and perhaps `shifted` rows.
+
+    `formats` holds the columns' number formats, where the file has them.
+    """
 
     cells: dict[int, Cells]
     notices: list[Notice]
     hidden: Sequence[int] = ()
     shifted: Sequence[int] = ()
+    formats: Mapping[int, str] = {}
 
 
 class Sheet(Protocol):

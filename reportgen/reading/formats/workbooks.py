@@ -200,7 +200,10 @@ class WorkbookSheet:
             text = f"Merged cells count for each row they cover ({row_list(filled)})."
             notices.append(Notice("merged_cells", text, "reading", facts={"rows": filled}))
         hidden = [row - header - 1 for row in scan.hidden if header < row <= header + len(rows)]
-        return Body(cells, notices, hidden)
+        _, markup, data, file = self._book
+        with _explained(file, data):
+            formats = markup.number_formats(self.name, header) if markup else {}
+        return Body(cells, notices, hidden, formats=formats)
 
     def _check_formulas(self, header: int, used: Collection[int]) -> None:
         """A formula needs its value, unless it is in a summary, which would be left out anyway."""

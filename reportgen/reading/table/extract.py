@@ -22,7 +22,7 @@ from reportgen.reading.values.codes import with_unmatched_codes
 from reportgen.reading.values.column import Context
 from reportgen.reading.values.number_column import figures_in
 from reportgen.reading.values.survey import Survey
-from reportgen.reading.values.variables import read_variable
+from reportgen.reading.values.variables import formatted, read_variable
 from reportgen.request.spec import Spec
 from reportgen.request.wanted import Wanted
 from reportgen.words import agree, count, quoted, row_list, sentence
@@ -69,11 +69,12 @@ def read_table(
     skipped = table.skipped()
     dataset = Dataset(
         source._replace(sheet=place.sheet.name, header_row=place.row + 1),
-        {variables[i].name: variables[i] for i in sorted(variables)},
+        {v.name: formatted(v, table.formats.get(i, "")) for i, v in sorted(variables.items())},
         table.rows,
         skipped,
         (*table.notices, *_notices(skipped, totals.names)),
         totals.names,
+        place.header.lettered.names,
     )
     return with_unmatched_codes(dataset, place.header, spec) if is_fitted else dataset
 
@@ -93,7 +94,7 @@ class _Table:
         self._own, others = _own_columns(place, self._used)
         as_typed = [i for i in self._used if self._requests[i].is_as_typed]
         body = sheet.body(place.row, self._used, others, as_typed)
-        self._cells, self.notices, self._hidden, self._shifted = body
+        self._cells, self.notices, self._hidden, self._shifted, self.formats = body
         self.rows: Ints = np.arange(len(self._cells[self._used[0]].numbers)) + self.top
         self._survey()
 

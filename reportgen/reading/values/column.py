@@ -123,7 +123,7 @@ class Column:
         self.notices: list[Notice] = []
         self.question: DataError | None = None
         self.gap_marks: tuple[str, ...] = ()
-        self.is_time = False
+        self.is_time, self.unit = False, ""
 
     def fault(self, code: str, where: Bools | Ints, what: str, *remedies: Remedy) -> DataError:
         """An error that quotes the first of the cells `where`, and goes on to say `what`."""

@@ -15,7 +15,7 @@ from reportgen.reading.arrow import take
 from reportgen.reading.cells import Text
 from reportgen.reading.header import Request
 from reportgen.reading.values.column import Column, Context
-from reportgen.reading.values.numbers import COMMA, POINT, Spelling, digits_of, values_of
+from reportgen.reading.values.numbers import COMMA, FLAG, POINT, Spelling, digits_of, values_of
 from reportgen.reading.values.survey import Kind, Survey, code_numbers
 from reportgen.words import number_text, series
 
@@ -136,6 +136,7 @@ def _check_units(column: Column, parts: list[_Part], values: Floats) -> None:
     unit = max(cells_in, key=lambda unit: cells_in[unit].sum())
     for other in sorted(cells_in.keys() - {unit}):
         column.refuse(cells_in[other], f"not in {unit} as other cells are")
+    column.unit = "" if FLAG.fullmatch(unit) else unit
     if unit == "%":
         # A workbook stores the cell that it shows as 45% as 0.45.
         bare = np.abs(values) > (0 if column.context.separator else 1)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.data.units import is_currency
 from reportgen.reading.arrow import to_numpy
 
 POINT, COMMA = ".", ","
@@ -20,9 +20,7 @@ _BODY = re.compile(r"(?:(?<![^\W\d])[.,])?9(?:[9.,'’\s]*9)?\.?(?:[eE][-+]?9+)?
 _FRACTION = re.compile(r"(?<![\d.,])0([.,])\d")
 _MINUS = "-−–‐‑"
 _SIGNS = str.maketrans("", "", _MINUS + "()")
-_CURRENCIES = re.compile(
-    r"(?:[A-Z]{1,2}\$|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|ZAR|kr\.?|zł|Rs\.?|Kč)"
-)
+_CURRENCY_WORDS = re.compile(r"kr\.?|zł|Rs\.?|Kč")
 _SHORT_UNITS = re.compile(r"°[CF]?|[kmµc]?[gm]|m[lLs]|[lLh]|min|lbs?|ft|[kM]Wh?|m²|m³")
 # What statistical offices put after a figure: provisional, estimated, revised, see a footnote.
 FLAG = re.compile(r"[bcdefnprsuz]{1,3}|[EPR]|[*†‡]+|[(\[][a-zA-Z]{1,2}[)\]]")
@@ -65,8 +63,7 @@ _GRAMMARS = {POINT: _grammar(POINT, COMMA), COMMA: _grammar(COMMA, POINT)}
 
 
 def _is_currency(text: str) -> bool:
-    is_sign = len(text) == 1 and unicodedata.category(text) == "Sc"
-    return is_sign or bool(_CURRENCIES.fullmatch(text))
+    return is_currency(text) or bool(_CURRENCY_WORDS.fullmatch(text))
 
 
 @lru_cache(maxsize=4096)

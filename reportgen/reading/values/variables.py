@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.data.dataset import Variable
+from reportgen.data.units import shows_months, unit_of
 from reportgen.errors import DataError
 from reportgen.reading.header import Request
 from reportgen.reading.values.codes import ask_about_codes
@@ -15,6 +16,21 @@ from reportgen.reading.values.date_column import read_dates
 from reportgen.reading.values.number_column import read_numbers
 from reportgen.reading.values.survey import Kind, Survey
 from reportgen.reading.values.text_column import code_variable, text_variable
+
+
+def formatted(variable: Variable, code: str) -> Variable:
+    """The column, with what its cells' number format says about it."""
+    if not code or variable.kind == "text":
+        return variable
+    if variable.kind == "date" and shows_months(code):
+        days = np.unique(variable.values[~np.isnan(variable.values)])
+        if (np.diff(days) < 28).any():  # the month alone would not tell the dates apart
+            return variable
+        as_text = variable.as_text
+        if as_text and (np.isnan(as_text.values) == np.isnan(variable.values)).all():
+            variable = replace(variable, as_text=None)  # no cell is more than a date
+    unit = variable.unit or (unit_of(code) if variable.kind == "number" else "")
+    return replace(variable, number_format=variable.number_format or code, unit=unit)
 
 
 def read_variable(
@@ -38,6 +54,8 @@ def read_variable(
             fault=column.question,
             is_time=column.is_time,
             gap_marks=column.gap_marks,
+            unit=column.unit,
+            number_format="0.0%" if column.unit == "%" else "",
         )
         has_words = bool(survey.cells.text and survey.where(Kind.WORD).any())
     except DataError as fault:

@@ -36,13 +36,13 @@ _HIGH = SHARE.show(HIGH_CORRELATION)
 
 
 def wording(analysis: LinearAnalysis) -> Wording:
-    overlap, names = analysis.diagnosis.overlap, [slope.term for slope in analysis.slopes]
+    overlap, names = analysis.diagnosis.overlap, [slope.title for slope in analysis.slopes]
     if len(overlap.inflation) == 1:
         return Wording(
             "There is only one predictor.", "With one predictor there is nothing to overlap."
         )
     worst, vif = max(overlap.inflation.items(), key=lambda item: item[1])
-    high = [analysis.term_name(t) for t, own in overlap.inflation.items() if own > VIF_LIMITS[0]]
+    high = [analysis.term_title(t) for t, own in overlap.inflation.items() if own > VIF_LIMITS[0]]
     pairs = [f"{names[i]} with {names[j]} ({r_text(r)})" for i, j, r in overlap.pairs]
     subject = (
         "Taking each factor as one term, the" if len(names) > len(overlap.inflation) else "The"
@@ -53,7 +53,7 @@ def wording(analysis: LinearAnalysis) -> Wording:
         if pairs
         else f"No two predictors correlate beyond {_HIGH}.",
         f"{subject} largest VIF is {STATISTIC.show(vif)} and the smallest tolerance "
-        f"{AMOUNT.show(1 / vif)} ({analysis.term_name(worst)}).",
+        f"{AMOUNT.show(1 / vif)} ({analysis.term_title(worst)}).",
         high[1:] and f"VIF is above {VIF_LIMITS[0]} for {series(high, 6)}.",
         shared and f"A condition index above {CONDITION_LIMIT} involves {shared}.",
     )
@@ -82,7 +82,10 @@ def _advice(analysis: LinearAnalysis, worst: int) -> Message:
     spare = max(tests, key=lambda own: np.nan_to_num(own.test.p, nan=1))
     if spare.test.p < analysis.spec.alpha:
         return advise("overlap_harmless", "Each of them is significant all the same.")
-    remedy = Remedy(f"fit the model without {spare.name}", {"blocks": [("remove", [spare.name])]})
+    remedy = Remedy(
+        f"fit the model without {analysis.titled(spare.name)}",
+        {"blocks": [("remove", [spare.name])]},
+    )
     return advise("overlap", "Predictors that overlap can be combined into one.", remedy)
 
 
@@ -121,7 +124,7 @@ def _collinearity(analysis: LinearAnalysis) -> Table | None:
     ]  # fmt: skip
     largest = final.condition_indices[-1]
     reading = f"The final model's largest condition index is {rounded(largest)}."
-    if entangled := [analysis.slopes[i].term for i in analysis.diagnosis.overlap.entangled]:
+    if entangled := [analysis.slopes[i].title for i in analysis.diagnosis.overlap.entangled]:
         reading += f" Above {CONDITION_LIMIT}, a dimension is shared by {series(entangled)}."
     elif largest > CONDITION_LIMIT:
         reading += (
@@ -138,7 +141,7 @@ def figures(analysis: LinearAnalysis, cloud: Cloud) -> list[Figure]:
         return []
     slopes = final.coefficients[final.constant :]
     at = sorted(sorted(range(final.k), key=lambda i: -(slopes[i].vif or 0))[:MOST_PREDICTORS])
-    names, r = [slopes[i].term for i in at], final.predictor_correlations[np.ix_(at, at)]
+    names, r = [slopes[i].title for i in at], final.predictor_correlations[np.ix_(at, at)]
     r = np.where(np.tri(len(r), k=-1, dtype=bool), r, np.nan)
     numbered = len(names) > 5 or max(map(len, names)) > 18
     across = [(i, str(i + 1) if numbered else name) for i, name in enumerate(names[:-1])]

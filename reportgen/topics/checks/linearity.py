@@ -24,7 +24,7 @@ def wording(analysis: LinearAnalysis) -> Wording:
         at, test = max(found.squares.items(), key=lambda item: item[1].value)
         predictor = analysis.final.predictors[at]
         if test.p * len(found.squares) < alpha or not found.reset:
-            evidence.append(f"Adding the square of {predictor.name}: {p_text(test.p)}.")
+            evidence.append(f"Adding the square of {predictor.title}: {p_text(test.p)}.")
         piece, present = predictor.parts[0][0].piece, analysis.design.model.terms
         base = piece.column if "power" in piece.functions else piece.name
         powers = [f"{base}^{n}" for n in range(2, 12)]
@@ -79,13 +79,13 @@ def figures(analysis: LinearAnalysis, cloud: Cloud) -> list[Figure]:
     response, plain, partial = cases.observed, [], []
     for i in shown:
         (coding, _), *others = columns[i].parts
-        x = Axis(columns[i].name) if others or coding.piece.steps else axis_of(coding)
+        x = Axis(columns[i].title) if others or coding.piece.steps else axis_of(coding)
         plain.append(Panel(cloud.layers(cases.predictor(i), response, labelled=False), x, Axis(y)))
     for i in shown if len(columns) > 1 else ():
         own, adjusted, slope = (values[i] for values in cases.partial_regressions)
         ends = np.array([own.min(), own.max()])
         layers = [*cloud.layers(own, adjusted, labelled=False), Line(ends, ends * slope)]
-        partial.append(Panel(layers, Axis(columns[i].name), Axis("Adjusted response")))
+        partial.append(Panel(layers, Axis(columns[i].title), Axis("Adjusted response")))
     bend = f"Any bend suggests a transform or a squared term.{cloud.caption}{cut}"
     taken_out = (
         "The other predictors are taken out of both axes, so each line's slope is that "

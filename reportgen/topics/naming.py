@@ -1,0 +1,125 @@
+"""Variables, amounts and cases in the user's own words."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from reportgen.data.dataset import Variable
+from reportgen.data.units import is_currency
+from reportgen.document.formats import MINUS, rounded
+from reportgen.document.model import Paragraph, Table
+from reportgen.models.analysis import Analysis
+from reportgen.names import key, tidy
+from reportgen.words import count, singular
+
+_NAMING_KEYS = ("term", "entered", "removed", "dependent")
+_MOST_GLOSSED = 4
+# Values that name their cases, each as an adjective and as a noun.
+_PEOPLE = {
+    **dict.fromkeys(("woman", "women"), ("", "women")),
+    **dict.fromkeys(("man", "men"), ("", "men")),
+    **dict.fromkeys(("girl", "girls"), ("", "girls")),
+    **dict.fromkeys(("boy", "boys"), ("", "boys")),
+    **dict.fromkeys(("female", "females"), ("female", "females")),
+    **dict.fromkeys(("male", "males"), ("male", "males")),
+}
+
+
+def titled(table: Table, titles: Mapping[str, str]) -> Table:
+    """The table with its terms as the reader knows them. In report.json they keep their names."""
+    columns = [
+        replace(column, names=titles)
+        if column.key in _NAMING_KEYS
+        else replace(column, title=titles.get(column.title, column.title))
+        if "[" in column.key or column.key == "observed"
+        else column
+        for column in table.columns
+    ]
+    return replace(table, columns=columns) if titles else table
+
+
+def noun(analysis: Analysis, otherwise: str = "rows") -> str:
+    """What the cases are, in the plural."""
+    return tidy(analysis.spec.cases or "") or otherwise
+
+
+def counted(analysis: Analysis, number: int, otherwise: str = "rows") -> str:
+    """ "39 employees"."""
+    plural = noun(analysis, otherwise)
+    return count(number, singular(plural), plural)
+
+
+def with_unit(number: str, unit: str) -> str:
+    if is_currency(unit):
+        sign = MINUS if number.startswith(MINUS) else ""
+        space = "\xa0" if unit.isalpha() else ""
+        return f"{sign}{unit}{space}{number.removeprefix(MINUS)}"
+    if unit in ("", "%") or unit.startswith("°"):
+        return number + unit
+    return f"{number}\xa0{singular(unit) if number == '1' else unit}"
+
+
+def scale_of(variable: Variable) -> int:
+    """From a stored value to the one that the file shows."""
+    return 100 if variable.is_fraction else 1
+
+
+def amount(variable: Variable, value: float, digits: int = 3) -> str:
+    """A value of the column: "$1,200", "12.5%", "3.20 years" or "Mar 2012"."""
+    if variable.kind != "number" or value in variable.value_labels:
+        return variable.shown(value)
+    return with_unit(_number(value * scale_of(variable), digits, variable.unit), variable.unit)
+
+
+def difference(variable: Variable, value: float, digits: int = 3) -> str:
+    """A difference between two of its values: "$1,200", "3 percentage points" or "7 days"."""
+    unit = difference_unit(variable)
+    return with_unit(_number(value * scale_of(variable), digits, unit), unit)
+
+
+def difference_unit(variable: Variable) -> str:
+    if variable.kind == "date":
+        return "days"
+    return "percentage points" if variable.unit == "%" else variable.unit
+
+
+def _number(value: float, digits: int, unit: str) -> str:
+    """A whole number has no decimals, and money has two if it has any."""
+    if abs(value) < 1e13 and abs(value - round(value)) <= 1e-12 * abs(value):
+        return rounded(round(value), 1) if abs(value) < 10 else f"{value:,.0f}".replace("-", MINUS)
+    if is_currency(unit) and 0.1 <= abs(value) < 99.995:
+        return f"{value:.2f}".replace("-", MINUS)
+    return rounded(value, digits)
+
+
+def axis_title(variable: Variable) -> str:
+    """A fraction is drawn as it is stored, so its axis has no unit."""
+    has_unit = variable.unit and not variable.is_fraction and variable.unit not in variable.title
+    return f"{variable.title} ({variable.unit})" if has_unit else variable.title
+
+
+def response_axis(analysis: Analysis) -> str:
+    response = analysis.design.response
+    return axis_title(response.variable) if response.reversible else response.title
+
+
+def among(analysis: Analysis, variable: Variable, value: float, again: bool = False) -> str:
+    """ "for women", or "where Grade is B"; `again` gives "where it is B"."""
+    text = amount(variable, value)
+    if people := _PEOPLE.get(key(text)):
+        adjective, plural = people[0], noun(analysis, "")
+        return f"for {adjective} {plural}" if adjective and plural else f"for {people[1]}"
+    return f"where {'it' if again else variable.title} is {text}"
+
+
+def long_labels(analysis: Analysis) -> list[Variable]:
+    """The final model's columns whose labels page one spells out."""
+    codings = (analysis.design.response, *analysis.codings.values())
+    variables = {coding.variable.name: coding.variable for coding in codings}
+    return [v for v in variables.values() if v.label and v.goes_by_name][:_MOST_GLOSSED]
+
+
+def glossary(analysis: Analysis) -> Paragraph:
+    said = (f"{v.name} stands for “{v.label.rstrip('.')}”." for v in long_labels(analysis))
+    return Paragraph(" ".join(said), "small")
