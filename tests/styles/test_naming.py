@@ -132,7 +132,7 @@ def test_amounts(unit, code, value, as_value, as_difference):
     assert shown == [as_value, as_difference]
 
 
-@pytest.mark.parametrize(("rare", "is_warning"), [("A few", True), ("zed", False)])
+@pytest.mark.parametrize(("rare", "is_warning"), [("1st", True), ("zed", False)])
 def test_a_rare_level_is_pointed_out_and_above_all_a_rare_reference(rare, is_warning):
     frame = survey().rename(columns={"v9": "y"})
     frame.loc[:1, "grp"] = rare
