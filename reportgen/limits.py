@@ -34,5 +34,8 @@ RESAMPLED_CELLS = Limit(
     "cells (resamples times rows times coefficients)",
     "Use fewer resamples, or HC3.",
 )
+EXPRESSION_LENGTH = Limit(20_000, "characters", "Compute it in parts.")
+EXPRESSION_DEPTH = Limit(120, "levels of nesting", "Compute it in parts, or use sum(a, b, ...).")
+COMPUTED_CELLS = Limit(400_000_000, "cells (rows times steps)", "Compute fewer columns.")
 LISTED_VALUES = Limit(100_000_000, "values", "Leave out --all-cases, or pick rows with --where.")
 WORKBOOK_ROWS = Limit(1_048_000, "rows", "Excel holds no more. Leave xlsx out of --formats.")

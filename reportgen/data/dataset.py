@@ -13,6 +13,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.data.serial import date_text, month_text
 from reportgen.data.units import scales_by_100, shows_months
 from reportgen.errors import DataError
+from reportgen.expression import Call, Node
 from reportgen.messages import Notice
 from reportgen.names import Names, tidy
 from reportgen.words import number_text
@@ -24,6 +25,22 @@ class LeftOut(NamedTuple):
     code: str
     reason: str
     rows: Ints
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Origin:
+    """How a column was computed. Each name in `expression` is a key of `inputs`.
+
+    Those are the columns as they stood then, in all the file's `rows`. `learnt` holds the mean of a
+    center, the mean and SD of a z, and for a lag or a diff the position that each row looks back to
+    (-1 for none). A column that the user has not named is an expression inside a term.
+    """
+
+    expression: Node
+    inputs: dict[str, Variable]
+    learnt: dict[Call, Any]
+    rows: Ints
+    is_named: bool = True
 
 
 @dataclass(frozen=True)
@@ -52,6 +69,7 @@ class Variable:
     number_format: str = ""
     # Set where the label is too long to repeat, or another column has the same one.
     goes_by_name: bool = False
+    origin: Origin | None = None
 
     @property
     def title(self) -> str:
@@ -95,6 +113,27 @@ class Variable:
         return [source.shown(value) for value in source.values[positions]]
 
 
+def lineage(variables: Iterable[Variable]) -> list[Variable]:
+    """These columns and all that they were computed from, each after its own inputs."""
+    found: dict[int, Variable] = {}
+    waiting = [(variable, False) for variable in variables][::-1]
+    while waiting:
+        variable, is_ready = waiting.pop()
+        if (identity := id(variable.origin or variable)) in found:
+            continue
+        if is_ready or not variable.origin:
+            found[identity] = variable
+        else:
+            inputs = reversed(variable.origin.inputs.values())
+            waiting += [(variable, True), *((part, False) for part in inputs)]
+    return list(found.values())
+
+
+def sources(*variables: Variable) -> list[Variable]:
+    """The file's columns behind these."""
+    return [variable for variable in lineage(variables) if not variable.origin]
+
+
 class Source(NamedTuple):
     name: str
     sha256: str = ""
@@ -108,6 +147,7 @@ class Dataset:
 
     `summary_names` are the texts that stood in the totals among those, such as "World".
     `in_file` names all the table's columns, read or not.
+    Steps that prepare the data may leave some rows `excluded`, and put the rows in another `order`.
     """
 
     source: Source
@@ -117,6 +157,8 @@ class Dataset:
     notices: tuple[Notice, ...] = ()
     summary_names: tuple[str, ...] = ()
     in_file: Sequence[str] = ()
+    excluded: tuple[LeftOut, ...] = ()
+    order: Variable | None = None
 
     @cached_property
     def names(self) -> Names:

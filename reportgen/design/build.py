@@ -247,9 +247,9 @@ def _check_size(name: str, values: Any, weights: tuple[float, float]) -> None:
 
 def run_order(dataset: Dataset, column: str | None, positions: Ints) -> tuple[Ints | None, Ints]:
     """The permutation that puts `positions` in run order, and the rows with no place in it."""
-    if not column:
+    variable = dataset[column].sound() if column else dataset.order
+    if not variable:
         return None, positions[:0]
-    variable = dataset[column].sound()
     values = sort_values(variable, pick(variable.values, positions))
     return np.argsort(values, kind="stable"), dataset.rows[positions[np.isnan(values)]]
 

@@ -91,7 +91,7 @@ def without_names(dataset: Dataset, spec: Spec) -> Spec:
     """
     kept, dropped = [], set(spec.drop_rows)
     for text in (*spec.where, *spec.fit_where):
-        ledger = Ledger(dataset)
+        ledger = Ledger(replace(dataset, excluded=()))
         failing = dataset.rows[ledger.apply(dataset, text, spec, "where", "")]
         condition = parse_condition(text, dataset.names.find)
         is_name = condition.operator == "!=" and condition.column in dataset.found(spec.id)

@@ -28,6 +28,8 @@ class Ledger:
         self.rows = dataset.rows
         self.kept = np.ones(len(dataset.rows), bool)
         self.left_out = list(dataset.skipped)
+        for code, reason, rows in dataset.excluded:
+            self.drop(np.isin(self.rows, rows), code, reason)
 
     def drop(self, rows: Bools, code: str, reason: str) -> Bools:
         """Leave `rows` out, and return those of them that were still in."""
@@ -149,5 +151,11 @@ def subset(dataset: Dataset, positions: Ints) -> Dataset:
 
     variables = {name: part(variable) for name, variable in dataset.variables.items()}
     return replace(
-        dataset, variables=variables, rows=dataset.rows[positions], skipped=(), notices=()
+        dataset,
+        variables=variables,
+        rows=dataset.rows[positions],
+        skipped=(),
+        notices=(),
+        excluded=(),
+        order=dataset.order and part(dataset.order),
     )

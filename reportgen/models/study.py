@@ -11,7 +11,7 @@ import numpy as np
 
 from reportgen import limits
 from reportgen.arrays import Ints
-from reportgen.data.dataset import Dataset, LeftOut, Variable
+from reportgen.data.dataset import Dataset, LeftOut, Variable, lineage
 from reportgen.design.build import build_design, filtered
 from reportgen.design.coding import usable
 from reportgen.design.confidential import FEWEST_CASES, exposure, without_names
@@ -25,6 +25,7 @@ from reportgen.models.analysis import EVERY_CASE_UP_TO
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.new_rows import NewData, point_label
 from reportgen.names import tidy
+from reportgen.prepare.stage import check_steps, prepare
 from reportgen.progress import announce
 from reportgen.reading.source import read
 from reportgen.request.conditions import parse_condition
@@ -58,7 +59,7 @@ class Study:
     `specs` repeat the study. They are those given, unless one would have named a confidential case.
     """
 
-    specs: Sequence[Spec]
+    specs: list[Spec]
     dataset: Dataset
     notices: list[Notice]
     analyses: list[LinearAnalysis] = field(default_factory=list)
@@ -84,28 +85,28 @@ def run_study(specs: Sequence[Spec], data: Any = None) -> Study:
             'No data file is named. Add --data FILE, or data = "FILE" in the file.',
             option="data",
         )
+    for spec in specs:
+        check_steps(spec)
     announce("Reading the data")
     dataset = read(specs[0].data if data is None else data, wanted_by(specs), specs[0])
-    notices, given = list(dataset.notices), specs
-    specs = [without_names(dataset, spec) if spec.no_data else spec for spec in given]
-    if any(old.where != new.where for old, new in zip(given, specs, strict=True)):
-        text = "A condition that picked out particular cases was replaced by their row numbers."
-        notices.append(Notice("condition_replaced", text, "rows", facts={"option": "where"}))
-    study = Study(specs, dataset, notices)
+    study = Study([], dataset, list(dataset.notices))
     read_as: list[Variable] = []
     for number, spec in enumerate(specs, 1):
         announce("Analysing")
-        if len(specs) == 1:
-            read_as += _run_spec(study, spec)
-            continue
-        name = spec.name or f"Analysis {number}"
+        name = spec.name or (f"Analysis {number}" if specs[1:] else spec.name)
         try:
-            read_as += _run_spec(study, replace(spec, name=name))
+            prepared = named(prepare(dataset, spec), spec)
+            study.specs.append(without_names(prepared, spec) if spec.no_data else spec)
+            read_as += _run_spec(study, prepared, replace(study.specs[-1], name=name))
         except Cancelled:
             raise
         except ReportgenError as error:
-            raise error.at(f"{name}: ") from None
-    study.notices.extend(dict.fromkeys(n for variable in read_as for n in variable.notices))
+            raise error.at(f"{name}: " if specs[1:] else "") from None
+    if any(old.where != new.where for old, new in zip(specs, study.specs, strict=True)):
+        text = "A condition that picked out particular cases was replaced by their row numbers."
+        notice = Notice("condition_replaced", text, "rows", facts={"option": "where"})
+        study.notices.insert(len(dataset.notices), notice)
+    study.notices.extend(dict.fromkeys(n for own in lineage(read_as) for n in own.notices))
     _name_analyses(study)
     _settle_listing(study)
     return study
@@ -138,9 +139,8 @@ def _settle_listing(study: Study) -> None:
         analysis.lists_every_case = is_asked or rows <= EVERY_CASE_UP_TO
 
 
-def _run_spec(study: Study, spec: Spec) -> list[Variable]:
+def _run_spec(study: Study, dataset: Dataset, spec: Spec) -> list[Variable]:
     """Add the specification's analyses to the study, and return the columns that they use."""
-    dataset = named(study.dataset, spec)
     model = model_of(dataset, spec)
     if spec.drop_rows and len(absent := np.setdiff1d(spec.drop_rows, dataset.rows)):
         raise RequestError(

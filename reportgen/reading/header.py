@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from reportgen import limits
@@ -139,12 +140,13 @@ def repeated_name(file: str, header: Header, choices: Sequence[Sequence[int]]) -
 def unknown_columns(file: str, header: Header, wanted: Wanted) -> DataError:
     first, *others = header.lacks(wanted)
     names = header.lettered.names
-    text = f'{file} has no column "{first}".{nearest(first, names)}'
+    text = f'{file} has no column "{first}".'
+    text = wanted.place_of(first) + text + nearest(first, chain(names, *wanted.computed))
     if others:
         text += f" Nor has it {quoted(others, joint='or')}."
-    if re.search(r"[()^*:+/]", first):
+    if re.search(r"[()^*:+/]", first) and not wanted.place_of(first):
         text += " A term is a column, log(a), log10(a), sqrt(a), center(a), factor(a), a^2, a:b "
-        text += "or a*b."
+        text += 'or a*b. For other arithmetic, add --compute "NAME = EXPRESSION".'
     if listed := quoted([name[:60] for name in names if name], 20):
         text += f" Its columns are {listed}."
     return DataError("no_such_column", text, file=file, column=first)

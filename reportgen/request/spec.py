@@ -83,6 +83,8 @@ class Spec:
     y: str = _option("", "model", "text", "TERM", "the response (dependent variable)", short="-y")
     blocks: tuple[Block, ...] = _option((), "model", "blocks", "TERM",
         "the predictors, in blocks that are run in order")
+    compute: tuple[str, ...] = _option((), "model", "texts", '"NAME = EXPRESSION"',
+        'make a column, such as "Weekly = Sales / Weeks"; may be repeated')
     name: str | None = _option(None, "model", "text", "TEXT", "a name for this analysis")
     id: tuple[str, ...] = _option((), "model", "columns", "COLUMN",
         "the columns that name each row")
@@ -165,6 +167,11 @@ class Spec:
     no_data: bool = _option(False, "output", "flag", "",
         "leave out every per-case value, for confidential data")
     # fmt: on
+
+    @property
+    def terms(self) -> list[str]:
+        """As typed, the response first."""
+        return [self.y, *(term for block in self.blocks for term in block.terms)]
 
     @property
     def stepped(self) -> bool:

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from reportgen.errors import RequestError
+from reportgen.expression import Call, Name, Node, names_in, renamed, written
+from reportgen.request import expressions
+from reportgen.request.expressions import parse_expression, spelling
 from reportgen.words import number_text
 
 # Gives the column that a piece of text names, or None.
 Finder = Callable[[str], str | None]
 
 FUNCTIONS = ("log", "log10", "sqrt", "center", "factor")
-_SPELLINGS = {"ln": "log", "centre": "center"}
+# With any other function of an expression, a term is a computed column.
+_COMPUTING = {*expressions.FUNCTIONS} - {*FUNCTIONS}
+_SIGNS = re.compile(r"[-+*/^(\[<>=−×÷]")
 _CALL = re.compile(r"(\w+)\s*\((.*)\)", re.DOTALL)
 _EXPONENT = r"[-+]?(?:[0-9]{1,9}+(?:\.[0-9]*+)?|\.[0-9]++)"
 _POWER = re.compile(
@@ -32,10 +37,18 @@ class Step(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """One column, with the transforms applied to it from the inside out."""
+    """One column, with the transforms applied to it from the inside out.
+
+    With an `expression`, the column has yet to be computed.
+    """
 
     column: str
     steps: tuple[Step, ...] = ()
+    expression: Node | None = None
+
+    @property
+    def sources(self) -> list[str]:
+        return names_in(self.expression) if self.expression else [self.column]
 
     @property
     def name(self) -> str:
@@ -64,6 +77,11 @@ class Term(NamedTuple):
         return list(dict.fromkeys(piece.column for piece in self.pieces))
 
     @property
+    def sources(self) -> list[str]:
+        """The columns that must exist for the term to be computed."""
+        return list(dict.fromkeys(name for piece in self.pieces for name in piece.sources))
+
+    @property
     def identity(self) -> tuple[Piece, ...]:
         """The same for a:b and b:a."""
         return tuple(sorted(self.pieces))
@@ -80,10 +98,27 @@ def parse(text: str, find: Finder) -> list[Term] | None:
         if (power := _POWER.fullmatch(text)) and (inner := piece(power["base"])):
             return _extend(inner, Step("power", float(power["exponent"])))
         if call := _CALL.fullmatch(text):
-            function = _SPELLINGS.get(call[1].lower(), call[1].lower())
+            function = spelling(call[1])
             if function in FUNCTIONS and (inner := piece(call[2])):
                 return _extend(inner, Step(function))
+            if function in _COMPUTING and (column := find(call[2].strip())) is not None:
+                return computed(Call(function, (Name(column),)))
+            if function in _COMPUTING and (node := _call(text, function)):
+                return computed(node)
+            if function in FUNCTIONS and _SIGNS.search(call[2]) and (node := _call(text, function)):
+                inner = computed(node.arguments[0]) if len(node.arguments) == 1 else None
+                return inner and _extend(inner, Step(function))
         return piece(text[1:-1]) if text[:1] + text[-1:] == "()" else None
+
+    def computed(node: Node) -> Piece | None:
+        found = {name: find(name) for name in names_in(node)}
+        if not found or None in found.values():
+            return None
+        node = renamed(node, lambda name: found[name] or name)
+        if isinstance(node, Name):
+            return Piece(node.name)
+        name = written(node, _plainly, space="")
+        return Piece(column) if (column := find(name)) is not None else Piece(name, (), node)
 
     @cache
     def terms(text: str, operators: str) -> tuple[Term, ...]:
@@ -113,18 +148,41 @@ def _extend(inner: Piece, step: Step) -> Piece | None:
     """factor() stands alone: levels cannot be transformed, nor transforms made levels."""
     if "factor" in inner.functions or (step.function == "factor" and inner.steps):
         return None
-    return Piece(inner.column, (*inner.steps, step))
+    return inner._replace(steps=(*inner.steps, step))
+
+
+def _call(text: str, function: str) -> Call | None:
+    """`text` as one call of `function`, if that is what it is."""
+    try:
+        node = parse_expression(text)
+    except RequestError:
+        return None
+    is_call = isinstance(node, Call) and node.function == function
+    return node if isinstance(node, Call) and is_call else None
+
+
+def _plainly(name: str) -> str:
+    """In a term's name, only a column that holds signs needs its brackets."""
+    return name if re.fullmatch(r"[^\W\d][\w. ]*", name) else f"[{name}]"
+
+
+def expressions_in(text: str, find: Finder) -> dict[str, Node]:
+    """The columns that a term needs computed, by their names."""
+    pieces = (piece for term in parse(text, find) or () for piece in term.pieces)
+    return {piece.column: piece.expression for piece in pieces if piece.expression}
 
 
 def unknown_part(text: str, find: Finder) -> str:
     """The part of an unparsed term that is most likely a misspelt column."""
     if sum(map(text.count, "*:^(")) <= _MOST_OPERATORS:
-        for term in parse(text, lambda part: find(part) or _bare(part)) or []:
-            for column in term.columns:
-                if find(column) is None:
-                    return column
+        # At first, a sign is taken for arithmetic; failing that, for a part of the name.
+        for signs in (r"[-+/,<>=\[*:^()]", r"[*:^()]"):
+            for term in parse(text, partial(_bare, find, signs)) or []:
+                for column in term.sources:
+                    if find(column) is None:
+                        return column
     return text
 
 
-def _bare(text: str) -> str | None:
-    return text if text and not re.search(r"[*:^()]", text) else None
+def _bare(find: Finder, signs: str, text: str) -> str | None:
+    return find(text) or (text if text and not re.search(signs, text) else None)

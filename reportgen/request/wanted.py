@@ -2,10 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
+from reportgen.expression import Assign, Name, expressions_of, walk
+from reportgen.names import Names, key
 from reportgen.request.conditions import parse_condition
+from reportgen.request.expressions import parse_step, pointer
 from reportgen.request.spec import Spec
-from reportgen.request.terms import Finder, parse, unknown_part
+from reportgen.request.terms import Finder, Term, parse, unknown_part
+
+
+class Mention(NamedTuple):
+    """A file's column, where the text of a `step` first names it."""
+
+    name: str
+    step: str
+    place: tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -21,10 +34,38 @@ class Wanted:
     # What every analysis leaves out, so that the reader need not ask about it.
     filters: tuple[str, ...] = ()
     dropped: tuple[int, ...] = ()
+    # What the steps read from the file, and the columns that they make for each of `terms`.
+    mentions: tuple[Mention, ...] = ()
+    computed: tuple[tuple[str, ...], ...] = ()
+
+    @cached_property
+    def _made(self) -> dict[str, Names]:
+        return dict(zip(self.terms, map(Names, self.computed), strict=False))
+
+    @property
+    def first(self) -> str | None:
+        """A term or a name, of which some part must be in the file."""
+        names = (*(mention.name for mention in self.mentions), *self.terms, *self.columns)
+        return next(iter(names), None)
+
+    def place_of(self, name: str) -> str:
+        """The start of a message about a column that a step names."""
+        return next((pointer(m.step, m.place) for m in self.mentions if m.name == name), "")
+
+    def _read(self, text: str, find: Finder) -> tuple[list[Term], list[str]]:
+        """The terms that `text` stands for, and the names that it needs from the file."""
+        made = self._made.get(text) or Names([])
+
+        def either(name: str) -> str | None:
+            return made.find(name) or find(name)
+
+        terms = parse(text, either) or []
+        names = [name for term in terms for name in term.sources]
+        return terms, [n for n in names or [unknown_part(text, either)] if not made.find(n)]
 
     def codes(self, find: Finder) -> list[str]:
         """The columns whose numbers name groups or levels, so that 1.1 is not 1.10."""
-        terms = (term for text in self.terms for term in parse(text, find) or ())
+        terms = (term for text in self.terms for term in self._read(text, find)[0])
         pieces = (piece for term in terms for piece in term.pieces)
         return [*self.groups, *(piece.column for piece in pieces if "factor" in piece.functions)]
 
@@ -32,35 +73,62 @@ class Wanted:
         """The names, as typed, that `find` knows, and those that it does not."""
         names = list(self.columns)
         names += [parse_condition(text, find).column for text in self.conditions]
-        in_terms: list[str] = []
-        for text in self.terms:
-            terms = parse(text, find)
-            if terms is None:
-                in_terms.append(unknown_part(text, find))
-            else:
-                in_terms += [column for term in terms for column in term.columns]
-        names = list(dict.fromkeys(in_terms + names))
+        response, *others = [self._read(text, find)[1] for text in self.terms] or [[]]
+        in_steps = [mention.name for mention in self.mentions]
+        in_terms = [name for own in others for name in own]
+        names = list(dict.fromkeys([*response, *in_steps, *in_terms, *names]))
         known = [name for name in names if find(name) is not None]
         return known, [name for name in names if name not in known]
 
 
+def _steps_of(spec: Spec) -> tuple[list[Mention], Names]:
+    """What the steps read from the file, and the columns that they make."""
+    mentions, made = dict[str, Mention](), dict[str, str]()
+    for text in spec.compute:
+        step = parse_step(text)
+        for node in walk(*expressions_of(step)):
+            if isinstance(node, Name) and key(node.name) not in made:
+                mentions.setdefault(node.name, Mention(node.name, text, node.place))
+        if isinstance(step, Assign):
+            made.setdefault(key(step.name), step.name)
+    return list(mentions.values()), Names(list(made.values()))
+
+
 def wanted_by(specs: Sequence[Spec]) -> Wanted:
-    terms = [spec.y for spec in specs]
-    terms += [term for spec in specs for block in spec.blocks for term in block.terms]
+    mentions, made = zip(*map(_steps_of, specs), strict=True)
+    terms: dict[str, list[str]] = {spec.y: made[at].names for at, spec in enumerate(specs)}
+    for spec, own in zip(specs, made, strict=True):
+        for term in spec.terms:
+            terms[term] = list(filter(own.find, terms.get(term, own.names)))
+    tests = [
+        [
+            text
+            for text in spec.where + spec.fit_where
+            if not own.find(parse_condition(text, own.find).column)
+        ]
+        for spec, own in zip(specs, made, strict=True)
+    ]
     named = [
         (*spec.id, spec.order, spec.by, spec.weights, spec.cluster, *spec.complete)
         for spec in specs
     ]
     return Wanted(
-        terms=tuple(dict.fromkeys(terms)),
-        columns=tuple(name for names in named for name in names if name),
-        conditions=tuple(text for spec in specs for text in spec.where + spec.fit_where),
+        terms=tuple(terms),
+        mentions=tuple({m.name: m for own in mentions for m in own}.values()),
+        computed=tuple(map(tuple, terms.values())),
+        columns=tuple(
+            name
+            for names, own in zip(named, made, strict=True)
+            for name in names
+            if name and not own.find(name)
+        ),
+        conditions=tuple(text for own in tests for text in own),
         verbatim=tuple(name for spec in specs for name in spec.id),
         groups=tuple(name for spec in specs for name in (spec.by, spec.cluster) if name),
         everything=any(
             not block.terms and block.method != "remove" for spec in specs for block in spec.blocks
         )
         or any(not spec.blocks[0].terms for spec in specs),
-        filters=tuple(text for text in specs[0].where if all(text in s.where for s in specs)),
+        filters=tuple(text for text in tests[0] if all(text in s.where for s in specs)),
         dropped=tuple(sorted(set.intersection(*(set(spec.drop_rows) for spec in specs)))),
     )

@@ -110,8 +110,9 @@ def case_names(analysis: Analysis, cases: Ints, most: int = 4) -> str:
 
 
 def run_order(analysis: Analysis) -> str:
-    order = analysis.spec.order
-    return f"the order of {analysis.design.dataset[order].title}" if order else "the file's order"
+    dataset, typed = analysis.design.dataset, analysis.spec.order
+    order = dataset[typed] if typed else dataset.order
+    return f"the order of {order.title}" if order else "the file's order"
 
 
 def stepping_caveat(analysis: Analysis) -> str:

@@ -3,7 +3,7 @@ import pytest
 from reportgen.errors import RequestError
 from reportgen.names import Names
 from reportgen.request.spec import make_spec
-from reportgen.request.terms import parse, unknown_part
+from reportgen.request.terms import Piece, parse, unknown_part
 from reportgen.request.wanted import wanted_by
 
 find = Names([*"abcdefgh", "Ad spend", "log(z)", "Cost (EUR)", "in:out", "m^2"]).find
@@ -35,7 +35,7 @@ def test_crossing_three_columns_gives_every_product_lowest_order_first():
 
 @pytest.mark.parametrize("column", ["log(z)", "in:out", "m^2"])
 def test_a_column_name_wins_even_inside_a_term(column):
-    assert parse(column, find)[0].pieces == ((column, ()),)
+    assert parse(column, find)[0].pieces == (Piece(column),)
     assert parse(f"sqrt({column}):a", find)[0].columns == [column, "a"]
 
 
@@ -46,8 +46,8 @@ def test_a_product_is_the_same_in_either_order():
 @pytest.mark.parametrize(
     "text",
     [
-        *("", "a+b", "a:", "exp(a)", "log(a", "a^b", "a^(2", "a^2)", "a^" + "9" * 400),
-        *("log(factor(a))", "factor(log(a))", "__import__('os')"),
+        *("", "a+b", "a:", "cos(a)", "log(a", "a^b", "a^(2", "a^2)", "a^" + "9" * 400),
+        *("log(factor(a))", "__import__('os')"),
     ],
 )
 def test_anything_else_is_no_term(text):
@@ -60,7 +60,7 @@ def test_crossing_too_many_columns_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("text", "part"), [("log(pirce)", "pirce"), ("a*pirce^2", "pirce"), ("exp(a)", "exp(a)")]
+    ("text", "part"), [("log(pirce)", "pirce"), ("a*pirce^2", "pirce"), ("cos(a)", "cos(a)")]
 )
 def test_the_misspelt_part_of_a_term_is_singled_out(text, part):
     assert unknown_part(text, find) == part

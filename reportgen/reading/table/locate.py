@@ -105,9 +105,9 @@ def _figures_under(place: Place) -> int:
 
 def _may_hold(row: Sequence[Any], wanted: Wanted) -> bool:
     """A quick test on the first name alone, which spares most rows the full one."""
-    if not (first := wanted.terms or wanted.columns):
+    if (first := wanted.first) is None:
         return True
-    parts = _possible_columns(first[0])
+    parts = _possible_columns(first)
     if set(map(type, row)) <= {float, int} and all(map(_LETTER.search, parts)):
         return False
     joined = key("|".join(map(cell_text, row)))

@@ -1,0 +1,1 @@
+"""Computing columns, keeping rows and sorting them, between reading and design."""

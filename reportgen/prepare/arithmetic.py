@@ -1,0 +1,127 @@
+"""The operators and functions that work on numbers, row by row. A gap in gives a gap out."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.data.dataset import Variable
+from reportgen.prepare.evaluate import Function, Use, number
+from reportgen.words import number_text
+
+_TOO_LARGE = "the result is too large for a computer to hold"
+_FIRST_DAY, _LAST_DAY = -693_593, 2_958_465  # of the years 1 and 9999
+
+
+def checked(use: Use, values: Floats, why: str = _TOO_LARGE) -> Floats:
+    """`values`, with a gap wherever an argument has one, and refused where they are not finite."""
+    if not (wrong := ~np.isfinite(values)).any():
+        return values
+    at = np.flatnonzero(wrong)
+    wrong[at] = ~np.any([np.isnan(use.numbers(i)[at]) for i in range(use.count)], axis=0)
+    use.refuse(wrong, why)
+    values[at] = np.nan
+    return values
+
+
+def _plain(formula: Callable[..., Any], why: str = _TOO_LARGE) -> Callable[[Use], Variable]:
+    def run(use: Use) -> Variable:
+        return number(checked(use, formula(*map(use.numbers, range(use.count))), why))
+
+    return run
+
+
+def _dated(use: Use, values: Floats, is_date: bool) -> Variable:
+    values = checked(use, values)
+    if not is_date:
+        return number(values)
+    use.refuse(wrong := (values < _FIRST_DAY) | (values > _LAST_DAY), "there is no such date")
+    is_time = all(v.is_time for v in map(use.argument, range(use.count)) if v.kind == "date")
+    return Variable("", "date", np.where(wrong, np.nan, values), is_time=is_time)
+
+
+def _dates(use: Use) -> list[bool]:
+    return [use.argument(i).kind == "date" for i in range(use.count)]
+
+
+def _add(use: Use) -> Variable:
+    """Days may be added to a date, and so may a time of day."""
+    total = use.numbers(0) + use.numbers(1)
+    days = [v for v in map(use.argument, (0, 1)) if v.kind == "date" and not v.is_time]
+    return _dated(use, total, len(days) == 1)
+
+
+def _subtract(use: Use) -> Variable:
+    """One date less another is a number of days."""
+    if use.count == 1:
+        return number(-use.numbers(0))
+    return _dated(use, use.numbers(0) - use.numbers(1), _dates(use) == [True, False])
+
+
+def _divide(use: Use) -> Variable:
+    above, below = use.numbers(0), use.numbers(1)
+    why = "it divides by zero" if (below == 0).any() else _TOO_LARGE
+    return number(checked(use, above / below, why))
+
+
+def _power(base: Floats, exponent: Floats) -> Floats:
+    """To numpy, a gap to the power of 0 is 1."""
+    return base**exponent + 0 * base * exponent
+
+
+def _round(values: Floats, digits: Any = 0.0) -> Floats:
+    """Halves go away from zero, as in Excel, for which 1.005 is also a half."""
+    size, back = 10.0 ** np.trunc(digits), 10.0 ** -np.trunc(digits)
+    scaled = np.abs(values) * size
+    whole = np.copysign(np.floor(scaled + 0.5 + np.minimum(scaled * 2**-51, 0.01)), values) + 0.0
+    return np.where(scaled >= 2**52, values, np.where(size >= 1, whole / size, whole * back))
+
+
+def _extreme(choose: np.ufunc) -> Callable[[Use], Variable]:
+    def run(use: Use) -> Variable:
+        values = reduce(choose, map(use.numbers, range(use.count)))
+        return _dated(use, np.array(values), all(_dates(use)))
+
+    return run
+
+
+def _reverse(use: Use) -> Variable:
+    values, low, high = use.numbers(0), use.constant(1), use.constant(2)
+    if low >= high:
+        raise use.mistake("The lowest answer comes first, as in reverse(q2, 1, 5).", 1)
+    outside = (values < low) | (values > high)
+    if (outside & use.active).any():
+        found = number_text(values[outside & use.active][0])
+        ends = f"{number_text(low)} to {number_text(high)}"
+        use.refuse(outside, f"{use.call.arguments[0]} is outside {ends} (the first is {found})")
+    return number(checked(use, low + high - values) + np.where(outside, np.nan, 0))
+
+
+_LOG = "a logarithm needs a value above zero"
+FUNCTIONS = {
+    "+": Function("a + b", 2, 2, _add),
+    "-": Function("a - b", 1, 2, _subtract),
+    "*": Function("a * b", 2, 2, _plain(np.multiply)),
+    "/": Function("a / b", 2, 2, _divide),
+    "^": Function("a^b", 2, 2, _plain(_power, "that power has no finite value")),
+    "abs": Function("abs(a)", 1, 1, _plain(np.abs)),
+    "round": Function("round(a) or round(a, digits)", 1, 2, _plain(_round)),
+    "int": Function("int(a)", 1, 1, _plain(np.floor)),
+    "mod": Function("mod(a, divisor)", 2, 2, _plain(np.mod, "it divides by zero")),
+    "sqrt": Function("sqrt(a)", 1, 1, _plain(np.sqrt, "a square root needs zero or more")),
+    "exp": Function("exp(a)", 1, 1, _plain(np.exp)),
+    "log": Function("log(a), which is the natural logarithm", 1, 1, _plain(np.log, _LOG)),
+    "log10": Function("log10(a)", 1, 1, _plain(np.log10, _LOG)),
+    "min": Function("min(a, b, ...), which works row by row", 2, math.inf, _extreme(np.minimum)),
+    "max": Function("max(a, b, ...), which works row by row", 2, math.inf, _extreme(np.maximum)),
+    "sum": Function("sum(a, b, ...), which works row by row", 2, math.inf,
+                    _plain(lambda *parts: sum(parts))),
+    "mean": Function("mean(a, b, ...), which works row by row; or center(a)", 2, math.inf,
+                     _plain(lambda *parts: sum(parts) / len(parts))),
+    "reverse": Function("reverse(a, low, high)", 3, 3, _reverse),
+}  # fmt: skip

@@ -1,0 +1,63 @@
+"""The parts of a date."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from reportgen.data.dataset import Variable
+from reportgen.data.serial import SECONDS_A_DAY, UNIX_EPOCH
+from reportgen.prepare.evaluate import Function, Use, number, text
+from reportgen.reading.values.dates import MONTHS, WEEKDAYS
+
+
+def _part(find: Callable[[Any], Any], names: Sequence[str] = ()) -> Callable[[Use], Variable]:
+    """`find` takes numpy's days, and gives a number or a position in `names`."""
+
+    def run(use: Use) -> Variable:
+        dates = use.argument(0)
+        gaps = np.isnan(dates.values)
+        if (dates.kind != "date" or dates.is_time) and not gaps.all():
+            holds = "times" if dates.is_time else {"number": "numbers"}.get(dates.kind, "text")
+            what = f"Dates are needed here, but {use.call.arguments[0]} holds {holds}."
+            raise use.mistake(f"{what} To make one, write date(year, month, day).", 0)
+        serials = np.floor(np.where(gaps, 0, dates.values) + 0.5 / SECONDS_A_DAY) - UNIX_EPOCH
+        values = np.where(gaps, np.nan, find(serials.astype(np.int64).astype("datetime64[D]")))
+        return text(names, values) if names else number(values)
+
+    return run
+
+
+def _months(days: Any) -> Any:
+    """Since January 1970."""
+    return days.astype("datetime64[M]").astype(np.int64)
+
+
+def _day(days: Any) -> Any:
+    return (days - days.astype("datetime64[M]")).astype(np.int64) + 1
+
+
+def _date(use: Use) -> Variable:
+    year, month, day = parts = np.array([use.numbers(i) for i in range(3)])
+    exists = (parts % 1 == 0).all(axis=0) & (parts >= 1).all(axis=0)
+    exists &= (year < 9999) & (month <= 12) & (day <= 31)
+    months = np.where(exists, (year - 1970) * 12 + month - 1, 0).astype(np.int64)
+    days = months.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+    days += np.where(exists, day - 1, 0).astype(np.int64)
+    exists &= _months(days.astype("datetime64[D]")) == months
+    use.refuse(~exists & ~np.isnan(parts).any(axis=0), "there is no such date")
+    return Variable("", "date", np.where(exists, days + UNIX_EPOCH, np.nan))
+
+
+_QUARTERS = ("Q1", "Q2", "Q3", "Q4")
+_MONTHS, _WEEKDAYS = ([name[:3].title() for name in names] for names in (MONTHS, WEEKDAYS))
+FUNCTIONS = {
+    "year": Function("year(date)", 1, 1, _part(lambda days: _months(days) // 12 + 1970)),
+    "quarter": Function("quarter(date)", 1, 1, _part(lambda d: _months(d) % 12 // 3, _QUARTERS)),
+    "month": Function("month(date)", 1, 1, _part(lambda days: _months(days) % 12, _MONTHS)),
+    "day": Function("day(date)", 1, 1, _part(_day)),
+    "weekday": Function("weekday(date)", 1, 1, _part(lambda d: (d.view("i8") + 3) % 7, _WEEKDAYS)),
+    "date": Function("date(year, month, day)", 3, 3, _date),
+}

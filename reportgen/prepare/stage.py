@@ -1,0 +1,173 @@
+"""Running a specification's steps on the data. Rows are never moved or removed, only marked."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen import limits
+from reportgen.arrays import Bools, Ints
+from reportgen.data.dataset import Dataset, LeftOut, Origin, Variable
+from reportgen.design.levels import sort_values
+from reportgen.design.rows import Ledger
+from reportgen.errors import DataError, RequestError
+from reportgen.expression import Assign, Call, Keep, Name, Node, Step, expressions_of, renamed, walk
+from reportgen.names import Names
+from reportgen.prepare.evaluate import Evaluation, Flaw, Use
+from reportgen.prepare.functions import FUNCTIONS, check
+from reportgen.prepare.logic import holds
+from reportgen.progress import watcher
+from reportgen.request.expressions import mistake, parse_step
+from reportgen.request.spec import Spec
+from reportgen.request.terms import expressions_in
+from reportgen.words import nearest, row_list, series
+
+
+def check_steps(spec: Spec) -> None:
+    """Find the mistakes that show without the data."""
+    for typed in spec.compute:
+        check(typed, *expressions_of(parse_step(typed)))
+
+
+def prepare(dataset: Dataset, spec: Spec) -> Dataset:
+    """`dataset` after the steps of --compute, and with a column for each expression in a term."""
+    stage = _Stage(dataset, spec)
+    limits.COMPUTED_CELLS.check(len(spec.compute) * len(dataset.rows), "The computation")
+    for typed in spec.compute:
+        stage.run(typed, parse_step(typed))
+    for typed in spec.terms:
+        for name, node in expressions_in(typed, stage.names.find).items():
+            check(typed, node)
+            stage.run(typed, Assign(name, node), is_named=False)
+    return stage.finished() if stage.has_run else dataset
+
+
+class _Stage:
+    def __init__(self, dataset: Dataset, spec: Spec) -> None:
+        self.dataset, self.spec, self.has_run = dataset, spec, False
+        self.variables, self.names = dict(dataset.variables), dataset.names
+        self.kept: Bools = np.ones(len(dataset.rows), bool)
+        self._excluded: list[LeftOut] = []
+        self._flaws: list[tuple[str, Flaw]] = []
+        self._sorted: Variable | None = None
+
+    def _role(self, typed: str | None, option: str) -> Variable | None:
+        if not typed:
+            return None
+        if (name := self.names.find(typed)) is None:
+            text = f'A lag depends on --{option} "{typed}", so compute that column before the lag.'
+            raise RequestError("lag_before_order", text, option=option)
+        return self.variables[name]
+
+    @property
+    def order(self) -> Variable | None:
+        return self._sorted or self._role(self.spec.order, "order")
+
+    @property
+    def groups(self) -> Variable | None:
+        return self._role(self.spec.by, "by")
+
+    @property
+    def sequence(self) -> Ints:
+        return in_order(self.order, self.kept)
+
+    def run(self, typed: str, step: Step, is_named: bool = True) -> None:
+        watcher().check()
+        self.has_run = True
+        nodes, inputs = expressions_of(step), {}
+        for node in (node for node in walk(*nodes) if isinstance(node, Name)):
+            if (name := self.names.find(node.name)) is None:
+                what = f'There is no column "{node.name}".{nearest(node.name, self.variables)}'
+                raise mistake("no_such_column", typed, node.place, what)
+            inputs[name] = self.variables[name]
+        nodes = [renamed(node, lambda name: self.names.find(name) or name) for node in nodes]
+        evaluation = Evaluation(typed, inputs, self, FUNCTIONS)
+        if isinstance(step, Assign):
+            subject = f'"{step.name}"'
+            self._assign(step.name, nodes[0], evaluation, is_named)
+        elif isinstance(step, Keep):
+            subject = "The rows to keep"
+            self._keep(nodes[0], evaluation)
+        else:
+            subject = "The order"
+            self._sort(nodes, [descends for _, descends in step.keys], evaluation)
+        self._flaws += [(subject, flaw) for flaw in evaluation.flaws]
+
+    def _assign(self, name: str, node: Node, evaluation: Evaluation, is_named: bool) -> None:
+        found = evaluation.value(node, self.kept)
+        name = self.names.find(name) or name
+        origin = Origin(
+            node, dict(evaluation.inputs), evaluation.learnt, self.dataset.rows, is_named
+        )
+        values = np.ascontiguousarray(found.values)
+        words = found.as_text and replace(found.as_text, name=name, notices=(), origin=origin)
+        is_new = name not in self.variables
+        self.variables[name] = replace(
+            found,
+            name=name,
+            values=values,
+            notices=tuple(evaluation.notices),
+            as_text=words,
+            origin=origin,
+        )
+        self.names = Names(list(self.variables)) if is_new else self.names
+
+    def _keep(self, node: Node, evaluation: Evaluation) -> None:
+        test = holds(Use(Call("keep", (node,)), evaluation, self.kept), 0)
+        for rows, code, reason in (
+            (np.isnan(test), "undecided", f"A value is missing, so {node} cannot be decided"),
+            (test == 0, "where", f"Does not meet {node}"),
+        ):
+            if (leaving := rows & self.kept).any():
+                self._excluded.append(LeftOut(code, reason, self.dataset.rows[leaving]))
+                self.kept = self.kept & ~leaving
+
+    def _sort(self, nodes: list[Node], descending: list[bool], evaluation: Evaluation) -> None:
+        keys, titles = [], []
+        for node, descends in zip(nodes, descending, strict=True):
+            variable = evaluation.value(node, self.kept).sound()
+            values = np.nan_to_num(sort_values(variable, variable.values), nan=-np.inf)
+            keys.append(-values if descends else values)
+            title = node.name if isinstance(node, Name) else str(node)
+            titles.append(f"{title} (descending)" if descends else title)
+        earlier = [self._sorted.values] if self._sorted else []
+        places = np.argsort(np.lexsort([*earlier, *reversed(keys)]))
+        self._sorted = Variable(series(titles), "number", places.astype(float))
+
+    def finished(self) -> Dataset:
+        dataset = replace(
+            self.dataset,
+            variables=self.variables,
+            excluded=tuple(self._excluded),
+            order=self._sorted,
+        )
+        if self._flaws:
+            _refuse_flaws(dataset, self.spec, self._flaws)
+        return dataset
+
+
+def in_order(order: Variable | None, kept: Bools) -> Ints:
+    """The positions of the `kept` rows in run order, without those that have no place in it."""
+    if not order:
+        return np.flatnonzero(kept)
+    values = sort_values(order.sound(), order.values)
+    positions = np.flatnonzero(kept & ~np.isnan(values))
+    return positions[np.argsort(values[positions], kind="stable")]
+
+
+def _refuse_flaws(dataset: Dataset, spec: Spec, flaws: list[tuple[str, Flaw]]) -> None:
+    """A row that the request plainly leaves out needs no value."""
+    plain = [entry.rows for entry in dataset.excluded if entry.code == "where"]
+    idle = np.isin(dataset.rows, np.concatenate([spec.drop_rows, *plain]))
+    for condition in spec.where:
+        idle |= Ledger(dataset).apply(dataset, condition, spec, "where", "")
+    for subject, (call, where, why) in flaws:
+        if len(rows := dataset.rows[where & ~idle]):
+            raise DataError(
+                "cannot_compute",
+                f"{subject} cannot be computed in {row_list(rows)}: in {call}, {why}. Correct the "
+                "data, give such rows a value with if(test, then, else), or leave them out with "
+                "--where or --drop-rows.",
+                rows=rows,
+            )
