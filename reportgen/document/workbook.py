@@ -13,6 +13,7 @@ Role = Literal[
     "group", "header", "body", "repeat", "input", "result",
 ]  # fmt: skip
 Shade = Literal["", "ok", "notable", "caution", "problem", "untestable"]
+Tab = Literal["result", "model", "checks", "data", "live"]
 Align = Literal["left", "center", "right"]
 
 
@@ -31,10 +32,16 @@ class Style(NamedTuple):
 
 
 class Formula(NamedTuple):
-    """`text` has no leading "=". An array formula fills `array` = (rows, columns) from its cell."""
+    """`text` has no leading "=", and `value` is shown until a spreadsheet calculates it.
+
+    An array formula fills `array` = (rows, columns) from its cell; the others hold plain values.
+    A formula with `copies` is copied down over that many cells, and those below it have no text.
+    """
 
     text: str
+    value: float | str | None = None
     array: tuple[int, int] | None = None
+    copies: int = 1
 
 
 # A str is always a text cell, whatever it looks like.
@@ -102,11 +109,12 @@ class Choice(NamedTuple):
 
 
 class Series(NamedTuple):
-    """`x` and `y` are references, with their sheet."""
+    """`x` and `y` are columns of plain numbers on `sheet`."""
 
     label: str
-    x: str
-    y: str
+    sheet: str
+    x: Area
+    y: Area
     kind: Literal["points", "line"]
 
 
@@ -125,14 +133,15 @@ class Plot(NamedTuple):
 
 @dataclass
 class Sheet:
-    """`widths` are in characters. `notes` and `links` (to a sheet's name) go by (row, column).
+    """`widths` are in characters. `notes` and `links` (to a reference) go by (row, column).
 
     `frozen` is the number of rows and of columns that stay in view, and `repeated` the first
     and last row printed on every page. A page starts at each row in `breaks`.
     """
 
     name: str
-    kind: Literal["report", "data", "live"] = "report"
+    tab: Tab = "result"
+    hidden: bool = False
     rows: list[Row] = field(default_factory=list)
     widths: list[float] = field(default_factory=list)
     merged: list[Area] = field(default_factory=list)

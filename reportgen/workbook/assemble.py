@@ -1,105 +1,124 @@
-"""Which sheets a workbook has, their names and their order."""
+"""Which sheets a workbook has, and what each analysis adds to them."""
 
 from __future__ import annotations
 
-from reportgen.document.workbook import Sheet, Workbook
+from reportgen.document.workbook import Workbook
 from reportgen.topics.results import Reported, Results
 from reportgen.words import series
-from reportgen.workbook.calculator import calculator_sheet
-from reportgen.workbook.data import data_layout, data_sheet, data_summary
+from reportgen.workbook.calculator import add_calculator
+from reportgen.workbook.data import add_data, data_layout, data_summary
 from reportgen.workbook.index import TieOut, index_sheet
 from reportgen.workbook.left_out import left_out_sheet
-from reportgen.workbook.page import SheetNames
+from reportgen.workbook.order import Listed, arranged
+from reportgen.workbook.page import Page, SheetNames
 from reportgen.workbook.plots import chart_sheets
-from reportgen.workbook.precision import obstacle
-from reportgen.workbook.recompute import recompute, refusal
-from reportgen.workbook.tables import Entry, table_sheet
-from reportgen.workbook.workings import Workings
+from reportgen.workbook.precision import obstacles
+from reportgen.workbook.recompute import add_recompute, add_refusal
+from reportgen.workbook.tables import Entry, Places, table_sheet
+from reportgen.workbook.workings import add_workings, begin_workings
 
-# This many analyses get sheets of their own; the tables of the others are still stacked.
-MOST_LIVE = 12
-# A sheet, and what the index says about it.
-Listed = tuple[Sheet, str]
+# This many analyses get sheets of their own. The others share one more set, with no Calculator.
+MOST_OWN = 12
 
 
 def build_workbook(results: Results) -> Workbook:
-    spec, names = results.study.spec, SheetNames()
-    index_name, live = names.take("Index"), results.analyses[:MOST_LIVE]
-    own: list[Listed] = []
-    verdicts = []
-    for number, item in enumerate(live, 1):
-        sheets, verdict = _own_sheets(item, names, f" {number}" if number > 1 else "")
-        own += sheets
-        verdicts += [verdict] if verdict else []
-    listed = _report_sheets(results, names)
+    spec, book = results.study.spec, _Book(results)
+    book.add_tables()
+    verdicts = {}
+    for number, item in enumerate(results.analyses, 1):
+        if verdict := book.add_analysis(item, number):
+            verdicts[item.name] = verdict
     if results.screen.shows_cases:
-        left_out = left_out_sheet(names.take("Left out"), results)
-        charts, numbers = chart_sheets(names.take("Charts"), names.take("Chart data"), live)
-        listed.append((charts, "The fit and the residuals."))
-        own.append((left_out, "The rows that were not fitted, and why."))
-        own.append((numbers, "The numbers behind the charts."))
-    listed += own
-    contents = [(sheet.name, description) for sheet, description in listed]
-    tie_out = TieOut(verdicts, _caveat(results, len(verdicts)))
-    index, cell = index_sheet(index_name, results, contents, tie_out)
-    sheets_in_order = [index, *(sheet for sheet, _ in listed)]
-    return Workbook(results.title, spec.author or "", spec.paper, sheets_in_order, {"TieOut": cell})
+        book.add_cases()
+    listed = arranged(book.finish(), spec.style)
+    tie_out = TieOut(verdicts, _caveat(book.reasons, len(results.analyses)))
+    index, cell = index_sheet(book.index_name, results, listed, tie_out)
+    sheets = [index, *(entry.sheet for entry in listed)]
+    return Workbook(results.title, spec.author or "", spec.paper, sheets, {"TieOut": cell})
 
 
-def _report_sheets(results: Results, names: SheetNames) -> list[Listed]:
-    """A sheet that only a later analysis needs goes where that analysis would have it."""
-    order: list[str] = []
-    stacks: dict[str, list[Entry]] = {}
-    owners = [("", results.tables), *((each.name, each.tables) for each in results.analyses)]
-    for owner, tables in owners:
-        place = len(order)
-        for table in tables.values():
-            if table.sheet:
-                if table.sheet not in stacks:
-                    order.insert(place, table.sheet)
-                place = order.index(table.sheet) + 1
-                stacks.setdefault(table.sheet, []).append(Entry(owner, table))
-    listed = []
-    for name in order:
-        titles = list(dict.fromkeys(entry.table.title for entry in stacks[name]))
-        listed.append((table_sheet(names.take(name), stacks[name]), "; ".join(titles[:8]) + "."))
-    return listed
+class _Book:
+    def __init__(self, results: Results) -> None:
+        self.results, self.reasons, self.names = results, obstacles(results), SheetNames()
+        self.index_name = self.names.take("Index")
+        self.places: Places = {}
+        self._listed: list[Listed] = []
+        self._pages: dict[tuple[str, int], Page] = {}
 
+    def add_tables(self) -> None:
+        results, stacks = self.results, dict[str, list[Entry]]()
+        owners = [("", results.tables), *((each.name, each.tables) for each in results.analyses)]
+        for owner, tables in owners:
+            for table in tables.values():
+                if table.sheet:
+                    stacks.setdefault(table.sheet, []).append(Entry(owner, table))
+        for name, entries in stacks.items():
+            titles = list(dict.fromkeys(entry.table.title for entry in entries))
+            sheet = table_sheet(self.names.take(name), entries, self.places)
+            self._listed.append(Listed(sheet, name, "; ".join(titles[:8]) + "."))
 
-def _own_sheets(item: Reported, names: SheetNames, suffix: str) -> tuple[list[Listed], str]:
-    """An analysis's sheets, and the cell that says whether they tie out, if they can."""
-    analysis, owner, reason = item.analysis, item.name, obstacle(item)
-    listed: list[Listed] = []
-    name, verdict = names.take(f"Recompute{suffix}"), ""
-    if item.screen.shows_cases:
-        layout = data_layout(names.take(f"Data{suffix}"), item)
-        listed.append((data_sheet(layout, item), data_summary(layout, item)))
-    if reason:
-        listed.append((refusal(name, owner, reason), "Why the model is not recomputed here."))
-    else:
-        workings = Workings(names.take(f"Workings{suffix}"), analysis, layout)
-        figures, rows, verdict = recompute(name, owner, workings)
-        listed.append((figures, "The final model again, by live formulas, beside the report."))
-        listed.append((rows, "Each row's model columns, predicted value and residual."))
-    calculator = calculator_sheet(names.take(f"Calculator{suffix}"), item)
-    listed.append((calculator, "Type values, and get the prediction and its intervals."))
-    return [(sheet, f"{owner}. {text}" if owner else text) for sheet, text in listed], verdict
-
-
-def _caveat(results: Results, recomputed: int) -> str:
-    """What TieOut does not cover."""
-    analyses = results.analyses
-    if recomputed == len(analyses):
-        return ""
-    reasons = {each.name: reason for each in analyses[:MOST_LIVE] if (reason := obstacle(each))}
-    if not recomputed and len(set(reasons.values())) == 1:
-        return next(iter(reasons.values()))
-    parts = [f"It covers {recomputed} of the {len(analyses):,} analyses."]
-    if reasons:
-        parts.append(f"The Recompute sheets say why it leaves out {series(reasons, 4)}.")
-    if len(analyses) > MOST_LIVE:
-        parts.append(
-            f"Only the first {MOST_LIVE} have data, charts and formulas here; pick others with "
-            "--where."
+    def add_cases(self) -> None:
+        take, results = self.names.take, self.results
+        charts, numbers = chart_sheets(
+            take("Charts"), take("Chart data"), results.analyses[:MOST_OWN]
         )
-    return " ".join(parts)
+        left_out = left_out_sheet(take("Left out"), results)
+        self._listed += [
+            Listed(charts, "Charts", "The fit and the residuals."),
+            Listed(numbers, "Chart data", "The numbers behind the charts."),
+            Listed(left_out, "Left out", "The rows that were not fitted, and why."),
+        ]
+
+    def _page(self, kind: str, item: Reported, number: int, description: str) -> Page:
+        """The page of this kind on which the analysis goes."""
+        owner, total = item.name, len(self.results.analyses)
+        suffix = f" {number}" if number > 1 else ""
+        if number > MOST_OWN and total > MOST_OWN + 1:
+            number, owner = MOST_OWN + 1, "The other analyses"
+            suffix = f" {number} to {total}"
+        if (kind, number) not in self._pages:
+            page = self._pages[kind, number] = Page(self.names.take(kind + suffix))
+            text = f"{owner}. {description}" if owner else description
+            self._listed.append(Listed(page.sheet, kind, text, number))
+        return self._pages[kind, number]
+
+    def add_analysis(self, item: Reported, number: int) -> str:
+        """Returns the cell that says whether it ties out, if it can."""
+        analysis, reason = item.analysis, self.reasons.get(item.name)
+        is_shared = number > MOST_OWN
+        if not is_shared:
+            text = "Type values, and get the prediction and its intervals."
+            add_calculator(self._page("Calculator", item, number, text), item)
+        if item.screen.shows_cases:
+            page = self._page("Data", item, number, data_summary(item, is_shared))
+            layout = data_layout(page, item, is_shared)
+            add_data(page, layout, item)
+        if reason:
+            text = "Why the model is not recomputed here."
+            add_refusal(self._page("Recompute", item, number, text), item.name, reason)
+            return ""
+        text = "Each row's model columns, predicted value and residual."
+        rows = self._page("Workings", item, number, text)
+        text = "The final model again, by live formulas, beside the report."
+        figures = self._page("Recompute", item, number, text)
+        workings = begin_workings(rows, analysis, layout)
+        labels = add_recompute(figures, workings, self.places, is_shared, {})
+        add_workings(rows, workings, labels, self.places[item.name]["cases"], is_shared)
+        return labels["verdict"]
+
+    def finish(self) -> list[Listed]:
+        for (kind, _), page in self._pages.items():
+            page.finish().landscape &= kind != "Recompute"
+        return self._listed
+
+
+def _caveat(reasons: dict[str, str], analyses: int) -> str:
+    """What TieOut does not cover."""
+    if not reasons:
+        return ""
+    if len(reasons) == analyses and len(set(reasons.values())) == 1:
+        return next(iter(reasons.values()))
+    return (
+        f"It covers {analyses - len(reasons):,} of the {analyses:,} analyses. The Recompute "
+        f"sheets say why it leaves out {series(reasons, 4)}."
+    )

@@ -14,37 +14,36 @@ from reportgen.arrays import Floats
 from reportgen.design.coding import Coding
 from reportgen.design.levels import level_position
 from reportgen.design.rows import typed_value
-from reportgen.document.workbook import Area, Choice, Formula, Shading, Sheet, Style, Value
+from reportgen.document.workbook import Area, Choice, Formula, Shading, Style, Value
 from reportgen.request.conditions import parse_pair
+from reportgen.request.terms import Piece
 from reportgen.topics.errors import errors_in_full
 from reportgen.topics.results import Reported
-from reportgen.workbook.calculator_steps import INVALID, add_steps
+from reportgen.workbook.calculator_steps import INVALID, Point, add_steps, most_leverage
 from reportgen.workbook.data import Field, model_codings, model_fields
 from reportgen.workbook.numbers import data_style, figure_style
 from reportgen.workbook.page import CENTRED, TEXT, Header, Page, width_for
 from reportgen.workbook.terms import Operands, decreases, restored
-from reportgen.workbook.workings import ENABLE_EDITING
 
 # The sheet holds a square matrix with a row for each coefficient.
 MOST_COEFFICIENTS = 250
 _OK, _OUTSIDE = "ok", "outside the range"
+_BEYOND, _UNUSUAL = "A value is outside the fitted range.", "An unusual combination of values."
+_UNUSABLE = "A value is missing, or the model cannot use these values."
 _ENTRY, _STATUS = 1, 4
 _WIDTH = 17
 
 
-def calculator_sheet(name: str, item: Reported) -> Sheet:
-    page, owner, analysis = Page(name, "live"), item.name, item.analysis
-    page.say(f"Calculator: {owner}" if owner else "Calculator", "title")
-    if len(analysis.final.names) > MOST_COEFFICIENTS:
+def add_calculator(page: Page, item: Reported) -> None:
+    page.begin(f"Calculator: {item.name}" if item.name else "Calculator")
+    if (size := len(item.analysis.final.names)) > MOST_COEFFICIENTS:
         page.say(
-            f"The model has {len(analysis.final.names):,} coefficients, and the calculator "
-            "takes at "
-            f"most {MOST_COEFFICIENTS}. Predict with --at or --predict."
+            f"The model has {size:,} coefficients, and the calculator takes at most "
+            f"{MOST_COEFFICIENTS}. Predict with --at or --predict."
         )
-        return page.finish()
+        return
     _Calculator(page, item).write()
     page.resolve()
-    return page.finish()
 
 
 class _Calculator:
@@ -67,17 +66,21 @@ class _Calculator:
         find = analysis.design.dataset.names.find
         point = analysis.spec.at[0] if analysis.spec.at else ()
         self.typed = dict(parse_pair(text, find) for text in point)
+        # What the cells hold at first.
+        self.start: dict[Piece, float] = {}
+        self.weight, self.is_outside = 1.0, False
 
     def write(self) -> None:
         page = self.page
         page.say(
-            "Type in the yellow cells. The prediction uses the final model as reported. "
-            + ENABLE_EDITING
+            "Type in the yellow cells, after Enable Editing if your spreadsheet asks for it. The "
+            "prediction uses the final model as reported."
         )
         self._add_inputs()
-        self._add_results()
+        point = Point(self.analysis, self.start, self.weight)
+        self._add_results(point)
         page.sheet.printed = Area(0, 0, page.at - 1, _STATUS)
-        add_steps(page, self.item, self.operands)
+        add_steps(page, self.item, self.operands, point)
         self._add_levels()
 
     def _some_values(self, coding: Coding) -> Floats:
@@ -105,14 +108,16 @@ class _Calculator:
         for source, codings in self.sources.items():
             page.label(self.entries[source], _ENTRY)
             if factor := next((coding for coding in codings if coding.levels), None):
-                self._add_factor(source, factor)
+                value = self._add_factor(source, factor)
             else:
-                self._add_number(source, codings[0])
+                value = self._add_number(source, codings[0])
+            self.start |= {coding.piece: value for coding in codings}
         if spec.weights:
             variable = self.analysis.design.dataset[spec.weights]
             weight = self.analysis.solution.mean_weight
             if text := self.typed.get(variable.name):
                 weight = max(typed_value(variable, text, spec), 0) or weight
+            self.weight = weight
             self._add_setting("weight", f"Weight ({variable.name})", weight, "{weight}>0")
         self._add_setting("runs", "Future cases averaged", spec.future_runs, "{runs}>=1")
         test = "AND({level}>0,{level}<100)"
@@ -125,11 +130,11 @@ class _Calculator:
         ]
 
     def _add_input(
-        self, title: str, value: Value, number: str, check: str, limits: Sequence[Value] = ()
+        self, title: str, value: Value, number: str, check: Formula, limits: Sequence[Value] = ()
     ) -> None:
         shown = Style(number=number, align="right")
         self.page.add(
-            [title, value, *(limits or (None, None)), Formula(check)],
+            [title, value, *(limits or (None, None)), check],
             [TEXT, shown._replace(role="input"), shown, shown, CENTRED],
         )
 
@@ -137,9 +142,11 @@ class _Calculator:
         self.page.label(label, _ENTRY)
         check = f'IF(ISNUMBER({{{label}}}),IF({test},"{_OK}","{INVALID}"),"{INVALID}")'
         is_short = float(f"{value:.8g}") == value
-        self._add_input(title, value, "General" if is_short else figure_style(value).number, check)
+        self._add_input(
+            title, value, "General" if is_short else figure_style(value).number, Formula(check, _OK)
+        )
 
-    def _add_factor(self, source: str, coding: Coding) -> None:
+    def _add_factor(self, source: str, coding: Coding) -> float:
         field, typed = self.fields[source], self.typed.get(source)
         level = level_position(coding.variable, coding.codes, typed) if typed else 0
         value = typed if level is None else field.cell(coding.codes[level])
@@ -149,18 +156,28 @@ class _Calculator:
         style, width = field.style(np.array(coding.codes))
         self.page.need(_ENTRY, min(width, 36))
         # In a cell formatted as text, Excel does not turn a level such as "1-2" into a date.
-        self._add_input(source, value, "@" if field.as_text else style.number, check)
+        self._add_input(
+            source,
+            value,
+            "@" if field.as_text else style.number,
+            Formula(check, INVALID if level is None else _OK),
+        )
+        return math.nan if level is None else coding.codes[level]
 
-    def _add_number(self, source: str, coding: Coding) -> None:
+    def _add_number(self, source: str, coding: Coding) -> float:
         spec, field, row = self.analysis.spec, self.fields[source], self.page.at + 1
         values, typed = self._some_values(coding), self.typed.get(source)
         value = typed_value(coding.variable, typed, spec) if typed else _typical(values, coding)
         inside = f'IF(OR(B{row}<C{row},B{row}>D{row}),"{_OUTSIDE}","{_OK}")'
         inside, limits = self.screen.choose((inside, [coding.low, coding.high]), (f'"{_OK}"', []))
         check = f'IF(ISNUMBER(B{row}),{inside},"{INVALID}")'
-        self._add_input(source, value, _entry_format(field, coding), check, limits)
+        is_outside = bool(limits) and not coding.low <= value <= coding.high
+        self.is_outside |= is_outside
+        stored = Formula(check, _OUTSIDE if is_outside else _OK)
+        self._add_input(source, value, _entry_format(field, coding), stored, limits)
+        return value
 
-    def _add_results(self) -> None:
+    def _add_results(self, point: Point) -> None:
         page, response = self.page, self.analysis.design.response
         steps = response.piece.steps if response.reversible else ()
         centres = [self.operands.centre(response, at) for at in range(len(steps))]
@@ -183,34 +200,42 @@ class _Calculator:
         shown = data_style(values, True)[0] if is_date else figure_style(size, 5)
         shown = shown._replace(role="result")
 
-        def result(text: str) -> Formula:
-            return Formula(f'IF({{ready}},IFERROR({text},"undefined"),"")')
+        def result(text: str, value: float) -> Formula:
+            value = float(response.restore(np.array([value]))[0])
+            stored = value if math.isfinite(value) else "undefined"
+            formula = f'IF({{ready}},IFERROR({restored(text, response, centres)},"undefined"),"")'
+            return Formula(formula, stored if point.is_ready else "")
 
-        is_reversed = response.reversible and decreases(response)
-        for title, margin in (
-            ("Interval for the mean", "{mean_margin}"),
-            ("Interval for future cases", "{margin}"),
+        signs = {"-": -1, "+": 1}
+        if response.reversible and decreases(response):
+            signs = {"+": 1, "-": -1}
+        for title, label, margin in (
+            ("Interval for the mean", "{mean_margin}", point.mean_margin),
+            ("Interval for future cases", "{margin}", point.margin),
         ):
-            ends = [f"({{estimate}}{sign}{margin})" for sign in ("+-" if is_reversed else "-+")]
-            cells = [result(restored(text, response, centres)) for text in ("{estimate}", *ends)]
+            cells = [result("{estimate}", point.estimate)]
+            for text, sign in signs.items():
+                cells.append(result(f"({{estimate}}{text}{label})", point.estimate + sign * margin))
             page.add([title, *cells], [Style("result"), shown, shown, shown])
-        self._add_flag()
+        self._add_flag(point)
         if any(step.function != "center" for step in steps):
             note = "so the estimate is a median, not a mean."
             page.say(f"Transformed back from {response.piece.name}, {note}", "small")
 
-    def _add_flag(self) -> None:
+    def _add_flag(self, point: Point) -> None:
         page = self.page
         outside = f'COUNTIF({{checks}},"{_OUTSIDE}")>0'
         flag = f'IF({{ready}},IF(OR({outside},{{leverage}}>{{most_leverage}}),"yes","no"),"")'
         reason = (
-            f'IF({{ready}},IF({outside},"A value is outside the fitted range.",'
-            'IF({leverage}>{most_leverage},"An unusual combination of values.","")),'
-            '"A value is missing, or the model cannot use these values.")'
+            f'IF({{ready}},IF({outside},"{_BEYOND}",'
+            f'IF({{leverage}}>{{most_leverage}},"{_UNUSUAL}","")),"{_UNUSABLE}")'
         )
+        is_remote = point.leverage > most_leverage(self.item)[1]
+        why = _BEYOND if self.is_outside else _UNUSUAL if is_remote else ""
+        said, why = ("yes" if why else "no", why) if point.is_ready else ("", _UNUSABLE)
         cell = Area.cell(page.at, 1)
         page.flow(
-            ["Extrapolation", Formula(flag), Formula(reason)],
+            ["Extrapolation", Formula(flag, said), Formula(reason, why)],
             [Style("result"), Style("result", align="right"), Style("text")],
         )
         page.sheet.shadings.append(Shading(cell, f'{cell.absolute}="yes"', "caution"))

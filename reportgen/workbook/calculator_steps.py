@@ -5,9 +5,12 @@ Its formulas use these labels from the upper half: checks, level, runs and weigh
 
 from __future__ import annotations
 
+import numpy as np
+
 from reportgen.document.workbook import Area, Formula, Style, Value
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.solution import DEPENDENCE_SLACK
+from reportgen.request.terms import Piece
 from reportgen.topics.results import Reported
 from reportgen.words import column_letter
 from reportgen.workbook.data import model_codings
@@ -20,56 +23,83 @@ _MATRIX = 5
 _ELEMENT = Style(number="0.000E+00;-0.000E+00;0", align="right")
 
 
-def add_steps(page: Page, item: Reported, operands: Operands) -> None:
+class Point:
+    """What the formulas give for the values that the sheet starts with, to be stored with them."""
+
+    @np.errstate(all="ignore")
+    def __init__(self, analysis: LinearAnalysis, start: dict[Piece, float], weight: float) -> None:
+        final, solution, inference = analysis.final, analysis.solution, analysis.forecasting
+        encoded = {p: coding.encode(np.array([start[p]])) for p, coding in analysis.codings.items()}
+        self.values = np.array([p.values(encoded)[0] for p in final.predictors], float)
+        centred = self.values - solution.means[:-1]
+        self.deviations = np.append([1.0] * final.constant, centred)
+        self.estimate = float(solution.means[-1] + centred @ [own.b for own in analysis.slopes])
+        basis = self.deviations @ solution.root
+        self.leverage = float(basis @ basis)
+        self.variance = float(
+            ((basis if inference.spread is None else basis @ inference.spread) ** 2).sum()
+        )
+        own, reach = 1 / (analysis.spec.future_runs * weight), inference.critical * final.s
+        self.mean_margin, self.margin = reach * np.sqrt([self.variance, self.variance + own])
+        # For each dropped column: its value, the value implied, and whether they agree.
+        self.dropped = []
+        for j, mean, size, slopes in solution.dependences:
+            value = float(analysis.design.columns[j].values(encoded)[0])
+            implied = mean + float(slopes @ centred)
+            agrees = abs(value - implied) <= DEPENDENCE_SLACK * (abs(value) + size)
+            self.dropped.append((value, implied, int(agrees)))
+        self.is_ready = bool(np.isfinite(self.estimate)) and all(own[2] for own in self.dropped)
+
+
+def most_leverage(item: Reported) -> tuple[str, float]:
+    """The leverage beyond which a point is flagged, and its title."""
+    final, solution = item.analysis.final, item.analysis.solution
+    highest = ("Highest fitted leverage", solution.most_leverage)
+    usual = ("Three times the mean leverage", 3 * len(final.names) / solution.weight)
+    return item.screen.choose(highest, usual)
+
+
+def add_steps(page: Page, item: Reported, operands: Operands, point: Point) -> None:
     analysis, final, solution = item.analysis, item.analysis.final, item.analysis.solution
     page.heading("How it is worked out")
     page.headers(
         [Header("Step", "On the fitted scale.", align="left"), Header("Value", "Do not edit.")]
     )
 
-    def add(label: str, title: str, value: float | str, size: float = 0) -> None:
-        """`size` is about how large a formula's result will be."""
-        size = value if isinstance(value, float) else size
+    def add(label: str, title: str, value: float, formula: str = "") -> None:
         page.label(label, 1)
-        page.add(
-            [title, Formula(value) if isinstance(value, str) else value],
-            [TEXT, figure_style(size) if size else NUMBER],
-        )
+        style = figure_style(value) if isinstance(value, float) else NUMBER
+        page.add([title, Formula(formula, value) if formula else value], [TEXT, style])
 
     tests = [f'COUNTIF({{checks}},"{INVALID}")=0', "ISNUMBER({estimate})"]
     if solution.dependences:
         tests.append(f"SUM({{obeyed}})={len(solution.dependences)}")
-    add("ready", "The values can be used", f"AND({','.join(tests)})")
+    add("ready", "The values can be used", point.is_ready, f"AND({','.join(tests)})")
     centre = "Mean of the response" if final.constant else "Starting point"
     add("centre", centre, float(solution.means[-1]))
-    estimate = "{centre}+SUMPRODUCT({slopes},{deviations})" if final.names else "{centre}"
-    add("estimate", "Estimate", estimate, solution.sizes[-1])
-    add("leverage", "Leverage", "SUMSQ({basis})" if final.names else "0", 1 / solution.weight)
-    highest = ("Highest fitted leverage", solution.most_leverage)
-    usual = ("Three times the mean leverage", 3 * len(final.names) / solution.weight)
-    add("most_leverage", *item.screen.choose(highest, usual))
+    estimate = "{centre}+SUMPRODUCT({slopes},{deviations})" if final.k else "{centre}"
+    add("estimate", "Estimate", point.estimate, estimate)
+    add("leverage", "Leverage", point.leverage, "SUMSQ({basis})" if final.names else "0")
+    add("most_leverage", *most_leverage(item))
     variance = "{leverage}"
     if analysis.forecasting.spread is not None:
-        add("variance", "Its robust counterpart", "SUMSQ({robust})", 1 / solution.weight)
+        add("variance", "Its robust counterpart", point.variance, "SUMSQ({robust})")
         variance = "{variance}"
     add("s", "Std. Error of the Estimate", final.s)
     add("df", "Degrees of freedom", analysis.forecasting.df)
-    add("t", "Critical t", "TINV(1-{level}/100,{df})", 2)
-    own, spread = (
-        "1/({runs}*{weight})" if analysis.spec.weights else "1/{runs}",
-        solution.spreads[-1],
-    )
-    add("mean_margin", "Margin for the mean", f"{{t}}*{{s}}*SQRT({variance})", spread)
-    add("margin", "Margin for future cases", f"{{t}}*{{s}}*SQRT({variance}+{own})", spread)
+    add("t", "Critical t", analysis.forecasting.critical, "TINV(1-{level}/100,{df})")
+    own = "1/({runs}*{weight})" if analysis.spec.weights else "1/{runs}"
+    add("mean_margin", "Margin for the mean", point.mean_margin, f"{{t}}*{{s}}*SQRT({variance})")
+    add("margin", "Margin for future cases", point.margin, f"{{t}}*{{s}}*SQRT({variance}+{own})")
     for coding in model_codings(analysis):
         for step, function in enumerate(coding.piece.functions):
             if function == "center":
                 label = operands.centre(coding, step).strip("{}")
                 add(label, f"Centre in {coding.piece.name}", coding.centres[step])
     if final.names:
-        _add_terms(page, analysis, operands)
+        _add_terms(page, analysis, operands, point)
     if solution.dependences:
-        _add_dependences(page, analysis, operands)
+        _add_dependences(page, analysis, operands, point)
 
 
 def _matrices(analysis: LinearAnalysis) -> dict[str, tuple[list[Header], list[list[float]]]]:
@@ -96,7 +126,7 @@ def _matrices(analysis: LinearAnalysis) -> dict[str, tuple[list[Header], list[li
     return found
 
 
-def _add_terms(page: Page, analysis: LinearAnalysis, operands: Operands) -> None:
+def _add_terms(page: Page, analysis: LinearAnalysis, operands: Operands, point: Point) -> None:
     final, solution, matrices = analysis.final, analysis.solution, _matrices(analysis)
     columns = [column for _, own in matrices.values() for column in own]
     page.gap()
@@ -106,16 +136,20 @@ def _add_terms(page: Page, analysis: LinearAnalysis, operands: Operands) -> None
             Header("Value", "The column at the typed values."),
             Header("Mean", "The column's mean in the fit; zero with no constant."),
             Header("Deviation", "The value less the mean."),
-            Header("Slope", "The reported coefficient."),
+            Header(
+                "Slope",
+                "The reported coefficient. The mean of the response stands in for the constant.",
+            ),
             *(header for headers, _ in matrices.values() for header in headers),
         ]
     )
     top, bottom, elements = page.at, page.at + len(final.names) - 1, [_ELEMENT] * len(columns)
     for at, own in enumerate(final.coefficients):
-        j, deviation = at - final.constant, Formula(f"B{page.at + 1}-C{page.at + 1}")
-        values: list[Value] = [1, 0, deviation, None]
+        j, row = at - final.constant, page.at + 1
+        deviation = Formula(f"B{row}-C{row}", point.deviations[at])
+        values: list[Value] = [1, 0, deviation, 0]  # to some programs, a blank slope is an error
         if own.predictor:
-            value = Formula(operands.product(own.predictor.parts))
+            value = Formula(operands.product(own.predictor.parts), point.values[j])
             values = [value, solution.means[j], deviation, own.b]
         shown = figure_style(solution.sizes[j] if own.predictor else 1)
         page.add(
@@ -129,11 +163,18 @@ def _add_terms(page: Page, analysis: LinearAnalysis, operands: Operands) -> None
         page.labels[label] = Area(page.at, left, page.at, left + len(headers) - 1)
         left += len(headers)
     letters = map(column_letter, range(_MATRIX, left))
-    sums = [Formula(f"SUMPRODUCT({{deviations}},{c}{top + 1}:{c}{bottom + 1})") for c in letters]
+    sums = [
+        Formula(
+            f"SUMPRODUCT({{deviations}},{c}{top + 1}:{c}{bottom + 1})", point.deviations @ column
+        )
+        for c, column in zip(letters, columns, strict=True)
+    ]
     page.add(["Deviations × column", *[None] * 4, *sums], [TEXT] * _MATRIX + elements)
 
 
-def _add_dependences(page: Page, analysis: LinearAnalysis, operands: Operands) -> None:
+def _add_dependences(
+    page: Page, analysis: LinearAnalysis, operands: Operands, point: Point
+) -> None:
     """Where they break, as in a combination of levels with no rows, there is no one estimate."""
     dependences = analysis.solution.dependences
     page.gap()
@@ -153,4 +194,7 @@ def _add_dependences(page: Page, analysis: LinearAnalysis, operands: Operands) -
             f"{mean!r}+{{implied{at}}}",
             f"IFERROR(IF(ABS({own}-{implied})>{DEPENDENCE_SLACK:f}*(ABS({own})+{size!r}),0,1),0)",
         )
-        page.add([column.name, *map(Formula, formulas)], [TEXT, NUMBER, NUMBER, NUMBER])
+        page.add(
+            [column.name, *map(Formula, formulas, point.dropped[at])],
+            [TEXT, NUMBER, NUMBER, NUMBER],
+        )

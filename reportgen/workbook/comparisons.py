@@ -7,29 +7,36 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.document.workbook import Style, Value, prefix
+from reportgen.document.workbook import Area, Formula, Style, Value, prefix
 from reportgen.words import number_text
 from reportgen.workbook.data import model_codings, model_fields
+from reportgen.workbook.marks import PASS
 from reportgen.workbook.page import TEXT
 from reportgen.workbook.precision import AGREEMENT, Precision, checksum
-from reportgen.workbook.workings import PASS, Workings
+from reportgen.workbook.tables import Placed, Places
+from reportgen.workbook.workings import Workings
 
 
 class Comparison(NamedTuple):
-    """`label` names the recomputed cell, and `detail_label` the cell that holds `detail`."""
+    """`label` names the recomputed cell, and `detail_label` the cell that holds `detail`.
+
+    A figure that stands on one of the report's sheets is `reported` as a reference to it.
+    """
 
     subject: str
     detail: Value
-    reported: float
+    reported: float | Formula
     formula: str
     allowed: float = 0
     label: str = ""
     detail_label: str = ""
     detail_style: Style = TEXT
+    counts_marks: bool = False
 
 
 def squares_about(workings: Workings, key: str, mean: str) -> str:
@@ -41,85 +48,125 @@ def squares_about(workings: Workings, key: str, mean: str) -> str:
     return f"SUMPRODUCT({workings.data.range(workings.weights)},{deviations}^2)"
 
 
-def fit_figures(workings: Workings, precision: Precision) -> Iterator[Comparison]:
+def fit_figures(workings: Workings, precision: Precision, places: Places) -> Iterator[Comparison]:
     analysis = workings.analysis
     final, residual = analysis.final, "we" if workings.weights else "e"
     errors, total = workings.range(residual), precision.of_squares(final.sst)
     share = 4 * precision.share
 
+    own = places[analysis.name]
+
+    def model(key: str) -> Formula:
+        return own["model_summary"].cell(key, len(analysis.stages) - 1)
+
+    def source(name: str, key: str) -> Formula:
+        return own["anova"].cell(key, own["anova"].last("source", name) or 0)
+
     yield Comparison("Cases", "N", analysis.n, f"COUNT({workings.range('y')})", 0, "n")
-    yield Comparison("Residual", "df", final.df, f"{{n}}-{len(final.names)}", 0, "df")
-    squares = "Sum of Squares"
-    yield Comparison("Total", squares, final.sst, "{squares_y}", total, "sst")
-    allowed = precision.of_squares(final.sse)
-    yield Comparison("Residual", squares, final.sse, f"SUMSQ({errors})", allowed, "sse")
-    yield Comparison("Regression", squares, final.ssr, "{sst}-{sse}", 2 * total, "ssr")
+    formula = f"{{n}}-{len(final.names)}"
+    yield Comparison("Residual", "df", source("Residual", "df"), formula, 0, "df")
+    yield Comparison("Total", "df", source("Total", "df"), f"{{df}}+{final.k}")
+    for name, formula, allowed, label in (
+        ("Total", "{squares_y}", total, "sst"),
+        ("Residual", f"SUMSQ({errors})", precision.of_squares(final.sse), "sse"),
+        ("Regression", "{sst}-{sse}", 2 * total, "ssr"),
+    ):
+        yield Comparison(name, "Sum of Squares", source(name, "ss"), formula, allowed, label)
+    allowed = precision.of_squares(final.sse) / final.df
+    yield Comparison("Residual", "Mean Square", source("Residual", "ms"), "{sse}/{df}", allowed)
     allowed = 3 * total / final.sst
-    yield Comparison("Model", "R Square", final.r2, "{ssr}/{sst}", allowed, "r2")
+    yield Comparison("Model", "R", model("r"), "SQRT(MAX({r2},0))", _of_root(final.r2, allowed))
+    yield Comparison("Model", "R Square", model("r2"), "{ssr}/{sst}", allowed, "r2")
     formula = f"1-(1-{{r2}})*({{df}}+{final.k})/{{df}}"
     allowed *= final.df_total / final.df
-    yield Comparison("Model", "Adjusted R Square", final.adj_r2, formula, allowed)
+    yield Comparison("Model", "Adjusted R Square", model("adj_r2"), formula, allowed)
     allowed = AGREEMENT * final.s + precision.noise
-    yield Comparison(
-        "Model", "Std. Error of the Estimate", final.s, "SQRT({sse}/{df})", allowed, "s"
-    )
+    title = "Std. Error of the Estimate"
+    yield Comparison("Model", title, model("se"), "SQRT({sse}/{df})", allowed, "s")
     if not precision.has_residuals:
         return
     if final.k:
         f, p = final.test.value, final.test.p
         allowed = share * f + 2 * total / final.k / final.mse
-        yield Comparison("Model", "F", f, f"({{ssr}}/{final.k})/({{sse}}/{{df}})", allowed, "f")
+        formula = f"({{ssr}}/{final.k})/({{sse}}/{{df}})"
+        yield Comparison("Model", "F", source("Regression", "f"), formula, allowed, "f")
         reach = max(abs(analysis.solution.p_of(f + d) - p) for d in (-allowed, allowed))
         formula = f"FDIST(MAX({{f}},0),{final.k},{{df}})"
-        yield Comparison("Model", "Sig. of F", p, formula, reach + AGREEMENT)
+        yield Comparison(
+            "Model", "Sig. of F", source("Regression", "p"), formula, reach + AGREEMENT
+        )
     later, earlier = workings.range(residual, skip=1), workings.range(residual, drop=1)
     formula = f"SUMXMY2({later},{earlier})/{{sse}}"
-    yield Comparison(
-        "Model", "Durbin-Watson", analysis.diagnosis.durbin_watson.d, formula, 4 * share
-    )
+    yield Comparison("Model", "Durbin-Watson", model("durbin_watson"), formula, 4 * share)
 
 
-def coefficient_figures(workings: Workings, precision: Precision) -> Iterator[Comparison]:
+def _of_root(square: float, allowed: float) -> float:
+    return allowed / math.sqrt(max(square, allowed))
+
+
+def _repeats(analysis_name: str, term: str, places: Places) -> Iterator[tuple[Placed, Formula]]:
+    """The other tables that give a coefficient's B."""
+    robust = places[analysis_name].get("robust_coefficients")
+    if robust and (row := robust.last("term", term)) is not None:
+        yield robust, robust.cell("b", row)
+    if beside := places.get("", {}).get("coefficient_comparison"):
+        key, across, down = "name", term, analysis_name
+        if key not in beside.columns:
+            key, across, down = "term", analysis_name, term
+        if f"b[{across}]" in beside.columns and (row := beside.last(key, down)) is not None:
+            yield beside, beside.cell(f"b[{across}]", row)
+
+
+def coefficient_figures(
+    workings: Workings, precision: Precision, places: Places
+) -> Iterator[Comparison]:
     analysis = workings.analysis
     final, confidence = analysis.final, analysis.spec.confidence
     critical, solution = analysis.ordinary.critical, analysis.solution
     for at, own in enumerate(final.coefficients):
         j, name = at - final.constant, own.term
+        table = places[analysis.name]["coefficients"]
+        cell = partial(table.cell, row=len(table.table) - len(final.names) + at)
         key = "_constant" if j < 0 else str(j)
         b, se, t = (f"{{{figure}{key}}}" for figure in ("b", "se", "t"))
         slack = AGREEMENT * abs(own.b) + precision.drift * solution.unit_errors[at]
-        yield Comparison(name, "B", own.b, f"{{solved_b{key}}}", slack, f"b{key}")
+        yield Comparison(name, "B", cell("b"), f"{{solved_b{key}}}", slack, f"b{key}")
+        for other, repeated in _repeats(analysis.name, name, places):
+            yield Comparison(name, f"B in {other.table.title}", repeated, b, slack)
         if not precision.has_residuals:
             continue
         allowed = 2 * precision.share * own.se
-        yield Comparison(name, "Std. Error", own.se, f"{{solved_se{key}}}", allowed, f"se{key}")
+        yield Comparison(name, "Std. Error", cell("se"), f"{{solved_se{key}}}", allowed, f"se{key}")
         reach = (slack + allowed * abs(own.t)) / own.se
-        yield Comparison(name, "t", own.t, f"{b}/{se}", reach, f"t{key}")
+        yield Comparison(name, "t", cell("t"), f"{b}/{se}", reach, f"t{key}")
         # The density of |t| is below both 1 and 1/|t|, which bounds the change in p.
         reach = reach / max(abs(own.t), 1) + AGREEMENT
         # TDIST works from df/(df + t²), in which rounding swallows a very small t.
         swallowed = 1e-15 * final.df
         reach += swallowed / max(abs(own.t), math.sqrt(swallowed))
-        yield Comparison(name, "Sig.", own.p, f"TDIST(ABS({t}),{{df}},2)", reach)
+        yield Comparison(name, "Sig.", cell("p"), f"TDIST(ABS({t}),{{df}},2)", reach)
         reach = slack + critical * (allowed + 100 * AGREEMENT * own.se)
-        for side, sign, bound in (("Lower", "-", own.ci_low), ("Upper", "+", own.ci_high)):
+        for side, sign, bound in (("Lower", "-", "ci_low"), ("Upper", "+", "ci_high")):
             title = f"{number_text(confidence)}% {side} Bound"
-            yield Comparison(name, title, bound, f"{b}{sign}{{critical}}*{se}", reach)
+            yield Comparison(name, title, cell(bound), f"{b}{sign}{{critical}}*{se}", reach)
         if own.beta is not None and own.vif is not None:
             squares, scale = f"{{squares_x{j}}}", solution.lengths[j] / math.sqrt(final.sst)
             reach = slack * scale + 2 * precision.share * abs(own.beta)
-            yield Comparison(name, "Beta", own.beta, f"{b}*SQRT({squares}/{{sst}})", reach)
+            yield Comparison(name, "Beta", cell("beta"), f"{b}*SQRT({squares}/{{sst}})", reach)
             reach = 8 * precision.share * own.vif
-            yield Comparison(name, "VIF", own.vif, f"({se}/{{s}})^2*{squares}", reach)
+            yield Comparison(name, "VIF", cell("vif"), f"({se}/{{s}})^2*{squares}", reach)
 
 
-def data_figures(workings: Workings) -> Iterator[Comparison]:
+def data_figures(workings: Workings, is_shared: bool) -> Iterator[Comparison]:
     """Control totals, which catch a change too small to move the fit."""
     analysis, data = workings.analysis, workings.data
     rows = len(data.positions)
-    yield Comparison("Rows", "Number of rows", rows, f"COUNT({prefix(data.name)}$A:$A)")
+    listed = f"{prefix(data.name)}$A:$A"
+    if is_shared:
+        listed = Area(data.top - 1, 0, data.top + rows, 0).on(data.name)
+    yield Comparison("Rows", "Number of rows", rows, f"COUNT({listed})")
     formula = f'COUNTIF({workings.range("mark")},"{PASS}")'
-    yield Comparison("Rows", "Residuals that agree", rows, formula)
+    yield Comparison("Rows", "Residuals that agree", rows, formula, counts_marks=True)
     operands = workings.operands(whole=True)
     for source, field in model_fields(analysis).items():
         cells, values = data.range(source), data.values(source)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,12 +12,12 @@ from reportgen.arrays import Floats, Ints
 from reportgen.data.dataset import Variable
 from reportgen.design.coding import Coding
 from reportgen.design.levels import sort_values
-from reportgen.document.workbook import Area, Row, Sheet, Style, Value
+from reportgen.document.workbook import Area, Row, Style, Value
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.topics.results import Reported
 from reportgen.words import count, number_text
-from reportgen.workbook.numbers import data_style
-from reportgen.workbook.page import TEXT, WIDEST_TEXT, Header, Page, width_for
+from reportgen.workbook.numbers import own_style
+from reportgen.workbook.page import ROW, TEXT, Header, Page, Stripe, width_for
 
 
 class Field(NamedTuple):
@@ -35,14 +34,23 @@ class Field(NamedTuple):
         """The style and width of cells that hold these values."""
         if self.as_text:
             return TEXT, width_for([self.variable.text_of(v) for v in np.unique(values)])
-        return data_style(values, self.variable.kind == "date")
+        return own_style(self.variable, values)
+
+    def stripe(self, title: str, values: Floats) -> Stripe:
+        style, width = self.style(values)
+        header = Header(title, f"{self.purpose} {self.variable.label}".strip(), width, style.align)
+        return Stripe(header, style, _cells(self, values))
 
 
 @dataclass(frozen=True)
 class DataLayout:
-    """`positions` gives each row's place in the data set. Column 0 holds the sheet rows."""
+    """`positions` gives each row's place in the data set. Column 0 holds the sheet rows.
+
+    `top` is the first row of data.
+    """
 
     name: str
+    top: int
     fields: dict[str, Field]
     positions: Ints
 
@@ -51,7 +59,7 @@ class DataLayout:
 
     def range(self, source: str) -> str:
         at = self.column(source)
-        return Area(1, at, len(self.positions), at).on(self.name)
+        return Area(self.top, at, self.top + len(self.positions) - 1, at).on(self.name)
 
     def values(self, source: str) -> Floats:
         return self.fields[source].variable.values[self.positions]
@@ -80,8 +88,11 @@ def model_fields(analysis: LinearAnalysis) -> dict[str, Field]:
     return fields
 
 
-def data_layout(name: str, item: Reported) -> DataLayout:
-    analysis = item.analysis
+def data_layout(page: Page, item: Reported, is_shared: bool) -> DataLayout:
+    """On a page that several analyses share, each has a title."""
+    analysis, name = item.analysis, page.name
+    if is_shared:
+        page.begin(item.name)
     dataset, spec = analysis.design.dataset, analysis.spec
     positions = analysis.design.used
     if not item.analysis.lists_every_case:
@@ -95,7 +106,7 @@ def data_layout(name: str, item: Reported) -> DataLayout:
     fields = {column: _identifier(dataset[column], positions) for column in naming} | fields
     if spec.order and (variable := dataset[spec.order]).name not in fields:
         fields[variable.name] = Field(variable, "The run order.", variable.kind == "text")
-    return DataLayout(name, fields, positions)
+    return DataLayout(name, page.at + 1, fields, positions)
 
 
 def _identifier(variable: Variable, positions: Ints) -> Field:
@@ -110,35 +121,28 @@ def _identifier(variable: Variable, positions: Ints) -> Field:
     return Field(variable.as_levels, purpose, True)
 
 
-def data_sheet(layout: DataLayout, item: Reported) -> Sheet:
-    analysis, page = item.analysis, Page(layout.name, "data")
+def add_data(page: Page, layout: DataLayout, item: Reported) -> None:
     title = "Sheet row"
     while title in layout.fields:
         title += " (source)"
     note = "The row's number in the source file. Filter freely, but do not sort: order matters."
-    headers = [Header(title, f"{item.name}. {note}" if item.name else note, 9, "center")]
-    columns: list[Sequence[Value]] = [analysis.design.dataset.rows[layout.positions].tolist()]
-    styles = [Style(number="0", align="center")]
-    for source, field in layout.fields.items():
-        values = layout.values(source)
-        style, width = field.style(values)
-        label = field.variable.label
-        headers.append(Header(source, f"{field.purpose} {label}".strip(), width, style.align))
-        columns.append(_cells(field, values))
-        styles.append(style)
-    page.headers(headers)
-    may_wrap = any(header.width >= WIDEST_TEXT for header in headers)
-    page.extend((Row(values, styles) for values in zip(*columns, strict=True)), may_wrap)
-    page.keep_in_view(0, 0, 1)
-    if len(layout.positions):
-        page.sheet.filtered = Area(0, 0, len(layout.positions), len(headers) - 1)
+    header = Header(title, f"{item.name}. {note}" if item.name else note, 9, "center")
+    stripes = [Stripe(header, ROW, item.analysis.design.dataset.rows[layout.positions].tolist())]
+    stripes += [field.stripe(name, layout.values(name)) for name, field in layout.fields.items()]
+    page.headers([stripe.header for stripe in stripes], noted=layout.top == 1)
+    page.add_stripes(stripes)
+    if layout.top == 1:
+        page.keep_in_view(0, 0, 1)
+        if len(layout.positions):
+            page.sheet.filtered = Area(0, 0, len(layout.positions), len(stripes) - 1)
     if not item.analysis.lists_every_case:
-        _say_beside(page, data_summary(layout, item), len(headers) + 1)
-    return page.finish()
+        _say_beside(page, data_summary(item, False), layout.top - 1)
 
 
-def data_summary(layout: DataLayout, item: Reported) -> str:
-    analysis, shown = item.analysis, len(layout.positions)
+def data_summary(item: Reported, is_shared: bool) -> str:
+    analysis, shown = item.analysis, len(item.analysis.listed)
+    if is_shared:
+        return "The columns of each final model."
     if item.analysis.lists_every_case:
         order = f", in order of {analysis.spec.order}" if analysis.spec.order else ""
         return f"The columns of the final model, for the {count(shown, 'row')} used{order}."
@@ -159,10 +163,10 @@ def _cells(field: Field, values: Floats) -> list[Value]:
     return cells
 
 
-def _say_beside(page: Page, text: str, column: int) -> None:
-    """Row 1 belongs to the headers, so a remark stands to their right."""
-    values, styles, _ = page.sheet.rows[0]
+def _say_beside(page: Page, text: str, row: int) -> None:
+    """The row belongs to the headers, so a remark stands to their right."""
+    values, styles, _ = page.sheet.rows[row]
     remark = Style("text", shade="caution")
-    page.sheet.rows[0] = Row([*values, None, text], [*styles, Style("text"), remark])
-    page.need(column - 1, 2)
-    page.need(column, 52)
+    page.sheet.rows[row] = Row([*values, None, text], [*styles, Style("text"), remark])
+    page.need(len(values), 2)
+    page.need(len(values) + 1, 52)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,12 +14,12 @@ from reportgen.topics.errors import errors_sentence
 from reportgen.topics.results import Reported, Results
 from reportgen.version import VERSION
 from reportgen.words import count, number_text, sentence, series
-from reportgen.workbook.page import TEXT, Header, Page
-from reportgen.workbook.recompute import NOT_RECOMPUTED, VERDICT, shade_verdict
+from reportgen.workbook.marks import NOT_RECOMPUTED, NOT_RUN, VERDICT, shade_verdict
+from reportgen.workbook.order import TAB_TITLES, Listed
+from reportgen.workbook.page import CENTRED, TEXT, Header, Page
 from reportgen.workbook.tables import VERDICTS
 
 _LABEL, _PROSE = Style("label"), Style("text")
-_WIDTHS = (25, 19, 66)
 _ALWAYS_STATED = ("missing", "confidence", "alpha")
 _TITLES = {
     "id": "Rows named by",
@@ -35,60 +35,60 @@ _TITLES = {
     "f_enter": "F to enter",
     "f_remove": "F to remove",
 }
-_MOST_NOTICES = 200
+_MOST_NOTICES, _FEW = 200, 12
 
 
 class TieOut(NamedTuple):
     """The cell of each analysis that a spreadsheet re-performs, and why any other is not."""
 
-    verdicts: Sequence[str]
+    verdicts: Mapping[str, str]
     caveat: str
 
 
 def index_sheet(
-    name: str, results: Results, contents: Sequence[tuple[str, str]], tie_out: TieOut
+    name: str, results: Results, contents: Sequence[Listed], tie_out: TieOut
 ) -> tuple[Sheet, str]:
     """The sheet, and the reference of its cell that sums up every Recompute sheet."""
-    page = Page(name)
-    for column, width in enumerate(_WIDTHS):
+    page, items = Page(name), results.analyses
+    for column, width in enumerate((25, 19, 14, 60) if items[1:] else (25, 19, 66)):
         page.need(column, width)
     page.say(results.title, "title")
     page.say(results.study.spec.author or "", "small")
-    if len(results.analyses) == 1:
-        page.say(results.analyses[0].finding)
-        page.say(errors_sentence(results.analyses[0].analysis, "The conclusions"))
+    if len(items) == 1:
+        page.say(items[0].finding)
+        page.say(errors_sentence(items[0].analysis, "The conclusions"))
     page.gap()
-    cell = _add_tie_out(page, tie_out)
-    if len(results.analyses) == 1:
-        _add_checks(page, results.analyses[0])
-    elif len(results.analyses) <= len(contents):
-        _add_findings(page, results.analyses)
-    _add_contents(page, contents)
-    if len(results.analyses) > len(contents):
-        _add_findings(page, results.analyses)
+    _add_tie_out(page, tie_out, len(items))
+    if 1 < len(items) <= _FEW:
+        _add_findings(page, items, tie_out)
+    _add_contents(page, [entry for entry in contents if entry.number == 1])
+    if len(items) == 1:
+        _add_checks(page, items[0])
+    elif len(items) > _FEW:
+        _add_findings(page, items, tie_out)
+    _add_links(page, "The other analyses' own sheets", [e for e in contents if e.number > 1])
     _add_notices(page, results)
     _add_source(page, results)
-    return page.finish(), cell.on(name)
+    cell = page.resolve()["tie_out"]
+    return page.finish(), cell
 
 
-def _add_tie_out(page: Page, tie_out: TieOut) -> Area:
-    cell = Area.cell(page.at, 1)
+def _add_tie_out(page: Page, tie_out: TieOut, analyses: int) -> None:
+    page.label("tie_out", 1)
     if not tie_out.verdicts:
         shaded = VERDICT._replace(shade="untestable")
         page.flow(["TieOut", NOT_RECOMPUTED, tie_out.caveat], [Style("result"), shaded, _PROSE])
-        return cell
-    # Each is compared with TRUE, because AND would pass over a blank.
-    formula = f"AND({','.join(f'{verdict}=TRUE' for verdict in tie_out.verdicts)})"
+        return
+    cells = "{verdicts}" if analyses > 1 else next(iter(tie_out.verdicts.values()))
+    agreed = f"COUNTIF({cells},TRUE)={len(tie_out.verdicts)}"
+    formula = Formula(f'IF(COUNTIF({cells},"{NOT_RUN}")>0,"{NOT_RUN}",{agreed})', NOT_RUN)
     text = (
         "TRUE when every figure that your spreadsheet recomputes from the data agrees with the "
-        f"report. If it is blank, choose Enable Editing. {tie_out.caveat}"
+        f'report\'s sheets. If it reads "{NOT_RUN}", choose Enable Editing, or recalculate every '
+        f"formula. {tie_out.caveat}"
     )
-    page.flow(
-        ["TieOut", Formula(formula), text.strip()],
-        [Style("result"), VERDICT, _PROSE],
-    )
-    shade_verdict(page, cell)
-    return cell
+    page.flow(["TieOut", formula, text.strip()], [Style("result"), VERDICT, _PROSE])
+    shade_verdict(page, page.labels["tie_out"])
 
 
 def _verdict_style(verdict: str) -> Style:
@@ -96,7 +96,7 @@ def _verdict_style(verdict: str) -> Style:
 
 
 def _add_checks(page: Page, item: Reported) -> None:
-    page.heading("Checks")
+    page.heading("Verdicts")
     page.headers(
         [
             Header("Check", "An assumption of the model, or a risk to it.", align="left"),
@@ -109,29 +109,50 @@ def _add_checks(page: Page, item: Reported) -> None:
         page.add([check.name, check.verdict, check.evidence], styles)
 
 
-def _add_findings(page: Page, analyses: Sequence[Reported]) -> None:
+def _add_findings(page: Page, analyses: Sequence[Reported], tie_out: TieOut) -> None:
     page.heading("Findings")
     page.headers(
         [
             Header("Analysis", "The analysis or group.", align="left"),
+            Header("Ties out", "Its part of TieOut. The name leads to its checks.", align="center"),
             Header("Worst verdict", "The worst verdict among its checks.", align="center"),
             Header("Finding", "Its answer, and the checks that raise doubts.", align="left"),
         ]
     )
+    page.labels["verdicts"] = Area(page.at, 1, page.at + len(analyses) - 1, 1)
+    shade_verdict(page, page.labels["verdicts"])
     for item in analyses:
         text, found = item.finding, item.analysis.verdicts.values()
         for level in ("problem", "caution"):
             if names := [check.name.lower() for check in item.checks if check.verdict == level]:
                 text += f" {sentence(level)}: {series(names)}."
         worst = next((v for v in ("problem", "caution", "ok") if v in found), "untestable")
-        page.add([item.name, worst, text], [TEXT, _verdict_style(worst), TEXT])
+        if cell := tie_out.verdicts.get(item.name):
+            page.sheet.links[page.at, 0] = cell
+        page.add(
+            [item.name, Formula(cell, NOT_RUN) if cell else NOT_RECOMPUTED, worst, text],
+            [Style("link") if cell else TEXT, CENTRED, _verdict_style(worst), TEXT],
+        )
 
 
-def _add_contents(page: Page, contents: Sequence[tuple[str, str]]) -> None:
-    page.heading("Sheets")
-    for name, description in contents:
-        page.sheet.links[page.at, 0] = name
-        page.flow([name, description], [Style("link"), TEXT])
+def _add_contents(page: Page, contents: Sequence[Listed]) -> None:
+    for tab, title in TAB_TITLES.items():
+        _add_links(page, title, [e for e in contents if e.sheet.tab == tab and not e.sheet.hidden])
+    if hidden := [entry.sheet.name for entry in contents if entry.sheet.hidden]:
+        page.gap(4)
+        page.say(
+            f"Hidden, as further detail: {series(hidden, 30)}. To see a hidden sheet, right-click "
+            "a tab and choose Unhide.",
+            "small",
+        )
+
+
+def _add_links(page: Page, title: str, contents: Sequence[Listed]) -> None:
+    if contents:
+        page.heading(title)
+    for sheet, _, description, _ in contents:
+        page.sheet.links[page.at, 0] = Area.cell(0, 0).on(sheet.name)
+        page.flow([sheet.name, description], [Style("link"), TEXT])
 
 
 def _add_notices(page: Page, results: Results) -> None:

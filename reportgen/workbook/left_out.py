@@ -9,11 +9,10 @@ from reportgen.arrays import Ints
 from reportgen.document.workbook import Area, Sheet, Style, Value
 from reportgen.topics.results import Results
 from reportgen.words import count, runs_of
-from reportgen.workbook.page import REVIEW_NOTE, TEXT, Header, Page, width_for
+from reportgen.workbook.page import REVIEW_NOTE, ROW, TEXT, Header, Page, width_for
 
 # The most lines that the sheet gives to rows, and then to runs of rows.
 _MOST_LINES = 5_000
-_ROW = Style(number="0", align="center")
 _COUNT = Style(number="#,##0", align="right")
 
 
@@ -38,7 +37,7 @@ def _reasons(results: Results) -> list[_Reason]:
 
 
 def left_out_sheet(name: str, results: Results) -> Sheet:
-    page, reasons, spec = Page(name, "data"), _reasons(results), results.study.spec
+    page, reasons, spec = Page(name), _reasons(results), results.study.spec
     page.say("Rows left out", "title")
     if not reasons:
         page.say("No row was left out.")
@@ -57,13 +56,13 @@ def left_out_sheet(name: str, results: Results) -> Sheet:
             Header(f"{end} row", f"The {end.lower()} {note}", 11, "center")
             for end in ("First", "Last")
         ]
-        headers, styles = [*headers, size], [_ROW, _ROW, _COUNT]
+        headers, styles = [*headers, size], [ROW, ROW, _COUNT]
         lines = _run_lines(
             reasons, None if spec.all_cases else max(_MOST_LINES // len(reasons), 20)
         )
     else:
         headers = [Header("Sheet row", "The row's number in the source file.", 11, "center")]
-        styles, lines = [_ROW], _row_lines(reasons)
+        styles, lines = [ROW], _row_lines(reasons)
     page.say(reading)
     page.gap(4)
     owners = [reason.owner for reason in reasons]

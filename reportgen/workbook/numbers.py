@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -10,14 +11,17 @@ from typing import Any
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.data.dataset import Variable
 from reportgen.document.formats import Format
 from reportgen.document.workbook import Style
+from reportgen.workbook.page import Header, Stripe
 
 SCIENTIFIC = "0.000E+00"
 DIFFERENCE = Style(number="0.0E+00;-0.0E+00;0", align="right")
 _FIXED_CODES = {"row": "0", "p": '[<0.001]"<.001";#.000'}
 # Excel shows no date before 1900, and counts a 29 February in that year.
 _DATES = (61, 2_958_466)
+_LONGEST_CODE = 255
 
 
 def _decimals(places: int) -> str:
@@ -74,6 +78,29 @@ def data_style(values: Floats, is_date: bool = False) -> tuple[Style, float]:
     places = next((d for d in range(most) if (values.round(d) == values).all()), most)
     code = ("#,##0" if size >= 10_000 else "0") + _decimals(places)
     return Style(number=code, align="right"), 0.95 * len(f"-{size:,.{places}f}") + 3
+
+
+def own_style(variable: Variable, values: Floats) -> tuple[Style, float]:
+    """As the file shows the column, or else with as many decimals as these values have."""
+    style, width = data_style(values, variable.kind == "date")
+    code = variable.number_format
+    if code in ("", "General", "@") or len(code) > _LONGEST_CODE:
+        return style, width
+    shown = re.sub(r'\[[^]]*]|[_*].|["\\]', "", code.partition(";")[0])
+    if variable.kind == "date":
+        return style._replace(number=code), len(shown) + 4 + 5 * len(re.findall("mmmm|dddd", shown))
+    whole = f"{np.fmax.reduce(np.abs(values), initial=0):,.0f}"
+    return style._replace(number=code), len(whole) + len(shown.lstrip("#,0")) + 5
+
+
+def figure_stripe(title: str, note: str, values: Floats, formula: str) -> Stripe:
+    """A column of intermediate results. An undefined one is an empty text."""
+    known = np.isfinite(values)
+    size = float(np.abs(values[known]).max(initial=0))
+    style = figure_style(size, 6)
+    width = max(len(f"{size:,.0f}") + len(style.number) - 1.0, 13) if size < 1e12 else 15
+    cells = values if known.all() else np.where(known, values.astype(object), "")
+    return Stripe(Header(title, note, width), style, cells.tolist(), formula)
 
 
 def figure_style(size: float, digits: int = 7) -> Style:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from itertools import repeat
+from typing import Any, NamedTuple
 
 from reportgen import limits
 from reportgen.document.text import plain
@@ -14,6 +15,7 @@ from reportgen.document.workbook import Align, Area, Formula, Role, Row, Sheet, 
 TEXT = Style()
 NUMBER = Style(align="right")
 CENTRED = Style(align="center")
+ROW = Style(number="0", align="center")
 WIDEST_TEXT = 52.0
 REVIEW_NOTE = "For the reviewer: a tick, initials or a comment."
 _NAME_LENGTH = 31
@@ -41,6 +43,22 @@ class Header(NamedTuple):
     note: str
     width: float = 0
     align: Align = "right"
+
+
+class Stripe(NamedTuple):
+    """A column of many rows. A `formula` is written for the first, and `values` are its results."""
+
+    header: Header
+    style: Style
+    values: Sequence[Any]
+    formula: str = ""
+
+    def cells(self) -> Sequence[Value]:
+        if not self.formula or not len(self.values):
+            return self.values
+        cells: list[Value] = list(map(Formula, repeat(""), self.values))
+        cells[0] = Formula(self.formula, self.values[0], copies=len(cells))
+        return cells
 
 
 class SheetNames:
@@ -78,8 +96,8 @@ def width_for(texts: Sequence[str]) -> float:
 class Page:
     """A sheet being written. A formula may use `{label}` for a cell that is labelled later."""
 
-    def __init__(self, name: str, kind: Literal["report", "data", "live"] = "report") -> None:
-        self.sheet = Sheet(name, kind)
+    def __init__(self, name: str) -> None:
+        self.name, self.sheet, self._resolved = name, Sheet(name), 0
         self.labels: dict[str, Area] = {}
         self._prose: list[int] = []
         self._wrapping: list[int] = []
@@ -99,6 +117,19 @@ class Page:
         self.sheet.rows += rows
         if may_wrap:
             self._wrapping += range(top, self.at)
+
+    def add_stripes(self, stripes: Sequence[Stripe]) -> None:
+        """Their rows, without the headers."""
+        styles = [stripe.style for stripe in stripes]
+        rows = zip(*(stripe.cells() for stripe in stripes), strict=True)
+        may_wrap = any(stripe.header.width >= WIDEST_TEXT for stripe in stripes)
+        self.extend(map(Row, rows, repeat(styles)), may_wrap)
+
+    def begin(self, title: str) -> None:
+        """The title of a sheet, or of another analysis's part of it."""
+        if self.at:
+            self.gap(18)
+        self.say(title, "title")
 
     def gap(self, height: float = 9) -> None:
         self.sheet.rows.append(Row(height=height))
@@ -140,15 +171,21 @@ class Page:
         """Freeze the rows down to `last`, and print the headers from `first` on every page."""
         self.sheet.frozen, self.sheet.repeated = (last + 1, columns), (first, last)
 
-    def resolve(self) -> None:
-        """Put each label's address into the formulas written so far."""
+    def resolve(self) -> dict[str, str]:
+        """Put each label's address into the formulas written since the last time.
+
+        Returns the labels' references, for other sheets, and forgets them.
+        """
         addresses = {name: area.absolute for name, area in self.labels.items()}
-        for at, row in enumerate(self.sheet.rows):
+        for at, row in enumerate(self.sheet.rows[self._resolved :], self._resolved):
             values = [
                 v._replace(text=v.text.format_map(addresses)) if isinstance(v, Formula) else v
                 for v in row.values
             ]
             self.sheet.rows[at] = row._replace(values=values)
+        references = {label: area.on(self.name) for label, area in self.labels.items()}
+        self.labels, self._resolved = {}, self.at
+        return references
 
     def finish(self) -> Sheet:
         sheet = self.sheet
@@ -195,6 +232,8 @@ class Page:
 
 def _height(value: Value, style: Style, room: float) -> float:
     size, line = _TYPE.get(style.role, (1.0, 13.5))
+    if isinstance(value, Formula):
+        value = value.value
     if not isinstance(value, str):
         return line + 2.5
     room = max(room - 1 - 1.5 * (style.align == "left"), 1) / size

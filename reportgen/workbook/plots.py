@@ -11,7 +11,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.document.workbook import Area, Plot, Row, Series, Sheet, Style
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.topics.results import Reported
-from reportgen.workbook.numbers import data_style, figure_style
+from reportgen.workbook.numbers import figure_style, own_style
 from reportgen.workbook.page import Header, Page
 
 _SAMPLE = 500
@@ -19,7 +19,7 @@ _COLUMNS, _COLUMN_WIDTH, _ROWS, _ROW_HEIGHT = 6, 11, 20, 15
 
 
 def chart_sheets(name: str, data_name: str, analyses: Sequence[Reported]) -> list[Sheet]:
-    charts, numbers = Page(name), Page(data_name, "data")
+    charts, numbers = Page(name), Page(data_name)
     for column in range(2 * _COLUMNS):
         charts.need(column, _COLUMN_WIDTH)
     charts.say("The fit and the residuals", "title")
@@ -73,7 +73,7 @@ def _add_charts(charts: Page, numbers: Page, item: Reported) -> None:
     styles = [figure_style(float(np.abs(values).max()), 5) for _, _, values in columns]
     if lone:
         columns.append((lone.piece.column, "The predictor.", x))
-        styles.append(data_style(x, lone.variable.kind == "date")[0])
+        styles.append(own_style(lone.variable, x)[0])
 
     sample = ""
     if len(shown) < len(analysis.positions):
@@ -87,9 +87,7 @@ def _add_charts(charts: Page, numbers: Page, item: Reported) -> None:
     top, styles = numbers.at, [Style(number="0", align="center"), *styles]
     lists = [cases.row.tolist(), *(values.tolist() for _, _, values in columns)]
     numbers.extend(Row(values, styles) for values in zip(*lists, strict=True))
-    seen, fitted, errors, along = (
-        Area(top, column, numbers.at - 1, column).on(numbers.sheet.name) for column in (1, 2, 3, 4)
-    )
+    seen, fitted, errors, along = (Area(top, at, numbers.at - 1, at) for at in (1, 2, 3, 4))
     along = along if lone else fitted
 
     charts.say(
@@ -105,7 +103,10 @@ def _add_charts(charts: Page, numbers: Page, item: Reported) -> None:
             "The data and the fitted line" if lone else "Observed against predicted",
             lone.piece.column if lone else f"Predicted {y}",
             y,
-            [Series("Observed", along, seen, "points"), Series("Predicted", along, fitted, "line")],
+            [
+                Series("Observed", numbers.name, along, seen, "points"),
+                Series("Predicted", numbers.name, along, fitted, "line"),
+            ],
             _limits(x),
             _limits(observed, predicted),
             styles[-1].number if is_date else "General",
@@ -115,7 +116,7 @@ def _add_charts(charts: Page, numbers: Page, item: Reported) -> None:
             "Residuals against predicted",
             f"Predicted {y}",
             kind,
-            [Series(kind, fitted, errors, "points")],
+            [Series(kind, numbers.name, fitted, errors, "points")],
             _limits(predicted),
             _limits(reach, -reach),
         ),

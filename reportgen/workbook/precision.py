@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.arrays import Floats
+from reportgen.models.analysis import EVERY_CASE_UP_TO
 from reportgen.models.linear.analysis import LinearAnalysis
-from reportgen.topics.results import Reported
+from reportgen.topics.results import Reported, Results
 
 LINEST_COLUMNS = 64
 MOST_ROWS = 100_000
@@ -57,8 +58,24 @@ def precision_of(analysis: LinearAnalysis) -> Precision:
     return Precision(condition, noise, noise + _ROUNDING * condition * length, share)
 
 
-def obstacle(item: Reported) -> str:
-    """Why a spreadsheet cannot re-perform this analysis, or nothing if it can."""
+def obstacles(results: Results) -> dict[str, str]:
+    """By name, why a spreadsheet cannot re-perform an analysis. They share one limit of size."""
+    reasons, room = {}, MOST_FORMULAS
+    for item in results.analyses:
+        if reason := _obstacle(item, room):
+            reasons[item.name] = reason
+        else:
+            room -= _formulas(item.analysis)
+    return reasons
+
+
+def _formulas(analysis: LinearAnalysis) -> int:
+    final = analysis.final
+    columns = 2 * (final.k + final.constant) if analysis.spec.weights else final.k
+    return analysis.n * (columns + 7)
+
+
+def _obstacle(item: Reported, room: int) -> str:
     analysis = item.analysis
     final, is_weighted = analysis.final, bool(analysis.spec.weights)
     columns = final.k + (is_weighted and final.constant)
@@ -71,10 +88,10 @@ def obstacle(item: Reported) -> str:
         )
     if columns > LINEST_COLUMNS:
         return f"The model has {columns:,} columns, and LINEST takes at most {LINEST_COLUMNS}."
-    if analysis.n > MOST_ROWS or analysis.n * ((1 + is_weighted) * columns + 7) > MOST_FORMULAS:
+    if analysis.n > MOST_ROWS or _formulas(analysis) > room:
         return (
-            f"With {analysis.n:,} rows, the model needs more formulas than a spreadsheet can "
-            "recalculate in reasonable time."
+            f"With these {analysis.n:,} rows, the workbook would need more formulas than a "
+            "spreadsheet can recalculate in reasonable time."
         )
     precision = precision_of(analysis)
     if precision.condition > _MOST_CONDITION:
@@ -89,8 +106,8 @@ def obstacle(item: Reported) -> str:
         )
     if not analysis.lists_every_case:
         return (
-            f"Of the {analysis.n:,} rows used, this workbook holds only the flagged ones. Run "
-            "with --all-cases to re-perform the model."
+            f"With more than {EVERY_CASE_UP_TO:,} rows, this workbook holds only the flagged ones. "
+            "Run with --all-cases to re-perform the model."
         )
     return ""
 

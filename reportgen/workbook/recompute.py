@@ -2,34 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from reportgen.document.workbook import Area, Formula, Shading, Sheet, Style, Value
+from reportgen.document.workbook import Area, Formula, Style, Value
 from reportgen.workbook import comparisons
 from reportgen.workbook.comparisons import Comparison
 from reportgen.workbook.data import model_codings
-from reportgen.workbook.numbers import DIFFERENCE, figure_style
-from reportgen.workbook.page import (
-    CENTRED,
-    REVIEW_NOTE,
-    TEXT,
-    Header,
-    Page,
-    width_for,
-)
-from reportgen.workbook.precision import Precision, precision_of
-from reportgen.workbook.workings import (
-    ENABLE_EDITING,
+from reportgen.workbook.marks import (
     FAIL,
+    NOT_RECOMPUTED,
+    NOT_RUN,
     PASS,
-    Workings,
+    STORED,
+    VERDICT,
     shade_marks,
-    workings_sheet,
+    shade_verdict,
 )
+from reportgen.workbook.numbers import DIFFERENCE, figure_style
+from reportgen.workbook.page import CENTRED, NUMBER, REVIEW_NOTE, TEXT, Header, Page, width_for
+from reportgen.workbook.precision import Precision, precision_of
+from reportgen.workbook.tables import Places
+from reportgen.workbook.workings import Workings
 
-NOT_RECOMPUTED = "Not recomputed"
-VERDICT = Style("result", align="center")
 _COUNT = Style(number="#,##0", align="right")
 _CONTROL_TOTALS = (
     "Control totals catch a change that is too small to move the fit. The checksum adds "
@@ -39,7 +34,7 @@ _RECOMPUTED, _MARK = 3, 6
 _HEADERS = (
     Header("Subject", "The term, column or source that the figure belongs to.", 16, "left"),
     Header("Figure", "What is compared, or the level whose rows are counted.", 25, "left"),
-    Header("Reported", "The figure in the report, stored at full precision.", 19),
+    Header("Reported", "Read from the report's own sheet, or else a stored control total.", 19),
     Header("Recomputed", "Computed by this spreadsheet from the data.", 19),
     Header("Difference", "Recomputed less reported.", 13),
     Header("Allowed", "The largest difference that rounding can explain.", 13),
@@ -48,87 +43,75 @@ _HEADERS = (
 )
 
 
-class Recomputed(NamedTuple):
-    """`verdict` refers to the cell that is TRUE when every figure agrees."""
-
-    figures: Sheet
-    rows: Sheet
-    verdict: str
-
-
-def shade_verdict(page: Page, cell: Area) -> None:
-    """With its label: LibreOffice prints 1 for a TRUE that nothing to its left has asked for."""
-    area, value = cell._replace(left=0), cell.absolute
-    page.sheet.shadings += [
-        Shading(area, f"{value}=TRUE", "ok"),
-        Shading(area, f"AND(ISLOGICAL({value}),{value}=FALSE)", "problem"),
-    ]
-
-
-def _start(name: str, owner: str) -> Page:
-    page = Page(name, "live")
-    page.say(f"Recompute: {owner}" if owner else "Recompute", "title")
-    return page
-
-
-def refusal(name: str, owner: str, reason: str) -> Sheet:
-    page = _start(name, owner)
+def add_refusal(page: Page, owner: str, reason: str) -> None:
+    page.begin(f"Recompute: {owner}" if owner else "Recompute")
     page.need(0, 22)
-    page.need(1, 70)
     page.flow([NOT_RECOMPUTED, reason], [Style("label", shade="untestable"), Style("text")])
     page.gap()
     page.say(
         "This is a limit of the workbook, and no sign of a fault in the figures. The command "
         "reportgen verify repeats the run, and says whether the data or the figures have changed."
     )
-    return page.finish()
 
 
-def recompute(name: str, owner: str, workings: Workings) -> Recomputed:
-    page, precision = _start(name, owner), precision_of(workings.analysis)
+def add_recompute(
+    page: Page,
+    workings: Workings,
+    places: Places,
+    is_shared: bool,
+    more: Mapping[str, Sequence[Comparison]],
+) -> dict[str, str]:
+    """Returns the references of the labelled cells. "verdict" is TRUE when every figure agrees.
+
+    `more` has further sections by title.
+    """
+    precision, owner, is_first = (
+        precision_of(workings.analysis),
+        workings.analysis.name,
+        not page.at,
+    )
     sections = {
-        "The fit": list(comparisons.fit_figures(workings, precision)),
-        "The coefficients": list(comparisons.coefficient_figures(workings, precision)),
-        "The data": list(comparisons.data_figures(workings)),
+        **more,
+        "The fit": list(comparisons.fit_figures(workings, precision, places)),
+        "The coefficients": list(comparisons.coefficient_figures(workings, precision, places)),
+        "The data": list(comparisons.data_figures(workings, is_shared)),
     }
     count = sum(map(len, sections.values()))
-    page.say(
-        f"Your spreadsheet fits the final model again from {workings.data.name}, by way of "
-        f"{workings.name}, and compares each figure with the report. It does not repeat the "
-        "choice of rows or predictors, and its standard errors are the ordinary ones. "
-        f"{ENABLE_EDITING}"
-    )
+    page.begin(f"Recompute: {owner}" if owner else "Recompute")
+    if is_first:
+        page.say(
+            f"Your spreadsheet fits the final model again from {workings.data.name}, by way of "
+            f"{workings.name}, and compares each figure with the report's own sheets. It does not "
+            "repeat the choice of rows or predictors, and its standard errors are the ordinary "
+            f"ones. {STORED}"
+        )
     if not precision.has_residuals:
         page.say(
             "The fit is perfect, or nearly so, and its residuals are mostly rounding. Figures "
             "that are derived from them (standard errors, t, F, VIF, Durbin-Watson) are not "
             "compared."
         )
-    verdict = Area.cell(page.at, 1)
+    page.label("verdict", 1)
     passed = f'COUNTIF({{marks}},"{PASS}")'
-    page.flow(
-        ["All agree", Formula(f"{passed}={count}"), Formula(f'{passed}&" of {count} checks pass"')],
-        [Style("result"), VERDICT, Style("result")],
-    )
-    shade_verdict(page, verdict)
+    verdict = Formula(f'IF({{run}}=0,"{NOT_RUN}",{passed}={count})', NOT_RUN)
+    tally = Formula(f'IF({{run}}=0,"",{passed}&" of {count} checks pass")', "")
+    page.flow(["All agree", verdict, tally], [Style("result"), VERDICT, Style("result")])
+    shade_verdict(page, page.labels["verdict"])
     page.gap(4)
     top = page.at
-    page.headers(_HEADERS)
-    page.keep_in_view(top, top)
+    page.headers(_HEADERS, noted=is_first)
+    if not is_shared:
+        page.keep_in_view(top, top)
     for title, figures in sections.items():
         if figures:
             page.say(title, "heading")
-            page.say(_CONTROL_TOTALS if title == "The data" else "", "small")
+            page.say(_CONTROL_TOTALS if title == "The data" and is_first else "", "small")
             _add_comparisons(page, figures)
     page.labels["marks"] = marks = Area(top + 1, _MARK, page.at - 1, _MARK)
     shade_marks(page, marks)
-    _add_solution(page, workings)
-    _add_constants(page, workings, precision)
-    page.resolve()
-    labels = {label: area.on(name) for label, area in page.labels.items()}
-    sheet = page.finish()
-    sheet.landscape = False
-    return Recomputed(sheet, workings_sheet(workings, labels, owner), verdict.on(name))
+    _add_solution(page, workings, is_first)
+    _add_constants(page, workings, precision, is_first)
+    return page.resolve()
 
 
 def _add_comparisons(page: Page, figures: Iterable[Comparison]) -> None:
@@ -139,34 +122,39 @@ def _add_comparisons(page: Page, figures: Iterable[Comparison]) -> None:
             page.label(figure.label, _RECOMPUTED)
         if figure.detail_label:
             page.label(figure.detail_label, 1)
-        number = _COUNT if isinstance(figure.reported, int) else figure_style(figure.reported)
+        reported = figure.reported
+        stored: Any = reported.value if isinstance(reported, Formula) else reported
+        number = _COUNT if isinstance(stored, int) else figure_style(stored)
+        # Like the marks that it counts, it claims nothing until a spreadsheet has run them.
+        found = 0 if figure.counts_marks else stored
         is_repeat = subjects[-1:] == [figure.subject]
         mark = f'IF(COUNT(C{row}:F{row})<4,"{FAIL}",IF(ABS(E{row})<=F{row},"{PASS}","{FAIL}"))'
-        values: list[Value] = [figure.subject, figure.detail, figure.reported]
-        values += [Formula(figure.formula), Formula(f"D{row}-C{row}"), figure.allowed]
+        values: list[Value] = [figure.subject, figure.detail, reported]
+        values += [Formula(figure.formula, found), Formula(f"D{row}-C{row}", found - stored)]
+        values += [figure.allowed, Formula(mark, NOT_RUN), None]
         styles = [Style("repeat") if is_repeat else TEXT, figure.detail_style, number, number]
-        page.add([*values, Formula(mark), None], [*styles, DIFFERENCE, DIFFERENCE, CENTRED, TEXT])
+        page.add(values, [*styles, DIFFERENCE, DIFFERENCE, CENTRED, TEXT])
         subjects.append(figure.subject)
     page.need(0, min(width_for(subjects), 36))
 
 
 def _linest(workings: Workings) -> str:
     """With weights, the column √w stands in for the constant."""
-    final = workings.analysis.final
+    keys, has_constant = list(workings.scales), workings.analysis.final.constant
+    x = f"{workings.range(keys[0], keys[-1])}/{workings.scale_range(keys[0], keys[-1])}"
     if workings.weights:
-        x = workings.range("root" if final.constant else "wx0", f"wx{final.k - 1}")
         return f"LINEST({workings.range('wy')},{x},FALSE,TRUE)"
-    x = workings.range("x0", f"x{final.k - 1}")
-    return f"LINEST({workings.range('y')},{x},{str(final.constant).upper()},TRUE)"
+    return f"LINEST({workings.range('y')},{x},{str(has_constant).upper()},TRUE)"
 
 
-def _add_solution(page: Page, workings: Workings) -> None:
+def _add_solution(page: Page, workings: Workings, noted: bool) -> None:
     final = workings.analysis.final
     if not len(final.names):
         return
     page.heading("The least-squares solution")
     page.say(
-        "One array formula. LINEST lists the predictors in reverse order, and the constant last."
+        "One array formula, on the columns divided by their scales. LINEST lists the predictors "
+        "in reverse order, and the constant last."
         if final.k
         else "With no predictor, the constant is the mean of the response.",
         "small",
@@ -175,71 +163,79 @@ def _add_solution(page: Page, workings: Workings) -> None:
         [
             Header("Term", "A column of the model.", align="left"),
             Header("From", "Where the column stands.", align="left"),
-            Header("B", "The coefficient."),
+            Header("Scaled B", "The coefficient of the scaled column."),
+            Header("Scaled Std. Error", "Its standard error."),
+            Header("B", "The coefficient in the column's own units."),
             Header("Std. Error", "The standard error of the coefficient."),
-        ]
+        ],
+        noted,
     )
-    cells: list[Value] = [Formula("{mean_y}"), Formula(f"{{s}}/SQRT({_weight(workings)})")]
-    if final.k:
-        cells = [Formula(f"TRANSPOSE({_linest(workings)})", (len(final.names), 2)), None]
-    for at in reversed(range(len(final.names))):
-        j = at - final.constant
-        key, own = "_constant" if j < 0 else str(j), final.coefficients[at]
-        page.label(f"solved_b{key}", 2)
-        page.label(f"solved_se{key}", 3)
-        source = workings.place(f"wx{j}" if workings.weights else f"x{j}") if j >= 0 else None
-        page.add(
-            [own.term, source, *cells], [TEXT, TEXT, figure_style(own.b), figure_style(own.se)]
+    columns = list(workings.scales)[::-1] if final.k else []
+    for at, own in enumerate(reversed(final.coefficients)):
+        key, row = "_constant" if at == final.k else str(final.k - 1 - at), page.at + 1
+        column = columns[at] if at < len(columns) else ""
+        scale, over = (
+            (workings.scales[column], f"/{workings.scale_range(column)}") if column else (1, "")
         )
-        cells = [None, None]
+        b, se = own.b * scale, own.se * scale
+        cells: list[Value] = [b, se]
+        if not final.k:
+            cells = [Formula("{mean_y}", b), Formula(f"{{s}}/SQRT({_weight(workings)})", se)]
+        elif not at:
+            cells[0] = Formula(f"TRANSPOSE({_linest(workings)})", b, (len(final.names), 2))
+        cells += [Formula(f"C{row}{over}", own.b), Formula(f"D{row}{over}", own.se)]
+        page.label(f"solved_b{key}", 4)
+        page.label(f"solved_se{key}", 5)
+        page.add(
+            [own.term, workings.place(column) if column else None, *cells],
+            [TEXT, TEXT, figure_style(b), figure_style(se), NUMBER, NUMBER],
+        )
 
 
 def _weight(workings: Workings) -> str:
     return f"SUM({workings.data.range(workings.weights)})" if workings.weights else "{n}"
 
 
-def _add_constants(page: Page, workings: Workings, precision: Precision) -> None:
+def _add_constants(page: Page, workings: Workings, precision: Precision, noted: bool) -> None:
     analysis, operands = workings.analysis, workings.operands(whole=True)
     final, design, solution = analysis.final, analysis.design, analysis.solution
     page.heading("Intermediate figures")
-    page.headers([*_HEADERS[:2], Header("Value", "Used by the formulas above and on the rows.")])
+    value = Header("Value", "Used by the formulas above and on the rows.")
+    page.headers([*_HEADERS[:2], value], noted)
 
-    def add(label: str, subject: str, figure: str, value: Value, size: float) -> None:
+    def add(label: str, subject: str, figure: str, text: str, value: float) -> None:
         page.label(label, 2)
-        page.add([subject, figure, value], [TEXT, TEXT, figure_style(size)])
+        formula = Formula(text, float(value), (1, 1) if "(IF(" in text else None)
+        page.add([subject, figure, formula], [TEXT, TEXT, figure_style(value)])
 
     for coding in model_codings(analysis):
         for step, function in enumerate(coding.piece.functions):
             if function == "center":
                 present = operands.present([(coding, None)])
-                mean = Formula(
-                    f"AVERAGE(IF({present},{operands.transformed(coding, step)}))", (1, 1)
-                )
+                mean = f"AVERAGE(IF({present},{operands.transformed(coding, step)}))"
                 label = workings.centre_label(coding, step)
                 add(label, coding.piece.name, "Centre", mean, coding.centres[step])
     weighted = "Weighted " if workings.weights else ""
     for at, (key, column) in enumerate(workings.variables.items(), -1):
         if workings.has_gaps(column):
             given = f"IF({operands.present(column.parts)},{operands.product(column.parts)})"
-            mean = Formula(f"AVERAGE({given})", (1, 1))
-            add(
-                f"fill_{key}",
-                column.name,
-                "Mean that fills a gap",
-                mean,
-                design.fills[(*final.columns, -1)[at]],
-            )
+            fill = design.fills[(*final.columns, -1)[at]]
+            add(f"fill_{key}", column.name, "Mean that fills a gap", f"AVERAGE({given})", fill)
         if final.constant:
             text = f"AVERAGE({workings.range(key)})"
             if workings.weights:
                 weights = workings.data.range(workings.weights)
                 text = f"SUMPRODUCT({weights},{workings.range(key)})/{_weight(workings)}"
-            add(f"mean_{key}", column.name, f"{weighted}Mean", Formula(text), solution.means[at])
-        squares = Formula(comparisons.squares_about(workings, key, f"{{mean_{key}}}"))
+            add(f"mean_{key}", column.name, f"{weighted}Mean", text, solution.means[at])
+        squares = comparisons.squares_about(workings, key, f"{{mean_{key}}}")
         size = solution.lengths[at] ** 2
         add(f"squares_{key}", column.name, f"{weighted}Sum of Squares", squares, size)
-    critical = Formula(f"TINV(1-{analysis.spec.confidence!r}/100,{{df}})")
-    add("critical", "Intervals", "Critical t", critical, 2)
+    critical = f"TINV(1-{analysis.spec.confidence!r}/100,{{df}})"
+    add("critical", "Intervals", "Critical t", critical, analysis.ordinary.critical)
     page.label("residual_allowance", 2)
     allowance = workings.residual_allowance(precision)
     page.add(["Each residual", "Allowed difference", allowance], [TEXT, TEXT, DIFFERENCE])
+    # A program that trusts stored numbers keeps this zero, and so never shows a verdict.
+    page.label("run", 2)
+    run = Formula(f'COUNTIF({{marks}},"{PASS}")+COUNTIF({{marks}},"{FAIL}")', 0)
+    page.add(["Checks", "Run by this spreadsheet", run], [TEXT, TEXT, _COUNT])

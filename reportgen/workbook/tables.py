@@ -3,13 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from reportgen.document.layout import Footnotes, highlight_of, letter_notes, spans_of
 from reportgen.document.model import Column, Highlight, Table
 from reportgen.document.text import sup
-from reportgen.document.workbook import Area, Row, Shade, Shading, Sheet, Style, Value, address
+from reportgen.document.workbook import (
+    Area,
+    Formula,
+    Row,
+    Shade,
+    Shading,
+    Sheet,
+    Style,
+    Value,
+    address,
+)
 from reportgen.workbook.numbers import number_styles
 from reportgen.workbook.page import (
     CENTRED,
@@ -30,7 +40,8 @@ VERDICTS: dict[Any, Shade] = {
 }
 # Notes are slow to open in their thousands, so only this many copies of a table carry them.
 _NOTED_COPIES = 12
-_WIDER_THAN_A_SCREEN = 170
+_WIDER_THAN_A_SCREEN, _SCREEN_ROWS = 170, 30
+_SEARCHED = 5_000
 _LONGEST_FROZEN_READING = 600
 
 
@@ -47,11 +58,54 @@ class _Painted(NamedTuple):
     styles: list[Style]
 
 
-def table_sheet(name: str, entries: Sequence[Entry]) -> Sheet:
+class Placed:
+    """Where a table's cells stand, for the formulas that read them. `top` is its first row."""
+
+    def __init__(self, sheet: str, top: int, table: Table) -> None:
+        self.sheet, self.top, self.table = sheet, top, table
+        self.columns = {column.key: at for at, column in enumerate(table.columns)}
+
+    def last(self, key: str, value: Any) -> int | None:
+        """The last row with this value, which is the final model's."""
+        values = self.table.column(key).values
+        return next((at for at in reversed(range(len(values))) if values[at] == value), None)
+
+    def cell(self, key: str, row: int) -> Formula:
+        reference = Area.cell(self.top + row, self.columns[key]).on(self.sheet)
+        return Formula(reference, self.table.column(key).values[row])
+
+    def range(self, key: str) -> str:
+        at = self.columns[key]
+        return Area(self.top, at, self.top + len(self.table) - 1, at).on(self.sheet)
+
+    @cached_property
+    def lines(self) -> dict[int, int]:
+        """By sheet row, its place in the table, from 1."""
+        return {row: line for line, row in enumerate(self.table.column("row").values, 1)}
+
+    def line(self, row: str) -> str:
+        """A formula for the place of the sheet row in the cell `row`, however the table is sorted.
+
+        There is none for a long table, which each row would search again, or where rows repeat.
+        """
+        is_searched = len(self.lines) == len(self.table) <= _SEARCHED
+        return f"MATCH({row},{self.range('row')},0)" if is_searched else ""
+
+
+# By the name of the analysis, or "" for the whole study, and then by the table's key.
+Places = dict[str, dict[str, Placed]]
+
+
+def table_sheet(name: str, entries: Sequence[Entry], places: Places) -> Sheet:
     """The tables one under another. A sheet has one filter, which goes to the longest."""
-    page = Page(name)
+    page, first = Page(name), entries[0].table
     copies: dict[str, int] = {}
     areas, owner = [], ""
+    # Frozen above a stack, one table's headers would be taken for those of the others.
+    is_alike = len({tuple((c.group, c.title) for c in e.table.columns) for e in entries}) == 1
+    if entries[1:] and is_alike:
+        _add_headers(page, first, [Header(c.title, "", align="center") for c in first.columns])
+        page.keep_in_view(0, page.at - 1)
     for entry in entries:
         table = entry.table
         if page.at:
@@ -67,6 +121,7 @@ def table_sheet(name: str, entries: Sequence[Entry]) -> Sheet:
             copies[table.key] = copies.get(table.key, 0) + 1
             page.gap(4)
             areas.append(_add_grid(page, table, notes, copies[table.key] <= _NOTED_COPIES))
+            places.setdefault(owner, {})[table.key] = Placed(name, areas[-1].top + 1, table)
             page.gap(4)
         for letter, text in notes.texts:
             page.say(f"{letter}. {text}", "small")
@@ -74,14 +129,13 @@ def table_sheet(name: str, entries: Sequence[Entry]) -> Sheet:
     longest = max(areas, key=lambda area: area.bottom - area.top, default=None)
     if longest and longest.bottom - longest.top > 1:
         page.sheet.filtered = longest
-    table = entries[0].table
-    stubs = next((at for at, column in enumerate(table.columns) if not column.stub), 0)
+    stubs = next((at for at, column in enumerate(first.columns) if not column.stub), 0)
     if sum(page.sheet.widths) < _WIDER_THAN_A_SCREEN or sum(page.sheet.widths[:stubs]) > 60:
         stubs = 0
-    page.sheet.frozen = (0, stubs)
-    # Frozen above a stack, the first table's headers would be taken for those of the others.
-    if longest and len(entries) == 1 and len(table.reading) <= _LONGEST_FROZEN_READING:
-        page.keep_in_view(longest.top - bool(spans_of(table.columns)), longest.top, stubs)
+    page.sheet.frozen = (page.sheet.frozen[0], stubs)
+    is_main = areas and (len(entries) == 1 or 2 * len(first) > max(page.at, _SCREEN_ROWS))
+    if is_main and not page.sheet.repeated and len(first.reading) <= _LONGEST_FROZEN_READING:
+        page.keep_in_view(areas[0].top - bool(spans_of(first.columns)), areas[0].top, stubs)
     return page.finish()
 
 
@@ -100,16 +154,20 @@ def _add_grid(page: Page, table: Table, notes: Footnotes, noted: bool) -> Area:
         for column in columns if len(starts) < len(table) - 1 else ():
             for at in starts:
                 column.styles[at] = _ruled(column.styles[at])
-    top = page.at + bool(spans := spans_of(table.columns))
-    if spans:
-        _add_groups(page, [*spans, ("", len(columns) - len(table.columns))], columns)
-    page.headers([column.header for column in columns], noted)
+    _add_headers(page, table, [column.header for column in columns], noted)
+    top = page.at - 1
     values = zip(*(column.values for column in columns), strict=True)
     styles = zip(*(column.styles for column in columns), strict=True)
     may_wrap = any(column.header.width >= WIDEST_TEXT for column in columns)
     page.extend(map(Row, values, styles), may_wrap)
     _add_shadings(page, table, top + 1)
     return Area(top, 0, page.at - 1, len(columns) - 1)
+
+
+def _add_headers(page: Page, table: Table, headers: list[Header], noted: bool = False) -> None:
+    if spans := spans_of(table.columns):
+        _add_groups(page, [*spans, ("", len(headers) - len(table.columns))])
+    page.headers(headers, noted)
 
 
 @cache
@@ -136,7 +194,7 @@ def _paint(column: Column, notes: Footnotes) -> _Painted:
             centred = {style: style._replace(align="center") for style in set(styles)}
             styles = [centred[style] for style in styles]
     else:
-        values = [_text_cell(column, value) for value in column.values]
+        values = [_text_cell(column, value) for value in column.shown]
         styles = [TEXT if form.kind == "text" else CENTRED] * len(values)
         width = width_for([str(value) for value in values if value is not None])
     align = styles[0].align
@@ -173,7 +231,7 @@ def _note_column(table: Table, notes: Footnotes) -> list[_Painted]:
     return [_Painted(header, list(values), [CENTRED] * len(table))]
 
 
-def _add_groups(page: Page, spans: Sequence[tuple[str, int]], columns: Sequence[_Painted]) -> None:
+def _add_groups(page: Page, spans: Sequence[tuple[str, int]]) -> None:
     values: list[Value] = []
     styles: list[Style] = []
     for title, count in spans:

@@ -2,41 +2,31 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from reportgen.arrays import Floats
 from reportgen.design.coding import Coding, Predictor
-from reportgen.document.workbook import (
-    Area,
-    Formula,
-    Row,
-    Shading,
-    Sheet,
-    Style,
-    Value,
-    address,
-    prefix,
-)
+from reportgen.document.workbook import Area, Formula, Style, Value, address, prefix
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.cases import LinearCases
 from reportgen.models.records import CONSTANT
 from reportgen.words import column_letter
 from reportgen.workbook.data import DataLayout, model_codings
-from reportgen.workbook.numbers import DIFFERENCE, data_style, figure_style
-from reportgen.workbook.page import CENTRED, NUMBER, Header, Page
+from reportgen.workbook.marks import FAIL, NOT_RUN, PASS, STORED, shade_marks
+from reportgen.workbook.numbers import DIFFERENCE, data_style, figure_stripe, figure_style
+from reportgen.workbook.page import CENTRED, NUMBER, Header, Page, Stripe
 from reportgen.workbook.precision import AGREEMENT, Precision
+from reportgen.workbook.tables import Placed
 from reportgen.workbook.terms import Operands, response_column
 
-PASS, FAIL = "pass", "FAIL"
-ENABLE_EDITING = (
-    "If the formulas look blank, choose Enable Editing: the file stores no results for them."
-)
-_COEFFICIENT_ROW, _FIRST_ROW = 3, 5
-# In a row's formulas, these stand for its number here and on Data.
-_HERE, _THERE = "§", "¶"
+# Above the first row stand the coefficients, the scales and the headers.
+HEAD_ROWS = 3
+_SCALE = Style(number="0E+00", align="right")
 
 
 @dataclass(frozen=True)
@@ -44,10 +34,11 @@ class Workings:
     """Where everything stands on the sheet. Columns go by key: "y", "x0", "x1", "fit" and so on.
 
     With weights, "root" is the square root of the weight, and the keys that start with "w" are
-    columns multiplied by it.
+    columns multiplied by it. `top` is the first row of data.
     """
 
     name: str
+    top: int
     analysis: LinearAnalysis
     data: DataLayout
 
@@ -76,7 +67,8 @@ class Workings:
         keys = ["row", *self.variables]
         if self.weights:
             keys += ["wy", "root", *(f"wx{j}" for j in range(len(self.predictors)))]
-        keys += ["fit", "e", *(["we"] if self.weights else []), "reported", "difference", "mark"]
+        keys += ["fit", "e", *(["we"] if self.weights else [])]
+        keys += ["line", "reported", "difference", "mark"]
         return {key: at for at, key in enumerate(keys)}
 
     @cached_property
@@ -85,9 +77,26 @@ class Workings:
 
     def range(self, first: str, last: str = "", skip: int = 0, drop: int = 0) -> str:
         """Columns `first` to `last`, without `skip` rows at the top and `drop` at the bottom."""
-        bottom = _FIRST_ROW + len(self.data.positions) - 1 - drop
-        area = Area(_FIRST_ROW + skip, self.columns[first], bottom, self.columns[last or first])
+        bottom = self.top + len(self.data.positions) - 1 - drop
+        area = Area(self.top + skip, self.columns[first], bottom, self.columns[last or first])
         return area.on(self.name)
+
+    @cached_property
+    def scales(self) -> dict[str, float]:
+        """For each column that LINEST fits on, the power of ten nearest to its spread.
+
+        Excel takes a column of very small numbers for a redundant one, and gives it a zero.
+        """
+        solution, rows = self.analysis.solution, len(self.data.positions)
+        lengths = solution.lengths[:-1].tolist()
+        sizes = {f"{'wx' if self.weights else 'x'}{j}": size for j, size in enumerate(lengths)}
+        if self.weights and self.analysis.final.constant:
+            sizes = {"root": math.sqrt(solution.weight), **sizes}
+        return {key: 10.0 ** round(math.log10(size / rows**0.5)) for key, size in sizes.items()}
+
+    def scale_range(self, first: str, last: str = "") -> str:
+        row = self.top - HEAD_ROWS + 1
+        return Area(row, self.columns[first], row, self.columns[last or first]).on(self.name)
 
     def place(self, key: str) -> str:
         """Where a column stands, in words."""
@@ -100,11 +109,11 @@ class Workings:
         return f"centre{self._numbers[coding.piece]}_{step}"
 
     def operands(self, whole: bool) -> Operands:
-        """For whole columns of Data or for one row, with the labels of the Recompute sheet."""
+        """For whole columns of Data or for its first row, with the Recompute sheet's labels."""
         data = self.data
 
         def cell(source: str) -> str:
-            return f"{prefix(data.name)}{column_letter(data.column(source))}{_THERE}"
+            return prefix(data.name) + address(data.top, data.column(source))
 
         return Operands(
             data.range if whole else cell,
@@ -122,100 +131,99 @@ class Workings:
         return allowed if weights is None else allowed / float(np.sqrt(weights.min()))
 
 
-def shade_marks(page: Page, area: Area) -> None:
-    cell = address(area.top, area.left)
-    page.sheet.shadings += [
-        Shading(area, f'{cell}="{PASS}"', "ok"),
-        Shading(area, f'{cell}="{FAIL}"', "problem"),
-    ]
-
-
-def workings_sheet(workings: Workings, labels: Mapping[str, str], owner: str) -> Sheet:
-    """`labels` gives the reference of each labelled cell of the Recompute sheet."""
-    analysis, page = workings.analysis, Page(workings.name, "live")
-    page.say(f"Workings: {owner}" if owner else "Workings", "title")
-    page.say(
-        f"Each row of {workings.data.name} as the model sees it, with its predicted value and "
-        f"residual. Only the reported residual is a stored number. {ENABLE_EDITING}"
-    )
+def begin_workings(page: Page, analysis: LinearAnalysis, data: DataLayout) -> Workings:
+    """The title, which fixes where the rest will stand."""
+    is_first = not page.at
+    page.begin(f"Workings: {analysis.name}" if analysis.name else "Workings")
+    if is_first:
+        page.say(
+            f"Each row of {data.name} as the model sees it, with its predicted value and "
+            f"residual. {STORED}"
+        )
     page.gap(4)
-    values: list[Value] = ["Coefficient", *[None] * (len(workings.columns) - 1)]
-    styles = [Style("label", align="center"), *[NUMBER] * (len(workings.columns) - 1)]
-    for j, slope in enumerate(analysis.slopes):
-        at = workings.columns[f"x{j}"]
-        values[at], styles[at] = Formula(labels[f"b{j}"]), figure_style(slope.b, 5)
-    page.add(values, styles)
+    return Workings(page.name, page.at + HEAD_ROWS, analysis, data)
 
-    columns = _columns(workings)
-    page.headers([header for header, _, _ in columns])
+
+def add_workings(
+    page: Page, workings: Workings, labels: Mapping[str, str], cases: Placed, is_shared: bool
+) -> None:
+    """`labels` gives the reference of each labelled cell of the Recompute sheet."""
+    slopes = {
+        f"x{j}": (Formula(labels[f"b{j}"], slope.b), figure_style(slope.b, 5))
+        for j, slope in enumerate(workings.analysis.slopes)
+    }
+    scales = {key: (scale, _SCALE) for key, scale in workings.scales.items()}
+    rows: dict[str, Mapping[str, tuple[Value, Style]]] = {"Coefficient": slopes, "Scale": scales}
+    for title, cells in rows.items():
+        own = {"row": (title, Style("label", align="center")), **cells}
+        page.add(*zip(*(own.get(key, (None, NUMBER)) for key in workings.columns), strict=True))
+    stripes = [s._replace(formula=s.formula.format_map(labels)) for s in _stripes(workings, cases)]
+    page.headers([stripe.header for stripe in stripes], noted=not (is_shared and page.sheet.notes))
     page.need(0, 13)
-    residuals = workings.cases.residual
-    templates = [template.format_map(labels) for _, template, _ in columns]
-    line, styles = "\n".join(templates), [style for _, _, style in columns]
-    for at, residual in enumerate(residuals.tolist()):
-        texts = line.replace(_HERE, str(_FIRST_ROW + at + 1)).replace(_THERE, str(at + 2))
-        cells = [Formula(text) if text else residual for text in texts.split("\n")]
-        page.sheet.rows.append(Row(cells, styles))
-    last = workings.columns["mark"]
-    shade_marks(page, Area(_FIRST_ROW, last, page.at - 1, last))
-    page.sheet.filtered = Area(_FIRST_ROW - 1, 0, page.at - 1, last)
-    page.keep_in_view(_FIRST_ROW - 1, _FIRST_ROW - 1)
-    return page.finish()
+    page.add_stripes(stripes)
+    top, last = workings.top, workings.columns["mark"]
+    shade_marks(page, Area(top, last, page.at - 1, last))
+    if not is_shared:
+        page.sheet.filtered = Area(top - 1, 0, page.at - 1, last)
+        page.keep_in_view(top - 1, top - 1)
 
 
-def _columns(workings: Workings) -> list[tuple[Header, str, Style]]:
-    """Each column's header, formula and style. The reported residual has no formula."""
-    analysis, operands = workings.analysis, workings.operands(whole=False)
-    final, cases, weights = analysis.final, workings.cases, analysis.solution.weights
-    here = {key: f"{column_letter(at)}{_HERE}" for key, at in workings.columns.items()}
-    made: dict[str, tuple[Header, str, Style]] = {}
+def _stripes(workings: Workings, listed: Placed) -> list[Stripe]:
+    analysis, operands, data = workings.analysis, workings.operands(whole=False), workings.data
+    final, cases, rows = analysis.final, workings.cases, len(data.positions)
+    here = {key: address(workings.top, at) for key, at in workings.columns.items()}
+    made: dict[str, Stripe] = {}
 
-    def add(key: str, title: str, note: str, formula: str, size: float) -> None:
-        style = figure_style(size, 6)
-        width = max(len(f"{size:,.0f}") + len(style.number) - 1.0, 13) if size < 1e12 else 15
-        made[key] = Header(title, note, width), formula, style
+    def add(key: str, title: str, note: str, formula: str, values: Floats) -> None:
+        made[key] = figure_stripe(title, note, values, formula)
 
     header = Header("Sheet row", "The row's number in the source file.", 9, "center")
-    made["row"] = header, f"{prefix(workings.data.name)}A{_THERE}", CENTRED
-    root = 1.0 if weights is None else float(np.sqrt(weights.max()))
+    source = prefix(data.name) + address(data.top, 0)
+    made["row"] = Stripe(header, CENTRED, cases.row.tolist(), source)
+    root = np.sqrt(data.values(workings.weights)) if workings.weights else np.ones(rows)
     arrays = [cases.observed, *map(cases.predictor, range(final.k))]
     for (key, column), values in zip(workings.variables.items(), arrays, strict=True):
-        formula = operands.product(column.parts)
+        formula, values = operands.product(column.parts), values.astype(float)
         note = "The response as it is fitted." if key == "y" else "A column of the model."
         if workings.has_gaps(column):
             formula = f"IF({operands.present(column.parts)},{formula},{{fill_{key}}})"
             note += " A gap takes the column's mean."
         style, width = data_style(values)
-        made[key] = Header(column.name, note, max(width, 13)), formula, style
+        header = Header(column.name, note, max(width, 13))
+        made[key] = Stripe(header, style, values.tolist(), formula)
         if workings.weights:
             note = "Least squares on these columns, with no constant, is the weighted fit."
-            size = root * float(np.abs(values).max())
-            add(f"w{key}", f"{column.name} × √w", note, f"{here[key]}*{here['root']}", size)
+            formula = f"{here[key]}*{here['root']}"
+            add(f"w{key}", f"{column.name} × √w", note, formula, values * root)
 
     terms = ["{b_constant}"] if final.constant else []
     if final.k:
         first, last = workings.columns["x0"], workings.columns[f"x{final.k - 1}"]
-        slopes = Area(_COEFFICIENT_ROW, first, _COEFFICIENT_ROW, last).absolute
+        slopes = Area(workings.top - HEAD_ROWS, first, workings.top - HEAD_ROWS, last).absolute
         terms.append(f"SUMPRODUCT({slopes},{here['x0']}:{here[f'x{final.k - 1}']})")
-    size, spread = (float(np.abs(v).max()) for v in (cases.observed, cases.residual))
     note = "The constant, if any, plus each column times its recomputed coefficient."
-    add("fit", "Predicted", note, "+".join(terms) or "0", size)
-    add("e", "Residual", "Observed less predicted.", f"{here['y']}-{here['fit']}", spread)
+    add("fit", "Predicted", note, "+".join(terms) or "0", cases.predicted)
+    add("e", "Residual", "Observed less predicted.", f"{here['y']}-{here['fit']}", cases.residual)
     if workings.weights:
         note = f"The square root of the weight. It is also the column of {CONSTANT}, if any."
         add("root", "√w", note, f"SQRT({operands.source(workings.weights)})", root)
         note = "What the sums of squares and Durbin-Watson use."
-        add("we", "Residual × √w", note, f"{here['e']}*{here['root']}", spread * root)
-    add("reported", "Reported residual", "The residual in the report.", "", spread)
-    made["difference"] = (
-        Header("Difference", "The recomputed residual less the reported one.", 12),
-        f"{here['e']}-{here['reported']}",
-        DIFFERENCE,
-    )
-    made["mark"] = (
-        Header("Check", "Whether the difference is within what rounding allows.", 9, "center"),
-        f'IF(COUNT({here["reported"]}:{here["difference"]})<2,"{FAIL}",'
-        f'IF(ABS({here["difference"]})<={{residual_allowance}},"{PASS}","{FAIL}"))',
+        add("we", "Residual × √w", note, f"{here['e']}*{here['root']}", cases.residual * root)
+
+    lines = [listed.lines[row] for row in cases.row.tolist()]
+    header = Header(f"Line in {listed.sheet}", "Where the report lists the row.", 9, "center")
+    made["line"] = Stripe(header, CENTRED, lines, listed.line(here["row"]))
+    reported = {key: f"INDEX({listed.range(key)},{here['line']})" for key in listed.columns}
+    note = f"The residual on the sheet {listed.sheet}."
+    add("reported", "Reported residual", note, reported["residual"], cases.residual)
+    header = Header("Difference", "The recomputed residual less the reported one.", 12)
+    made["difference"] = Stripe(header, DIFFERENCE, [0] * rows, f"{here['e']}-{here['reported']}")
+    note = "Whether the residual and the predicted value are the report's, but for rounding."
+    made["mark"] = Stripe(
+        Header("Check", note, 9, "center"),
         CENTRED,
+        [NOT_RUN] * rows,
+        f"IFERROR(IF(MAX(ABS({here['difference']}),ABS({here['fit']}-{reported['predicted']}))"
+        f'<={{residual_allowance}},"{PASS}","{FAIL}"),"{FAIL}")',
     )
     return [made[key] for key in workings.columns]

@@ -1,9 +1,10 @@
 """Making workbooks from small data sets, and having LibreOffice recalculate them."""
 
 import csv
+import math
 import shutil
 import subprocess
-from copy import deepcopy
+from dataclasses import replace
 from datetime import date, timedelta
 from io import BytesIO
 
@@ -12,11 +13,13 @@ import openpyxl
 import pytest
 from python_calamine import CalamineWorkbook
 
+from reportgen.document.workbook import Formula, address, prefix
 from reportgen.models.study import run_study
 from reportgen.render.xlsx.book import render_xlsx
 from reportgen.request.spec import make_spec
 from reportgen.topics.results import Results
 from reportgen.workbook import build_workbook
+from reportgen.workbook.marks import NOT_RUN
 
 SOFFICE = shutil.which("soffice") or shutil.which("libreoffice")
 needs_libreoffice = pytest.mark.skipif(not SOFFICE, reason="LibreOffice is not installed")
@@ -68,14 +71,54 @@ def sheet_of(book, name):
 
 
 def edited(book, name, row, column, change):
-    """A copy of `book` with `change` applied to one cell. `column` may be a header in row 1."""
-    book = deepcopy(book)
-    rows = sheet_of(book, name).rows
-    column = rows[0].values.index(column) if isinstance(column, str) else column
+    """A copy of `book` with `change` applied to one cell, whose formula, if any, is lost.
+
+    `column` may be a header, and `row` then counts from the row of that header.
+    """
+    rows = list(sheet_of(book, name).rows)
+    if isinstance(column, str):
+        top = next(at for at, own in enumerate(rows) if column in own.values)
+        row, column = top + row, rows[top].values.index(column)
     values = list(rows[row].values)
-    values[column] = change(values[column])
+    values[column] = change(getattr(values[column], "value", values[column]))
     rows[row] = rows[row]._replace(values=values)
-    return book
+    return replace(
+        book, sheets=[replace(s, rows=rows) if s.name == name else s for s in book.sheets]
+    )
+
+
+def lean(book):
+    """Without the charts, notes and long tables that no formula reads, which slow LibreOffice."""
+    cells = (value for sheet in book.sheets for row in sheet.rows for value in row.values)
+    read = " ".join(value.text for value in cells if isinstance(value, Formula))
+    kept = [
+        replace(sheet, notes={}, links={})
+        for sheet in book.sheets
+        if prefix(sheet.name) in read or sheet.name.startswith(("Index", "Calculator"))
+    ]
+    return replace(book, sheets=kept)
+
+
+def misstored(book, sheets):
+    """The cells whose stored value is not the one in the recalculated `sheets`, but for marks."""
+    stored, found = _values(render_xlsx(book)), []
+    for sheet in book.sheets:
+        differences = set()
+        for at, (own, row, theirs) in enumerate(
+            zip(sheet.rows, stored[sheet.name], sheets[sheet.name], strict=False)
+        ):
+            if row[0] in ("All agree", "Checks") or "that agree" in str(row[1:2]):
+                continue
+            for column, (old, new) in enumerate(zip(row, theirs, strict=False)):
+                if old == "Difference" and sheet.name.startswith(("Recompute", "Workings")):
+                    differences.add(column)  # rounding, which the marks judge
+                is_same = old in (new, NOT_RUN)
+                if isinstance(old, float) and isinstance(new, float):
+                    is_rounding = column in differences and old == 0
+                    is_same = is_rounding or math.isclose(old, new, rel_tol=1e-8, abs_tol=1e-7)
+                if not is_same:
+                    found.append((sheet.name, address(at, column), own.values[column], new))
+    return found
 
 
 def recalculated(folder, books):
@@ -86,11 +129,11 @@ def recalculated(folder, books):
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     command = [SOFFICE, profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "done"]
     subprocess.run([*command, *paths.values()], check=True, capture_output=True, timeout=600)
-    return {key: _values(folder / "done" / path.name) for key, path in paths.items()}
+    return {key: _values((folder / "done" / path.name).read_bytes()) for key, path in paths.items()}
 
 
-def _values(path):
-    book = CalamineWorkbook.from_filelike(BytesIO(path.read_bytes()))
+def _values(content):
+    book = CalamineWorkbook.from_filelike(BytesIO(content))
     return {
         name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
         for name in book.sheet_names
@@ -107,7 +150,9 @@ def tie_out(sheets):
 
 
 def failures(sheets):
-    return [row[:6] for row in sheets["Recompute"] if "FAIL" in row]
+    return [
+        r[:6] for name, rows in sheets.items() if "Recompute" in name for r in rows if "FAIL" in r
+    ]
 
 
 def words(sheet):

@@ -18,8 +18,9 @@ MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 LEVELS = ["=SUM(A1)", "+SPY", "@SPY", "-SPY", "http://example.invalid/SPY", 'a"SPY\x01']
 # All of these were in Excel 2007, so none needs the _xlfn. prefix.
 FUNCTIONS = set(
-    """ABS AND AVERAGE COUNT COUNTA COUNTIF DEVSQ EXACT EXP FDIST IF IFERROR ISNUMBER LINEST LN
-    LOG10 MAX OR POWER SIGN SQRT SUM SUMPRODUCT SUMSQ SUMXMY2 TDIST TINV TRANSPOSE""".split()  # noqa: SIM905
+    """ABS AND AVERAGE COUNT COUNTA COUNTIF DEVSQ EXACT EXP FDIST IF IFERROR INDEX
+    ISNUMBER LINEST LN LOG10 MATCH MAX OR POWER SIGN SQRT SUM SUMPRODUCT SUMSQ SUMXMY2
+    TDIST TINV TRANSPOSE""".split()  # noqa: SIM905
 )
 
 
@@ -64,18 +65,37 @@ def test_hostile_names_and_values_stay_text(book):
 
 def test_no_text_of_a_users_stands_in_a_formula(parts):
     tags = ("f", "formula", "formula1", "definedName", "oddFooter")
-    assert not [e.text for tag in tags for e in elements(parts, tag) if "SPY" in e.text]
+    assert not [e.text for tag in tags for e in elements(parts, tag) if "SPY" in (e.text or "")]
 
 
-def test_formula_cells_store_no_result(parts):
-    formulas = elements(parts, "f")
-    assert len(formulas) > 500
-    assert all(len(formula.getparent()) == 1 for formula in formulas)
+def test_every_formula_stores_a_value_but_none_claims_a_check(book, parts):
+    stored = [formula.getparent().findtext(MAIN + "v") for formula in elements(parts, "f")]
+    assert len(stored) > 500
+    assert None not in stored
+    assert not [text for text in stored if "pass" in text or "FAIL" in text]
+    preview = openpyxl.load_workbook(BytesIO(render_xlsx(book)), data_only=True)
+    ((sheet, cell),) = preview.defined_names["TieOut"].destinations
+    assert preview[sheet][cell].value == "Not run"
     assert elements(parts, "calcPr")[0].get("fullCalcOnLoad") == "1"
 
 
+def test_each_chart_stores_the_numbers_that_it_refers_to(book):
+    file = opened(book)
+    sources = [
+        source.numRef
+        for chart in file["Charts"]._charts
+        for series in chart.series
+        for source in (series.xVal, series.yVal)
+    ]
+    assert len(sources) == 6
+    for source in sources:
+        sheet, cells = source.f.split("!")
+        held = [cell.value for (cell,) in file[sheet.strip("'")][cells]]
+        assert [float(point.v) for point in source.numCache.pt] == held
+
+
 def test_formulas_use_only_old_functions_and_are_short_enough(parts):
-    texts = [formula.text for formula in elements(parts, "f")]
+    texts = [formula.text for formula in elements(parts, "f") if formula.text]
     assert {name for text in texts for name in re.findall(r"([\w.]+)\(", text)} <= FUNCTIONS
     assert max(map(len, texts)) < 8_192
 

@@ -1,6 +1,5 @@
 """What a spreadsheet makes of the formulas. LibreOffice starts once, for all of these."""
 
-from dataclasses import replace
 from io import BytesIO
 
 import pytest
@@ -8,7 +7,9 @@ from workbook.books import (
     columns,
     edited,
     failures,
+    lean,
     line,
+    misstored,
     needs_libreoffice,
     opened,
     recalculated,
@@ -53,6 +54,8 @@ MODELS = {
     "clusters": {"y": "log(y)", "x": ["a", "b"], "cluster": "gears", "at": POINT[:2]},
     "bootstrap": {"x": ["a", "b"], "weights": "w", "bootstrap": 200, "at": [*POINT[:2], "w=2"]},
     "groups": {"x": ["a"], "by": "region"},
+    "more groups than get their own sheets": {"x": ["a"], "by": "team"},
+    "tiny and huge scales": {"x": ["tiny", "huge"], "at": ["tiny=4e-30", "huge=5e21"]},
     "hostile names": {"x": ["=1+1", "<script>{x}"]},
 }
 # The model, and the sheet, row, column and change that spoil it.
@@ -66,6 +69,13 @@ SPOILT = {
     "a blank": ("log", "Data", 3, "a", lambda v: None),
     "a perfect fit": ("perfect fit", "Data", 3, "a", lambda v: v + 1e-9),
     "the last group": ("groups", "Data 3", 3, "a", lambda v: v + 1e-6),
+    "a shared sheet": ("more groups than get their own sheets", "Data 13 to 14", 9, "a", str),
+    "a reported coefficient": ("simple", "Coefficients", 2, "B", lambda v: v * (1 + 1e-6)),
+    "a reported p": ("multiple", "Coefficients", 4, "Sig.", lambda v: v / 2),
+    "a reported R Square": ("log", "Model Summary", 1, "R Square", lambda v: round(v, 3)),
+    "a reported F": ("weighted", "ANOVA", 1, "F", lambda v: None),
+    "a case's predicted value": ("simple", "Cases", 7, "Predicted Value", lambda v: v + 1e-4),
+    "a coefficient in the comparison": ("groups", "Comparison", 3, "B", lambda v: v + 1e-4),
 }
 TYPED = {
     "a blank": ("simple", "a", None),
@@ -78,25 +88,25 @@ TYPED = {
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
-    table = columns()
+    table = columns(60)
     table["y2"] = (table["a"] + table["noise"] / 5).round(3)
+    table["tiny"], table["huge"] = table["a"] * 1e-30, table["b"] * 1e20
+    table["team"] = [i % 14 for i in range(len(table["a"]))]
     table["loss"] = -table["y"]
-    table["shift"] = ["late" if i % 3 and i % 2 else "early" for i in range(40)]
+    table["shift"] = ["late" if i % 3 and i % 2 else "early" for i in range(60)]
     table["=1+1"] = table["a"]
-    table["<script>{x}"] = [["#N/A!", '=a"b', "*", "+1 2", "{df}"][i % 5] for i in range(40)]
+    table["<script>{x}"] = [["#N/A!", '=a"b', "*", "+1 2", "{df}"][i % 5] for i in range(60)]
     data = write_csv(tmp_path_factory.mktemp("data") / "data.csv", table)
     return {key: results_of(data, **options) for key, options in MODELS.items()}
 
 
-def lean(book):
-    """Without the sheets that no formula reads, which only slow the conversion."""
-    kept = ("Index", "Data", "Recompute", "Workings", "Calculator")
-    return replace(book, sheets=[s for s in book.sheets if s.name.split()[0] in kept])
+@pytest.fixture(scope="module")
+def whole(results):
+    return {key: build_workbook(each) for key, each in results.items()}
 
 
 @pytest.fixture(scope="module")
-def done(results, tmp_path_factory):
-    whole = {key: build_workbook(each) for key, each in results.items()}
+def done(whole, tmp_path_factory):
     books = {key: lean(book) for key, book in whole.items()}
     for key, (model, *edit) in SPOILT.items():
         books["spoilt", key] = edited(books[model], *edit)
@@ -109,6 +119,10 @@ def done(results, tmp_path_factory):
         book["Data"]["B7"].value += change
         book.save(file)
         books[key] = file.getvalue()
+    books["sorted"] = lean(whole["simple"])
+    cases = sheet_of(books["sorted"], "Cases")
+    top, bottom = cases.filtered.top + 1, cases.filtered.bottom + 1
+    cases.rows = [*cases.rows[:top], *cases.rows[top:bottom][::-1], *cases.rows[bottom:]]
     return recalculated(tmp_path_factory.mktemp("books"), books)
 
 
@@ -118,8 +132,17 @@ def test_every_figure_ties_out(done, model):
     assert tie_out(done[model]) is True
 
 
+@pytest.mark.parametrize("model", MODELS)
+def test_every_stored_value_is_the_one_that_a_spreadsheet_computes(whole, done, model):
+    assert misstored(lean(whole[model]), done[model]) == []
+
+
+def test_the_report_may_be_sorted(done):
+    assert tie_out(done["sorted"]) is True
+
+
 @pytest.mark.parametrize("change", SPOILT)
-def test_changing_one_data_cell_turns_tie_out_false(done, change):
+def test_changing_one_cell_turns_tie_out_false(done, change):
     assert tie_out(done["spoilt", change]) is False
 
 

@@ -5,9 +5,11 @@ import math
 from copy import copy
 from datetime import datetime
 from io import BytesIO
+from itertools import groupby
 from zipfile import ZipFile
 
 import numpy as np
+import openpyxl
 import pytest
 from workbook.books import book_of, columns, line, opened, results_of, sheet_of, words, write_csv
 
@@ -18,7 +20,8 @@ from reportgen.document.text import plain
 from reportgen.document.workbook import Formula
 from reportgen.errors import LimitError
 from reportgen.render.xlsx.book import render_xlsx
-from reportgen.workbook import build_workbook
+from reportgen.workbook import build_workbook, precision
+from reportgen.workbook.order import TAB_TITLES
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +92,9 @@ def test_formats_highlights_and_footnotes_leave_the_numbers_whole(results):
 def test_the_index_comes_first_and_links_to_every_sheet(results, file):
     index = file.worksheets[0]
     links = [cell.hyperlink.location for row in index for cell in row if cell.hyperlink]
-    assert [link.split("!")[0].strip("'") for link in links] == file.sheetnames[1:]
+    assert [link.split("!")[0].strip("'") for link in links] == [
+        sheet.title for sheet in file.worksheets[1:] if sheet.sheet_state == "visible"
+    ]
     assert line(rows_of(index), "SHA-256")[0] == results.study.dataset.source.sha256
     assert line(rows_of(index), "Command")[0].startswith("reportgen run data.csv -y y")
 
@@ -108,6 +113,19 @@ def test_data_holds_the_final_models_columns_in_run_order(file):
     assert days == sorted(days)
     assert isinstance(days[0], datetime)
     assert all(row[1] == f"case {row[0] - 2}" for row in rows)
+
+
+def test_data_keeps_the_files_number_formats_and_tables_use_its_labels(tmp_path):
+    source, codes = openpyxl.Workbook(), ['"$"#,##0.00', "0.0%", "mmm-yy"]
+    source.active.append(["y", "a", "Month"])
+    for month in range(1, 13):
+        source.active.append([1000 + month**3, month / 50, datetime(2024, month, 1)])
+        for cell, code in zip(source.active[month + 1], codes, strict=True):
+            cell.number_format = code
+    source.save(tmp_path / "d.xlsx")
+    file = opened(book_of(tmp_path / "d.xlsx", x=["a"], order="Month", label={"a": "Discount"}))
+    assert [cell.number_format for cell in file["Data"][2][1:]] == codes
+    assert "Discount" in [row[1] for row in rows_of(file["Coefficients"])]
 
 
 def test_each_row_left_out_is_listed_with_its_reason(file):
@@ -195,11 +213,45 @@ def test_a_model_beyond_a_spreadsheet_is_said_to_be_so(tmp_path, options, reason
     assert not any(isinstance(v, Formula) for row in book.sheets[0].rows for v in row.values)
 
 
-def test_many_groups_share_sheets_and_tie_out_says_what_it_covers(tmp_path):
+def test_many_groups_share_sheets_and_are_all_recomputed(tmp_path):
     table = columns(300) | {"group": np.arange(300) % 30}
     book = book_of(write_csv(tmp_path / "d.csv", table), x=["a"], by="group")
     names = [sheet.name for sheet in book.sheets]
     assert len(names) == len(set(names)) < 80
-    assert {"Data", "Data 12"} <= set(names)
+    assert {"Data", "Data 12", "Data 13 to 30"} <= set(names)
     assert "group = 29" in words(sheet_of(book, "Coefficients"))
-    assert "It covers 12 of the 30 analyses." in words(book.sheets[0])
+    assert "Recompute: group = 29" in words(sheet_of(book, "Recompute 13 to 30"))
+    assert sheet_of(book, "Coefficients").frozen[0] == 2
+
+
+def test_tie_out_says_which_analyses_it_leaves_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(precision, "MOST_FORMULAS", 250)
+    book = book_of(write_csv(tmp_path / "d.csv", columns()), x=["a"], by="region")
+    assert "It covers 2 of the 3 analyses." in words(book.sheets[0])
+    assert "more formulas" in words(sheet_of(book, "Recompute 3"))
+
+
+def test_linest_is_given_columns_of_ordinary_size(tmp_path):
+    table = columns()
+    table["a"] *= 1e-20
+    workings = sheet_of(book_of(write_csv(tmp_path / "d.csv", table), x=["a", "b"]), "Workings")
+    assert line([row.values for row in workings.rows], "Scale")[1:3] == (1e-20, 10)
+
+
+def test_a_constant_alone_leaves_no_blank_for_sumproduct(data):
+    book = book_of(data, x=["noise"], method="stepwise", p_enter=1e-6)
+    rows = [row.values for row in sheet_of(book, "Calculator").rows]
+    assert line(rows, "(Constant)")[3] == 0
+    assert "SUMPRODUCT" not in line(rows, "Estimate")[0].text
+
+
+@pytest.mark.parametrize(
+    ("style", "first", "most"),
+    [("full", "Findings", 24), ("summary", "Findings", 13), ("audit", "Total", 15)],
+)
+def test_the_sheets_follow_the_styles_reader_in_runs_of_one_colour(data, style, first, most):
+    period = {"fit_where": "a<8"} if style == "audit" else {}
+    shown = [s for s in book_of(data, x=["a", "b"], style=style, **period).sheets if not s.hidden]
+    assert shown[1].name == first
+    assert len(shown) <= most
+    assert [tab for tab, _ in groupby(s.tab for s in shown)] == list(TAB_TITLES)

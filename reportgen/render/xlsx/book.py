@@ -18,9 +18,9 @@ from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.pagebreak import Break
 
 from reportgen.document.text import plain
-from reportgen.document.workbook import Area, Sheet, Workbook, address, prefix
+from reportgen.document.workbook import Area, Sheet, Workbook, address
 from reportgen.render.xlsx.cells import CellWriter, legal
-from reportgen.render.xlsx.charts import chart_of
+from reportgen.render.xlsx.charts import chart_of, with_data
 from reportgen.render.xlsx.styles import TABS, paint, renumbered, shading_style
 from reportgen.words import column_letter
 
@@ -28,6 +28,7 @@ _PAPER = {"a4": 9, "letter": 1}
 _CELLS = re.compile(rb"<sheetData\s*/>|<sheetData>.*</sheetData>", re.DOTALL)
 _EXTENT = re.compile(rb'(?<=<dimension ref=")[^"]*')
 _TIMES = re.compile(rb"<dcterms:(created|modified)\b.*?</dcterms:\1>")
+_PROGRAM = re.compile(rb"<Application>.*</AppVersion>")
 _PROPERTY_LENGTH = 255
 _MOST_BREAKS = 1_023
 # A sheet's XML can pass 2 GB, which needs zip's 64-bit headers, only beyond this many cells.
@@ -50,11 +51,17 @@ def render_xlsx(workbook: Workbook) -> bytes:
     }
     paint(book.worksheets[0], writer.numbers)
     book.save(frame)
+    plots = [plot for sheet in workbook.sheets for plot in sheet.plots]
     with ZipFile(frame) as parts, ZipFile(output, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name in parts.namelist():
             xml, rows, tail, is_huge = parts.read(name), list[bytes](), b"", False
             if name == "docProps/core.xml":
                 xml = _TIMES.sub(b"", xml)
+            elif name == "docProps/app.xml":
+                # Were Excel named here, LibreOffice would not calculate a stored text again.
+                xml = _PROGRAM.sub(b"<Application>reportgen</Application>", xml)
+            elif name.startswith("xl/charts/chart"):
+                xml = with_data(xml, plots[int(re.sub(r"\D", "", name)) - 1], workbook)
             elif name == "xl/styles.xml":
                 xml = renumbered(xml, parts.read("xl/worksheets/sheet1.xml"), len(writer.numbers))
             elif name in cells:
@@ -82,7 +89,8 @@ def _empty_book(workbook: Workbook) -> Any:
 
 def _set_view(worksheet: Any, sheet: Sheet) -> None:
     worksheet.sheet_view.showGridLines = False
-    worksheet.sheet_properties.tabColor = f"FF{TABS[sheet.kind]}"
+    worksheet.sheet_properties.tabColor = f"FF{TABS[sheet.tab]}"
+    worksheet.sheet_state = "hidden" if sheet.hidden else "visible"
     for column, width in enumerate(sheet.widths):
         worksheet.column_dimensions[column_letter(column)].width = round(width, 1)
     if any(sheet.frozen):
@@ -116,7 +124,7 @@ def _annotate(worksheet: Any, sheet: Sheet) -> None:
         height = 24 + 17 * math.ceil(len(text) / 42)
         worksheet.cell(row + 1, column + 1).comment = Comment(text, "reportgen", height, 320)
     for (row, column), target in sheet.links.items():
-        link = Hyperlink(address(row, column), location=f"{prefix(target)}A1")
+        link = Hyperlink(address(row, column), location=target.replace("$", ""))
         worksheet.cell(row + 1, column + 1).hyperlink = link
     for area, condition, shade in sheet.shadings:
         rule = Rule("expression", formula=[condition], dxf=shading_style(shade), stopIfTrue=True)

@@ -10,6 +10,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from html import escape
 from itertools import count
 
@@ -34,8 +35,12 @@ def legal(text: str, length: int = _CELL_LENGTH) -> str:
     return text
 
 
+def _escaped(text: str) -> str:
+    return escape(_LIKE_AN_ESCAPE.sub("_x005F_", text), False)
+
+
 def _text_element(text: str) -> str:
-    return f'<t xml:space="preserve">{escape(_LIKE_AN_ESCAPE.sub("_x005F_", text), False)}</t>'
+    return f'<t xml:space="preserve">{_escaped(text)}</t>'
 
 
 class CellWriter:
@@ -51,7 +56,9 @@ class CellWriter:
     def rows(self, sheet: Sheet) -> Iterator[bytes]:
         numbers, texts, isfinite = self.numbers, self._texts, math.isfinite
         starts = [f'<c r="{column_letter(column)}' for column in range(len(sheet.widths))]
+        columns = {start: column for column, start in enumerate(starts)}
         parts: list[str] = []
+        shared, groups = count(), dict[str, int]()  # the latest shared formula of each column
         add = parts.append
         for at, (values, styles, height) in enumerate(sheet.rows):
             row = str(at + 1)
@@ -68,8 +75,12 @@ class CellWriter:
                 elif isinstance(value, str):
                     add(f"{start}{row}{texts.get((value, style)) or self._text(value, style)}")
                 elif isinstance(value, Formula):
-                    column = starts.index(start) if value.array else 0
-                    add(f"{start}{row}{self._formula(value, style, at, column)}")
+                    if value.text:
+                        groups[start] = next(shared)
+                        code = _code(value, at, columns[start], groups[start])
+                    else:
+                        code = f'<f t="shared" si="{groups[start]}"/>'
+                    add(f'{start}{row}" s="{numbers[style]}"{_stored(code, value.value)}</c>')
                 else:
                     add(f"{start}{row}{self._number(value, style)}")
             add("</row>")
@@ -83,14 +94,6 @@ class CellWriter:
         number = value if type(value) is int else float(value)
         return f'" s="{self.numbers[style]}"><v>{number!r}</v></c>'
 
-    def _formula(self, formula: Formula, style: Style, row: int, column: int) -> str:
-        """No result is stored: the reader's spreadsheet computes it."""
-        kind = ""
-        if formula.array:
-            area = Area(row, column, row + formula.array[0] - 1, column + formula.array[1] - 1)
-            kind = f' t="array" ref="{area.relative}"'
-        return f'" s="{self.numbers[style]}"><f{kind}>{escape(formula.text, False)}</f></c>'
-
     def _text(self, value: str, style: Style) -> str:
         text = legal(value)
         bare = plain(text)
@@ -100,6 +103,29 @@ class CellWriter:
         xml = f'" s="{number}" t="inlineStr"><is>{body}</is></c>' if bare else f'" s="{number}"/>'
         self._texts[value, style] = xml
         return xml
+
+
+def _code(formula: Formula, row: int, column: int, group: int) -> str:
+    """Even a lone formula is "shared": LibreOffice would trust the stored number of any other."""
+    rows, columns = formula.array or (formula.copies, 1)
+    cells = Area(row, column, row + rows - 1, column + columns - 1).relative
+    kind = 't="array"' if formula.array else f't="shared" si="{group}"'
+    return f'<f {kind} ref="{cells}">{escape(formula.text, False)}</f>'
+
+
+@lru_cache(maxsize=256)
+def _stored_text(text: str) -> str:
+    return _escaped(legal(plain(text)))
+
+
+def _stored(code: str, value: float | str | None) -> str:
+    if isinstance(value, str):
+        return f' t="str">{code}<v>{_stored_text(value)}</v>'
+    if isinstance(value, bool):
+        return f' t="b">{code}<v>{value:d}</v>'
+    if value is None or not math.isfinite(value):
+        return f">{code}"
+    return f">{code}<v>{value if type(value) is int else float(value)!r}</v>"
 
 
 def _rich_text(text: str, style: Style) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from html import escape
 from typing import Any
 
 from openpyxl.chart import ScatterChart
@@ -22,7 +23,7 @@ from openpyxl.drawing.text import (
 
 from reportgen.document.palette import ALERT, MAIN, MUTED
 from reportgen.document.text import plain
-from reportgen.document.workbook import Plot, Series
+from reportgen.document.workbook import Plot, Series, Workbook
 from reportgen.render.xlsx.cells import legal
 from reportgen.render.xlsx.styles import HAIRLINE
 
@@ -39,6 +40,21 @@ def chart_of(plot: Plot) -> Any:
     corners = AnchorMarker(col=left, row=top), AnchorMarker(col=right + 1, row=bottom + 1)
     chart.anchor = TwoCellAnchor("twoCell", *corners)
     return chart
+
+
+def with_data(xml: bytes, plot: Plot, workbook: Workbook) -> bytes:
+    """The chart with a copy of its numbers, which previews draw. openpyxl is slow at each point."""
+    for name, area in {(own.sheet, area) for own in plot.series for area in (own.x, own.y)}:
+        sheet = next(sheet for sheet in workbook.sheets if sheet.name == name)
+        rows, source = sheet.rows[area.top : area.bottom + 1], escape(area.on(name), False)
+        points = "".join(
+            f'<pt idx="{at}"><v>{row.values[area.left]!r}</v></pt>' for at, row in enumerate(rows)
+        )
+        code = escape(rows[0].styles[area.left].number)
+        cache = f'<formatCode>{code}</formatCode><ptCount val="{len(rows)}"/>{points}'
+        formula = f"<f>{source}</f>"
+        xml = xml.replace(formula.encode(), f"{formula}<numCache>{cache}</numCache>".encode())
+    return xml
 
 
 def _title(text: str, points: int) -> Title:
@@ -66,8 +82,8 @@ def _set_axis(
 def _series(series: Series) -> XYSeries:
     painted = XYSeries(
         tx=SeriesLabel(v=legal(plain(series.label), _TITLE_LENGTH)),
-        xVal=AxDataSource(NumRef(series.x)),
-        yVal=NumDataSource(NumRef(series.y)),
+        xVal=AxDataSource(NumRef(series.x.on(series.sheet))),
+        yVal=NumDataSource(NumRef(series.y.on(series.sheet))),
         smooth=False,
     )
     if series.kind == "line":

@@ -14,7 +14,7 @@ from openpyxl.styles.differential import DifferentialStyle
 from reportgen.document.palette import INK, MAIN, MUTED, OK, PALE, PANEL, RULE, SHADES, WHITE
 from reportgen.document.workbook import Style
 
-TABS = {"report": MAIN, "data": RULE, "live": OK}
+TABS = {"result": "C9781A", "model": MAIN, "checks": "8FB3D1", "data": RULE, "live": OK}
 # A workbook rules every row and fills every header, so these are lighter than a page's colours.
 HAIRLINE, _HEADER = "DDE2E7", "E6EBF0"
 _FONT_ORDER = ("b", "i", "strike", "u", "vertAlign", "sz", "color", "name", "family", "scheme")

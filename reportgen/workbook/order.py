@@ -1,0 +1,62 @@
+"""The order of the sheets for each style's reader, their colours, and which are out of sight."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from reportgen.document.workbook import Sheet, Tab
+
+_ANSWERS = ("Comparison", "Mediation", "Focus", "Interactions", "Findings")
+_TEST = ("Total", "Exceptions", "Live test", "Predictions")
+_FULL: dict[Tab, tuple[str, ...]] = {
+    "result": (*_ANSWERS, *_TEST, "Calculator"),
+    "model": (
+        *("Coefficients", "Model Summary", "ANOVA", "Steps", "Excluded"),
+        *("Descriptives", "Reliability", "Correlations"),
+    ),
+    "checks": (
+        *("Checks", "Charts", "Tests", "Collinearity", "Coefficient Correlations"),
+        *("Residuals", "Casewise", "Validation", "Cases"),
+    ),
+    "data": ("Data", "Left out", "Chart data"),
+    "live": ("Recompute", "Workings", "Test workings"),
+}
+_AS_SPSS = ("Descriptives", "Reliability", "Correlations", "Steps", "Model Summary", "ANOVA")
+_ORDERS: dict[str, dict[Tab, tuple[str, ...]]] = {
+    "assignment": {**_FULL, "model": (*_AS_SPSS, "Coefficients", "Excluded")},
+    "audit": {**_FULL, "result": (*_TEST, *_ANSWERS), "live": (*_FULL["live"], "Calculator")},
+}
+_DETAIL = {
+    *("Steps", "Excluded", "Descriptives", "Correlations", "Tests", "Collinearity"),
+    *("Coefficient Correlations", "Residuals", "Casewise", "Validation", "Cases"),
+}
+_HIDDEN = {"summary": _DETAIL, "audit": {*_DETAIL, "Findings"}}
+TAB_TITLES: dict[Tab, str] = {
+    "result": "The result",
+    "model": "The model",
+    "checks": "The checks",
+    "data": "The data",
+    "live": "The re-performance",
+}
+
+
+class Listed(NamedTuple):
+    """A sheet, and what the index says about it. "Data 3" is of `kind` Data and `number` 3."""
+
+    sheet: Sheet
+    kind: str
+    description: str
+    number: int = 1
+
+
+def arranged(listed: Sequence[Listed], style: str) -> list[Listed]:
+    """Later analyses' own sheets come last. A sheet that is not known here joins the model's."""
+    tabs = _ORDERS.get(style, _FULL)
+    known = {kind for kinds in tabs.values() for kind in kinds}
+    tabs = {**tabs, "model": (*tabs["model"], *(e.kind for e in listed if e.kind not in known))}
+    order = {kind: tab for tab, kinds in tabs.items() for kind in kinds}
+    for sheet, kind, _, number in listed:
+        sheet.tab = "live" if number > 1 else order[kind]
+        sheet.hidden = kind == "Chart data" or kind in _HIDDEN.get(style, ())
+    return sorted(listed, key=lambda e: (e.sheet.hidden, e.number, list(order).index(e.kind)))
