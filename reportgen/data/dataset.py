@@ -27,13 +27,23 @@ class LeftOut(NamedTuple):
     rows: Ints
 
 
+class Series(NamedTuple):
+    """What a lag looks through: `values` at the positions `sequence`, which `order` has set."""
+
+    values: Variable
+    sequence: Ints
+    order: Variable | None
+    group: Variable | None
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Origin:
     """How a column was computed. Each name in `expression` is a key of `inputs`.
 
-    Those are the columns as they stood then, in all the file's `rows`. `learnt` holds the mean of a
-    center, the mean and SD of a z, and for a lag or a diff the position that each row looks back to
-    (-1 for none). A column that the user has not named is an expression inside a term.
+    Those are the columns as they stood then, in all the file's `rows`, and they include the order
+    and the groups of its lags' `series`. `learnt` holds the mean of a center, the mean and SD of a
+    z, and for a lag or a diff the position that each row looks back to (-1 for none). A column that
+    the user has not named is an expression inside a term.
     """
 
     expression: Node
@@ -41,6 +51,8 @@ class Origin:
     learnt: dict[Call, Any]
     rows: Ints
     is_named: bool = True
+    series: dict[Call, Series] = field(default_factory=dict)
+    scales: dict[Call, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -75,6 +87,11 @@ class Variable:
     def title(self) -> str:
         """What tables, prose and charts call the column."""
         return self.name if self.goes_by_name else self.label or self.name
+
+    @property
+    def identity(self) -> Origin | str:
+        """Tells a computed column from one that it replaced, and stays the same in a group."""
+        return self.origin or self.name
 
     @property
     def is_fraction(self) -> bool:
@@ -115,14 +132,14 @@ class Variable:
 
 def lineage(variables: Iterable[Variable]) -> list[Variable]:
     """These columns and all that they were computed from, each after its own inputs."""
-    found: dict[int, Variable] = {}
+    found: dict[Origin | str, Variable] = {}
     waiting = [(variable, False) for variable in variables][::-1]
     while waiting:
         variable, is_ready = waiting.pop()
-        if (identity := id(variable.origin or variable)) in found:
+        if variable.identity in found:
             continue
         if is_ready or not variable.origin:
-            found[identity] = variable
+            found[variable.identity] = variable
         else:
             inputs = reversed(variable.origin.inputs.values())
             waiting += [(variable, True), *((part, False) for part in inputs)]

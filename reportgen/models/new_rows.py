@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.data.dataset import Dataset, Variable
+from reportgen.data.dataset import Dataset, Variable, lineage
 from reportgen.design.build import Design
 from reportgen.design.coding import Coding
 from reportgen.design.levels import level_position
 from reportgen.design.rows import members, typed_value
 from reportgen.errors import DataError, RequestError
 from reportgen.messages import Notice
+from reportgen.models.matching import (
+    Notes,
+    as_fitted,
+    as_named,
+    is_given,
+    matched,
+    unseen,
+    with_computed,
+)
 from reportgen.names import Names
+from reportgen.prepare.repeat import to_be_given
 from reportgen.reading.source import read
 from reportgen.reading.table.structure import OTHER_TABLE
 from reportgen.reading.table.totals import TOTAL
@@ -46,32 +56,56 @@ class NewData:
 
     def __init__(self, data: Any, spec: Spec) -> None:
         self.data, self.spec = data, spec
-        self._read: dict[Wanted, Dataset] = {}
+        self._prepared: dict[tuple[str, ...], tuple[Dataset, Notes]] = {}
         self._groups: dict[str, Ints] | None = None
 
     def rows(self, design: Design, codings: dict[Piece, Coding]) -> NewRows:
-        dataset = self._dataset(design, codings)
-        return rows_of(dataset, self._positions(dataset, design), FILE, design, codings, self.spec)
+        columns = tuple(sorted({p.column for p in codings}) or design.model.terms[0].columns)
+        if columns not in self._prepared:
+            self._prepared[columns] = self._prepare(columns, design)
+        dataset, notes = self._prepared[columns]
+        positions = self._positions(dataset, design)
+        found = rows_of(dataset, positions, FILE, design, codings, self.spec)
+        if notes:
+            found.notes.update(
+                (at, notes[p]) for at, p in enumerate(positions.tolist()) if p in notes
+            )
+        return found
+
+    @property
+    def _datasets(self) -> list[Dataset]:
+        return [dataset for dataset, _ in self._prepared.values()]
 
     @property
     def all_rows(self) -> set[int]:
         """The sheet rows that have been read, of whichever group."""
-        return {row for dataset in self._read.values() for row in dataset.rows.tolist()}
+        return {row for dataset in self._datasets for row in dataset.rows.tolist()}
 
-    def _dataset(self, design: Design, codings: dict[Piece, Coding]) -> Dataset:
-        spec = self.spec
-        optional = (design.response.piece.column, *spec.id, spec.weights, spec.by)
-        columns = sorted({piece.column for piece in codings}) or design.model.terms[0].columns
+    def _prepare(self, columns: Sequence[str], design: Design) -> tuple[Dataset, Notes]:
+        """The file with the model's columns, which are computed from its own where need be."""
+        spec, fitted = self.spec, design.dataset
+        extras = fitted.found(_extras(design, spec))
+        known = lineage(fitted[name] for name in (*columns, *extras))
         # A level such as "01" must not be read as the number 1.
-        texts = sorted({c.piece.column for c in codings.values() if c.variable.kind == "text"})
-        wanted = Wanted(
-            columns=tuple(columns),
-            optional=tuple(name for name in optional if name),
-            verbatim=tuple(name for name in (*spec.id, spec.by, *texts) if name),
-        )
-        if wanted not in self._read:
-            self._read[wanted] = read(self.data, wanted, spec, design.dataset.source)
-        return self._read[wanted]
+        texts = [v.name for v in known if v.as_levels.kind == "text"]
+        lacking: dict[str, DataError] = {}
+        while True:
+            needed = _needed(columns, fitted, lambda name: name not in lacking, is_point=False)
+            for name in lacking.keys() & needed:
+                raise lacking[name]
+            wanted = Wanted(
+                columns=tuple(needed),
+                optional=tuple(dict.fromkeys(v.name for v in known if v.name not in needed)),
+                verbatim=tuple(name for name in (*spec.id, spec.by, *texts) if name),
+            )
+            try:
+                dataset = read(self.data, wanted, spec, fitted.source)
+            except DataError as error:
+                if error.message.code != "no_such_column":
+                    raise
+                lacking[error.message.facts["column"]] = error
+            else:
+                return with_computed(dataset, fitted, (*columns, *extras), spec)
 
     def _positions(self, dataset: Dataset, design: Design) -> Ints:
         """The rows of the design's --by group, or all of them if they name no group."""
@@ -84,7 +118,7 @@ class NewData:
     def notices(self, groups: Collection[str] | None = None) -> list[Notice]:
         """About the reading, and about the rows that belong to none of the fitted `groups`."""
         found: list[Notice] = []
-        for dataset in self._read.values():
+        for dataset in self._datasets:
             own = [notice for v in dataset.variables.values() for notice in v.notices]
             own += dataset.notices
             for _, reason, rows in dataset.skipped:
@@ -103,6 +137,27 @@ class NewData:
                     own.append(Notice("not_predicted", text, "rows", warning=True))
             found += [n.at(f"In {dataset.source.name}: ") for n in own]
         return list(dict.fromkeys(found))
+
+
+def _extras(design: Design, spec: Spec) -> list[str]:
+    """The columns that rows to predict may have, but need not."""
+    names = (design.response.piece.column, *spec.id, spec.weights, spec.by)
+    return [name for name in names if name]
+
+
+def _needed(
+    columns: Iterable[str], fitted: Dataset, has: Callable[[str], object], is_point: bool
+) -> list[str]:
+    """The names under which values must be given, for these columns of the model."""
+    needed = [own for name in columns for own in to_be_given(fitted[name], fitted, has, is_point)]
+    for variable in (own for own in needed if not is_given(own, fitted)):
+        raise RequestError(
+            "cannot_repeat",
+            f'"{variable.name}" is computed from other rows, so its value must be given for a '
+            "prediction. But another column has that name too: give this one a name of its own.",
+            column=variable.name,
+        )
+    return list(dict.fromkeys(variable.name for variable in needed))
 
 
 def requested_rows(
@@ -128,7 +183,7 @@ def group_of(design: Design, spec: Spec) -> str:
 
 def _groups_of(new: Variable, fitted: Variable) -> dict[str, Ints]:
     """The rows of `new` under the names that the fitted data give their groups."""
-    new = _as_fitted(new, fitted)
+    new = as_fitted(new, fitted)
     names, groups = Names(list(fitted.levels)), dict[str, Ints]()
     for value, rows in zip(*members(new.values), strict=True):
         text = new.text_of(value)
@@ -138,13 +193,6 @@ def _groups_of(new: Variable, fitted: Variable) -> dict[str, Ints]:
             text = fitted.text_of(value)
         groups[text] = np.union1d(groups[text], rows) if text in groups else rows
     return groups
-
-
-def _as_fitted(new: Variable, fitted: Variable) -> Variable:
-    """The reading of a column of levels that can be matched with the fitted one."""
-    if new.as_text is fitted:
-        return fitted
-    return new.as_text if new.as_text and (new.fault or fitted.kind == "text") else new.sound()
 
 
 def rows_of(
@@ -162,7 +210,7 @@ def rows_of(
 
     notes: dict[int, str] = {}
     values = {
-        piece: _like(coding, dataset[piece.column], positions, notes)
+        piece: matched(coding.variable, coding.codes, dataset[piece.column], positions, notes)
         for piece, coding in codings.items()
     }
     return NewRows(
@@ -176,42 +224,23 @@ def rows_of(
     )
 
 
-def _like(coding: Coding, variable: Variable, positions: Ints, notes: dict[int, str]) -> Floats:
-    """A new column's values, with a factor's levels matched to those of the fit by their text."""
-    known = coding.codes
-    if not coding.levels and coding.variable.value_labels and variable.kind == "text":
-        known = tuple(coding.variable.value_labels)
-    elif not coding.levels:
-        if variable.kind != coding.variable.kind and not np.isnan(variable.values).all():
-            raise DataError(
-                "other_kind",
-                f'In the rows to predict, "{variable.name}" holds {variable.kind} values, but '
-                f"the model was fitted on {coding.variable.kind} values. Correct the column.",
-            )
-        return variable.sound().values[positions]
-    variable = _as_fitted(variable, coding.variable)
-    codes = np.full(len(positions), np.nan)
-    for value, rows in zip(*members(variable.values[positions]), strict=True):
-        if variable is coding.variable:
-            at = known.index(value) if value in known else None
-        elif text := variable.text_of(value):
-            at = level_position(coding.variable, known, text)
-        else:
-            at = None
-        if at is not None:
-            codes[rows] = known[at]
-        elif text := variable.text_of(value):
-            notes |= dict.fromkeys(rows.tolist(), _unseen(coding, text))
-    return codes
-
-
-def _unseen(coding: Coding, text: str) -> str:
-    return f'{coding.variable.name} is "{text}", a level that the fitted rows do not have.'
-
-
 def point_label(point: Sequence[str], dataset: Dataset) -> str:
     typed = dict(parse_pair(text, dataset.names.find) for text in point)
     return ", ".join(f"{column} = {text}" for column, text in typed.items())
+
+
+def _one_row(typed: dict[str, str], used: Iterable[str], fitted: Dataset, spec: Spec) -> Dataset:
+    """The typed values from which the `used` columns are computed."""
+    variables: dict[str, Variable] = {}
+    for own in lineage(fitted[name] for name in used if fitted[name].origin):
+        if (text := typed.get(own.name)) and own.name not in variables and is_given(own, fitted):
+            like = as_named(own, fitted)
+            if like.kind == "text" or (like.fault and text in like.as_levels.levels):
+                variables[own.name] = Variable(own.name, "text", np.zeros(1), (text,))
+            else:
+                value = np.array([typed_value(like, text, spec)])
+                variables[own.name] = Variable(own.name, like.kind, value, is_time=like.is_time)
+    return Dataset(fitted.source, variables, np.ones(1, int))
 
 
 def typed_point(
@@ -232,27 +261,43 @@ def typed_point(
             "at_unknown",
             f'--at names "{column}", which the model does not use.{nearest(column, names.names)}',
         )
-    if spec.by and (group := typed.get(names.find(spec.by) or "")):
-        by = design.dataset[spec.by].as_levels
+    fitted, columns = design.dataset, [piece.column for piece in codings]
+    used = (*columns, *fitted.found(_extras(design, spec)))
+    made, notes = with_computed(_one_row(typed, used, fitted, spec), fitted, used, spec, True)
+    typed_or_made = typed | {
+        name: made[name].texts(np.arange(1))[0] if made.names.find(name) else ""
+        for name in used
+        if fitted[name].origin
+    }
+    if spec.by and (group := typed_or_made.get(names.find(spec.by) or "")):
+        by = fitted[spec.by].as_levels
         if level_position(by, by.values[design.used[:1]].tolist(), group) is None:
             return None
-    if absent := list(dict.fromkeys(p.column for p in codings if not typed.get(p.column))):
+    if absent := [
+        name for name in _needed(columns, fitted, typed.get, True) if not typed.get(name)
+    ]:
         raise RequestError(
             "at_incomplete",
             f"--at needs a value for {quoted(absent)}, which the final model uses. "
             f'Add "{absent[0]}=VALUE".',
         )
-    values, notes = {}, {}
+    values = {}
     for piece, coding in codings.items():
-        text = typed[piece.column]
-        if not coding.levels:
+        text, own = typed_or_made[piece.column], Notes()
+        if coding.variable.origin:
+            found = made[piece.column]
+            values[piece] = matched(coding.variable, coding.codes, found, np.arange(1), own)
+            notes = own | notes
+        elif not coding.levels:
             values[piece] = np.array([typed_value(coding.variable, text, spec)])
         elif (at := level_position(coding.variable, coding.codes, text)) is None:
-            values[piece], notes[0] = np.array([np.nan]), _unseen(coding, text)
+            values[piece], notes[0] = np.array([np.nan]), unseen(coding.variable, text)
         else:
             values[piece] = np.array([coding.codes[at]])
 
     def optional(name: str | None) -> Floats:
+        if name and fitted[name].origin:
+            return made[name].values if made.names.find(name) else np.array([np.nan])
         text = typed.get(names.find(name or "") or "")
         return np.array(
             [typed_value(design.dataset[name], text, spec) if name and text else np.nan]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
@@ -11,14 +12,15 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.data.dataset import Variable
+from reportgen.expression import Number
 from reportgen.prepare.evaluate import Function, Use, number
 from reportgen.words import number_text
 
-_TOO_LARGE = "the result is too large for a computer to hold"
+TOO_LARGE = "the result is too large for a computer to hold"
 _FIRST_DAY, _LAST_DAY = -693_593, 2_958_465  # of the years 1 and 9999
 
 
-def checked(use: Use, values: Floats, why: str = _TOO_LARGE) -> Floats:
+def checked(use: Use, values: Floats, why: str = TOO_LARGE) -> Floats:
     """`values`, with a gap wherever an argument has one, and refused where they are not finite."""
     if not (wrong := ~np.isfinite(values)).any():
         return values
@@ -29,7 +31,15 @@ def checked(use: Use, values: Floats, why: str = _TOO_LARGE) -> Floats:
     return values
 
 
-def _plain(formula: Callable[..., Any], why: str = _TOO_LARGE) -> Callable[[Use], Variable]:
+def in_units_of(use: Use, values: Floats, places: Iterable[int]) -> Variable:
+    """A number in the unit that these arguments share, if they do. A constant fits any unit."""
+    given = [use.argument(i) for i in places if not isinstance(use.call.arguments[i], Number)]
+    forms = {(v.unit, v.number_format) if v.kind == "number" else ("", "") for v in given}
+    unit, form = forms.pop() if len(forms) == 1 else ("", "")
+    return replace(number(values), unit=unit, number_format=form)
+
+
+def _plain(formula: Callable[..., Any], why: str = TOO_LARGE) -> Callable[[Use], Variable]:
     def run(use: Use) -> Variable:
         return number(checked(use, formula(*map(use.numbers, range(use.count))), why))
 
@@ -39,7 +49,7 @@ def _plain(formula: Callable[..., Any], why: str = _TOO_LARGE) -> Callable[[Use]
 def _dated(use: Use, values: Floats, is_date: bool) -> Variable:
     values = checked(use, values)
     if not is_date:
-        return number(values)
+        return in_units_of(use, values, range(use.count))
     use.refuse(wrong := (values < _FIRST_DAY) | (values > _LAST_DAY), "there is no such date")
     is_time = all(v.is_time for v in map(use.argument, range(use.count)) if v.kind == "date")
     return Variable("", "date", np.where(wrong, np.nan, values), is_time=is_time)
@@ -59,19 +69,19 @@ def _add(use: Use) -> Variable:
 def _subtract(use: Use) -> Variable:
     """One date less another is a number of days."""
     if use.count == 1:
-        return number(-use.numbers(0))
+        return number(0.0 - use.numbers(0))
     return _dated(use, use.numbers(0) - use.numbers(1), _dates(use) == [True, False])
 
 
 def _divide(use: Use) -> Variable:
     above, below = use.numbers(0), use.numbers(1)
-    why = "it divides by zero" if (below == 0).any() else _TOO_LARGE
+    why = "it divides by zero" if (below == 0).any() else TOO_LARGE
     return number(checked(use, above / below, why))
 
 
 def _power(base: Floats, exponent: Floats) -> Floats:
     """To numpy, a gap to the power of 0 is 1."""
-    return base**exponent + 0 * base * exponent
+    return np.where(np.isnan(base) | np.isnan(exponent), np.nan, base**exponent)
 
 
 def _round(values: Floats, digits: Any = 0.0) -> Floats:

@@ -1,4 +1,4 @@
-"""The functions that look beyond their own row: centres, lags, and scales with their items."""
+"""The functions that look beyond their own row: centres and lags."""
 
 from __future__ import annotations
 
@@ -8,109 +8,135 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.data.dataset import Variable
+from reportgen.data.dataset import Series, Variable
+from reportgen.design.rows import members
 from reportgen.expression import Number
 from reportgen.messages import Notice
-from reportgen.prepare.arithmetic import checked
+from reportgen.prepare.arithmetic import TOO_LARGE, checked, in_units_of
 from reportgen.prepare.evaluate import Function, Use, number
 from reportgen.words import count
 
+# New rows continue the fitted ones if they start within this many of the longest step among those.
+_FURTHEST = 1.5
+
 
 def _moments(use: Use) -> tuple[float, float]:
-    values = use.numbers(0)
-    values = values[use.kept & ~np.isnan(values)]
-    if not len(values):
+    is_counted = use.evaluation.rows.counted & ~np.isnan(use.numbers(0))
+    if not len(values := use.numbers(0)[is_counted]):
         raise use.mistake(f"{use.call.arguments[0]} has no values.", 0)
-    is_constant = values.min() == values.max()
-    return (float(values[0]), 0.0) if is_constant else (values.mean(), values.std(ddof=1))
+    if values.min() == values.max():
+        return float(values[0]), 0.0
+    weights = None if use.frequencies is None else use.frequencies[is_counted]
+    mean, cases = (
+        np.average(values, weights=weights),
+        np.sum(len(values) if weights is None else weights),
+    )
+    variance = np.average((values - mean) ** 2, weights=weights) * cases / (cases - 1)
+    return float(mean), float(np.sqrt(variance))
 
 
 def _center(use: Use) -> Variable:
     (mean,) = use.learn(lambda: _moments(use)[:1])
-    return number(checked(use, use.numbers(0) - mean))
+    return in_units_of(use, checked(use, use.numbers(0) - mean), [0])
 
 
 def _z(use: Use) -> Variable:
     mean, sd = use.learn(lambda: _moments(use))
     if not 0 < sd < math.inf:
-        why = "is too large" if sd else "never varies"
+        why = "has no standard deviation" if sd else "never varies"
         raise use.mistake(f"{use.call.arguments[0]} {why}, so it has no z-scores.", 0)
     return number(checked(use, (use.numbers(0) - mean) / sd))
 
 
-def _earlier(use: Use) -> Ints:
-    """The position that each row looks back to, or -1."""
+def _steps(use: Use) -> int:
     steps = use.constant(1) if use.count > 1 else 1
     if steps < 1 or steps % 1:
         raise use.mistake("The number of rows to look back is a whole number, 1 or more.", 1)
-    rows, steps = use.evaluation.rows, int(min(steps, len(use.kept)))
-    group = use.raw(2, use.kept) if use.count > 2 else rows.groups
-    sequence, back = use.sequence, np.full(len(use.kept), -1)
-    is_same = np.ones(max(len(sequence) - steps, 0), bool)
-    if group and not (use.count > 2 and isinstance(use.call.arguments[2], Number)):
-        codes = group.as_levels.sound().values
-        sequence = sequence[np.argsort(codes[sequence], kind="stable")]
-        is_same = codes[sequence[steps:]] == codes[sequence[:-steps]]
-    later, earlier = sequence[steps:][is_same], sequence[:-steps][is_same]
-    back[later] = earlier
-    if (order := rows.order) and (
-        ties := int((order.values[later] == order.values[earlier]).sum())
-    ):
-        text = (
-            f'In {count(ties, "row")}, {use.call} looks back to a row of the same "{order.name}". '
-            "If the file holds several series, give the column that tells them apart, as in "
-            f"{use.call.function}({use.call.arguments[0]}, {steps}, Branch)."
-        )
-        use.evaluation.notices.append(Notice("lag_ties", text, "model", warning=True))
-    use.evaluation.learnt[use.call] = back
+    return int(min(steps, 2**40))
+
+
+def _group(use: Use) -> Variable | None:
+    """Each analysis of --by is a series of its own, unless a constant is given as the group."""
+    if use.count < 3:
+        group = use.evaluation.rows.groups
+    else:
+        group = None if isinstance(use.call.arguments[2], Number) else use.raw(2, use.kept)
+    return group and group.as_levels.sound()
+
+
+def _looking_back(sequence: Ints, group: Variable | None, steps: int, size: int) -> Ints:
+    """The position that each row looks back to, or -1."""
+    back = np.full(size, -1)
+    if group:
+        sequence = sequence[np.argsort(group.values[sequence], kind="stable")]
+    later, earlier = sequence[steps:], sequence[:-steps]
+    is_same = group.values[later] == group.values[earlier] if group else slice(None)
+    back[later[is_same]] = earlier[is_same]
     return back
 
 
-def _lagged(use: Use, with_own: bool) -> tuple[Variable, Floats]:
-    back = _earlier(use)
-    needed = np.zeros(len(back) + 1, bool)
+def _by_group(series: Series) -> dict[float, Ints]:
+    if not series.group:
+        return {0: series.sequence}
+    codes, places = members(series.group.values[series.sequence])
+    return {code: series.sequence[at] for code, at in zip(codes.tolist(), places, strict=True)}
+
+
+def _continue(fitted: Series, new: Series, steps: int, earlier: Floats) -> None:
+    """Fill in what the first new rows look back to, where they follow on from fitted ones."""
+    if not (fitted.order and new.order and fitted.order.kind == new.order.kind != "text"):
+        return
+    history = _by_group(fitted)
+    for code, rows in _by_group(new).items():
+        if not (len(rows) and len(past := history.get(code, rows[:0])) > 1):
+            continue
+        times, start = fitted.order.values[past], new.order.values[rows[0]]
+        before = int(np.searchsorted(times, start))
+        if before and start - times[before - 1] <= _FURTHEST * np.diff(times).max():
+            at = before - steps + np.arange(min(steps, len(rows)))
+            earlier[rows[: len(at)][at >= 0]] = fitted.values.values[past[at[at >= 0]]]
+
+
+def _lagged(use: Use, needs_own: bool) -> tuple[Variable, Floats]:
+    """The argument, and its value in the row that each row looks back to."""
+    evaluation, steps, group, sequence = use.evaluation, _steps(use), _group(use), use.sequence
+    back, order = _looking_back(sequence, group, steps, len(use.kept)), evaluation.rows.order
+    needed = np.append(use.active & needs_own, False)
     needed[back[use.active]] = True
-    variable = use.raw(0, needed[:-1] | use.active if with_own else needed[:-1]).sound()
-    return variable, np.append(variable.values, np.nan)[back]
+    variable = use.raw(0, needed[:-1]).sound()
+    earlier = np.append(variable.values, np.nan)[back]
+    evaluation.learnt[use.call] = back
+    evaluation.series[use.call] = series = Series(variable, sequence, order, group)
+    if evaluation.fitted:
+        _continue(evaluation.fitted.series[use.call], series, steps, earlier)
+    if order:
+        one = back if steps == 1 else _looking_back(sequence, group, 1, len(back))
+        if ties := int(((order.values[one] == order.values) & (one >= 0)).sum()):
+            text = (
+                f'In {count(ties, "row")}, "{order.name}" is the same as in the row before, so '
+                f"{use.call} may not reach an earlier period. If the file holds several series, "
+                "give the column that tells them apart as its third argument."
+            )
+            evaluation.notices.append(Notice("lag_ties", text, "model", warning=True))
+    return variable, earlier
 
 
 def _lag(use: Use) -> Variable:
-    variable, earlier = _lagged(use, with_own=False)
+    variable, earlier = _lagged(use, needs_own=False)
     return replace(variable, values=earlier, label="", as_text=None)
 
 
 def _diff(use: Use) -> Variable:
-    earlier = _lagged(use, with_own=True)[1]
+    earlier = _lagged(use, needs_own=True)[1]
     change = use.numbers(0) - earlier
-    use.refuse(wrong := np.isinf(change), "the result is too large for a computer to hold")
-    return number(np.where(wrong, np.nan, change))
+    use.refuse(wrong := np.isinf(change), TOO_LARGE)
+    return in_units_of(use, np.where(wrong, np.nan, change), [0])
 
 
-def fewest_answers(items: int) -> int:
-    """80% of the items."""
-    return -(-4 * items // 5)
-
-
-def _scale(use: Use) -> Variable:
-    items = [use.numbers(i) for i in range(use.count)]
-    for i, node in enumerate(use.call.arguments):
-        if node in use.call.arguments[:i]:
-            raise use.mistake("This item is in the scale already.", i)
-    total, answers = np.zeros(len(use.kept)), np.zeros(len(use.kept), np.int16)
-    for item in items:
-        is_answered = ~np.isnan(item)
-        np.add(total, item, out=total, where=is_answered)
-        answers += is_answered
-    use.refuse(wrong := ~np.isfinite(total), "the result is too large for a computer to hold")
-    return number(
-        np.where((answers >= fewest_answers(use.count)) & ~wrong, total / answers, np.nan)
-    )
-
-
+_LOOKING_BACK = "{0}(a), {0}(a, rows) or {0}(a, rows, group)"
 FUNCTIONS = {
     "center": Function("center(a)", 1, 1, _center),
     "z": Function("z(a)", 1, 1, _z),
-    "lag": Function("lag(a), lag(a, rows) or lag(a, rows, group)", 1, 3, _lag),
-    "diff": Function("diff(a), diff(a, rows) or diff(a, rows, group)", 1, 3, _diff),
-    "scale": Function("scale(item, item, ...), or z(a) for z-scores", 2, math.inf, _scale),
+    "lag": Function(_LOOKING_BACK.format("lag"), 1, 3, _lag, is_local=False),
+    "diff": Function(_LOOKING_BACK.format("diff"), 1, 3, _diff, is_local=False),
 }

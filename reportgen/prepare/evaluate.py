@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
-from reportgen.data.dataset import Variable
+from reportgen.data.dataset import Origin, Series, Variable
 from reportgen.errors import RequestError
 from reportgen.expression import Call, Name, Node, Number, Text
 from reportgen.messages import Notice
@@ -21,12 +21,19 @@ Learnt = TypeVar("Learnt")
 
 
 class Function(NamedTuple):
-    """`usage` shows how it is called, with between `fewest` and `most` arguments."""
+    """`usage` shows how it is called, with between `fewest` and `most` arguments.
+
+    In what it `says` in a report, {0} and {1} are arguments and {all} lists them. They may be the
+    `items` of a scale. One that `is_local` needs only its own row, and what it has learnt.
+    """
 
     usage: str
     fewest: int
     most: float
     run: Callable[[Use], Variable]
+    says: str = ""
+    items: bool = False
+    is_local: bool = True
 
 
 class Flaw(NamedTuple):
@@ -42,6 +49,14 @@ class Rows(Protocol):
 
     spec: Spec
     kept: Bools
+
+    @property
+    def counted(self) -> Bools:
+        """The kept rows that a mean is taken over: not those set aside, or of no weight."""
+
+    @property
+    def frequencies(self) -> Floats | None:
+        """The number of cases that each row stands for."""
 
     @property
     def sequence(self) -> Ints:
@@ -68,8 +83,7 @@ def text(levels: Sequence[str], codes: Floats) -> Variable:
 class Evaluation:
     """`typed` is the text that the nodes' places refer to.
 
-    An evaluation that `is_repeated` is for other rows than the fitted ones, and starts with what
-    was `learnt` from those.
+    For other rows than the fitted ones, `fitted` has what was learnt from those.
     """
 
     typed: str
@@ -77,9 +91,16 @@ class Evaluation:
     rows: Rows
     functions: Mapping[str, Function]
     learnt: dict[Call, Any] = field(default_factory=dict)
-    is_repeated: bool = False
+    fitted: Origin | None = None
+    series: dict[Call, Series] = field(default_factory=dict)
+    # The calls whose arguments are a scale's items.
+    scales: list[Use] = field(default_factory=list)
     flaws: list[Flaw] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
+
+    @property
+    def is_repeated(self) -> bool:
+        return self.fitted is not None
 
     def value(self, node: Node, active: Bools) -> Variable:
         """Only the `active` rows matter; the others may hold anything."""
@@ -89,8 +110,11 @@ class Evaluation:
             return number(np.broadcast_to(float(node.value), active.shape))
         if isinstance(node, Text):
             return text([node.value], np.broadcast_to(0.0, active.shape))
+        function, use = self.functions[node.function], Use(node, self, active)
+        if function.items:
+            self.scales.append(use)
         with np.errstate(all="ignore"):
-            return self.functions[node.function].run(Use(node, self, active))
+            return function.run(use)
 
 
 class Use:
@@ -104,6 +128,10 @@ class Use:
     @property
     def sequence(self) -> Ints:
         return self.evaluation.rows.sequence
+
+    @property
+    def frequencies(self) -> Floats | None:
+        return self.evaluation.rows.frequencies
 
     def raw(self, i: int, active: Bools | None = None) -> Variable:
         """An argument as it was read, perhaps with a fault. It is needed in the `active` rows."""
@@ -134,13 +162,9 @@ class Use:
 
     def learn(self, find: Callable[[], Learnt]) -> Learnt:
         """Something about the fitted rows, such as their mean, that predictions must reuse."""
-        if not self.evaluation.is_repeated:
-            return self._keep(find())
-        return self.evaluation.learnt[self.call]
-
-    def _keep(self, found: Learnt) -> Learnt:
-        self.evaluation.learnt[self.call] = found
-        return found
+        fitted, learnt = self.evaluation.fitted, self.evaluation.learnt
+        learnt[self.call] = fitted.learnt[self.call] if fitted else find()
+        return learnt[self.call]
 
     def refuse(self, rows: Bools, why: str) -> None:
         """These rows have no value, which is an error unless they are left out."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from reportgen.expression import Call, Node, walk
-from reportgen.prepare import arithmetic, calendar, columnwise, logic
+from reportgen.prepare import arithmetic, calendar, columnwise, logic, scales
 from reportgen.prepare.evaluate import Function
 from reportgen.request.expressions import mistake
 from reportgen.words import count
@@ -13,6 +13,7 @@ FUNCTIONS: dict[str, Function] = {
     **logic.FUNCTIONS,
     **columnwise.FUNCTIONS,
     **calendar.FUNCTIONS,
+    **scales.FUNCTIONS,
 }
 
 
@@ -22,7 +23,7 @@ def check(typed: str, *nodes: Node) -> None:
         name, given = call.function, len(call.arguments)
         if name not in FUNCTIONS:
             raise mistake("bad_expression", typed, call.place, f'There is no function "{name}".')
-        usage, fewest, most, _ = FUNCTIONS[name]
+        usage, fewest, most, *_ = FUNCTIONS[name]
         if not fewest <= given <= most:
             what = f"{name} cannot take {count(given, 'argument')}. Write {usage}."
             raise mistake("bad_arguments", typed, call.place, what)

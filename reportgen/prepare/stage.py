@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen import limits
-from reportgen.arrays import Bools, Ints
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.data.dataset import Dataset, LeftOut, Origin, Variable
 from reportgen.design.levels import sort_values
 from reportgen.design.rows import Ledger
@@ -17,6 +17,7 @@ from reportgen.names import Names
 from reportgen.prepare.evaluate import Evaluation, Flaw, Use
 from reportgen.prepare.functions import FUNCTIONS, check
 from reportgen.prepare.logic import holds
+from reportgen.prepare.scales import scale_of
 from reportgen.progress import watcher
 from reportgen.request.expressions import mistake, parse_step
 from reportgen.request.spec import Spec
@@ -69,6 +70,16 @@ class _Stage:
         return self._role(self.spec.by, "by")
 
     @property
+    def frequencies(self) -> Floats | None:
+        name = self.names.find(getattr(self.spec, "frequency", None) or "")
+        return self.variables[name].sound().values if name else None
+
+    @property
+    def counted(self) -> Bools:
+        counted = self.kept & ~np.isin(self.dataset.rows, self.spec.drop_rows)
+        return counted if self.frequencies is None else counted & (self.frequencies > 0)
+
+    @property
     def sequence(self) -> Ints:
         return in_order(self.order, self.kept)
 
@@ -97,8 +108,13 @@ class _Stage:
     def _assign(self, name: str, node: Node, evaluation: Evaluation, is_named: bool) -> None:
         found = evaluation.value(node, self.kept)
         name = self.names.find(name) or name
+        inputs, series = dict(evaluation.inputs), evaluation.series
+        for call, (_, _, order, group) in series.items():
+            implied = [not self._sorted and order, not call.arguments[2:] and group]
+            inputs |= {own.name: self.variables[own.name] for own in implied if own}
+        scales = {use.call: scale_of(use) for use in evaluation.scales}
         origin = Origin(
-            node, dict(evaluation.inputs), evaluation.learnt, self.dataset.rows, is_named
+            node, inputs, evaluation.learnt, self.dataset.rows, is_named, series, scales
         )
         values = np.ascontiguousarray(found.values)
         words = found.as_text and replace(found.as_text, name=name, notices=(), origin=origin)
