@@ -32,7 +32,7 @@ _METHOD_HELP = {
     "backward": "put these terms in, then remove them one at a time",
     "remove": "take these terms out",
 }
-_GROUPS = ("model", "words", "selection", "prediction", "reading", "output")
+_GROUPS = ("model", "questions", "words", "selection", "prediction", "reading", "output")
 
 
 class _Parser(argparse.ArgumentParser):

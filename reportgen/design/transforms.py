@@ -16,6 +16,17 @@ def apply(step: Step, values: Floats, centre: float) -> Floats:
         return values - centre if step.function == "center" else _FORWARD[step.function](values)
 
 
+def slope(step: Step, values: Floats) -> Floats:
+    """The derivative of `apply`."""
+    with np.errstate(all="ignore"):
+        if step.function in ("power", "sqrt"):
+            exponent = step.exponent if step.function == "power" else 0.5
+            return exponent * values ** (exponent - 1)
+        if step.function in ("log", "log10"):
+            return 1 / values / (np.log(10) if step.function == "log10" else 1)
+        return np.ones_like(values)
+
+
 def branch(step: Step, values: Floats) -> int:
     """The sign of the `values` that a power is taken of: 0 if both signs leave no way back."""
     if step.function != "power" or (step.exponent > 0 and step.exponent % 2 == 1):

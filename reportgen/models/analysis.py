@@ -14,10 +14,15 @@ from reportgen.design.coding import Coding
 from reportgen.design.rows import pick
 from reportgen.messages import Notice
 from reportgen.models.description import Description
-from reportgen.models.effects import Effect, effects_of
 from reportgen.models.inference import Inference
 from reportgen.models.new_rows import FITTED, NewData, NewRows, requested_rows, rows_of
 from reportgen.models.predictions import Predictions
+from reportgen.models.questions.blocks import Addition, addition_of
+from reportgen.models.questions.curves import Curve, curves_of
+from reportgen.models.questions.effects import Effect, effects_of
+from reportgen.models.questions.focus import Focus, focus_column
+from reportgen.models.questions.interactions import Interaction, interactions_of
+from reportgen.models.questions.scenarios import Equation, Scenarios
 from reportgen.models.records import CaseValues, Coefficient, Stage, TermTest, Test, Verdict
 from reportgen.request.spec import Spec
 from reportgen.request.terms import Piece
@@ -142,6 +147,35 @@ class Analysis(ABC):
     def effects(self) -> list[Effect]:
         return effects_of(self)
 
+    @cached_property
+    def scenarios(self) -> Scenarios:
+        return Scenarios(self.design, self.equation, self.spec.no_data)
+
+    def refitted(self, terms: Sequence[int]) -> Scenarios:
+        return Scenarios(self.design, self.equation_of(terms), self.spec.no_data)
+
+    @cached_property
+    def focus(self) -> Focus | None:
+        design, typed = self.design, self.spec.focus
+        return Focus.of(self, focus_column(design.dataset, design.model, typed)) if typed else None
+
+    @cached_property
+    def interactions(self) -> list[Interaction]:
+        return interactions_of(self)
+
+    @cached_property
+    def curves(self) -> list[Curve]:
+        """Of the most important columns whose lines are not straight."""
+        return curves_of(self)
+
+    @cached_property
+    def addition(self) -> Addition | None:
+        return addition_of(self)
+
+    def added_test(self, inference: Inference) -> Test:
+        """Of what the last block added."""
+        return inference.joint(self.final.picking(self.addition.columns if self.addition else ()))
+
     @property
     def listed(self) -> Ints:
         """The cases that per-case tables hold."""
@@ -188,6 +222,15 @@ class Analysis(ABC):
     @abstractmethod
     def notable(self) -> Ints:
         """The cases that some check flags, the most notable first."""
+
+    @property
+    @abstractmethod
+    def equation(self) -> Equation:
+        """The final model, under `inference`."""
+
+    @abstractmethod
+    def equation_of(self, terms: Sequence[int]) -> Equation:
+        """Those of the terms that can be fitted together, on the same rows and with like errors."""
 
     @abstractmethod
     def cases_at(self, at: Ints) -> CaseValues: ...

@@ -24,6 +24,7 @@ from reportgen.messages import Message, Notice
 from reportgen.models.analysis import EVERY_CASE_UP_TO
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.new_rows import NewData, point_label
+from reportgen.models.questions.focus import focus_column
 from reportgen.names import tidy
 from reportgen.prepare.stage import check_steps, prepare
 from reportgen.progress import announce
@@ -149,6 +150,8 @@ def _run_spec(study: Study, dataset: Dataset, spec: Spec) -> list[Variable]:
             "Use the row numbers that a spreadsheet shows.",
             option="drop_rows",
         )
+    if spec.focus:
+        focus_column(dataset, model, spec.focus)
     file = NewData(spec.predict, spec) if spec.predict else None
     if spec.by:
         _run_groups(study, dataset, model, spec, file)

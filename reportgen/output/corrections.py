@@ -108,6 +108,12 @@ CORRECTIONS: list[Correction] = [
     ),
     Correction(
         2,
+        {"effects": WHOLE},
+        "An effect is now averaged over the other terms of its products, a column of two values is "
+        "compared by those, and a factor leads with its widest contrast.",
+    ),
+    Correction(
+        2,
         {"robust_coefficients": ("se", "t", "p", "changed")},
         "A row of leverage 1 now leaves undefined only the HC3 errors that rest on it.",
         _had_no_robust_errors,

@@ -117,6 +117,11 @@ class Spec:
     casewise: float = _option(3.0, "model", "number", "SD",
         "list the cases whose standardized residual is beyond this", within=_POSITIVE)
 
+    focus: str | None = _option(None, "questions", "text", "COLUMN",
+        "the predictor that the reader is asking about")
+    probe: tuple[str, ...] = _option((), "questions", "texts", "VALUE",
+        "the values of a numeric moderator to examine, or sd for its mean and one SD either side")
+
     label: tuple[str, ...] = _option((), "words", "pairs", "COLUMN=TEXT",
         "what the report calls a column")
     unit: tuple[str, ...] = _option((), "words", "pairs", "COLUMN=UNIT",

@@ -10,7 +10,7 @@ from reportgen.document.formats import SHARE, Format
 from reportgen.document.model import Figure, Paragraph, Report, Table
 from reportgen.document.numbering import numbered
 from reportgen.document.text import italic, sub
-from reportgen.topics.hypotheses import APA_AMOUNT as AMOUNT
+from reportgen.topics.phrases import APA_AMOUNT as AMOUNT
 from reportgen.topics.phrases import R2, STATISTIC
 from reportgen.words import joined
 
@@ -43,6 +43,7 @@ _APA: dict[str, tuple[str, Format | None]] = {
     "vif": ("VIF", STATISTIC),
     "ordinary_se": (italic("SE"), AMOUNT),
     "ordinary_p": (italic("p"), None),
+    "p_holm": (f"Holm’s {italic('p')}", None),
     "robust_f": (italic("F"), STATISTIC),
     "robust_p": (italic("p"), None),
 }

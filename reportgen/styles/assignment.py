@@ -6,6 +6,7 @@ from reportgen.document.model import Paragraph, Section
 from reportgen.document.text import italic
 from reportgen.styles.apa import apa
 from reportgen.styles.parts import Parts, section
+from reportgen.styles.questions import Answer
 from reportgen.topics import findings, hypotheses
 from reportgen.topics.checks.overview import checks_reading, figures_for, meanings
 from reportgen.topics.coefficients import final_coefficients
@@ -137,6 +138,7 @@ def _results(parts: Parts) -> Section:
         apa(tables.get("robust_coefficients")) if second_look else None,
         apa(tables.get("effects"), numbered=True) if needs_reading else None,
         apa(tables.get("factor_tests")),
+        *Answer(parts).in_apa(),
         tests,
         fit_figure(analysis, parts.cloud),
         apa(tables["jackknife"], reading="Each case was also predicted from a fit without it."),

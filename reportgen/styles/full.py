@@ -7,6 +7,7 @@ from dataclasses import replace
 from reportgen.document.model import Paragraph, Section, Verdicts
 from reportgen.models.new_rows import HELD_OUT
 from reportgen.styles.parts import Parts, section
+from reportgen.styles.questions import Answer
 from reportgen.topics import findings
 from reportgen.topics.checks.overview import checks_reading, figures_for
 from reportgen.topics.coefficients import beta_figure, final_coefficients
@@ -14,6 +15,7 @@ from reportgen.topics.columns import WIDEST_MATRIX
 from reportgen.topics.expectation import expectation_figure
 from reportgen.topics.fit import fit_figure, variation_by_row
 from reportgen.topics.naming import glossary
+from reportgen.topics.phrases import predictor_labels
 from reportgen.topics.steps import steps_figure
 
 _TABLES_OF_CHECKS = {
@@ -24,11 +26,12 @@ _TABLES_OF_CHECKS = {
 
 
 def full_sections(parts: Parts) -> list[Section]:
-    tables = parts.tables
+    tables, answer = parts.tables, Answer(parts)
     data = ("descriptives", "correlations", "correlations_p", "correlations_n")
     validation = ("jackknife", "cross_validation", "selection_frequency")
     return [
-        _page_one(parts),
+        _page_one(parts, answer),
+        _in_detail(parts, answer),
         section("The data", parts.rows(), parts.notes(), *map(tables.get, data)),
         _model(parts),
         *_assumptions(parts),
@@ -37,8 +40,9 @@ def full_sections(parts: Parts) -> list[Section]:
     ]
 
 
-def _page_one(parts: Parts) -> Section:
-    analysis, figure = parts.analysis, fit_figure(parts.analysis, parts.cloud, 56)
+def _page_one(parts: Parts, answer: Answer) -> Section:
+    analysis, table = parts.analysis, answer.table or parts.tables.get("effects")
+    figure = answer.figure or fit_figure(analysis, parts.cloud, 56)
     return section(
         "Finding",
         Paragraph(parts.item.finding, "lead"),
@@ -46,12 +50,22 @@ def _page_one(parts: Parts) -> Section:
         parts.alarm(),
         parts.test_of_period(),
         findings.facts(analysis),
-        findings.equation(analysis),
-        parts.tables.get("effects"),
+        None if answer.figure else findings.equation(analysis),
+        table and replace(table, numbered=False),
         Verdicts([(check.name, check.verdict) for check in parts.item.checks]),
         figure and replace(figure, numbered=False),
         *parts.small_print(),
     )
+
+
+def _in_detail(parts: Parts, answer: Answer) -> Section:
+    """With whatever the answer has moved off page one."""
+    analysis, blocks = parts.analysis, answer.details()
+    if answer.table and predictor_labels(analysis)[1:]:
+        blocks.append(parts.tables.get("effects"))
+    if answer.figure:
+        blocks += [findings.equation(analysis), fit_figure(analysis, parts.cloud, 56)]
+    return section("The finding in detail", *blocks)
 
 
 def _model(parts: Parts) -> Section:

@@ -6,6 +6,7 @@ from reportgen.document.model import Bullets, Figure, Paragraph, Section
 from reportgen.document.text import bold
 from reportgen.models.study import Account
 from reportgen.styles.parts import Parts, section, shortened
+from reportgen.styles.questions import Answer
 from reportgen.topics import findings
 from reportgen.topics.checks.overview import meanings
 from reportgen.topics.coefficients import beta_figure
@@ -58,9 +59,15 @@ def summary_sections(parts: Parts) -> list[Section]:
     texts = [*(paragraph.text for paragraph in opening if paragraph), *trust.items, *limits]
     has_room = not picture or sum(map(len, parts.screen(texts))) < _LETTERS_BESIDE_TWO_CHARTS
     strengths = beta_figure(analysis, 6, plain_words=True) if has_room else None
+    answer = Answer(parts)
+    if answer.figure:
+        strengths = picture = None
+    if turns := None if analysis.focus else answer.curves(turning_only=True):
+        strengths = turns
+    effects = None if analysis.focus else tables.get("effects")
     return [
-        section("The answer", *opening, findings.facts(analysis)),
-        section("What goes with the outcome", tables.get("effects"), strengths),
+        section("The answer", *opening, findings.facts(analysis), answer.table, answer.figure),
+        section("What goes with the outcome", effects, strengths),
         section("Outlook", Bullets(outlook)),
         section("How far to trust it", trust, picture),
         section("Keep in mind", Bullets(limits)),

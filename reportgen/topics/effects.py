@@ -2,119 +2,108 @@
 
 from __future__ import annotations
 
-from reportgen.document.formats import TEXT, Format, P, rounded
-from reportgen.document.model import Highlight, Note, Table
-from reportgen.messages import per_case
+from collections.abc import Collection, Sequence
+
+from reportgen.document.formats import TEXT, P
+from reportgen.document.model import Note, Table
 from reportgen.models.analysis import Analysis
-from reportgen.models.effects import PERCENT_STEP, Effect
+from reportgen.models.questions.effects import Effect
 from reportgen.topics.columns import Field, excerpt, table
+from reportgen.topics.differences import change, compared, effect_fields, evidence_field, move_label
 from reportgen.topics.errors import errors_sentence, unjudged_sentence
-from reportgen.topics.phrases import confidence_text, predictor_labels, response_label
-from reportgen.words import agree, count, joined, series
+from reportgen.topics.naming import noun
+from reportgen.topics.phrases import predictor_labels, response_label
+from reportgen.words import count, joined, series
 
 MOST_EFFECTS = 6
+_MOST_TOLD, _LETTERS_TOLD = 3, 230
 
 
-def directions(analysis: Analysis) -> str:
-    """The direction of the strongest clear effects that hold throughout the data."""
-    clear = [effect for effect in analysis.effects if effect.evidence == "clear"]
-    simple = [effect for effect in clear if not effect.is_tangled]
-    numeric = [effect for effect in simple if effect.kind != "level"]
-    told = numeric[: 4 if sum(len(effect.coding.label) for effect in numeric[:4]) < 70 else 2]
-    ways = []
-    for word, sign in (("higher", 1), ("lower", -1)):
-        if labels := [e.coding.label for e in told if e.estimate * sign > 0]:
-            ways.append(f"{word} where {series(labels, joint='or')} is higher")
-    if not ways and simple:
-        told = simple[:1]
-        start, end = map(told[0].coding.variable.text_of, (told[0].start, told[0].end))
-        way = "higher" if told[0].estimate > 0 else "lower"
-        ways = [f"{way} where {told[0].coding.label} is {end} than where it is {start}"]
-    is_multiple = len(predictor_labels(analysis)) > 1
-    if not ways:
-        is_blurred = is_multiple and not clear and not any(e.is_tangled for e in analysis.effects)
-        return "No single one of them stands out clearly from the others." if is_blurred else ""
-    text = "Other things being equal, " if is_multiple else ""
-    text += f"{response_label(analysis)} tends to be {', and '.join(ways)}."
-    named = {effect.coding.label for effect in told}
-    if others := list(dict.fromkeys(e.coding.label for e in clear if e.coding.label not in named)):
-        is_short = sum(map(len, others)) < 50
-        rest = series(others) if is_short else count(len(others), "other predictor")
-        text += f" It also differs clearly with {rest}."
-    return text
+def leading(analysis: Analysis) -> list[Effect]:
+    """One for each predictor, the most important first. A factor has its widest contrast."""
+    firsts: dict[str, Effect] = {}
+    for effect in analysis.effects:
+        firsts.setdefault(effect.move.column, effect)
+    return list(firsts.values())
 
 
-def _move(effect: Effect) -> str:
-    label, variable = effect.coding.label, effect.coding.variable
-    if effect.kind == "level":
-        return (
-            f"{label}: {variable.text_of(effect.end)} rather than {variable.text_of(effect.start)}"
+def leading_sentences(
+    analysis: Analysis, passed_over: Collection[str] = (), preferred: Collection[str] = ()
+) -> list[str]:
+    """The sizes of the few clear effects that matter most, and the names of the others."""
+    clear = [e for e in leading(analysis) if e.evidence == "clear"]
+    clear = [effect for effect in clear if effect.move.column not in passed_over]
+    clear.sort(key=lambda effect: effect.move.column not in preferred)
+    clauses: list[str] = []
+    for effect in clear[:_MOST_TOLD]:
+        clause = f"{change(analysis, effect)} {compared(analysis, effect.move)}"
+        if clauses and sum(map(len, [*clauses, clause])) > _LETTERS_TOLD:
+            break
+        clauses.append(clause)
+    if not clauses:
+        return []
+    held = "other things being equal, " if predictor_labels(analysis)[1:] else ""
+    told = ", and ".join(filter(None, (", ".join(clauses[:-1]), clauses[-1])))
+    said = [f"{held}{response_label(analysis)} tends to be {told}."]
+    if others := [effect.move.coding.label for effect in clear[len(clauses) :]]:
+        rest = (
+            series(others) if sum(map(len, others)) < 50 else count(len(others), "other predictor")
         )
-    if effect.kind == "percent":
-        return f"{label} {PERCENT_STEP}% higher"
-    if effect.kind == "span":  # its ends are values that some cases have
-        start, end = map(
-            variable.text_of if variable.kind == "date" else rounded, (effect.start, effect.end)
-        )
-        is_whole = (effect.start, effect.end) == (effect.coding.low, effect.coding.high)
-        span = "its whole range" if is_whole else "the middle half of its values"
-        return f"{label} {per_case(f'from {start} to {end}', f'rising across {span}')}"
-    if variable.kind == "date":
-        return f"{label} {rounded(effect.end, 1)} {agree(int(effect.end), 'day', 'days')} later"
-    return f"{label} higher by {rounded(effect.end, 1)}"
+        said.append(f"It also differs with {rest}.")
+    return said
 
 
-def _notes(effects: list[Effect]) -> list[Note]:
-    partners = "This depends on {}, taken here at a middle value or the first category"
-    curved = "The relationship is curved, so the difference varies across the range"
-    notes = [
-        Note(partners.format(series(c.label for c in effect.partners)), "estimate", row)
-        for row, effect in enumerate(effects)
-        if effect.partners
-    ]
-    return notes + [
-        Note(curved, "estimate", row) for row, e in enumerate(effects) if e.kind == "span"
-    ]
+def averaging_notes(analysis: Analysis, effects: Sequence[Effect]) -> list[Note]:
+    notes, cases = [], noun(analysis)
+    for row, effect in enumerate(effects):
+        if partners := series(coding.label for coding in effect.partners):
+            over = (
+                f"the {cases} whose {partners} allows the comparison" if effect.is_partial else ""
+            )
+            text = f"This varies with {partners}, and is the average over {over or f'all {cases}'}"
+            notes.append(Note(text, "estimate", row))
+        if effect.move.kind == "span":
+            text = "The relationship is curved, so the difference varies across the range"
+            notes.append(Note(text, "estimate", row))
+    return notes
+
+
+def _shown(analysis: Analysis) -> dict:
+    """A page has room for a few rows: one for each predictor, and the clear ones before others."""
+    effects, firsts = analysis.effects, leading(analysis)
+    if len(effects) <= MOST_EFFECTS:
+        return {}
+    notes = ["A factor is shown by its widest contrast."] if len(firsts) < len(effects) else []
+    if len(firsts) > MOST_EFFECTS + 2:
+        notes.append(f"These are the {MOST_EFFECTS} of {len(firsts)} predictors that matter most.")
+        firsts = sorted(firsts, key=lambda effect: effect.evidence != "clear")[:MOST_EFFECTS]
+    chosen = set(map(id, firsts))
+    rows = [row for row, effect in enumerate(effects) if id(effect) in chosen]
+    return excerpt(rows, joined(*notes), "every comparison") if notes else {}
 
 
 def _effects(analysis: Analysis) -> Table | None:
     if not (effects := analysis.effects):
         return None
-    form, y, response = (
-        Format("amount", 2, True),
-        response_label(analysis),
-        analysis.design.response,
-    )
-    if response.is_logged:
-        form = Format("percent", 1)
-    elif min(abs(effect.estimate) for effect in effects) >= 100:
-        form = Format("amount", 0, leading_zero=True)
-    group = f"Plausible Range ({confidence_text(analysis)})"
+    y, response = response_label(analysis), analysis.design.response
     fields = [
-        Field("change", "Comparison", TEXT, "A difference in one predictor.", of=_move, stub=True),
-        Field("estimate", "Difference", form,
-              "The difference in the response that goes with it, on average."),
-        Field("low", "From", form, "The low end of the confidence interval.", group),
-        Field("high", "To", form, "The high end of the confidence interval.", group),
+        Field("change", "Comparison", TEXT, "A difference in one predictor.", stub=True,
+              of=lambda effect: move_label(effect.move)),
+        *effect_fields(analysis, effects),
         Field("p", "Sig.", P, "The two-tailed p of the difference.", printed=False),
-        Field("evidence", "Evidence", TEXT, "Clear when p and the whole model's p are below the "
-              "significance level; borderline when p is below twice that level.",
-              highlights=[Highlight("is", "clear", "notable", "")]),
+        evidence_field("evidence", ", as is that of the whole model and of a factor's levels"),
     ]  # fmt: skip
     held = ", with the other predictors held equal" if predictor_labels(analysis)[1:] else ""
     if response.is_bent and response.reversible and not response.is_logged:
         held += f", starting from a typical {y}"
     reading = joined(
-        f"How {y} differs on average between rows that differ in one way{held}. These are "
-        "associations; they do not show what causes what.",
+        f"How {y} differs on average between {noun(analysis)} that differ in one way{held}. These "
+        "are associations; they do not show what causes what.",
         errors_sentence(analysis),
         unjudged_sentence(analysis),
     )
-    shown = excerpt(
-        range(len(effects) if len(effects) <= MOST_EFFECTS + 2 else MOST_EFFECTS),
-        f"These are the strongest {MOST_EFFECTS} of {len(effects)}.",
-    )
-    title, notes = f"What Goes with {y}", _notes(effects)
+    title, notes = f"What Goes with {y}", averaging_notes(analysis, effects)
+    shown = _shown(analysis)
     return table(title, effects, fields, reading, notes, sheet="Findings", numbered=False, **shown)
 
 

@@ -7,46 +7,93 @@ import math
 from reportgen.document.formats import MINUS, rounded
 from reportgen.document.model import Facts, Paragraph
 from reportgen.models.linear.analysis import LinearAnalysis
-from reportgen.topics.effects import directions
+from reportgen.topics.blocks import addition_sentence
+from reportgen.topics.curves import turn_sentence, turning_curves
+from reportgen.topics.effects import leading_sentences
 from reportgen.topics.errors import errors_name
+from reportgen.topics.focus import focus_sentences
+from reportgen.topics.interactions import interaction_sentences, told
+from reportgen.topics.naming import counted, noun
 from reportgen.topics.phrases import percent, predictor_labels, spoken_label
-from reportgen.words import agree, count, joined, series
+from reportgen.words import agree, count, joined, sentence, series, singular
 
-_MOST_TERMS = 8
+_MOST_TERMS, _MOST_TURNS = 8, 2
 
 
 def finding(analysis: LinearAnalysis) -> str:
+    """The question that the analysis asks comes first: its focus, last block or product."""
+    opening = f"{'Among' if analysis.spec.cases else 'In'} these {counted(analysis, analysis.n)}"
+    asked = _asked(analysis) if analysis.focus or not analysis.final.perfect else []
+    general = [] if analysis.focus else _in_general(analysis, is_first=not asked)
+    first, *rest = filter(None, [*asked, *general])
+    return joined(f"{opening}, {first}", *map(sentence, rest))
+
+
+def _asked(analysis: LinearAnalysis) -> list[str]:
+    products = [text for one in told(analysis) for text in interaction_sentences(one)]
+    added = addition_sentence(analysis)
+    said = [*focus_sentences(analysis), *products, added] if analysis.focus else [added, *products]
+    return list(filter(None, said))
+
+
+def _in_general(analysis: LinearAnalysis, is_first: bool) -> list[str]:
+    """A sentence may start with a column's name only if it `is_first`, and so needs no capital."""
     final, alpha, y = analysis.final, analysis.spec.alpha, spoken_label(analysis)
-    rows = f"these {count(analysis.n, 'row')}"
     if not final.k:
-        offered = predictor_labels(analysis, range(len(analysis.design.columns)))
-        best = f"its mean, {rounded(analysis.coefficients[0].b, 4)}" if final.constant else "zero"
-        if not analysis.spec.stepped:
-            return f"The final model of {y} has no predictors, so it is {best}."
-        which = f"{'neither' if len(offered) == 2 else 'no'} candidate qualifies"
-        which = f"{offered[0]} does not qualify" if len(offered) == 1 else which
-        return f"In {rows}, {which} as a predictor of {y}, so the model is {best}."
+        return [_without_predictors(analysis)]
     pairs = zip(final.columns, analysis.slopes, strict=True)
     labels = predictor_labels(analysis, [j for j, slope in pairs if slope.b or not final.perfect])
     is_short = len(labels) <= 4 and sum(map(len, labels)) < 110
     named = series(labels) if is_short else f"the {len(labels)} predictors"
     if final.perfect:
-        return f"In {rows}, {y} can be calculated exactly from {named}."
+        return [f"{y} can be calculated exactly from {named}."]
     share = f"{percent(final.r2)} of the variation in {y}{'' if final.constant else ' about zero'}"
-    accounts = (
-        f"In {rows}, {named} {agree(len(labels), 'accounts', 'together account')} for {share}."
-    )
+    accounts = f"{named} {agree(len(labels), 'accounts', 'together account')} for {share}."
     if math.isnan(p := analysis.test.p):
-        return (
-            f"{accounts} The {errors_name(analysis)} cannot tell whether that is more than chance."
-        )
-    if p < alpha:
-        return joined(accounts, directions(analysis))
-    return (
-        f"There is {'only borderline' if p < 2 * alpha else 'no clear'} evidence in {rows} that "
-        f"{y} is related to {named} in the way modelled. The model accounts for {share}, which "
-        "chance alone could produce."
+        doubt = f"the {errors_name(analysis)} cannot tell whether that is more than chance."
+        return [accounts if is_first else f"the model accounts for {share}.", doubt]
+    if p >= alpha:
+        return [
+            f"there is {'only borderline' if p < 2 * alpha else 'no clear'} evidence that {y} is "
+            f"related to {named} in the way modelled.",
+            f"the model accounts for {share}, which chance alone could produce.",
+        ]
+    said = _patterns(analysis, is_first)
+    if analysis.addition and analysis.addition.columns:
+        return said
+    if not said and is_first:
+        return [accounts, "no single one of them stands out from the others." * bool(labels[1:])]
+    together = f"together, {named} account" if labels[1:] else "the model accounts"
+    return [*said, f"{together} for {share}."]
+
+
+def _patterns(analysis: LinearAnalysis, is_first: bool) -> list[str]:
+    """What matters most, apart from what a sentence on an interaction has said."""
+    alpha, added = analysis.spec.alpha, analysis.addition.columns if analysis.addition else ()
+    turning = [curve for curve in turning_curves(analysis) if curve.test.p < alpha][:_MOST_TURNS]
+    products = (one for one in told(analysis) if one.test.p < alpha)
+    passed = [curve.coding for curve in turning]
+    passed += [coding for one in products for coding in (one.focal, *one.moderators)]
+    said = leading_sentences(
+        analysis,
+        passed_over={coding.piece.column for coding in passed},
+        preferred={piece.column for piece in analysis.design.codings(added)},
     )
+    if said and not is_first and not predictor_labels(analysis)[1:]:
+        said[0] = f"overall, {said[0]}"
+    return [*said, *(turn_sentence(analysis, curve) for curve in turning)]
+
+
+def _without_predictors(analysis: LinearAnalysis) -> str:
+    y, best = spoken_label(analysis), "zero"
+    if analysis.final.constant:
+        best = f"its mean, {rounded(analysis.coefficients[0].b, 4)}"
+    if not analysis.spec.stepped:
+        return f"the final model of {y} has no predictors, so it is {best}."
+    offered = predictor_labels(analysis, range(len(analysis.design.columns)))
+    which = f"{'neither' if len(offered) == 2 else 'no'} candidate qualifies"
+    which = f"{offered[0]} does not qualify" if len(offered) == 1 else which
+    return f"{which} as a predictor of {y}, so the model is {best}."
 
 
 def facts(analysis: LinearAnalysis) -> Facts:
@@ -55,11 +102,13 @@ def facts(analysis: LinearAnalysis) -> Facts:
     if math.isfinite(error):
         shown = rounded(0 if analysis.final.perfect else error)
         items.append((f"±{shown}", "average prediction error"))
-    rows = {"used": len(design.used)}
+    rows, cases = {"used": len(design.used)}, noun(analysis)
     if len(design.held_out):
         rows["kept for testing"] = len(design.held_out)
     rows["left out"] = sum(len(entry.rows) for entry in design.left_out) - len(design.held_out)
-    return Facts(items + [(f"{n:,}", f"{agree(n, 'row', 'rows')} {to}") for to, n in rows.items()])
+    return Facts(
+        items + [(f"{n:,}", f"{agree(n, singular(cases), cases)} {to}") for to, n in rows.items()]
+    )
 
 
 def equation(analysis: LinearAnalysis) -> Paragraph:

@@ -22,6 +22,7 @@ from reportgen.topics.checks.normality import name_of
 from reportgen.topics.columns import Field, table
 from reportgen.topics.errors import errors_in_full, errors_name, unjudged_sentence
 from reportgen.topics.phrases import (
+    APA_AMOUNT,
     R2,
     STATISTIC,
     confidence_text,
@@ -38,7 +39,6 @@ from reportgen.topics.phrases import (
 from reportgen.words import count, joined, series
 
 H0, H1 = italic("H") + sub("0"), italic("H") + sub("1")
-APA_AMOUNT = Format("amount", 2, leading_zero=True)
 _MOST_IN_PROSE, _MOST_IN_TABLE = 8, 30
 _FAULTS = {"independence": "were not independent", "equal_variance": "did not have equal variance"}
 

@@ -110,6 +110,7 @@ def among(analysis: Analysis, variable: Variable, value: float, again: bool = Fa
     if people := _PEOPLE.get(key(text)):
         adjective, plural = people[0], noun(analysis, "")
         return f"for {adjective} {plural}" if adjective and plural else f"for {people[1]}"
+    text = f"“{text}”" if " " in text and variable.kind != "date" else text
     return f"where {'it' if again else variable.title} is {text}"
 
 

@@ -14,6 +14,7 @@ from reportgen.models.records import Test
 from reportgen.words import agree, number_text, series
 
 STATISTIC = Format("fixed", 2, leading_zero=True)
+APA_AMOUNT = Format("amount", 2, leading_zero=True)
 R2 = italic("R") + sup("2")
 STEPPING_CAVEAT = (
     "The predictors were selected by testing them on these same rows, so the evidence for them "
@@ -49,6 +50,11 @@ def statistic_text(test: Test) -> str:
 
 def result_text(test: Test) -> str:
     return f"{statistic_text(test)}, {p_text(test.p)}"
+
+
+def aside(analysis: Analysis, statistics: str) -> str:
+    """In brackets, for any reader but that of a summary."""
+    return "" if analysis.spec.style == "summary" else f" ({statistics})"
 
 
 def confidence_text(analysis: Analysis) -> str:

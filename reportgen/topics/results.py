@@ -15,12 +15,15 @@ from reportgen.names import tidy
 from reportgen.topics import (
     cases,
     coefficients,
+    curves,
     descriptives,
     effects,
     errors,
     exceptions,
     excluded,
     fit,
+    focus,
+    interactions,
     predictions,
     rows,
     steps,
@@ -37,6 +40,7 @@ from reportgen.words import series
 
 # Their order is that of the workbook's sheets, and of report.json.
 _TOPICS: tuple[Any, ...] = (
+    *(focus, interactions, curves),
     *(effects, overview, rows, descriptives, steps, fit, coefficients, errors, excluded),
     *(collinearity, independence, outliers, influence, validation),
     *(exceptions, predictions, cases),

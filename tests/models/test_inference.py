@@ -62,7 +62,8 @@ def test_every_range_and_test_follows_the_covariance(kind, seed, weighted):
     p = 2 * stats.t.sf(np.abs(b / se), df)
     found = [figures(analysis.coefficients, name) for name in ("se", "p", "ci_low", "ci_high")]
     same(found, [se, p, b - t * se, b + t * se])
-    same(sorted(effect.p for effect in analysis.effects), np.sort(p[1:]))
+    from_reference = (effect.p for effect in analysis.effects if not effect.move.start)
+    same(sorted(from_reference), np.sort(p[1:]))
 
     (factor,) = analysis.term_tests(analysis.inference, [2])
     for test, at in ((analysis.test, slice(1, None)), (factor.test, slice(3, None))):
@@ -185,7 +186,9 @@ def test_clustered_errors_do_not_judge_the_clusters_own_levels():
     ]
     same(analysis.slopes[0].se, covariance[1, 1] ** 0.5)
     assert np.isnan(figures(analysis.slopes[1:], "p")).all()
-    assert {effect.evidence for effect in analysis.effects if effect.coding.levels} == {"unknown"}
+    assert {effect.evidence for effect in analysis.effects if effect.move.coding.levels} == {
+        "unknown"
+    }
     assert analysis.test.p == analysis.slopes[0].p
 
 

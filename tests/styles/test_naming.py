@@ -1,6 +1,7 @@
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyreadstat
 import pytest
 from reference.fitting import analyse
 
@@ -113,6 +114,21 @@ def test_cells_give_their_units_and_months(tmp_path):
     book.save(tmp_path / "data.xlsx")
     result = reportgen.analyze(tmp_path / "data.xlsx", y="Sales", x="Share", id="Month")
     assert result.table("cases").id[2] == "Mar 2011"
+    assert "percentage point" in result.finding
+    assert "$" in result.finding
+
+
+def test_typed_and_spss_units(tmp_path):
+    frame = survey(24)
+    typed = pd.DataFrame({"x": frame.v1.map("{:.1f}%".format), "y": frame.v9.map("${:.2f}".format)})
+    typed.to_csv(tmp_path / "data.csv", index=False)
+    stored = pd.DataFrame({"x": frame.v1.round(1), "y": frame.v9.round(2)})
+    formats = {"x": "PCT5.1", "y": "DOLLAR8.2"}
+    pyreadstat.write_sav(stored, tmp_path / "data.sav", variable_format=formats)
+    slope = np.polyfit(stored.x, stored.y, 1)[0]
+    for file in ("data.csv", "data.sav"):
+        finding = reportgen.analyze(tmp_path / file, y="y", x="x").finding
+        assert f"${slope:.2f} higher for each additional percentage point" in finding
 
 
 @pytest.mark.parametrize(

@@ -49,13 +49,13 @@ def test_a_report_has_no_raw_undefined_value_and_claims_no_cause(name, style):
 @pytest.mark.parametrize(
     ("name", "says"),
     [
-        ("simple", "y tends to be higher where a is higher"),
-        ("extreme", "higher where a is higher, and lower where b is higher"),
+        ("simple", "y tends to be 1.99 higher for each additional unit of a"),
+        ("extreme", "lower for each additional"),
         ("null", "no clear evidence"),
         ("none_qualifies", "so the model is its mean"),
         ("perfect", "can be calculated exactly"),
         ("origin", "about zero"),
-        ("products", "This depends on site"),
+        ("products", "This varies with site"),
         ("products", "c 10% higher"),
         ("long", "looks stronger than it is"),
         ("dependent", "never varies"),

@@ -21,6 +21,7 @@ from reportgen.models.errors import choose_errors, error_notices
 from reportgen.models.inference import Inference, infer
 from reportgen.models.linear.cases import LinearCases, summaries_of
 from reportgen.models.linear.diagnosis import diagnose
+from reportgen.models.linear.equations import equation_of, refit
 from reportgen.models.linear.fitting import fit_design
 from reportgen.models.linear.forecast import forecast
 from reportgen.models.linear.notices import model_notices
@@ -29,6 +30,8 @@ from reportgen.models.linear.solution import Solution
 from reportgen.models.linear.stages import LinearCoefficient, LinearStage, stages_of
 from reportgen.models.new_rows import NewRows
 from reportgen.models.predictions import Predictions
+from reportgen.models.questions.interactions import check_probes
+from reportgen.models.questions.scenarios import Equation
 from reportgen.models.records import Estimate
 from reportgen.request.spec import Spec
 from reportgen.stats.cases import Summary
@@ -81,6 +84,8 @@ class LinearAnalysis(Analysis):
         self.inference = infer(self.cases.scores, errors, spec.confidence)
         if self.has_gaps:
             self.inference = self.ordinary
+        if spec.probe:
+            check_probes(self)
 
     @property
     def final(self) -> LinearStage:
@@ -88,6 +93,13 @@ class LinearAnalysis(Analysis):
 
     def coefficients_by(self, inference: Inference) -> list[LinearCoefficient]:
         return self.final.coefficients_by(inference)
+
+    @cached_property
+    def equation(self) -> Equation:
+        return equation_of(self.design, self.fit, self.inference)
+
+    def equation_of(self, terms: Sequence[int]) -> Equation:
+        return refit(self.design, self._fitted, terms, self.inference)
 
     @cached_property
     def criteria(self) -> list[Criteria]:

@@ -1,0 +1,1 @@
+"""What a fitted model says about one predictor, a product, a curve or a block."""

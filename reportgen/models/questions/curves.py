@@ -1,0 +1,93 @@
+"""The response along one numeric column, with the other columns averaged over."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.design.coding import Coding
+from reportgen.models.questions.scenarios import MOST_VALUES, Scenarios, Settings
+from reportgen.models.records import Test
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from reportgen.models.analysis import Analysis
+
+POINTS = 80
+MOST_CURVES = 6
+
+
+class Profile(NamedTuple):
+    """The adjusted response and its limits at each `x`, in the response's own units."""
+
+    x: Floats
+    estimate: Floats
+    low: Floats
+    high: Floats
+
+
+class Turn(NamedTuple):
+    """Where a curve turns, and the share of the cases below that."""
+
+    at: float
+    is_peak: bool
+    share_below: float
+
+
+class Curve(NamedTuple):
+    coding: Coding
+    profile: Profile
+    turns: list[Turn]
+    test: Test
+
+
+def profile_of(
+    analysis: Analysis, scenarios: Scenarios, column: str, x: Floats, settings: Settings
+) -> Profile:
+    found = scenarios.estimates(scenarios.rows({**settings, column: x}))
+    figures = np.array([(own.b, own.ci_low, own.ci_high) for own in found]).T
+    estimate, *ends = map(analysis.design.response.restore, figures)
+    return Profile(x, estimate, np.minimum(*ends), np.maximum(*ends))
+
+
+def curves_of(analysis: Analysis) -> list[Curve]:
+    """Those that could turn come first."""
+    bent = [e.move for e in analysis.effects if e.move.kind in ("span", "percent")]
+    bent.sort(key=lambda move: move.kind != "span")
+    return [curve_of(analysis, analysis.scenarios, move.column) for move in bent[:MOST_CURVES]]
+
+
+def curve_of(analysis: Analysis, scenarios: Scenarios, column: str) -> Curve:
+    coding = scenarios.coding_of(column)
+    found = scenarios.distribution(coding, MOST_VALUES)
+    profile = profile_of(analysis, scenarios, column, found.grid(POINTS), {})
+
+    def slope(x: Any) -> Floats:
+        return scenarios.fitted(scenarios.rows({column: x}, column, slope=True))
+
+    turns = []
+    for at in roots_of(slope, profile.x):
+        after = int(np.searchsorted(profile.x, at))
+        near = np.array([profile.x[max(after - 1, 0)], at, profile.x[after]])
+        left, top, right = profile_of(analysis, scenarios, column, near, {}).estimate
+        # The slope of 1/x changes its sign at a pole, which is no turn.
+        if np.isfinite(top) and abs(slope(at)[0]) <= np.abs(slope(near[::2])).min():
+            turns.append(Turn(at, 2 * top > left + right, found.share_below(at)))
+    return Curve(coding, profile, turns, scenarios.test(scenarios.places[column]))
+
+
+def roots_of(function: Callable[[Any], Floats], grid: Floats) -> list[float]:
+    """Where `function` changes its sign between neighbours on the grid."""
+    from scipy.optimize import brentq
+
+    values = function(grid)
+    known = np.isfinite(values) & (values != 0)
+    grid, signs = grid[known], np.sign(values[known])
+    return [
+        brentq(lambda x: np.nan_to_num(function(x)[0]), low, high, xtol=1e-12 * (high - low))
+        for at in np.flatnonzero(signs[1:] != signs[:-1])
+        for low, high in [grid[at : at + 2]]
+    ]

@@ -1,0 +1,184 @@
+"""What the model says about a change in each source column, in that column's own units."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.design.coding import Coding
+from reportgen.models.questions.scenarios import MOST_VALUES, Scenarios, Settings
+from reportgen.models.records import Estimate
+
+if TYPE_CHECKING:
+    from reportgen.models.analysis import Analysis
+
+PERCENT_STEP = 10
+_POINTS = (np.arange(40) + 0.5) / 40
+_STRAIGHT = ("center", "shift")
+
+Evidence = Literal["exact", "clear", "borderline", "not clear", "unknown"]
+
+
+class Move(NamedTuple):
+    """A column going from `start` to `end`.
+
+    The "step" of a straight line and the "percent" of a log hold at any start. A curve is read
+    over a "span", between quartiles. A code with two values has a "level", as a factor does.
+    """
+
+    coding: Coding
+    kind: Literal["step", "percent", "span", "level"]
+    start: float
+    end: float
+
+    @property
+    def column(self) -> str:
+        return self.coding.piece.column
+
+
+class Effect(NamedTuple):
+    """The change in the response that goes with `move`, in the units of `Analysis.in_own_units`.
+
+    `fitted` is the same on the fitted scale. It is averaged over the cases' own values of the
+    `partners`, the columns that it is multiplied by; `is_partial` if only over some of the cases.
+    `importance` is the spread in the prediction that the column brings, in the response's SDs.
+    """
+
+    move: Move
+    estimate: float
+    low: float
+    high: float
+    fitted: Estimate
+    evidence: Evidence
+    partners: tuple[Coding, ...] = ()
+    is_partial: bool = False
+    importance: float = 0
+
+    @property
+    def p(self) -> float:
+        return self.fitted.p
+
+    @property
+    def is_tangled(self) -> bool:
+        """Whether no single coefficient tells the story, because of a power or a product."""
+        return self.move.kind == "span" or bool(self.partners)
+
+
+def effects_of(analysis: Analysis) -> list[Effect]:
+    """The most important column first, and a factor's widest contrast before its others."""
+    scenarios, effects = analysis.scenarios, []
+    is_sound = analysis.test.p < analysis.spec.alpha
+    for column, places in scenarios.places.items():
+        moves, is_clear = moves_of(scenarios, column), is_sound
+        found = [average_effect(analysis, scenarios, move) for move in moves]
+        if moves[1:]:
+            # A small p among many comparisons counts only if the levels differ as a whole.
+            is_clear = is_sound and scenarios.test(places).p < analysis.spec.alpha
+            if (widest := widest_of(found)) and widest.start != moves[0].start != widest.end:
+                found.append(average_effect(analysis, scenarios, widest))
+        importance = _importance(analysis, moves[0]) if moves else 0
+        known = (effect for effect in found if math.isfinite(effect.fitted.b))
+        for effect in sorted(known, key=lambda effect: -abs(effect.fitted.b)):
+            evidence = effect.evidence
+            evidence = "borderline" if evidence == "clear" and not is_clear else evidence
+            effects.append(effect._replace(evidence=evidence, importance=importance))
+    return sorted(effects, key=lambda effect: -effect.importance)
+
+
+def widest_of(effects: Sequence[Effect]) -> Move | None:
+    """From the lowest level to the highest, given each one's difference from the reference."""
+    first = effects[0].move
+    heights = {e.move.end: e.fitted.b for e in effects if math.isfinite(e.fitted.b)}
+    ranked = sorted(heights := heights | {first.start: 0.0}, key=heights.__getitem__)
+    return first._replace(start=ranked[0], end=ranked[-1]) if ranked[1:] else None
+
+
+def average_effect(analysis: Analysis, scenarios: Scenarios, move: Move) -> Effect:
+    over = scenarios.shared(move.column, np.array([move.start, move.end]))
+    (effect,) = effects_at(analysis, over, move, {})
+    return effect._replace(partners=over.partners_of(move.column), is_partial=over is not scenarios)
+
+
+def effects_at(
+    analysis: Analysis, scenarios: Scenarios, move: Move, settings: Settings
+) -> list[Effect]:
+    """One for each of the `settings` of other columns."""
+    effects, alpha = [], analysis.spec.alpha
+    for found in scenarios.estimates(scenarios.change(move.column, move.start, move.end, settings)):
+        change, *ends = analysis.in_own_units(np.array([found.b, found.ci_low, found.ci_high]))
+        evidence: Evidence = "borderline" if found.p < 2 * alpha else "not clear"
+        if math.isnan(found.p):
+            is_exact = math.isfinite(found.b) and not scenarios.equation.inference.scale
+            evidence = "exact" if is_exact else "unknown"
+        evidence = "clear" if found.p < alpha else evidence
+        low, high = map(float, sorted(ends))
+        effects.append(Effect(move, float(change), low, high, found, evidence))
+    return effects
+
+
+def rates_at(scenarios: Scenarios, move: Move, settings: Settings) -> Floats:
+    """The rows for a level's difference, or else for the average slope for one unit."""
+    if move.coding.levels:
+        return scenarios.change(move.column, move.start, move.end, settings)
+    if move.kind == "level":
+        return scenarios.change(move.column, move.start, move.end, settings) / (
+            move.end - move.start
+        )
+    return scenarios.rows(settings, move.column, slope=True)
+
+
+def moves_of(scenarios: Scenarios, column: str) -> list[Move]:
+    """From the reference to each other level, or else the one move that suits the column."""
+    coding = scenarios.coding_of(column)
+    if coding.levels:
+        return [Move(coding, "level", coding.codes[0], code) for code in coding.codes[1:]]
+    is_code = (
+        coding.variable.value_labels or coding.high - coding.low == 1 or -coding.low == coding.high
+    )
+    if is_code and is_two_valued(scenarios, coding):
+        return [Move(coding, "level", coding.low, coding.high)]
+    shapes = {
+        tuple(c.piece.functions for c, _ in predictor.parts if c.piece.column == column)
+        for predictor in scenarios.predictors_of(column)
+    }
+    if not any(shape[1:] for shape in shapes):
+        bends = {tuple(f for f in functions if f not in _STRAIGHT) for (functions,) in shapes}
+        if bends == {()}:
+            scale = 100 if coding.variable.is_fraction else 1
+            spread = (coding.high - coding.low) * scale
+            step = 1.0 if 1 <= spread <= 200 else 10.0 ** math.floor(math.log10(spread / 2 or 1))
+            return [Move(coding, "step", 0.0, step / scale)]
+        is_logged = all(functions[:1] in (("log",), ("log10",)) for (functions,) in shapes)
+        if is_logged and not any(bend[1:] for bend in bends):
+            return [Move(coding, "percent", coding.high, coding.high * (1 + PERCENT_STEP / 100))]
+    found = scenarios.distribution(coding, MOST_VALUES)
+    low, high = found.ranked([found.size // 4, found.size * 3 // 4]).tolist()
+    return [Move(coding, "span", *((low, high) if low < high else (coding.low, coding.high)))]
+
+
+def is_two_valued(scenarios: Scenarios, coding: Coding) -> bool:
+    def holds(values: Floats) -> bool:
+        return not ((values > coding.low) & (values < coding.high)).any()
+
+    head = coding.variable.values[scenarios.positions[:100]]
+    return coding.low < coding.high and holds(head) and holds(scenarios.values(coding))
+
+
+def _importance(analysis: Analysis, move: Move) -> float:
+    """For a column that stands in one plain term, this is the size of its Beta."""
+    scenarios, column = analysis.scenarios, move.column
+    (at, *others), first = scenarios.places[column], analysis.final.constant
+    if not others and at < len(analysis.final.names) and not scenarios.partners_of(column):
+        return abs(analysis.slopes[at - first].beta or 0)
+    found = scenarios.distribution(move.coding, MOST_VALUES)
+    values, counts = found.values, found.counts
+    if move.kind != "level":
+        values, counts = found.percentiles(_POINTS), np.ones(len(_POINTS))
+    b = analysis.inference.b
+    heights = np.nan_to_num(scenarios.rows({column: values}, column)[:, : len(b)] @ b)
+    heights = (heights - np.average(heights, weights=counts)) / analysis.description.response.sd
+    return math.sqrt(np.average(heights**2, weights=counts))

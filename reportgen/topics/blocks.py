@@ -1,0 +1,54 @@
+"""What the last block adds."""
+
+from __future__ import annotations
+
+import math
+
+from reportgen.document.formats import SHARE, Format
+from reportgen.document.text import italic
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.topics.errors import errors_name
+from reportgen.topics.phrases import (
+    aside,
+    equals,
+    percent,
+    predictor_labels,
+    result_text,
+    spoken_label,
+)
+from reportgen.words import agree, count, series
+
+
+def _listed(names: list[str], otherwise: str) -> str:
+    return series(names) if len(names) <= 6 and sum(map(len, names)) < 90 else otherwise
+
+
+def addition_sentence(analysis: LinearAnalysis) -> str:
+    """It starts with a small letter. The F is SPSS's, unless other errors were asked for."""
+    if not (addition := analysis.addition):
+        return ""
+    before, final, alpha = (
+        analysis.stages[addition.before.model - 1],
+        analysis.final,
+        analysis.spec.alpha,
+    )
+    titles = list(map(analysis.term_title, sorted(before.terms)))
+    earlier = _listed(titles, f"the earlier {count(len(before.terms), 'term')}")
+    if not addition.columns:
+        offered = predictor_labels(analysis, addition.offered)
+        which = _listed(offered, "the last block")
+        none = agree(len(offered), f"{which} adds too little", f"none of {which} adds enough")
+        return f"after {earlier}, {none} to be selected."
+    added = [analysis.term_title(term) for term in sorted(final.terms) if term not in before.terms]
+    gain, test = final.r2 - before.r2, analysis.added_test(analysis.asked)
+    figures = equals(f"Δ{italic('R')}²", gain, SHARE if gain >= 0.095 else Format("fixed", 3))
+    figures += "" if math.isnan(test.p) else f", {result_text(test)}"
+    chosen = analysis.added_test(analysis.inference)
+    if analysis.asked is not analysis.inference and not math.isnan(chosen.p):
+        figures += f"; with {errors_name(analysis)}, {result_text(chosen)}"
+    start, end = percent(before.r2), percent(final.r2)
+    share = f"the share of the variation in {spoken_label(analysis)} that is accounted for"
+    moves = f"leaves {share} at {end}" if start == end else f"raises {share} from {start} to {end}"
+    doubt = ", a gain that chance alone could produce" if chosen.p >= alpha else ""
+    which = _listed(added, f"the last block's {count(len(added), 'term')}")
+    return f"adding {which} to {earlier} {moves}{doubt}{aside(analysis, figures)}."

@@ -1,0 +1,91 @@
+"""The response along a predictor whose line is curved, and where that turns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.design.coding import Coding
+from reportgen.document.charts import Axis, Band, Chart, Layer, Line, Panel, Rule
+from reportgen.document.formats import AMOUNT, PERCENT, TEXT
+from reportgen.document.model import Figure, Table
+from reportgen.models.analysis import Analysis
+from reportgen.models.questions.curves import Curve
+from reportgen.topics.cloud import WIDTH, axis_of
+from reportgen.topics.columns import Field, table, term_field
+from reportgen.topics.naming import amount, noun, response_axis
+from reportgen.topics.phrases import confidence_text, percent, predictor_labels, response_label
+from reportgen.words import agree, joined, sentence, series
+
+
+def near(coding: Coding, value: float) -> str:
+    """A computed value of the column, with digits enough to tell it from the range's ends."""
+    size = abs(value) / (coding.high - coding.low or 1)
+    return amount(coding.variable, value, 3 + int(np.log10(max(size, 1))))
+
+
+def turning_curves(analysis: Analysis) -> list[Curve]:
+    """Most models have no curve that could turn, and so need none drawn."""
+    may_turn = any(effect.move.kind == "span" for effect in analysis.effects)
+    return [curve for curve in analysis.curves if curve.turns] if may_turn else []
+
+
+def turn_sentence(analysis: Analysis, curve: Curve) -> str:
+    """It starts with a small letter."""
+    if not curve.turns:
+        return ""
+    coding, first = curve.coding, curve.turns[0]
+    turns = series(
+        f"{'peaks' if turn.is_peak else 'bottoms out'} at about {near(coding, turn.at)}"
+        for turn in curve.turns
+    )
+    text = f"the fitted curve of {response_label(analysis)} against {coding.label} {turns}"
+    if not curve.turns[1:] and (beyond := min(first.share_below, 1 - first.share_below)) < 0.1:
+        text += f", though only {percent(beyond)} of the {noun(analysis)} lie beyond that"
+    return f"{text}."
+
+
+def curve_panel(analysis: Analysis, curve: Curve, is_first: bool = True) -> Panel:
+    x, estimate, low, high = curve.profile
+    layers: list[Layer] = [Band(x, low, high, "main"), Line(x, estimate)]
+    layers += [Rule("x", turn.at, dashed=True) for turn in curve.turns]
+    return Panel(layers, axis_of(curve.coding), Axis(response_axis(analysis) if is_first else ""))
+
+
+def curves_figure(analysis: Analysis, curves: Sequence[Curve], height: float = 54) -> Figure | None:
+    if not curves:
+        return None
+    across = min(len(curves), 3)
+    panels = [curve_panel(analysis, curve, not at % across) for at, curve in enumerate(curves)]
+    y, each = response_label(analysis), agree(len(curves), "The", "Each")
+    others = ", with the other predictors as they are" if predictor_labels(analysis)[1:] else ""
+    reading = joined(
+        f"{each} line is the model's average estimate of {y}{others}. The band is its "
+        f"{confidence_text(analysis)} range.",
+        any(curve.turns for curve in curves) and "A dashed line marks a turning point.",
+    )
+    title = f"{y} by {series((curve.coding.label for curve in curves), 2)}"
+    chart = Chart(panels, WIDTH, height * -(-len(curves) // across), across)
+    return Figure(title, chart, reading, per_case=False)
+
+
+def _turning_points(analysis: Analysis) -> Table | None:
+    turning = turning_curves(analysis)
+    rows = [(curve, turn) for curve in turning for turn in curve.turns]
+    if not rows:
+        return None
+    fields = [
+        term_field([curve.coding.piece.column for curve, _ in rows], "Predictor"),
+        Field("kind", "Turn", TEXT, "Whether the fitted curve has a peak or a trough there.",
+              of=["peak" if turn.is_peak else "trough" for _, turn in rows]),
+        Field("value", "At", AMOUNT, "The predictor's value at which the curve turns.",
+              of=[turn.at for _, turn in rows]),
+        Field("share_below", "Share Below", PERCENT, "The share of the cases below that value.",
+              of=[turn.share_below for _, turn in rows]),
+    ]  # fmt: skip
+    reading = joined(*(sentence(turn_sentence(analysis, curve)) for curve in turning))
+    return table("Turning Points", None, fields, reading, sheet="Findings")
+
+
+TABLES = {"turning_points": _turning_points}

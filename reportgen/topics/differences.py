@@ -1,0 +1,163 @@
+"""A difference in the response, as words and as a table's columns."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from reportgen.data.units import is_currency
+from reportgen.document.formats import AMOUNT, DECIMAL, TEXT, Format, P, rounded, units_of
+from reportgen.document.model import Highlight
+from reportgen.document.text import italic
+from reportgen.messages import per_case
+from reportgen.models.analysis import Analysis
+from reportgen.models.questions.effects import PERCENT_STEP, Effect, Move
+from reportgen.models.records import Estimate, Test
+from reportgen.topics.columns import Field
+from reportgen.topics.naming import among, amount, difference, difference_unit, scale_of, with_unit
+from reportgen.topics.phrases import APA_AMOUNT, confidence_text, equals, p_text, result_text
+from reportgen.words import singular
+
+RATE_KEYS = ("b", "se", "t", "p", "ci_low", "ci_high")
+
+
+def unit_of(analysis: Analysis) -> str:
+    response = analysis.design.response
+    if response.is_logged:
+        return "%"
+    return difference_unit(response.variable) if response.reversible else ""
+
+
+def scale(analysis: Analysis) -> int:
+    """From an effect to the number that stands before its unit."""
+    response = analysis.design.response
+    return 100 if response.is_logged else scale_of(response.variable) if response.reversible else 1
+
+
+def _sizes(analysis: Analysis, effect: Effect) -> list[str]:
+    """Of the estimate and its limits, without their signs and with the same decimals."""
+    values = [abs(v) * scale(analysis) for v in (effect.estimate, effect.low, effect.high)]
+    form, largest = units_of(values, 3), max(filter(math.isfinite, values), default=0)
+    if analysis.design.response.is_logged and 0.5 <= largest < 100:
+        form = form._replace(decimals=1)
+    elif is_currency(unit_of(analysis)) and 0.1 <= largest < 100:
+        form = form._replace(decimals=2)
+    return [text if text.strip("0.") else rounded(v, 1) for v in values for text in [form.show(v)]]
+
+
+def _way(value: float) -> str:
+    return "lower" if value < 0 else "higher"
+
+
+def change(analysis: Analysis, effect: Effect) -> str:
+    """ "4.4% lower"."""
+    return f"{with_unit(_sizes(analysis, effect)[0], unit_of(analysis))} {_way(effect.estimate)}"
+
+
+def span(analysis: Analysis, effect: Effect) -> str:
+    """ "from 1.2 to 3.4 points higher", or "from 9.6% lower to 1.1% higher"."""
+    if not math.isfinite(effect.low + effect.high):
+        return ""
+    unit, (_, low, high) = unit_of(analysis), _sizes(analysis, effect)
+    if effect.low < 0 <= effect.high:
+        return f"from {with_unit(low, unit)} lower to {with_unit(high, unit)} higher"
+    near, far = (high, low) if effect.low < 0 else (low, high)
+    near = with_unit(near, unit) if unit == "%" or is_currency(unit) else near
+    return f"from {near} to {with_unit(far, unit)} {_way(effect.low)}"
+
+
+def _ends(move: Move) -> tuple[str, str]:
+    return amount(move.coding.variable, move.start), amount(move.coding.variable, move.end)
+
+
+def _stretch(move: Move) -> str:
+    is_whole = (move.start, move.end) == (move.coding.low, move.coding.high)
+    return "its whole range" if is_whole else "the middle half of its values"
+
+
+def compared(analysis: Analysis, move: Move) -> str:
+    """What follows "higher": "for women than for men", "for each additional year of Tenure"."""
+    variable, title = move.coding.variable, move.coding.label
+    if move.kind == "percent":
+        return f"for each {PERCENT_STEP}% rise in {title}"
+    if move.kind == "step":
+        unit, step = difference_unit(variable) or "units", difference(variable, move.end)
+        if not difference_unit(variable):
+            step += "\xa0units"
+        if move.end * scale_of(variable) == 1 and not is_currency(unit):
+            step = singular(unit)
+        return f"for each additional {step} of {title}"
+    first = among(analysis, variable, move.end)
+    text = f"{first} than {among(analysis, variable, move.start, again=title in first)}"
+    # A span's ends are values that some cases have.
+    return (
+        per_case(text, f"as {title} rises across {_stretch(move)}") if move.kind == "span" else text
+    )
+
+
+def move_label(move: Move) -> str:
+    """For a row of a table."""
+    variable, title = move.coding.variable, move.coding.label
+    if move.kind == "level":
+        return "{0}: {2} rather than {1}".format(title, *_ends(move))
+    if move.kind == "percent":
+        return f"{title} {PERCENT_STEP}% higher"
+    if move.kind == "span":
+        ends = "from {} to {}".format(*_ends(move))
+        return f"{title} {per_case(ends, f'rising across {_stretch(move)}')}"
+    step = difference(variable, move.end)
+    return f"{title} {step} later" if variable.kind == "date" else f"{title} higher by {step}"
+
+
+def effect_fields(analysis: Analysis, effects: Sequence[Effect]) -> list[Field]:
+    """The differences in the response's own units, with their ranges."""
+    form, unit = Format("amount", 2, True), unit_of(analysis)
+    if scale(analysis) == 100:
+        form = Format("percent", 1)
+    elif min((abs(e.estimate) for e in effects if math.isfinite(e.estimate)), default=0) >= 100:
+        form = Format("amount", 0, leading_zero=True)
+    title = f"Difference ({unit})" if unit not in ("", "%") else "Difference"
+    group = f"Plausible Range ({confidence_text(analysis)})"
+    return [
+        Field("estimate", title, form, "The difference in the response that goes with it, on "
+              "average.", of=[effect.estimate for effect in effects]),
+        Field("low", "From", form, "The low end of the confidence interval.", group,
+              of=[effect.low for effect in effects]),
+        Field("high", "To", form, "The high end of the confidence interval.", group,
+              of=[effect.high for effect in effects]),
+    ]  # fmt: skip
+
+
+def evidence_field(of: Any, meaning: str = "") -> Field:
+    meaning = f"Clear when p is below the significance level{meaning}; borderline below twice that."
+    rule = Highlight("is", "clear", "notable", "")
+    return Field("evidence", "Evidence", TEXT, meaning, of=of, highlights=[rule])
+
+
+def rate_fields(analysis: Analysis, rate: Callable[[Any], Estimate]) -> list[Field]:
+    """The same on the fitted scale and for one unit, as a statistical reader expects."""
+    interval = f"{confidence_text(analysis)} CI"
+    described = {
+        "b": ("B", AMOUNT, "On the fitted scale: the difference, or the slope for one unit.", ""),
+        "se": ("Std. Error", AMOUNT, "How much B would vary from sample to sample.", ""),
+        "t": ("t", DECIMAL, "B divided by its standard error.", ""),
+        "p": ("Sig.", P, "The two-tailed p.", ""),
+        "ci_low": ("Lower", AMOUNT, "The low end of B's confidence interval.", interval),
+        "ci_high": ("Upper", AMOUNT, "The high end of B's confidence interval.", interval),
+    }
+    return [
+        Field(key, *described[key], of=lambda row, key=key: getattr(rate(row), key), printed=False)
+        for key in RATE_KEYS
+    ]
+
+
+def in_apa(analysis: Analysis, rate: Estimate) -> str:
+    """B = 0.48, 95% CI [0.19, 0.78], t(207) = 3.21, p = .002."""
+    text, inference = equals(italic("B"), rate.b, APA_AMOUNT), analysis.inference
+    if math.isnan(rate.p):
+        return text
+    low, high = map(APA_AMOUNT.show, (rate.ci_low, rate.ci_high))
+    test = result_text(Test("t", rate.t, rate.p, (inference.df,)))
+    test = p_text(rate.p) if inference.kind == "bootstrap" else test
+    return f"{text}, {confidence_text(analysis)}\xa0CI [{low},\xa0{high}], {test}"

@@ -1,0 +1,259 @@
+"""The one predictor that the reader asks about."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from reportgen.document.charts import Axis, Chart, Intervals, Layer, Panel, Points
+from reportgen.document.formats import AMOUNT, INTEGER, TEXT, P, units_of
+from reportgen.document.model import Figure, Note, Paragraph, Table
+from reportgen.models.analysis import Analysis
+from reportgen.models.questions.effects import Effect
+from reportgen.models.questions.focus import Focus
+from reportgen.topics.cloud import MOST_PREDICTORS, WIDTH
+from reportgen.topics.columns import Field, excerpt, table
+from reportgen.topics.curves import curves_figure, turn_sentence
+from reportgen.topics.differences import (
+    change,
+    compared,
+    effect_fields,
+    evidence_field,
+    in_apa,
+    move_label,
+    rate_fields,
+    span,
+)
+from reportgen.topics.effects import averaging_notes
+from reportgen.topics.errors import errors_name, errors_sentence
+from reportgen.topics.naming import amount, noun, response_axis
+from reportgen.topics.phrases import confidence_text, fitted_label, response_label, result_text
+from reportgen.words import agree, count, joined, sentence, series
+
+_MOST_ROWS = 10
+_CAUSE = "This is an association; it does not show what causes what."
+
+
+def _held(focus: Focus) -> str:
+    labels = [coding.label for coding in focus.held]
+    is_short = len(labels) <= 6 and sum(map(len, labels)) < 100
+    return series(labels) if is_short else f"the {count(len(labels), 'other predictor')}"
+
+
+def _range_sentence(analysis: Analysis, focus: Focus, effect: Effect) -> str:
+    """Weak evidence is told by the sizes that remain possible."""
+    if effect.evidence == "exact":
+        return ""
+    if not (reach := span(analysis, effect)):
+        return f"The {errors_name(analysis)} cannot say how uncertain that is."
+    which = "adjusted difference" if focus.held and focus.adjusted else "difference"
+    text = f"The {confidence_text(analysis)} range of that {which} runs {reach}"
+    if effect.low < 0 < effect.high:
+        return f"{text}, so the data do not settle its direction."
+    return f"{text}."
+
+
+def _levels_sentence(analysis: Analysis, focus: Focus) -> str:
+    """The widest of many differences needs the test of them all."""
+    if not focus.test or math.isnan(focus.test.p):
+        return ""
+    alpha, levels = analysis.spec.alpha, f"{len(focus.levels):,} levels of {focus.coding.label}"
+    text = f"It is the widest gap among the {levels}"
+    if focus.test.p >= alpha:
+        return f"{text}, and chance alone could produce differences of this size among so many."
+    if not (pairs := [pair for pair in focus.pairs if not math.isnan(pair.holm)]):
+        return f"{text}."
+    held = sum(pair.holm < alpha for pair in pairs)
+    which = {0: "None of the", len(pairs): "All"}.get(held, f"{held:,} of the")
+    verb = agree(max(held, 1), "differs", "differ")
+    return f"{text}. {which} {len(pairs):,} pairs {verb} by more than chance would explain."
+
+
+def focus_sentences(analysis: Analysis) -> list[str]:
+    """The first starts with the response's name."""
+    if not (focus := analysis.focus):
+        return []
+    (alone, adjusted), y, x = focus.headline, response_label(analysis), focus.coding.label
+    if not (effect := adjusted or alone):
+        return [f"{y} cannot be compared by {x}, which does not vary apart from other predictors."]
+    usually = "typically" if analysis.design.response.is_bent else "on average"
+    first = alone or effect
+    text = f"{y} is {usually} {change(analysis, first)} {compared(analysis, effect.move)}"
+    if adjusted and focus.held:
+        text += f", and {change(analysis, adjusted)}" if alone else ","
+        text += f" with {_held(focus)} held equal"
+    said = [f"{text}.", _range_sentence(analysis, focus, effect), _levels_sentence(analysis, focus)]
+    if effect.is_partial:
+        partners = series(coding.label for coding in effect.partners)
+        said.append(f"It covers only those values of {partners} that occur on both sides.")
+    if not adjusted:
+        said.append(f"No adjusted figure is possible, because {x} follows from {_held(focus)}.")
+    elif not focus.is_selected:
+        said.append(f"The selection left {x} out, so it was added to the final model for this.")
+    if focus.curve:
+        said.append(sentence(turn_sentence(analysis, focus.curve)))
+    return list(filter(None, said))
+
+
+def focus_paragraph(analysis: Analysis) -> Paragraph | None:
+    """In APA's form."""
+    if not (focus := analysis.focus) or not focus.moves:
+        return None
+    x, y, alpha = focus.coding.label, fitted_label(analysis), analysis.spec.alpha
+    adjusting = f"With {_held(focus)} held equal, " if focus.held else ""
+    if focus.test:
+        verdict = "differed" if focus.test.p < alpha else "did not differ"
+        text = f"{adjusting}{y} {verdict} significantly by {x}, {result_text(focus.test)}."
+        return None if math.isnan(focus.test.p) else Paragraph(text)
+    what = f"the difference in {y} by {x}" if len(focus.levels) else f"the slope of {x}"
+    if any(reading.effect.is_tangled for reading in focus.readings):
+        what = what.replace("the ", "the average ", 1)
+    texts = [
+        f"{adjusting if r.is_adjusted else 'Without adjustment, '}{what} was "
+        f"{'' if r.rate.p < alpha else 'not '}significant, {in_apa(analysis, r.rate)}."
+        for r in focus.readings
+        if not math.isnan(r.rate.p) and (r.is_adjusted or focus.held)
+    ]
+    return Paragraph(joined(*map(sentence, texts)))
+
+
+def _focus(analysis: Analysis) -> Table | None:
+    if not (focus := analysis.focus) or not (rows := focus.readings):
+        return None
+    effects, variable = [row.effect for row in rows], focus.moves[0].coding.variable
+    kinds = ["adjusted" if row.is_adjusted else "unadjusted" for row in rows]
+    is_factor, is_adjusted = bool(focus.moves[0].coding.levels), bool(focus.held)
+    fields = [
+        Field("kind", "Figure", TEXT, "Unadjusted: from the fit on this predictor alone. Adjusted: "
+              "with the other predictors held equal.", of=kinds, stub=True, groups=True,
+              printed=is_adjusted),
+        Field("level", "Level", TEXT, "The level that is compared with the reference.",
+              of=[variable.text_of(e.move.end) if is_factor else None for e in effects],
+              printed=False),
+        Field("change", "Comparison", TEXT, "The difference in the predictor.", stub=True,
+              of=[move_label(effect.move) for effect in effects]),
+        *effect_fields(analysis, effects),
+        *rate_fields(analysis, lambda row: row.rate),
+        evidence_field("effect.evidence"),
+    ]  # fmt: skip
+    shown = [
+        at for at, row in enumerate(rows) if is_adjusted or row.is_adjusted or not focus.adjusted
+    ]
+    cut: dict = {"excerpt": shown}
+    if len(shown) > 2 * _MOST_ROWS:
+        widest = sorted(shown[-len(focus.moves) :], key=lambda at: -abs(rows[at].rate.b))
+        cut = excerpt(sorted(widest[:_MOST_ROWS]), "Only the widest differences are shown.")
+    held = f"The adjusted figure holds {_held(focus)} equal." if is_adjusted else ""
+    return table(
+        f"{response_label(analysis)} by {focus.coding.label}",
+        rows,
+        fields,
+        joined(held, _CAUSE, errors_sentence(analysis)),
+        averaging_notes(analysis, effects),
+        sheet="Findings",
+        numbered=False,
+        **cut,
+    )
+
+
+def _means_reading(analysis: Analysis, focus: Focus) -> str:
+    text = (
+        f"An adjusted mean is the model's average estimate if all the {noun(analysis)} had that "
+        f"{focus.coding.label}."
+    )
+    is_restored = analysis.design.response.is_bent and analysis.design.response.reversible
+    return text + (" The means are transformed back, so they are typical values." * is_restored)
+
+
+def _adjusted_means(analysis: Analysis) -> Table | None:
+    if not (focus := analysis.focus) or not (found := focus.profile):
+        return None
+    variable, response = focus.moves[0].coding.variable, analysis.design.response
+    own, group = units_of(found.estimate), f"Plausible Range ({confidence_text(analysis)})"
+    observed = response.restore(np.array([row.mean for row in focus.means]))
+    fields = [
+        Field("level", focus.coding.label, TEXT, "The level.", stub=True,
+              of=lambda row: variable.text_of(row.value)),
+        Field("n", "N", INTEGER, "The cases at that level."),
+        Field("mean", "Mean, as Fitted", AMOUNT, "Their mean, on the fitted scale.", printed=False),
+        Field("adjusted", "Adjusted, as Fitted", AMOUNT, "The average prediction with every case "
+              "set to that level, on the fitted scale.", of="adjusted.b", printed=False),
+        Field("se", "Std. Error", AMOUNT, "Of the adjusted mean, on the fitted scale.",
+              of="adjusted.se", printed=False),
+        Field("observed", "Observed", own, "The mean, in the response's own units.", of=observed),
+        Field("estimate", "Adjusted", own, "The adjusted mean, in the response's own units.",
+              of=found.estimate),
+        Field("low", "From", own, "The low end of its interval.", group, of=found.low),
+        Field("high", "To", own, "The high end of its interval.", group, of=found.high),
+    ]  # fmt: skip
+    first = excerpt(range(MOST_PREDICTORS), f"Only the first {MOST_PREDICTORS} levels are shown.")
+    return table(
+        f"Adjusted Means of {response_label(analysis)}",
+        focus.means,
+        fields,
+        _means_reading(analysis, focus),
+        sheet="Findings",
+        **(first if len(focus.means) > MOST_PREDICTORS else {}),
+    )
+
+
+def _pairwise(analysis: Analysis) -> Table | None:
+    if not (focus := analysis.focus) or not (pairs := focus.pairs):
+        return None
+    effects, variable = [pair.effect for pair in pairs], focus.moves[0].coding.variable
+    fields = [
+        Field("level", focus.coding.label, TEXT, "The level.", stub=True,
+              of=[variable.text_of(effect.move.end) for effect in effects]),
+        Field("versus", "Compared With", TEXT, "The level that it is compared with.", stub=True,
+              of=[variable.text_of(effect.move.start) for effect in effects]),
+        *effect_fields(analysis, effects),
+        *rate_fields(analysis, lambda pair: pair.effect.fitted),
+        Field("p_holm", "Sig. (Holm)", P, "The p after Holm's correction for the number of pairs.",
+              of="holm"),
+    ]  # fmt: skip
+    strongest = sorted(np.argsort([pair.effect.p for pair in pairs])[:_MOST_ROWS].tolist())
+    return table(
+        "Pairwise Comparisons",
+        pairs,
+        fields,
+        joined("Each adjusted mean is compared with each other.", errors_sentence(analysis)),
+        [Note("Each range stands alone, and is not corrected for the number of pairs", "low")],
+        alpha=analysis.spec.alpha,
+        sheet="Findings",
+        **excerpt(strongest, f"Only the {_MOST_ROWS} pairs with the strongest evidence are shown."),
+    )
+
+
+def focus_figure(analysis: Analysis) -> Figure | None:
+    """The adjusted means, or the adjusted line."""
+    if not (focus := analysis.focus):
+        return None
+    if not (found := focus.profile):
+        return curves_figure(analysis, [focus.curve] if focus.curve else [])
+    at = np.arange(len(focus.means))
+    if is_cut := len(at) > MOST_PREDICTORS:
+        ranked, half = np.argsort(-found.estimate), MOST_PREDICTORS // 2
+        at = np.concatenate([ranked[:half], ranked[-half:]])
+    y, variable = -np.arange(len(at), dtype=float), focus.moves[0].coding.variable
+    label = f"Adjusted, with its {confidence_text(analysis)} range" if focus.held else ""
+    layers: list[Layer] = [
+        Intervals(y, found.estimate[at], found.low[at], found.high[at], label=label)
+    ]
+    if focus.held:
+        means = analysis.design.response.restore(np.array([focus.means[i].mean for i in at]))
+        layers.append(Points(means, y - 0.25, "guide", "Observed"))
+    ticks = [(place, amount(variable, found.x[i])) for place, i in zip(y, at, strict=True)]
+    panel = Panel(layers, Axis(response_axis(analysis)), Axis("", ticks, (y[-1] - 0.7, 0.6)))
+    reading = _means_reading(analysis, focus)
+    if not focus.held:
+        reading = f"Each line is the {confidence_text(analysis)} range of a level's mean."
+    return Figure(
+        f"{response_label(analysis)} at Each Level of {focus.coding.label}",
+        Chart([panel], WIDTH, 22 + max(5.5 * len(at), 16)),
+        joined(reading, is_cut and "Only the highest and the lowest are shown."),
+        per_case=False,
+    )
+
+
+TABLES = {"focus": _focus, "adjusted_means": _adjusted_means, "pairwise": _pairwise}

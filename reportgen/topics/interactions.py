@@ -1,0 +1,350 @@
+"""Whether one predictor's link with the response depends on another, and how."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.design.coding import Coding
+from reportgen.document.charts import (
+    Axis,
+    Band,
+    Chart,
+    Layer,
+    Line,
+    Panel,
+    Points,
+    Rule,
+    Tone,
+    Zones,
+)
+from reportgen.document.formats import AMOUNT, DECIMAL, INTEGER, PERCENT, TEXT, P
+from reportgen.document.model import Figure, Note, Paragraph, Table
+from reportgen.models.analysis import Analysis
+from reportgen.models.questions.interactions import (
+    MOST_LINES,
+    MOST_PROBED,
+    Interaction,
+    Region,
+    Regions,
+    Slope,
+)
+from reportgen.topics.cloud import WIDTH, axis_of
+from reportgen.topics.columns import Field, excerpt, table
+from reportgen.topics.curves import near
+from reportgen.topics.differences import (
+    change,
+    compared,
+    effect_fields,
+    evidence_field,
+    in_apa,
+    move_label,
+    rate_fields,
+    scale,
+    unit_of,
+)
+from reportgen.topics.errors import errors_name, errors_sentence
+from reportgen.topics.naming import among, noun, response_axis
+from reportgen.topics.phrases import (
+    aside,
+    confidence_text,
+    p_text,
+    percent,
+    predictor_labels,
+    response_label,
+    result_text,
+)
+from reportgen.words import agree, joined, sentence, series
+
+MOST_TOLD = 2
+_MOST_ROWS, _MOST_IN_PROSE = 12, 4
+_TONES: tuple[Tone, ...] = ("main", "fit", "alert", "ok", "caution", "guide")
+
+
+def told(analysis: Analysis) -> list[Interaction]:
+    """Those that page one speaks of: the focus's, or else those with the strongest evidence."""
+    found = analysis.interactions[:MOST_PROBED]
+    if analysis.focus:
+        found = [one for one in found if one.focal.piece.column == analysis.focus.column]
+    return sorted(found, key=lambda one: np.nan_to_num(one.test.p, nan=2))[:MOST_TOLD]
+
+
+def _moderators(one: Interaction) -> str:
+    names = series(coding.label for coding in one.moderators)
+    return f"the combination of {names}" if one.moderators[1:] else names
+
+
+def _value(one: Interaction, coding: Coding, value: float) -> str:
+    return near(coding, value) if one.is_measured(coding) else coding.variable.shown(value)
+
+
+def _where(one: Interaction, slope: Slope, again: bool = False) -> str:
+    """ "where Age is 30", or "for women"."""
+    (coding, *others), first = one.moderators, slope.at[0].value
+    if not others and not one.is_measured(coding):
+        return among(one.analysis, coding.variable, first, again)
+    values = (
+        f"{'it' if again and not others else own.label} is {_value(one, own, probe.value)}"
+        for own, probe in zip(one.moderators, slope.at, strict=True)
+    )
+    return f"where {series(values)}"
+
+
+def _stretch(one: Interaction, found: Regions, region: Region) -> str:
+    coding = one.moderators[0]
+    start, end = near(coding, region.start), near(coding, region.end)
+    if region is found.regions[0]:
+        return f"below {end}"
+    return f"above {start}" if region is found.regions[-1] else f"between {start} and {end}"
+
+
+def regions_sentence(one: Interaction, found: Regions, shares: bool = False) -> str:
+    """Where the range stays on one side of zero."""
+    analysis, name = one.analysis, one.moderators[0].label
+    opening = f"The {confidence_text(analysis)} range of the difference"
+    if not found.regions[1:]:
+        side = {1: "is above", -1: "is below", 0: "includes"}[found.regions[0].sign]
+        return f"{opening} {side} zero at every observed value of {name}."
+    parts = [
+        f"{'above' if region.sign > 0 else 'below'} zero where {'it' if at else name} is "
+        f"{_stretch(one, found, region)}"
+        + (f" ({percent(region.share)} of the {noun(analysis)})" if shares else "")
+        for at, region in enumerate(region for region in found.regions if region.sign)
+    ]
+    return f"{opening} is wholly {', and '.join(parts)}."
+
+
+def interaction_sentences(one: Interaction) -> list[str]:
+    """The first starts with a small letter. After a focus, it takes up that difference."""
+    analysis, p = one.analysis, one.test.p
+    y, x, by = response_label(analysis), one.focal.label, _moderators(one)
+    follows = bool(analysis.focus) and not one.moves[1:]
+    link = "that difference" if follows else f"the link between {x} and {y}"
+    if math.isnan(p):
+        text = f"the model lets {link} depend on {by}, an interaction that cannot be tested"
+    elif p < analysis.spec.alpha:
+        text = f"{link} depends on {by}" + aside(analysis, f"an interaction, {p_text(p)}")
+    else:
+        text = f"it is uncertain whether {link} depends on {by}"
+        text += aside(analysis, f"the interaction has {p_text(p)}")
+    if not one.extremes or not (follows or p < analysis.spec.alpha):
+        return [f"{text}."]
+    first, last = one.extremes
+    low, high = (change(analysis, slope.effect) for slope in (first, last))
+    ends = f"from {low} {_where(one, first)} to {high} {_where(one, last, again=True)}"
+    said = [f"{text}: the estimate runs {ends}."]
+    if not follows:
+        sides = compared(analysis, first.effect.move)
+        ends = f"{_where(one, first)}, {y} is {low} {sides}; {_where(one, last)}, {high}."
+        said = [f"{text}.", ends]
+    if p < analysis.spec.alpha and len(one.regions) == 1 and one.regions[0].regions[1:]:
+        said.append(regions_sentence(one, one.regions[0]))
+    return said
+
+
+def interaction_paragraph(one: Interaction) -> Paragraph:
+    """In APA's form."""
+    analysis, alpha = one.analysis, one.analysis.spec.alpha
+    names = " × ".join(coding.label for coding in (one.focal, *one.moderators))
+    verdict = f"was {'' if one.test.p < alpha else 'not '}significant, {result_text(one.test)}"
+    texts = [
+        f"The {names} interaction {'could not be tested' if math.isnan(one.test.p) else verdict}.",
+        errors_sentence(analysis, "This test and those of the simple slopes"),
+    ]
+    if len(one.slopes) <= _MOST_IN_PROSE and not one.moves[1:]:
+        for slope in (slope for slope in one.slopes if not math.isnan(slope.rate.p)):
+            why = f" ({slope.at[0].why})" if slope.at[0].why and not slope.at[1:] else ""
+            way = "positive" if slope.rate.b > 0 else "negative"
+            was = f"{way} and significant" if slope.rate.p < alpha else "not significant"
+            place = sentence(_where(one, slope)).replace(" is ", " was ")
+            texts.append(
+                f"{place}{why}, the slope of {one.focal.label} was {was}, "
+                f"{in_apa(analysis, slope.rate)}."
+            )
+    if len(one.regions) == 1:
+        regions = regions_sentence(one, one.regions[0], shares=True)
+        texts.append(f"By the Johnson-Neyman technique, t{regions[1:]}")
+    if one.test.p >= alpha and one.slopes:
+        texts.append(
+            "A slope that is significant at one value and not at another is no evidence that the "
+            "two differ."
+        )
+    return Paragraph(joined(*texts))
+
+
+def _name(one: Interaction) -> str:
+    return ":".join(coding.piece.column for coding in (one.focal, *one.moderators))
+
+
+def _name_field(rows: Sequence[Interaction], printed: bool = False) -> Field:
+    titles = {_name(one): " × ".join(c.label for c in (one.focal, *one.moderators)) for one in rows}
+    meaning = "The columns of the product. The first is moderated by the others."
+    names = list(map(_name, rows))
+    return Field("interaction", "Interaction", TEXT, meaning, of=names, names=titles, stub=True,
+                 groups=not printed, printed=printed or len(titles) > 1)  # fmt: skip
+
+
+def _interactions(analysis: Analysis) -> Table | None:
+    if not (found := analysis.interactions):
+        return None
+    degrees = [one.test.df or (None, None) for one in found]
+    fields = [
+        _name_field(found, printed=True),
+        Field("f", "F", DECIMAL, "The test that all the product's coefficients are zero.",
+              of="test.value"),
+        Field("df1", "df1", INTEGER, "The coefficients tested.", of=[df[0] for df in degrees]),
+        Field("df2", "df2", INTEGER, "Those of the errors.", of=[df[1] for df in degrees]),
+        Field("p", "Sig.", P, "The chance of so large an F without an interaction.", of="test.p"),
+    ]  # fmt: skip
+    alpha, errors = analysis.spec.alpha, errors_name(analysis)
+    held = sum(one.test.p < alpha for one in found)
+    verdict = f"{held or 'none'} of the {len(found)} {agree(held or 1, 'is', 'are')} significant"
+    if not found[1:]:
+        verdict = f"the interaction is {'' if held else 'not '}significant"
+    reading = f"With {errors}, {verdict}."
+    return table("Tests of the Interactions", found, fields, reading, alpha=alpha, sheet="Findings")
+
+
+def _at(one: Interaction, slope: Slope) -> float | str:
+    """A number where the one moderator is a number."""
+    texts = [c.variable.text_of(p.value) for c, p in zip(one.moderators, slope.at, strict=True)]
+    return ", ".join(texts) if texts[1:] or one.moderators[0].levels else slope.at[0].value
+
+
+def _place(one: Interaction, slope: Slope) -> str:
+    return "; ".join(
+        f"{coding.label} = {_value(one, coding, value)}" + (f" ({why})" if why else "")
+        for coding, (value, why) in zip(one.moderators, slope.at, strict=True)
+    )
+
+
+def _simple_slopes(analysis: Analysis) -> Table | None:
+    rows = [(one, slope) for one in analysis.interactions[:MOST_PROBED] for slope in one.slopes]
+    if not rows:
+        return None
+    ones, slopes = map(list, zip(*rows, strict=True))
+    moves = [move_label(slope.effect.move) for slope in slopes]
+    fields = [
+        _name_field(ones),
+        Field("change", "Comparison", TEXT, "The difference in the moderated predictor.", of=moves,
+              stub=True, groups=True),
+        Field("at", "At", AMOUNT, "The moderator's value.", of=[_at(*row) for row in rows],
+              printed=False),
+        Field("where", "Where", TEXT, "The moderator's value, and how it was chosen.", stub=True,
+              of=[_place(*row) for row in rows]),
+        *effect_fields(analysis, [slope.effect for slope in slopes]),
+        *rate_fields(analysis, lambda slope: slope.rate),
+        evidence_field("effect.evidence"),
+    ]  # fmt: skip
+    y, move = response_label(analysis), slopes[0].effect.move
+    reading = f"How {y} differs with each predictor, at several values of its moderator."
+    if len(set(moves)) == 1:
+        reading = (
+            f"How much higher {y} is {compared(analysis, move)}, at several values of "
+            f"{series(dict.fromkeys(c.label for one in ones for c in one.moderators))}."
+        )
+    notes = [
+        Note("Beyond the values in the data", "where", row)
+        for row, (one, slope) in enumerate(rows)
+        if any(
+            not c.low <= p.value <= c.high
+            for c, p in zip(one.moderators, slope.at, strict=True)
+            if not c.levels
+        )
+    ]
+    first = [at for at, one in enumerate(ones) if any(one is own for own in told(analysis))]
+    shown = (first or list(range(len(rows)))) if len(rows) > _MOST_ROWS else range(len(rows))
+    return table(
+        "Simple Slopes",
+        slopes,
+        fields,
+        joined(reading, errors_sentence(analysis)),
+        notes,
+        sheet="Findings",
+        **excerpt(shown[:_MOST_ROWS], "Some slopes are not shown."),
+    )
+
+
+def _johnson_neyman(analysis: Analysis) -> Table | None:
+    found = [(one, own) for one in analysis.interactions[:MOST_PROBED] for own in one.regions]
+    if not found:
+        return None
+    rows = [(one, own, at) for one, own in found for at in range(1, len(own.regions))]
+    fields = [
+        _name_field([one for one, _, _ in rows]),
+        Field("change", "Comparison", TEXT, "The difference in the moderated predictor.", stub=True,
+              of=[move_label(own.move) for _, own, _ in rows]),
+        Field("value", "Moderator", AMOUNT, "The moderator's value at which the difference's "
+              "interval meets zero.", of=[own.regions[at].start for _, own, at in rows]),
+        Field("share_below", "Share Below", PERCENT, "The share of the cases below that value.",
+              of=[sum(r.share for r in own.regions[:at]) for _, own, at in rows]),
+    ]  # fmt: skip
+    reading = "At these values, a difference's range begins or ceases to include zero."
+    reading = reading if found[1:] else regions_sentence(*found[0], shares=True)
+    return table("Johnson-Neyman Points", None, fields, reading, sheet="Findings") if rows else None
+
+
+def _lines_panel(one: Interaction) -> Panel:
+    (along, lines), analysis = one.lines, one.analysis
+    codings = {coding.piece.column: coding for coding in (one.focal, *one.moderators)}
+    layers: list[Layer] = []
+    axis, x = axis_of(along), lines[0][1].x
+    if not one.is_measured(along):
+        ticks = [(at, along.variable.shown(value)) for at, value in enumerate(x.tolist())]
+        axis, x = Axis(along.label, ticks, (-0.4, len(x) - 0.6)), np.arange(len(x), dtype=float)
+    for tone, (settings, profile) in zip(_TONES, lines, strict=False):
+        label = "; ".join(
+            f"{codings[column].label} = {_value(one, codings[column], value)}"
+            for column, value in settings.items()
+        )
+        if not one.is_measured(along):
+            layers.append(Points(x, profile.estimate, tone))
+        elif len(lines) <= 2:
+            layers.insert(0, Band(x, profile.low, profile.high, tone))
+        layers.append(Line(x, profile.estimate, tone, label))
+    return Panel(layers, axis, Axis(response_axis(analysis)))
+
+
+def _regions_panel(one: Interaction, found: Regions) -> Panel:
+    analysis, regions = one.analysis, found.regions
+    x, estimate, low, high = found.profile
+    tones: list[Tone] = ["ok" if region.sign else "guide" for region in regions]
+    captions = [{1: "higher", -1: "lower", 0: "not clear"}[region.sign] for region in regions]
+    by, unit = scale(analysis), unit_of(analysis)
+    layers: list[Layer] = [
+        Zones([regions[0].start, *(region.end for region in regions)], tones, captions),
+        Band(x, low * by, high * by, "main"),
+        Rule("y", 0),
+        Line(x, estimate * by),
+    ]
+    y = Axis(f"Difference ({unit})" if unit else "Difference")
+    return Panel(layers, axis_of(one.moderators[0]), y, move_label(found.move))
+
+
+def interaction_figure(one: Interaction) -> Figure:
+    """The interaction plot and, beside it, the Johnson-Neyman plots."""
+    analysis, (_, lines) = one.analysis, one.lines
+    panels = [_lines_panel(one), *(_regions_panel(one, own) for own in one.regions)]
+    y, names = response_label(analysis), [c.label for c in (one.focal, *one.moderators)]
+    others = ", with the other predictors as they are" * bool(
+        predictor_labels(analysis)[len(names) :]
+    )
+    reading = joined(
+        f"{'The first panel has t' if one.regions else 'T'}he model's estimate of {y}{others}.",
+        len(lines) > MOST_LINES and f"Only {MOST_LINES} of the lines are drawn.",
+        one.regions
+        and f"{agree(len(one.regions), 'The second', 'Each other')} has the difference at each "
+        f"value of {names[1]}, with its {confidence_text(analysis)} range (Johnson-Neyman plot).",
+    )
+    across = min(len(panels), 2)
+    chart = Chart(panels, WIDTH, 62 * -(-len(panels) // across), across)
+    return Figure(f"{y} by {series(names)}", chart, reading, per_case=False)
+
+
+TABLES = {
+    "interactions": _interactions,
+    "simple_slopes": _simple_slopes,
+    "johnson_neyman": _johnson_neyman,
+}
