@@ -90,7 +90,7 @@ def _add_options(group: Any, names: Iterable[str]) -> None:
             shown = ",".join(default) if isinstance(default, tuple) else default
             notes.append(f"default {shown:g}" if isinstance(shown, float) else f"default {shown}")
         settings: dict[str, Any] = {
-            "help": option.help + (f" ({'; '.join(notes)})" if notes else "")
+            "help": option.help.replace("%", "%%") + (f" ({'; '.join(notes)})" if notes else "")
         }
         if option.kind == "flag":
             settings["action"] = "store_true"
