@@ -28,6 +28,13 @@ def singular(plural: str) -> str:
     return plural
 
 
+def plural(noun: str) -> str:
+    """Of a regular noun."""
+    if re.search("(ss|ch|sh|x)$", noun):
+        return f"{noun}es"
+    return re.sub("(?<=[^aeiou])y$", "ie", noun).removesuffix("s") + "s"
+
+
 def agree(number: int, one: str, several: str) -> str:
     return one if number == 1 else several
 

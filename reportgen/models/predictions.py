@@ -13,6 +13,7 @@ from reportgen.arrays import Bools, Floats, Ints
 from reportgen.design.coding import Coding
 from reportgen.messages import Notice
 from reportgen.models.new_rows import AT, BLANK, FILE, FITTED, HELD_OUT, NewRows
+from reportgen.models.quantity import Quantity
 from reportgen.models.timeline import Timeline
 from reportgen.request.terms import Piece
 
@@ -87,12 +88,33 @@ class PeriodTotal(NamedTuple):
         return self.threshold is not None and abs(self.difference) > self.threshold
 
 
+class Accuracy(NamedTuple):
+    """Of estimates, unweighted and on the fitted scale. `r2` is about these rows' own mean."""
+
+    n: int
+    sse: float
+    rmse: float
+    mae: float
+    r2: float
+
+    @classmethod
+    def of(cls, estimate: Floats, residual: Floats) -> Accuracy | None:
+        if not (known := np.isfinite(estimate + residual)).any():
+            return None
+        errors, n = residual[known], int(known.sum())
+        spread, length = np.std(estimate[known] + errors) * n**0.5, np.hypot.reduce(errors)
+        is_varied = spread > 1e-12 * np.abs(estimate[known] + errors).max()
+        r2 = 1 - (length / spread) ** 2 if is_varied else np.nan
+        figures = (errors @ errors, abs(length) / n**0.5, np.abs(errors).mean(), r2)
+        return cls(n, *map(float, figures))
+
+
 @dataclass(frozen=True)
 class Predictions:
     """In the response's own units. A row that cannot be predicted has NaN and a note.
 
     So has a limit that is infinite once the response's transform is undone. `predicted` is a
-    median where `mean` differs from it, and `residual` is the difference on the fitted scale.
+    median where `mean` differs from it, and `estimate` and `residual` are on the fitted scale.
     `inputs` holds each row's values in the terms of the fitted variable, and `encoded` the same
     after transforms. `positions` are places in the data set, or -1 for a row from elsewhere.
     `periods` and `units` place each row on the `timeline`, and `subtotals` are the units' own.
@@ -110,6 +132,7 @@ class Predictions:
     extrapolated: Bools
     notes: list[str]
     mean: Floats
+    estimate: Floats
     residual: Floats
     inputs: dict[Piece, Floats]
     encoded: dict[Piece, Floats]
@@ -121,6 +144,7 @@ class Predictions:
     total: PeriodTotal | None
     subtotals: tuple[tuple[str, PeriodTotal], ...]
     timeline: Timeline
+    quantity: Quantity
     confidence: float
     threshold: Threshold | None
     notices: tuple[Notice, ...] = ()
@@ -176,7 +200,43 @@ class Predictions:
     @property
     def untested(self) -> Ints:
         """The rows of the period that lack an actual value or an expectation."""
-        return np.flatnonzero(np.isin(self.sources, (HELD_OUT, FITTED)) & ~self.is_tested)
+        period = HELD_OUT if HELD_OUT in self.sources else FITTED if self.are_fitted else FILE
+        return np.flatnonzero(np.isin(self.sources, period) & ~self.is_tested)
+
+    @cached_property
+    def accuracy(self) -> Accuracy | None:
+        return Accuracy.of(self.estimate, self.residual)
+
+    @property
+    def relative_error(self) -> float:
+        """The median size of an error, as a fraction of the actual value."""
+        at = self.is_tested & (self.observed != 0)
+        return (
+            float(np.median(np.abs(self.difference[at] / self.observed[at])))
+            if at.any()
+            else np.nan
+        )
+
+    @cached_property
+    def is_impossible(self) -> Bools:
+        return (self.predicted < self.quantity.lowest) | (self.predicted > self.quantity.highest)
+
+    def possible(self, values: Floats) -> Floats:
+        """Estimates or limits, brought within what the response can take."""
+        return values.clip(self.quantity.lowest, self.quantity.highest)
+
+    @property
+    def share_of_top_fifth(self) -> float:
+        """Of the actual total, in the rows with the highest estimates. NaN for under 25 rows."""
+        actual = self.observed[self.ranking][self.is_tested[self.ranking]]
+        if len(actual) < 25 or actual.min() < 0 or not actual.any():
+            return np.nan
+        return float(actual[: round(len(actual) / 5)].sum() / actual.sum())
+
+    @cached_property
+    def ranking(self) -> Ints:
+        """The rows' places, the highest estimate first and those without one last."""
+        return np.argsort(-self.predicted, kind="stable")
 
     @cached_property
     def outside(self) -> Bools:
@@ -198,13 +258,22 @@ class Predictions:
 
     @cached_property
     def margins(self) -> Floats:
-        """Half the width of each tested row's interval, where that is finite."""
-        margins = ((self.high - self.low) / 2)[self.is_tested]
-        return margins[np.isfinite(margins)]
+        """Half the width of each row's interval."""
+        return (self.high - self.low) / 2
 
     @property
-    def typical_margin(self) -> float:
-        return float(np.median(self.margins)) if len(self.margins) else np.nan
+    def too_wide(self) -> Bools:
+        """The tested rows in which a difference as large as the threshold lies in the interval."""
+        return self.is_tested & ~(self.margins <= self.allowed)
+
+    @property
+    def typical_margin(self) -> tuple[float, float]:
+        """The tested rows' median margin: as an amount, and as a fraction of the expectation."""
+        at = self.is_tested & np.isfinite(self.margins) & (self.predicted != 0)
+        if not at.any():
+            return np.nan, np.nan
+        shares = self.margins[at] / np.abs(self.predicted[at])
+        return float(np.median(self.margins[at])), float(np.median(shares))
 
 
 class Batch:
@@ -258,6 +327,14 @@ class Batch:
         rows = known & self.come_from(HELD_OUT if self.come_from(HELD_OUT).any() else FILE)
         tested = rows & ~np.isnan(observed)
         return tested if tested.any() else rows
+
+
+def rows_by_name(names: list[str], chosen: Ints) -> list[tuple[str, Ints]]:
+    """Each name with its rows among those `chosen`; none unless there are several names."""
+    rows: dict[str, list[int]] = {}
+    for at in chosen.tolist() if any(names) else ():
+        rows.setdefault(names[at], []).append(at)
+    return [(name, np.array(own)) for name, own in rows.items() if len(rows) > 1]
 
 
 def finite(values: Floats) -> Floats:

@@ -1,19 +1,164 @@
-"""The test of several groups as one: their rows together, a subtotal for each, and one total."""
+"""A test of actual values against expectation, for one analysis or for all the groups of one."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from reportgen.arrays import Floats
+from reportgen.data.dataset import LeftOut
 from reportgen.models.linear.analysis import LinearAnalysis
-from reportgen.models.predictions import PeriodTotal, Predictions
+from reportgen.models.linear.forecast import fitted_values
+from reportgen.models.predictions import PeriodTotal, Predictions, rows_by_name
+from reportgen.models.study import Failure, Study
+from reportgen.request.spec import Spec
 from reportgen.stats.prediction import sd_of_sum
 
 
-def combined(groups: Sequence[LinearAnalysis]) -> Predictions:
+class Unit(NamedTuple):
+    """One of several, such as a branch. `to_explain` adds the sizes of its exceptions."""
+
+    name: str
+    total: PeriodTotal
+    exceptions: int
+    to_explain: float
+
+
+class Course(NamedTuple):
+    """Figures by period. Rows that share a period are added up, and then have no limits."""
+
+    periods: Floats
+    actual: Floats
+    expected: Floats
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True)
+class Review:
+    """`failures` are the groups that have no model, and `ungrouped` the rows that name no group."""
+
+    analyses: Sequence[LinearAnalysis]
+    failures: Sequence[Failure] = ()
+    ungrouped: Sequence[LeftOut] = ()
+    is_grouped: bool = False
+
+    @property
+    def first(self) -> LinearAnalysis:
+        """For what the analyses share: the response, and the options."""
+        return self.analyses[0]
+
+    @cached_property
+    def idle(self) -> list[LinearAnalysis]:
+        """The groups that have no rows in a test period that others have."""
+        idle = [analysis for analysis in self.analyses if analysis.tested.are_fitted]
+        return idle if len(idle) < len(self.analyses) else []
+
+    @cached_property
+    def found(self) -> Predictions:
+        if not self.is_grouped:
+            return self.first.tested
+        return _combined([analysis for analysis in self.analyses if analysis not in self.idle])
+
+    @cached_property
+    def unplaced(self) -> list[LeftOut]:
+        """Rows that never reached the test, though nobody chose to leave them out."""
+        codes = ("undecided", "gap", "no_weight") if self.found.are_fitted else ("undecided",)
+        own = (entry for analysis in self.analyses for entry in analysis.design.left_out)
+        lost = [entry for entry in self.ungrouped if entry.code in ("undecided", "gap")]
+        return lost + [entry for entry in own if entry.code in codes]
+
+    @property
+    def is_complete(self) -> bool:
+        return not (len(self.found.untested) or self.unplaced or self.failures or self.idle)
+
+    @property
+    def rows_to_a_coefficient(self) -> float:
+        """In the typical model."""
+        return float(np.median([a.n / max(len(a.coefficients), 1) for a in self.analyses]))
+
+    @property
+    def shows_total(self) -> bool:
+        spec = self.first.spec
+        return spec.style == "audit" or bool(spec.threshold) or self.found.quantity.adds_up
+
+    @cached_property
+    def units(self) -> list[Unit]:
+        """The largest unexplained difference first. Fitted rows' differences cancel, so those are
+        ranked by their exceptions."""
+        found, totals, units = self.found, dict(self.found.subtotals), []
+        for name, at in rows_by_name(found.units, np.flatnonzero(found.is_tested)):
+            sums = (float(values[at].sum()) for values in (found.predicted, found.observed))
+            total = PeriodTotal(len(at), next(sums), np.nan, np.nan, next(sums), None)
+            sizes = np.abs(found.difference[at])[(found.outside | found.above_threshold)[at]]
+            units.append(Unit(name, totals.get(name, total), len(sizes), float(sizes.sum())))
+        if found.are_fitted:
+            return sorted(units, key=lambda unit: -unit.to_explain)
+        return sorted(units, key=lambda unit: -abs(unit.total.difference))
+
+    @cached_property
+    def course(self) -> Course | None:
+        """Of the tested rows, if they stand in time."""
+        found = self.found
+        at = np.flatnonzero(found.is_tested & np.isfinite(found.periods))
+        columns = (found.periods, found.observed, found.predicted, found.low, found.high)
+        return _by_period(*(values[at] for values in columns)) if len(at) else None
+
+    @cached_property
+    def has_one_row_a_period(self) -> bool:
+        """In each unit, so that a period can name its row."""
+        found, at = self.found, np.flatnonzero(self.found.is_tested)
+        places = {(found.units[i], found.periods[i]) for i in at.tolist()} if self.course else ()
+        return bool(places) and len(places) == len(at)
+
+    @cached_property
+    def base_course(self) -> Course | None:
+        """Of the fitted rows, if others were tested."""
+        if self.course is None or self.found.are_fitted:
+            return None
+        groups = [analysis for analysis in self.analyses if analysis not in self.idle]
+        periods = np.concatenate([a.tested.timeline.periods(a.positions) for a in groups])
+        actual = np.concatenate([analysis.jackknife.actual for analysis in groups])
+        expected = np.concatenate([fitted_values(analysis) for analysis in groups])
+        known = np.isfinite(periods + actual + expected)
+        blank = np.full(known.sum(), np.nan)
+        course = _by_period(periods[known], actual[known], expected[known], blank, blank)
+        return course if known.any() else None
+
+    @property
+    def running_difference(self) -> Floats:
+        """By period, ending at the total's own difference."""
+        found = self.found
+        at = np.flatnonzero(found.is_tested & np.isfinite(found.periods))
+        places = np.unique(found.periods[at], return_inverse=True)[1]
+        return np.cumsum(np.bincount(places, (found.observed - found.mean)[at]))
+
+
+def reviews_of(study: Study) -> list[Review]:
+    """One for each specification that tests rows."""
+    by_spec: dict[tuple[Spec, int], list[LinearAnalysis]] = {}
+    for at, analysis in enumerate(study.analyses):
+        by_spec.setdefault((analysis.spec, -1 if analysis.spec.by else at), []).append(analysis)
+    return [
+        Review(own, study.failures, study.ungrouped, True) if own[0].spec.by else Review(own)
+        for own in by_spec.values()
+        if any(analysis.is_test for analysis in own)
+    ]
+
+
+def _by_period(periods: Floats, actual: Floats, expected: Floats, *limits: Floats) -> Course:
+    distinct, places = np.unique(periods, return_inverse=True)
+    if len(distinct) < len(periods):
+        limits = (np.full(len(periods), np.nan),) * 2
+    sums: list[Any] = [np.bincount(places, own) for own in (actual, expected, *limits)]
+    return Course(distinct, *sums)
+
+
+def _combined(groups: Sequence[LinearAnalysis]) -> Predictions:
     """The groups' tested rows, with each group as a unit. Inputs stay with each group's model."""
     parts = [analysis.tested for analysis in groups]
     stacked: dict[str, Any] = {
@@ -39,9 +184,11 @@ def combined(groups: Sequence[LinearAnalysis]) -> Predictions:
 def _sum(totals: Sequence[tuple[LinearAnalysis, PeriodTotal]], whole: Predictions) -> PeriodTotal:
     """Groups that erred alike in the fitted periods are taken to do so in the tested ones."""
     groups, own = zip(*totals, strict=True)
+    if len(own) == 1:
+        return own[0]
     sds = np.array([total.sd for total in own])
     sd = float(np.hypot.reduce(sds))
-    if whole.timeline.time or any(total.streaks for total in own):
+    if whole.timeline.time:
         periods = [a.tested.timeline.periods(a.positions) for a in groups]
         sd = max(sd, sd_of_sum(sds, [a.cases.weighted_residual for a in groups], periods))
     critical = float(np.average([a.forecasting.critical for a in groups], weights=sds + 1e-300))

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.data.dataset import Variable
+from reportgen.data.serial import month_text
 from reportgen.design.build import Design
 from reportgen.design.coding import Coding
-from reportgen.design.levels import sort_values
+from reportgen.design.levels import ranks, sort_values
+from reportgen.reading.values.dates import MONTHS, WEEKDAYS, calendar_position
 from reportgen.request.conditions import parse_condition
 from reportgen.request.spec import Spec
+
+_SEASON = re.compile(r"season|weekend|weekday|(?<![a-z])(month|quarter)(?![a-z])", re.IGNORECASE)
+_DAYS = {"day": (1, 1), "week": (7, 7), "month": (28, 31), "quarter": (89, 92), "year": (365, 366)}
 
 
 class Timeline(NamedTuple):
@@ -36,6 +43,28 @@ class Timeline(NamedTuple):
         if self.unit:
             units[known] = self.unit.texts(positions[known])
         return periods, units.tolist()
+
+    @property
+    def step(self) -> str:
+        """What one period is called, such as "month"; "" unless the dates step by one of those."""
+        if not self.time or self.time.kind != "date" or self.time.is_time:
+            return ""
+        steps = np.diff(np.unique(self.time.values[np.isfinite(self.time.values)]))
+        days = np.median(steps).round(1) if len(steps) else np.nan
+        return next((name for name, (low, high) in _DAYS.items() if low <= days <= high), "")
+
+    def names(self, periods: Floats) -> list[str]:
+        """As a person would write them. A month has no day."""
+        time, step = self.time, self.step
+        is_month = step in ("month", "quarter")
+        assert time is not None
+        if time.kind == "text":
+            levels = dict(zip(ranks(time.levels).tolist(), time.levels, strict=True))
+            return [levels.get(period, "") for period in periods.tolist()]
+        name = month_text if is_month else time.shown
+        if step:  # a change of clocks can leave a day's date an hour out
+            periods = np.floor(periods + 2 / 24)
+        return ["" if np.isnan(period) else name(period) for period in periods.tolist()]
 
 
 def timeline_of(design: Design, spec: Spec) -> Timeline:
@@ -74,3 +103,23 @@ def is_trend(coding: Coding, design: Design, timeline: Timeline) -> bool:
         return False
     is_time = timeline.time is not None and timeline.time.name == variable.name
     return is_time or variable.kind == "date" or _counts_periods(variable, design)
+
+
+def time_terms(design: Design, spec: Spec, codings: Collection[Coding]) -> tuple[bool, bool]:
+    """Whether a model of these `codings` has a trend, and whether it has a season."""
+    timeline = timeline_of(design, spec)
+
+    def counts_rows(coding: Coding) -> bool:
+        steps = np.diff(coding.variable.values[design.used])
+        return not coding.levels and steps[0] > 0 and bool((steps == steps[0]).all())
+
+    def is_season(coding: Coding) -> bool:
+        is_named = bool(_SEASON.search(coding.variable.name)) and coding.variable.kind != "date"
+        return (is_named and not counts_rows(coding)) or any(
+            len(coding.levels) > 1
+            and all(calendar_position(level, names) for level in coding.levels)
+            for names in (MONTHS, WEEKDAYS)
+        )
+
+    trends = (is_trend(coding, design, timeline) or counts_rows(coding) for coding in codings)
+    return any(trends), any(map(is_season, codings))

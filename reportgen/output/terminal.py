@@ -4,9 +4,12 @@ import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
+from reportgen.document.model import Paragraph
 from reportgen.document.text import plain
+from reportgen.styles.answers import estimate_sections
 from reportgen.topics.checks.overview import checks_reading
 from reportgen.topics.errors import errors_sentence
+from reportgen.topics.outcome import precision_paragraph, result_sentences
 from reportgen.topics.results import Results
 from reportgen.words import count, joined, series
 
@@ -19,7 +22,19 @@ _WRAPPER = textwrap.TextWrapper(100, subsequent_indent="  ", break_on_hyphens=Fa
 def summary_of(results: Results, paths: Sequence[Path] = (), stale: Sequence[Path] = ()) -> str:
     """A report's advice is in plain words. Here it comes with the options that follow it."""
     study, lines = results.study, []
-    for item in results.analyses[:_MOST_ANALYSES]:
+    for review in results.reviews[:_MOST_ANALYSES]:
+        precision = precision_paragraph(review)
+        said = joined(*result_sentences(review), precision.role == "warning" and precision.text)
+        name = review.first.spec.name if results.is_several else ""
+        lines.append(results.screen.text(f"{name}: {said}" if name else said))
+    for section in estimate_sections(results)[:_MOST_ANALYSES]:
+        said = joined(*(block.text for block in section.blocks if isinstance(block, Paragraph)))
+        lines.append(
+            results.screen.text(f"{section.title}: {said}" if results.is_several else said)
+        )
+    # The groups of a test have been summed up already.
+    is_summed = any(review.is_grouped for review in results.reviews)
+    for item in () if is_summed else results.analyses[:_MOST_ANALYSES]:
         rows, analysis = item.tables["rows"].reading, item.analysis
         lines.append(f"{item.name}: {item.finding}" if item.name else item.finding)
         lines.append(joined(rows, checks_reading(analysis), errors_sentence(analysis)))
@@ -27,7 +42,7 @@ def summary_of(results: Results, paths: Sequence[Path] = (), stale: Sequence[Pat
         problems = results.analyses[0].graded("problem")[:_MOST_ADVICE]
         advice = {check.advice.typed: check.name for check in problems[::-1] if check.advice}
         lines += [f"{name}: {text}" for text, name in reversed(advice.items())]
-    if more := len(results.analyses[_MOST_ANALYSES:]):
+    if not is_summed and (more := len(results.analyses[_MOST_ANALYSES:])):
         lines.append(f"The report has {count(more, 'more analysis', 'more analyses')}.")
     if study.failures:
         lines.append(f"Could not be fitted: {series(failure.group for failure in study.failures)}.")

@@ -1,83 +1,122 @@
-"""The audit style: an expectation, its precision, and the exceptions from it."""
+"""The audit style: purpose, result, evidence, room for a conclusion, and the sign-off."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-from reportgen.document.model import Fields, Paragraph, Section
-from reportgen.styles.parts import Parts, section, shortened, source_fields
-from reportgen.topics import expectation, findings
+from reportgen.document.formats import AMOUNT, INTEGER
+from reportgen.document.model import Block, Fields, Paragraph, Section
+from reportgen.models.review import Review
+from reportgen.styles.answers import has_more_units, result_blocks, tables_of
+from reportgen.styles.parts import MOST_NOTICES, Parts, section, shortened, source_fields
+from reportgen.topics import expectation, findings, outcome
 from reportgen.topics.coefficients import final_coefficients
 from reportgen.topics.errors import errors_sentence
-from reportgen.topics.phrases import predictor_labels, response_label
-from reportgen.topics.predictions import tested_rows
-from reportgen.words import joined, series
+from reportgen.topics.exceptions import as_printed
+from reportgen.topics.naming import glossary
+from reportgen.topics.results import Results
+from reportgen.words import joined
+
+_MOST_MODELS = 6
 
 
-def _purpose(parts: Parts) -> Paragraph:
-    analysis, period = parts.analysis, parts.analysis.spec.fit_where
-    scope = "fitted on one set of rows and applied to another"
-    if analysis.tested.are_fitted:
-        scope = "fitted on the same rows"
-    elif period:
-        scope = f"fitted on the rows where {series(period)} and applied to the others"
-    purpose = (
-        f"To compare recorded {response_label(analysis)} with an expectation built from "
-        f"{series(predictor_labels(analysis), 6) or 'its average'}, and to list the differences "
-        f"that call for an explanation. The expectation is a linear regression {scope}."
-    )
-    return Paragraph(joined(purpose, errors_sentence(analysis, "The ranges of its coefficients")))
-
-
-def audit_sections(parts: Parts) -> list[Section]:
-    analysis, tables, found = parts.analysis, parts.tables, parts.analysis.tested
-    total = None if found.are_fitted else tables.get("prediction_total")
-    exceptions = parts.screen(expectation.exceptions_table(analysis))
-    if exceptions is None:
-        withheld = "Single rows are confidential, so none is listed."
-        exceptions = Paragraph(withheld if len(found.exceptions) else "None was found.")
-    no_total = "The total of the rows that the model was fitted on is no independent test."
-    doubts = [
-        joined(f"{check.name}: {check.meaning}", check.advice and check.advice.in_words)
-        for check in parts.item.graded("problem", "caution")
-    ]
-    shown = ("term", "b", "se", "t", "p", "ci_low", "ci_high")
+def audit_sections(results: Results, review: Review) -> list[Section]:
+    own = [Parts(results, item) for item in results.analyses if item.analysis in review.analyses]
+    tables, alone = tables_of(results, review), None if review.is_grouped else own[0]
+    subtotals, total = tables.get("subtotals"), tables.get("prediction_total")
+    figure, exceptions = expectation.expectation_figure(review), tables.get("exceptions")
     return [
+        section("Purpose", Paragraph(expectation.purpose(review)), glossary(review.first)),
         section(
-            "Purpose and result",
-            _purpose(parts),
-            Paragraph(tested_rows(analysis, found), "lead"),
-            Paragraph(total.reading) if total else None,
-            expectation.untested_warning(found),
-            expectation.imprecision_warning(analysis),
-            parts.alarm(),
-            expectation.expectation_figure(analysis, found),
-        ),
-        section("Exceptions", exceptions),
-        section(
-            "Period total",
-            Paragraph(no_total) if found.are_fitted else total and replace(total, reading=""),
-            expectation.blunt_total_warning(analysis),
+            "Result",
+            *result_blocks(review, subtotals),
+            outcome.model_warning(review),
+            figure if subtotals is None else None,
         ),
         section(
-            "Source and reconciliation", source_fields(parts.study), tables["rows"], parts.notes()
+            "The total",
+            None if total is None else replace(total, reading=expectation.streaks_method(review)),
+            None if subtotals is None else figure,
+            expectation.cumulative_figure(review),
         ),
+        section("Subtotals", subtotals if has_more_units(subtotals) else None),
         section(
-            "Expectation model and its precision",
-            Paragraph(parts.item.finding),
-            findings.equation(analysis),
-            expectation.precision_facts(analysis),
-            final_coefficients(analysis, analysis.inference, *shown),
-            tables["checks"].showing("name", "verdict", "evidence"),
+            "Exceptions",
+            _unlisted(review) if exceptions is None else as_printed(review, exceptions, True),
         ),
-        section("Rows tested", tables.get("predictions")),
+        section("Rows tested", _rows_tested(alone) if alone else None),
         section(
-            "Limitations",
-            shortened([*expectation.limitations(found), *doubts, *parts.caveats(6)], 30),
+            "The expectation and its precision",
+            *(_model(alone) if alone else [expectation.precision_table(review)]),
         ),
+        *(
+            section(parts.item.name, *_model(parts), level=2)
+            for parts in (own if not alone and len(own) <= _MOST_MODELS else ())
+        ),
+        section("Source and reconciliation", source_fields(results.study), *_account(results, own)),
+        section("Limitations", shortened([*expectation.limitations(review), *_doubts(own)], 30)),
     ]
 
 
-def sign_off() -> Section:
+def _unlisted(review: Review) -> Paragraph:
+    """That there is none is said only together with all that still calls for attention."""
+    total = outcome.tested_total(review)
+    if len(review.found.exceptions):
+        return Paragraph("Single rows are confidential, so none is listed.")
+    if not review.found.is_tested.any():
+        return Paragraph("Nothing could be tested.")
+    text = joined(
+        total and (total.above_threshold or total.outside) and "The total is an exception: it "
+        f"{'exceeds the threshold' if total.above_threshold else 'lies outside its interval'}, "
+        "through differences that are small one by one.",
+        not review.is_complete and "The test is incomplete, and says nothing of the rows that it "
+        "could not reach.",
+    )  # fmt: skip
+    return Paragraph(text or "None was found.")
+
+
+def _rows_tested(parts: Parts) -> Block | None:
+    """A short period in full. Of a long one, the exceptions have been listed already."""
+    rows = parts.tables.get("predictions")
+    is_whole = rows is not None and len(rows.excerpt or ()) == len(rows)
+    is_shown = is_whole and not parts.analysis.tested.are_fitted
+    return replace(rows, reading="") if rows is not None and is_shown else None
+
+
+def _model(parts: Parts) -> list[Block | None]:
+    analysis, shown = parts.analysis, ("term", "b", "se", "t", "p", "ci_low", "ci_high")
+    coefficients = final_coefficients(analysis, analysis.inference, *shown)
+    if all(abs(own.b) >= 1000 for own in analysis.coefficients):
+        whole = (
+            replace(c, format=INTEGER) if c.format == AMOUNT else c for c in coefficients.columns
+        )
+        coefficients = replace(coefficients, columns=list(whole))
+    return [
+        expectation.precision_facts(analysis),
+        findings.equation(analysis) if len(analysis.coefficients) <= 9 else None,
+        replace(coefficients, reading=errors_sentence(analysis, "The coefficients' ranges")),
+        parts.tables["checks"].showing("name", "verdict", "evidence"),
+    ]
+
+
+def _account(results: Results, own: list[Parts]) -> list[Block | None]:
+    if not own[0].analysis.spec.by:
+        return [own[0].tables["rows"], own[0].notes()]
+    rows = (table for key, table in results.tables.items() if key.partition("_")[0] == "rows")
+    notices = shortened((notice.text for notice in results.all_notices), MOST_NOTICES)
+    return [*rows, results.tables.get("failures"), notices]
+
+
+def _doubts(own: list[Parts]) -> list[str]:
+    if own[0].analysis.spec.by:
+        return []
+    graded = own[0].item.graded("problem", "caution")
+    return [*(f"{check.name}: {check.meaning}" for check in graded), *own[0].caveats(6)]
+
+
+def closing(conclusion: Section) -> list[Section]:
+    """The author's conclusion, or lines on which to write one; then the sign-off."""
+    lines = section("Conclusion", Fields([("", "")] * 4))
     labels = ("Prepared by", "Date", "Reviewed by", "Date")
-    return section("Sign-off", Fields([(label, "") for label in labels]))
+    signatures = section("Sign-off", Fields([(label, "") for label in labels]))
+    return [conclusion if conclusion.blocks else lines, signatures]

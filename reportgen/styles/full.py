@@ -5,17 +5,16 @@ from __future__ import annotations
 from dataclasses import replace
 
 from reportgen.document.model import Paragraph, Section, Verdicts
-from reportgen.models.new_rows import HELD_OUT
 from reportgen.styles.parts import Parts, section
 from reportgen.styles.questions import Answer
 from reportgen.topics import findings
 from reportgen.topics.checks.overview import checks_reading, figures_for
 from reportgen.topics.coefficients import beta_figure, final_coefficients
 from reportgen.topics.columns import WIDEST_MATRIX
-from reportgen.topics.expectation import expectation_figure
 from reportgen.topics.fit import fit_figure, variation_by_row
 from reportgen.topics.naming import glossary
 from reportgen.topics.phrases import predictor_labels
+from reportgen.topics.predictions import for_page
 from reportgen.topics.steps import steps_figure
 
 _TABLES_OF_CHECKS = {
@@ -36,7 +35,7 @@ def full_sections(parts: Parts) -> list[Section]:
         _model(parts),
         *_assumptions(parts),
         section("How well does it predict?", *map(tables.get, validation)),
-        _predictions(parts),
+        section("Predictions", for_page(tables.get("predictions"), parts.analysis)),
     ]
 
 
@@ -48,7 +47,6 @@ def _page_one(parts: Parts, answer: Answer) -> Section:
         Paragraph(parts.item.finding, "lead"),
         glossary(analysis),
         parts.alarm(),
-        parts.test_of_period(),
         findings.facts(analysis),
         None if answer.figure else findings.equation(analysis),
         table and replace(table, numbered=False),
@@ -100,16 +98,6 @@ def _assumptions(parts: Parts) -> list[Section]:
         opening = Paragraph(check.in_full)
         sections.append(section(check.name, opening, *blocks, level=2, verdict=check.verdict))
     return sections
-
-
-def _predictions(parts: Parts) -> Section:
-    found = parts.analysis.predictions
-    return section(
-        "Test of the held-out rows" if found and HELD_OUT in found.sources else "Predictions",
-        parts.tables.get("predictions"),
-        expectation_figure(parts.analysis, found) if found else None,
-        parts.tables.get("prediction_total"),
-    )
 
 
 def brief_section(parts: Parts) -> Section:

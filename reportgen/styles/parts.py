@@ -13,7 +13,6 @@ from reportgen.topics.checks.overview import meanings
 from reportgen.topics.cloud import Cloud
 from reportgen.topics.errors import overturned_sentence
 from reportgen.topics.phrases import elsewhere, stepping_caveat
-from reportgen.topics.predictions import tested_rows
 from reportgen.topics.results import Reported, Results
 from reportgen.version import VERSION
 from reportgen.words import count, joined, series
@@ -60,14 +59,6 @@ class Parts:
             not plain_words and overturned_sentence(self.analysis),
         )
         return Paragraph(text, "warning")
-
-    def test_of_period(self) -> Paragraph | None:
-        """What became of the rows that were tested against the model."""
-        found = self.analysis.predictions
-        if not found or not found.is_tested.any():
-            return None
-        total = self.tables.get("prediction_total")
-        return Paragraph(joined(tested_rows(self.analysis, found), total and total.reading))
 
     def caveats(self, most: int) -> list[str]:
         warnings = [notice.text for notice in self.notices if notice.warning]

@@ -7,20 +7,32 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from reportgen.document.model import Contents, Figure, Paragraph, Report, Section, Table
+from reportgen.document.model import (
+    Bullets,
+    Contents,
+    Facts,
+    Figure,
+    Paragraph,
+    Report,
+    Section,
+    Table,
+)
+from reportgen.document.text import bold
 from reportgen.errors import RequestError
 from reportgen.names import tidy
+from reportgen.styles.answers import estimate_sections, review_sections
 from reportgen.styles.apa import apa, with_callouts
 from reportgen.styles.assignment import assignment_sections
-from reportgen.styles.audit import audit_sections, sign_off
+from reportgen.styles.audit import audit_sections, closing
 from reportgen.styles.full import brief_section, full_sections
 from reportgen.styles.parts import MOST_NOTICES, Parts, section, shortened, source_fields
 from reportgen.styles.summary import summary_of_several, summary_sections
 from reportgen.topics.comparison import comparison_figure
+from reportgen.topics.outcome import result_sentences
 from reportgen.topics.phrases import elsewhere
 from reportgen.topics.results import Results
 from reportgen.topics.worked import worked_calculation
-from reportgen.words import quoted
+from reportgen.words import joined, quoted
 
 # Past the first, each group gets a short section; past the second, only a row in the comparison.
 MOST_IN_FULL = 6
@@ -30,29 +42,23 @@ _STYLES: dict[str, Callable[[Parts], list[Section]]] = {
     "full": full_sections,
     "summary": summary_sections,
     "assignment": assignment_sections,
-    "audit": audit_sections,
 }
 
 
 def build_report(results: Results) -> Report:
     study, spec, style = results.study, results.study.spec, results.study.spec.style
-    if results.is_several:
-        body = _several(results)
-    else:
-        body = _STYLES[style](Parts(results, results.analyses[0]))
+    body, at = _audit(results) if style == "audit" else _answered(results)
     front = [_own_text("Introduction", spec.introduction)]
     if style != "summary":
         front.insert(0, section("", Contents()))
-    if style == "audit":
-        front.insert(0, sign_off())
     if style == "full":
         front.append(section("Source", source_fields(study)))
-    # Page one belongs to the finding, so only a summary opens with the author's words.
-    at = int(style != "summary")
+    # Page one belongs to the answer, so only a summary opens with the author's words.
+    at = 0 if style == "summary" else at
     body[at:at] = front
-    body.append(
-        _own_text("Author's Conclusion" if style == "assignment" else "Conclusion", spec.conclusion)
-    )
+    title = "Author's Conclusion" if style == "assignment" else "Conclusion"
+    conclusion = _own_text(title, spec.conclusion)
+    body += closing(conclusion) if style == "audit" else [conclusion]
     if style == "assignment" and len(results.analyses) <= MOST_IN_FULL:
         for item in results.analyses:
             whose = f", {item.name}" if results.is_several else ""
@@ -75,6 +81,49 @@ def build_report(results: Results) -> Report:
     return with_callouts(report) if style == "assignment" else report
 
 
+def _audit(results: Results) -> tuple[list[Section], int]:
+    """The sections, and how many of them are page one's."""
+    reviews = [audit_sections(results, review) for review in results.reviews]
+    estimates = estimate_sections(results)
+    if len(reviews) == 1:
+        return [*estimates, *reviews[0]], len(estimates) + 2
+    names = [review.first.spec.name or "" for review in results.reviews]
+    headlines = [
+        joined(bold(f"{name}:"), *result_sentences(review))
+        for name, review in zip(names, results.reviews, strict=True)
+    ]
+    body = [*estimates, section("Results", Bullets(headlines), results.tables["comparison"])]
+    for name, (opening, *rest) in zip(names, reviews, strict=True):
+        body += [replace(opening, title=name), *(replace(own, level=2) for own in rest)]
+    return body, len(estimates) + 1
+
+
+def _answered(results: Results) -> tuple[list[Section], int]:
+    """The same for another style. What was asked for comes before what the model is like."""
+    style = results.study.spec.style
+    alone = None if results.is_several else Parts(results, results.analyses[0])
+    first, *rest = _STYLES[style](alone) if alone else _several(results)
+    tests, evidence = review_sections(results)
+    if results.study.spec.focus:  # the reader's question is the finding's
+        tests, rest = [], [*tests, *rest]
+    answers = [own for own in (*estimate_sections(results), *tests) if own.blocks]
+    if style == "assignment":
+        answers, evidence = ([_in_apa(own) for own in part] for part in (answers, evidence))
+        return [*answers, first, *rest[:-1], *evidence, *rest[-1:]], len(answers) + 1
+    if answers and style == "summary":
+        first = replace(first, title="What lies behind it")
+    return [*answers, first, *rest, *evidence], len(answers) + 1
+
+
+def _in_apa(own: Section) -> Section:
+    blocks = (
+        apa(block) if isinstance(block, Table) else block
+        for block in own.blocks
+        if not isinstance(block, Facts)
+    )
+    return section(own.title, *blocks)
+
+
 def _several(results: Results) -> list[Section]:
     """The comparison, then each analysis under its own name."""
     study, items, style = results.study, results.analyses, results.study.spec.style
@@ -84,14 +133,15 @@ def _several(results: Results) -> list[Section]:
     figure = comparison_figure(study) if study.is_grouped else None
     if style == "summary":
         return summary_of_several(results, alarm, figure)
-    first, *others = (apa(t) if style == "assignment" else t for t in results.tables.values())
+    tables = (t for t in results.tables.values() if t.sheet == "Comparison")
+    first, *others = (apa(t) if style == "assignment" else t for t in tables)
     notices = shortened((notice.text for notice in results.notices), MOST_NOTICES)
     sections = [section("Comparison", alarm, first, figure, *others, notices)]
     if len(items) > MOST_IN_BRIEF:
         note = f"With more than {MOST_IN_BRIEF} analyses, none has a section of its own. "
         return [*sections, section("", Paragraph(note + elsewhere("every table of each")))]
     for parts in (Parts(results, item) for item in items):
-        if len(items) > MOST_IN_FULL and style != "audit":
+        if len(items) > MOST_IN_FULL:
             sections.append(brief_section(parts))
         else:
             opening, *rest = (own for own in _STYLES[style](parts) if own.blocks)

@@ -37,13 +37,7 @@ def _trust(item: Reported) -> Bullets:
 
 
 def summary_sections(parts: Parts) -> list[Section]:
-    analysis, tables, tested = parts.analysis, parts.tables, parts.test_of_period()
-    is_asked = (analysis.spec.at or analysis.spec.predict) and not tested
-    outlook = [
-        tables[key].reading
-        for key in ("predictions", "prediction_total")
-        if is_asked and key in tables
-    ]
+    analysis, tables = parts.analysis, parts.tables
     limits = [
         rows_in_brief(len(analysis.design.used), analysis.design.left_out),
         *parts.caveats(3),
@@ -53,7 +47,6 @@ def summary_sections(parts: Parts) -> list[Section]:
         Paragraph(parts.item.finding, "lead"),
         glossary(analysis),
         parts.alarm(plain_words=True),
-        tested,
     ]
     trust, picture = _trust(parts.item), parts.screen(fit_figure(analysis, parts.cloud, 54))
     texts = [*(paragraph.text for paragraph in opening if paragraph), *trust.items, *limits]
@@ -68,7 +61,6 @@ def summary_sections(parts: Parts) -> list[Section]:
     return [
         section("The answer", *opening, findings.facts(analysis), answer.table, answer.figure),
         section("What goes with the outcome", effects, strengths),
-        section("Outlook", Bullets(outlook)),
         section("How far to trust it", trust, picture),
         section("Keep in mind", Bullets(limits)),
     ]

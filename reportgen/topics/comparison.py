@@ -14,11 +14,11 @@ from reportgen.messages import per_case
 from reportgen.models.analysis import Analysis
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.records import Coefficient
-from reportgen.models.review import combined
+from reportgen.models.review import Review
 from reportgen.models.study import Failure, Study
 from reportgen.topics.columns import Field, excerpt, table, term_field
 from reportgen.topics.errors import errors_name
-from reportgen.topics.exceptions import exceptions_table
+from reportgen.topics.exceptions import review_tables
 from reportgen.topics.phrases import STEPPING_CAVEAT, confidence_text, elsewhere, level, r_text
 from reportgen.topics.rows import rows_table
 from reportgen.words import count, joined, quoted, series
@@ -81,7 +81,7 @@ def errors_of_several(analyses: Sequence[Analysis]) -> str:
     return f"The evidence rests on {series(said)}." if said else ""
 
 
-def _problems(analysis: Analysis) -> str:
+def failed_checks(analysis: Analysis) -> str:
     checks = (key for key, verdict in analysis.verdicts.items() if verdict == "problem")
     return series(key.replace("_", " ") for key in checks) or "none"
 
@@ -118,7 +118,8 @@ def _comparison(study: Study) -> Table:
             "Smaller is better, among analyses of the same response and rows.",
             of=lambda a: None if a in alone else a.criteria[-1].akaike,
             printed=len(alone) < len(analyses)),
-        Field("problems", "Problems", TEXT, "The checks whose verdict is a problem.", of=_problems),
+        Field("problems", "Problems", TEXT, "The checks whose verdict is a problem.",
+              of=failed_checks),
     ]  # fmt: skip
     return table(
         "The Groups Compared" if study.is_grouped else "The Analyses Compared",
@@ -191,14 +192,15 @@ def _failures(study: Study) -> Table | None:
     return table(title, failures, fields, reading, **_first_rows(len(failures)))
 
 
-def study_tables(study: Study) -> dict[str, Table | None]:
+def study_tables(study: Study, reviews: Sequence[Review]) -> dict[str, Table | None]:
     tables = {
         "comparison": _comparison(study),
         "coefficient_comparison": _coefficient_comparison(study),
         "failures": _failures(study),
     }
-    if study.is_grouped and len(study.specs) == 1 and any(a.is_test for a in study.analyses):
-        tables["exceptions"] = exceptions_table(study.analyses[0], combined(study.analyses))
+    for at, review in enumerate(review for review in reviews if review.is_grouped):
+        own = review_tables(review).items()
+        tables |= {f"{key}_{at + 1}" if at else key: table for key, table in own}
     for at, (name, used, left_out) in enumerate(study.accounts):
         rows = rows_table(used, left_out)
         title = f"{rows.title}: {name}" if name else rows.title

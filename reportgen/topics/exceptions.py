@@ -1,26 +1,45 @@
-"""The exceptions: tested rows that lie outside their interval, or beyond the threshold."""
+"""The exceptions of a test, and its subtotals by unit."""
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
-from reportgen.document.formats import FLAG, PERCENT, ROW, TEXT
-from reportgen.document.model import Table
+from reportgen.document.formats import FLAG, INTEGER, PERCENT, ROW, TEXT
+from reportgen.document.model import Column, Highlight, Note, Table
 from reportgen.models.linear.analysis import LinearAnalysis
-from reportgen.models.predictions import Predictions
-from reportgen.topics.columns import Field, table, when_true
-from reportgen.topics.predictions import ROUNDING, own_units, tested_rows
+from reportgen.models.review import Review
+from reportgen.names import natural
+from reportgen.topics.columns import Field, excerpt, table, when_true
+from reportgen.topics.outcome import counts_sentence, row_names, shows_units, unit_noun
+from reportgen.topics.phrases import confidence_text
+from reportgen.topics.predictions import ROUNDING, id_title, is_median, own_units, total_table
+from reportgen.words import singular
+
+MOST_PRINTED = 1_000
+# With more, there is no room to write beside each.
+_MOST_EXPLAINED = 25
+_REASONS = {(True, False): "interval", (False, True): "threshold", (True, True): "both"}
 
 
-def exceptions_table(analysis: LinearAnalysis, tested: Predictions) -> Table:
+def _exceptions(review: Review) -> Table:
     """Every one, by unit and period."""
-    at, units, unit = np.sort(tested.exceptions), own_units(analysis), tested.timeline.unit
-    found = tested.take(at[np.lexsort((tested.periods[at], np.array(tested.units)[at]))])
+    analysis, tested, at = review.first, review.found, np.sort(review.found.exceptions)
+    time, unit = tested.timeline
+    places = {name: i for i, name in enumerate(sorted(set(tested.units), key=natural))}
+    at = at[np.lexsort((tested.periods[at], np.array([places[tested.units[i]] for i in at])))]
+    found, units = tested.take(at), own_units(analysis)
+    names = [
+        name if review.has_one_row_a_period or label else None
+        for name, label in zip(row_names(review, at), found.labels, strict=True)
+    ]
+    is_period = review.has_one_row_a_period and names != found.labels
     fields = [
-        Field("unit", unit.name, TEXT, "Where the row belongs.", of="units") if unit else None,
+        Field("unit", unit.title, TEXT, "Its unit.", of="units", stub=True) if unit else None,
+        Field("id", time.title if time and is_period else id_title(analysis), TEXT,
+              "What names the row.", of=names, stub=True, printed=any(names)),
         Field("row", "Row", ROW, "The row's number in its own sheet.", of="rows", stub=True),
-        Field("id", ", ".join(analysis.spec.id) or "Name", TEXT, "What names the row.",
-              of=[label or None for label in found.labels], stub=True, printed=any(found.labels)),
         Field("observed", "Actual", units, "The value that was recorded."),
         Field("predicted", "Expected", units, "The model's estimate."),
         Field("difference", "Difference", units, "Actual minus expected."),
@@ -31,14 +50,97 @@ def exceptions_table(analysis: LinearAnalysis, tested: Predictions) -> Table:
               "the threshold, either way.", highlights=when_true("problem"),
               printed=bool(tested.threshold)),
     ]  # fmt: skip
-    reading = tested_rows(analysis, tested)
+    notes = [Note("A median: as likely to be exceeded as not", "predicted")] * is_median(analysis)
+    notes += [
+        Note("Beyond the fitted data, where the expectation is less sure", "predicted", i)
+        for i in np.flatnonzero(found.extrapolated).tolist()
+    ]
+    largest = np.sort(np.argsort(-np.abs(found.difference))[:MOST_PRINTED]).tolist()
     return table(
-        "Exceptions", found, fields, reading, legend=ROUNDING, sheet="Exceptions", per_case=True
+        f"Exceptions by {unit.title} and {time.title}" if unit and time else "Every Exception",
+        found,
+        fields,
+        counts_sentence(review),
+        notes,
+        legend=ROUNDING,
+        sheet="Exceptions",
+        per_case=True,
+        **excerpt(largest, f"Only the {MOST_PRINTED:,} largest are shown."),
     )
 
 
-def _exceptions(analysis: LinearAnalysis) -> Table | None:
-    return exceptions_table(analysis, analysis.tested) if analysis.is_test else None
+def as_printed(review: Review, exceptions: Table, has_room: bool = False) -> Table:
+    """One column says why each is an exception, which leaves `room` to write beside a few."""
+    flags = [exceptions.column(key) for key in ("outside", "above_threshold")]
+    columns = [column for column in exceptions.columns if column not in flags]
+    reading = f"Each lies outside its {confidence_text(review.first)} interval."
+    if review.found.threshold:
+        why = [_REASONS[pair] for pair in zip(*(flag.values for flag in flags), strict=True)]
+        both = [Highlight("is", "both", "problem", "")]
+        columns.append(Column("beyond", "Beyond", why, highlights=both))
+        reading = "Each is beyond the threshold, beyond its interval, or both."
+    if has_room and len(exceptions) <= _MOST_EXPLAINED:
+        columns.append(Column("explanation", "Explanation and Evidence", [""] * len(exceptions)))
+    return replace(exceptions, columns=columns, reading=reading)
 
 
-TABLES = {"exceptions": _exceptions}
+def _subtotals(review: Review) -> Table | None:
+    analysis, found, unit = review.first, review.found, review.found.timeline.unit
+    if not review.units or unit is None:
+        return None
+    units, has_range = own_units(analysis), not found.are_fitted
+    is_net = has_range or not review.is_grouped  # a group's own fit leaves it no difference
+    fields = [
+        Field("rank", "Rank", ROW, "1 has the most to explain.", stub=True,
+              of=np.arange(len(review.units)) + 1),
+        Field("unit", unit.title, TEXT, "One of those tested.", of="name", stub=True),
+        Field("n", "Rows", INTEGER, "Its rows that were tested.", of="total.n",
+              printed=len({own.total.n for own in review.units}) > 1),
+        Field("observed", "Actual", units, "Their recorded total.", of="total.observed"),
+        Field("predicted", "Expected", units, "Their expected total.", of="total.predicted",
+              printed=is_net),
+        Field("difference", "Difference", units, "Actual minus expected.", of="total.difference",
+              printed=is_net),
+        Field("share", "%", PERCENT, "The difference as a share of the expectation.",
+              of="total.share", printed=is_net),
+        has_range and Field("margin", f"{confidence_text(analysis)} Margin", units, "Half the "
+                            "width of the subtotal's interval.", of="total.margin"),
+        has_range and Field("outside", "Outside Interval", FLAG, "Whether the subtotal lies "
+                            "outside its interval.", of="total.outside",
+                            highlights=when_true("problem")),
+        has_range and bool(found.threshold) and Field(
+            "above_threshold", "Above Threshold", FLAG, "Whether its difference is larger than the "
+            "threshold.", of="total.above_threshold", highlights=when_true("problem")),
+        Field("exceptions", "Exceptions", INTEGER, "How many of its rows are exceptions."),
+        Field("to_explain", "Their Size", units, "The sum of its exceptions' differences, without "
+              "their signs.", printed=not has_range, per_case=True),
+    ]  # fmt: skip
+    by = "their total difference" if has_range else "their exceptions"
+    reading = f"The {unit_noun(review)} are ranked by the size of {by}, above or below expectation."
+    return table(
+        f"Subtotals by {singular(unit_noun(review)).title()}",
+        review.units,
+        fields,
+        reading,
+        legend=ROUNDING,
+        sheet="Subtotals",
+        per_case=not shows_units(review),
+    )
+
+
+def review_tables(review: Review) -> dict[str, Table | None]:
+    return {
+        "exceptions": _exceptions(review),
+        "subtotals": _subtotals(review),
+        "prediction_total": total_table(review.first, review.found),
+    }
+
+
+def _of_one(analysis: LinearAnalysis) -> Review | None:
+    return Review([analysis]) if analysis.is_test else None
+
+
+TABLES = {
+    "exceptions": lambda analysis: (own := _of_one(analysis)) and _exceptions(own),
+    "subtotals": lambda analysis: (own := _of_one(analysis)) and _subtotals(own),
+}

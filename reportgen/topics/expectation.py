@@ -1,4 +1,4 @@
-"""Actual values against expectation: the exceptions, the precision of the test, and its chart."""
+"""The expectation behind a test: its scope, its charts, its precision and its limits."""
 
 from __future__ import annotations
 
@@ -6,165 +6,267 @@ import math
 
 import numpy as np
 
-from reportgen.document.charts import Axis, Band, Chart, Labels, Layer, Line, Panel, Points
-from reportgen.document.formats import rounded
-from reportgen.document.model import Column, Facts, Figure, Paragraph, Table
-from reportgen.document.text import bold
+from reportgen.arrays import Floats, Ints
+from reportgen.document.charts import Axis, Band, Chart, Labels, Layer, Line, Panel, Points, Rule
+from reportgen.document.formats import DECIMAL, INTEGER, PERCENT, TEXT
+from reportgen.document.model import Facts, Figure, Table
 from reportgen.messages import disclosed, per_case
 from reportgen.models.linear.analysis import LinearAnalysis
-from reportgen.models.new_rows import HELD_OUT
-from reportgen.models.predictions import Predictions
+from reportgen.models.linear.forecast import mean_bias
+from reportgen.models.review import Course, Review
 from reportgen.topics.cloud import MOST_POINTS, WIDTH, density
-from reportgen.topics.phrases import confidence_text, elsewhere, percent, r_text, response_label
-from reportgen.topics.predictions import (
-    ROUNDING,
-    own_units,
-    predictions_table,
-    row_name,
-    threshold_text,
-)
-from reportgen.words import agree, count, joined, row_list
+from reportgen.topics.columns import Field, table
+from reportgen.topics.comparison import failed_checks
+from reportgen.topics.errors import errors_sentence
+from reportgen.topics.naming import response_axis
+from reportgen.topics.outcome import row_names, row_noun, rows, signed, tested_total, unit_noun
+from reportgen.topics.phrases import confidence_text, predictor_labels, r_text, response_label
+from reportgen.topics.predictions import own_amount, own_units, threshold_text
+from reportgen.words import agree, joined, series, singular
 
-MOST_EXCEPTIONS = 40
+_MOST_MARKED = 200
+_MOST_LABELLED = 5
+# With more periods than this, lines are smoothed and limits left out.
+_MOST_DOTTED = 120
 
 
-def exceptions_table(analysis: LinearAnalysis) -> Table | None:
-    found = analysis.tested
-    if not len(at := found.exceptions):
-        return None
-    worst = np.sort(at[:MOST_EXCEPTIONS])
-    listed = predictions_table(analysis, found.take(worst))
-    by_key = {column.key: column for column in listed.columns}
-    order = ("row", "id", "observed", "predicted", "difference", "outside", "above_threshold")
-    is_cut = len(at) > len(worst)
-    return Table(
-        "exceptions",
-        "Exceptions to Be Explained",
-        [
-            *(by_key[key] for key in order if key in by_key),
-            Column("explanation", "Explanation and Evidence", [""] * len(worst)),
-        ],
-        joined(
-            "Write the explanation of each exception beside it.",
-            is_cut and f"The {len(worst)} largest of {len(at):,} are listed.",
-            is_cut and not found.are_fitted and elsewhere(),
-        ),
-        [note._replace(column="predicted") for note in listed.notes if note.column != "low"],
-        legend=ROUNDING,
-        per_case=True,
+def _span(review: Review, course: Course | None) -> str:
+    """ ", Jan 2012 to Oct 2012"."""
+    if course is None:
+        return ""
+    ends = dict.fromkeys(review.found.timeline.names(course.periods[[0, -1]]))
+    time = review.found.timeline.time
+    name = f"{time.title} " if time and time.kind == "number" else ""
+    return per_case(f" ({name}{' to '.join(ends)})")
+
+
+def purpose(review: Review) -> str:
+    analysis, found, spec = review.first, review.found, review.first.spec
+    drivers = dict.fromkeys(label for own in review.analyses for label in predictor_labels(own))
+    fitted = rows(review, sum(own.n for own in review.analyses))
+    base = f"{fitted} of a base period{_span(review, review.base_course)}"
+    if found.are_fitted:
+        base = f"the same {fitted}"
+    elif not review.base_course:
+        base = fitted + (f" where {series(spec.fit_where)}" if spec.fit_where else " of other data")
+    each = (
+        f" for each of {len(review.analyses):,} {unit_noun(review)}," if review.is_grouped else ""
     )
-
-
-def untested_warning(found: Predictions) -> Paragraph | None:
-    if not len(at := found.untested):
-        return None
-    reasons = dict.fromkeys("No actual value." if found.is_known[i] else found.notes[i] for i in at)
-    rows = row_list(sorted(found.rows[i] or 0 for i in at))
-    why = per_case(f" {' '.join(list(reasons)[:3])}")
-    return Paragraph(
-        f"{bold(count(len(at), 'row') + ' could not be tested')} ({rows}).{why}", "warning"
+    rule = f"lies outside its {confidence_text(analysis)} prediction interval"
+    if found.threshold:
+        rule += f", or differs from expectation by more than {threshold_text(analysis, found)}"
+    return joined(
+        f"To compare recorded {response_label(analysis)}{_span(review, review.course)} with an "
+        f"expectation built from {series(drivers, 6) or 'its average'}. The expectation is a "
+        f"linear regression{each} fitted on {base}. An exception is any "
+        f"{singular(row_noun(review))} that {rule}.",
+        not analysis.forecasting.is_ordinary and errors_sentence(analysis, "The model's ranges"),
     )
 
 
 def precision_facts(analysis: LinearAnalysis) -> Facts:
-    scale = f" of {analysis.dependent}" if analysis.design.response.is_bent else ""
+    response = analysis.design.response
     facts = [
-        (r_text(analysis.final.r2), f"R Square{scale}"),
-        (rounded(analysis.rmse), "root mean square error (RMSE)"),
+        (
+            r_text(analysis.final.r2),
+            f"R Square{f' of {response.title}' if response.is_bent else ''}",
+        ),
+        (own_amount(analysis, analysis.rmse, True), "root mean square error (RMSE)"),
     ]
     if math.isfinite(analysis.cv_rmse):
-        facts.append((percent(analysis.cv_rmse), "CV(RMSE): the RMSE over the mean"))
-    if math.isfinite(margin := analysis.tested.typical_margin):
-        caption = f"typical {confidence_text(analysis)} interval for a row"
-        facts.append((f"±{own_units(analysis).show(margin)}", caption))
+        facts.append((PERCENT.show(analysis.cv_rmse), "CV(RMSE): the RMSE over the mean"))
+        facts.append((PERCENT.show(mean_bias(analysis)), "mean bias (NMBE) in the fitted rows"))
     return Facts(facts)
 
 
-def imprecision_warning(analysis: LinearAnalysis) -> Paragraph | None:
-    found = analysis.tested
-    if not found.threshold or not (
-        wide := int(((found.high - found.low) / 2 > found.allowed)[found.is_tested].sum())
-    ):
-        return None
-    return Paragraph(
-        f"{bold('The expectation is less precise than the threshold.')} For {wide:,} of "
-        f"{count(len(found.margins), 'row')} the interval reaches further than "
-        f"{threshold_text(found)} from the expected value (typically "
-        f"±{own_units(analysis).show(found.typical_margin)}), so a misstatement of that size could "
-        "lie inside it.",
-        "warning",
+def precision_table(review: Review) -> Table:
+    """One row for each group's model."""
+    unit, units = review.found.timeline.unit, own_units(review.first)
+    fields = [
+        Field("group", unit.title if unit else "Group", TEXT, "One group.", stub=True),
+        Field("n", "Rows Fitted", INTEGER, "The rows behind its model."),
+        Field("r2", "R Square", DECIMAL, "The share of variation accounted for.", of="final.r2"),
+        Field("rmse", "RMSE", units, "The root mean square error."),
+        Field("cv_rmse", "CV(RMSE)", PERCENT, "The RMSE over the mean."),
+        Field("mean_bias", "Mean Bias", PERCENT, "The fitted rows' net error over their total.",
+              of=mean_bias),
+        Field("problems", "Problems Found", TEXT, "The checks that failed.", of=failed_checks),
+    ]  # fmt: skip
+    reading = f"Each {singular(unit_noun(review))} has a model of its own."
+    return table("Precision of Each Model", list(review.analyses), fields, reading, key="precision")
+
+
+def streaks_method(review: Review) -> str:
+    """For the reviewer: how the total's interval was widened."""
+    total, timeline = tested_total(review), review.found.timeline
+    if total and review.is_grouped and len(review.found.subtotals) > 1:
+        linked = "their errors moved together in the base period" if timeline.time else "unrelated"
+        has_streaks = any(own.streaks for _, own in review.found.subtotals)
+        return joined(
+            has_streaks and "Each subtotal's interval allows for the lag-1 correlation of that "
+            "model's errors.",
+            f"The total's interval combines those of the {unit_noun(review)} as {linked}.",
+        )  # fmt: skip
+    if not total or not (streaks := total.streaks):
+        return ""
+    if streaks.own == streaks.shared == 1:
+        return "The fitted rows' errors do not run in streaks, so the interval needs no widening."
+    together = f" Both include {streaks.together:.2f} for {unit_noun(review)} erring together."
+    return (
+        "Errors that run in streaks cancel less in a total. The fitted rows' errors have a lag-1 "
+        f"correlation of {streaks.r:.2f}, or {streaks.rho:.2f} once corrected for their number. So "
+        f"the variance from the tested rows is multiplied by {streaks.own:.2f}, and that from the "
+        f"coefficients by {streaks.shared:.2f}.{together if streaks.together > 1 else ''}"
     )
 
 
-def blunt_total_warning(analysis: LinearAnalysis) -> Paragraph | None:
-    total = analysis.tested.total
-    if not (total and total.threshold and total.margin > total.threshold):
-        return None
-    return Paragraph(
-        f"The total's interval is about ±{own_units(analysis).show(total.margin)}, so a "
-        "misstatement of the total as large as the threshold could go unseen.",
-        "warning",
-    )
-
-
-def limitations(found: Predictions) -> list[str]:
-    by_chance = found.outside_by_chance
+def limitations(review: Review) -> list[str]:
+    found, one = review.found, singular(row_noun(review))
     texts = [
-        "An exception is a difference to look into, not evidence of error. A row inside its "
-        "interval may still be misstated.",
-        f"By chance alone, about {100 - found.confidence:.3g} in 100 correct rows fall outside the "
-        f"interval, which here would be {rounded(by_chance, 2 if by_chance > 1 else 1)}.",
+        f"An exception is a difference to look into, not evidence of error. Any {one} may be "
+        "wrongly recorded without being an exception.",
         "The expectation is only as reliable as the data behind it, which this report did "
         "not verify.",
-        "The rows tested are those that the model was fitted on, so a misstatement pulls the "
-        "expectation towards itself."
+        "The rows tested are those that the model was fitted on, so a wrong figure pulls the "
+        "expectation towards itself, and their total is no test."
         if found.are_fitted
-        else "The test assumes that the relationship in the fitted rows still holds.",
+        else "The test assumes that the relationship in the fitted rows still holds. It measures "
+        "a difference, and cannot say what brought it about.",
     ]
     if beyond := int((found.extrapolated & found.is_tested).sum()):
         texts.append(
-            f"{count(beyond, 'tested row')} {agree(beyond, 'lies', 'lie')} beyond the fitted "
-            "data, where the expectation is less sure."
+            f"{rows(review, beyond)} of those tested {agree(beyond, 'lies', 'lie')} beyond the "
+            "fitted data, where the expectation is less sure."
         )
     return texts
 
 
-def expectation_figure(analysis: LinearAnalysis, found: Predictions) -> Figure | None:
-    """The rows that have both an actual and an expected value, in their order."""
-    if len(at := np.flatnonzero(found.is_tested)) < 2:
-        return None
-    x, actual, y = np.arange(len(at), dtype=float), found.observed[at], response_label(analysis)
-    worst, interval = (
-        np.searchsorted(at, found.exceptions[:200]),
-        f"{confidence_text(analysis)} interval",
+def _time_axis(review: Review, periods: Floats) -> Axis:
+    time = review.found.timeline.time
+    assert time is not None
+    if time.kind == "text":
+        marks = periods[:: -(-len(periods) // 8)]
+        return Axis("", list(zip(marks.tolist(), review.found.timeline.names(marks), strict=True)))
+    if time.kind == "date":
+        return Axis(kind="date")
+    return Axis(time.title, kind="number" if (periods % 1).any() else "integer")
+
+
+def _thinned(course: Course) -> Course:
+    """Averages of consecutive periods, where there are too many to draw."""
+    if (size := len(course.periods)) <= MOST_POINTS:
+        return course
+    places = np.arange(size) * (MOST_POINTS // 2) // size
+    periods, actual, expected = (
+        np.bincount(places, own) / np.bincount(places) for own in course[:3]
     )
+    return Course(periods, actual, expected, *np.full((2, len(periods)), np.nan))
 
-    def name(i: int) -> str:
-        return disclosed(row_name(found, at[i]))
 
-    order = analysis.order
-    is_sequence = HELD_OUT in found.sources if order is None else bool((np.diff(order) > 0).all())
-    if len(at) <= 150 and is_sequence:
-        every = -(-len(at) // 6)
-        axis = Axis("", [(i, name(i)) for i in range(0, len(at), every)], (-0.7, len(at) - 0.3))
-        along = np.arange(len(at))
-    else:  # too many to follow one by one, or in no order
-        x, axis = found.predicted[at], Axis(f"Expected {y}")
-        along = np.argsort(x)[np.linspace(0, len(at) - 1, min(len(at), 150)).astype(int)]
-    usual = np.setdiff1d(np.arange(len(at)), worst)
+def _moving(values: Floats, window: int) -> Floats:
+    return np.convolve(values, np.full(window, 1 / window), "valid")
+
+
+def _marks(review: Review, x: Floats, at: Ints, names: bool) -> list[Layer]:
+    y, few = review.found.observed, at[:_MOST_LABELLED]
+    layers: list[Layer] = [Points(x[at], y[at], "alert", "Exception")] if len(at) else []
+    if len(at) and names:
+        layers.append(Labels(x[few], y[few], list(map(disclosed, row_names(review, few)))))
+    return layers
+
+
+def expectation_figure(review: Review, height: float = 62, names: bool = True) -> Figure | None:
+    """Over time if the rows stand in time, and otherwise actual against expected."""
+    analysis, found, course = review.first, review.found, review.course
+    if found.is_tested.sum() < 2 and not review.base_course:
+        return None
+    y, interval = response_label(analysis), f"{confidence_text(analysis)} interval"
+    at, worst = np.flatnonzero(found.is_tested), found.exceptions[:_MOST_MARKED]
+    if course is not None and (len(course.periods) > 2 or review.has_one_row_a_period):
+        return _over_time(review, course, height)
+    along = at[np.argsort(found.predicted[at])]
+    along = along[np.linspace(0, len(at) - 1, min(len(at), 150)).astype(int)]
+    usual, x = np.setdiff1d(at, worst), found.predicted
     layers: list[Layer] = [
-        Band(x[along], found.low[at[along]], found.high[at[along]], label=interval),
-        Points(x[usual], actual[usual], label="Actual")
+        Points(x[usual], found.observed[usual], label="Actual")
         if len(at) <= MOST_POINTS
-        else density(x, actual),
-        Line(x[along], found.predicted[at[along]], label="Expected"),
+        else density(x[at], found.observed[at]),
+        Line(x[along], x[along], label="Actual equals expected"),
+        *_marks(review, x, worst, names),
     ]
-    if len(worst):
-        layers.append(Points(x[worst], actual[worst], "alert", "Exception"))
-        layers.append(Labels(x[worst[:6]], actual[worst[:6]], [name(i) for i in worst[:6]]))
+    if not review.is_grouped:
+        layers.insert(0, Band(x[along], found.low[along], found.high[along], label=interval))
     return Figure(
         f"Actual Against Expected {y}",
-        Chart([Panel(layers, axis, Axis(y))], WIDTH, 66),
-        f"{len(at) - int(found.outside[at].sum()):,} of {len(at):,} actual values lie inside "
-        f"the {interval}.",
+        Chart([Panel(layers, Axis(f"Expected {y}"), Axis(response_axis(analysis)))], WIDTH, height),
+        f"Each point is one {singular(row_noun(review))}. One below the line is below expectation.",
+    )
+
+
+def _over_time(review: Review, tested: Course, height: float) -> Figure:
+    analysis, found, base = review.first, review.found, review.base_course
+    is_summed = len(tested.periods) < found.is_tested.sum()
+    size = len(tested.periods) + (len(base.periods) if base else 0)
+    shown = [_thinned(course) for course in (base, tested) if course is not None]
+    is_apart = base is not None and base.periods[-1] < tested.periods[0]
+    periods, actual, expected = (np.concatenate(own) for own in list(zip(*shown, strict=True))[:3])
+    order = np.argsort(periods, kind="stable")
+    periods, actual, expected, last = periods[order], actual[order], expected[order], shown[-1]
+    layers: list[Layer] = []
+    if size <= _MOST_DOTTED and np.isfinite(last.low).any():
+        layers.append(
+            Band(last.periods, last.low, last.high, label=f"{confidence_text(analysis)} interval")
+        )
+    if base is not None and is_apart:
+        layers.append(Rule("x", (base.periods[-1] + tested.periods[0]) / 2, dashed=True))
+    window = (
+        1 if size <= _MOST_DOTTED else 7 if found.timeline.step == "day" else len(periods) // 60
+    )
+    if window > 1:
+        layers.append(Points(periods, actual, "guide", "Actual"))
+        middles, *lines = (_moving(own, window) for own in (periods, expected, actual))
+        layers.append(Line(middles, lines[0], label="Expected, smoothed"))
+        layers.append(Line(middles, lines[1], "main", "Actual, smoothed"))
+    else:
+        layers += [
+            Line(periods, expected, label="Expected"),
+            Points(periods, actual, label="Actual"),
+        ]
+    if not is_summed and len(last.periods) == len(tested.periods):
+        layers += _marks(
+            review, found.periods, found.exceptions[:_MOST_MARKED], size <= _MOST_DOTTED
+        )
+    reading = joined(
+        is_apart and "The model was fitted on the base period, left of the dashed line, and tested "
+        "on the rest.",
+        is_summed and f"Each figure adds up all {unit_noun(review) if review.units else 'rows'} of "
+        "its period.",
+        len(periods) < size and "Each point averages consecutive periods.",
+        window > 1 and f"The lines are moving averages of {window} points.",
+    )  # fmt: skip
+    panel = Panel(layers, _time_axis(review, periods), Axis(response_axis(analysis)))
+    return Figure(
+        f"Actual and Expected {response_label(analysis)} over Time",
+        Chart([panel], WIDTH, height),
+        reading or "The expected values come from a model of these same rows.",
+    )
+
+
+def cumulative_figure(review: Review) -> Figure | None:
+    course, unit = review.course, review.first.design.response.variable.unit
+    if course is None or len(course.periods) < 3 or not review.shows_total:
+        return None
+    every = np.unique(np.linspace(0, len(course.periods) - 1, MOST_POINTS).astype(int))
+    x, running = course.periods[every], review.running_difference[every]
+    layers: list[Layer] = [Rule("y", 0), Line(x, running, "main")]
+    if len(x) <= _MOST_DOTTED // 2:
+        layers.append(Points(x, running))
+    panel = Panel(
+        layers, _time_axis(review, x), Axis(f"Difference ({unit})" if unit else "Difference")
+    )
+    return Figure(
+        "Cumulative Difference from Expectation",
+        Chart([panel], WIDTH, 44),
+        f"Actual minus expected, added up over time to {signed(review, running[-1])}. A steady "
+        "slope is a lasting shift, and a step is a single event.",
     )

@@ -1,87 +1,127 @@
-"""Predictions, and the total for the period."""
+"""The tables of predicted rows, of their total, and of the model's accuracy on them."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from reportgen.arrays import Bools
+from reportgen.data.units import is_currency
+from reportgen.design.coding import Coding
 from reportgen.design.confidential import FEWEST_CASES
-from reportgen.document.formats import DECIMAL, FLAG, INTEGER, ROW, TEXT, Format, rounded, units_of
+from reportgen.document.formats import (
+    DECIMAL,
+    FLAG,
+    INTEGER,
+    PERCENT,
+    ROW,
+    TEXT,
+    Format,
+    units_of,
+)
 from reportgen.document.model import Note, Table
-from reportgen.messages import per_case
 from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.linear.forecast import fitted_accuracy
 from reportgen.models.new_rows import AT
 from reportgen.models.predictions import Predictions
 from reportgen.topics.columns import Field, excerpt, table, when_true
 from reportgen.topics.errors import errors_name
-from reportgen.topics.phrases import confidence_text, response_label
-from reportgen.words import agree, count, joined, number_text, series
+from reportgen.topics.naming import counted, difference_unit, scale_of, with_unit
+from reportgen.topics.phrases import confidence_text, percent, r_text, response_label
+from reportgen.words import joined, number_text
 
 MOST_SHOWN = 24
 ROUNDING = "Figures are rounded, so a difference may be one out in its last digit."
 
 
-def own_units(analysis: LinearAnalysis) -> Format:
-    """Decimals that suit the response's typical error."""
-    return units_of([analysis.jackknife.mae or analysis.description.response.sd], 3)
+def own_units(analysis: LinearAnalysis, digits: int = 3) -> Format:
+    """Decimals that suit the response's typical error. Money has two, or none."""
+    response = analysis.design.response
+    error = analysis.jackknife.mae or analysis.description.response.sd
+    if response.is_logged:  # its errors are as small as its values
+        error = min(error, 10 * response.low)
+    form = units_of([error * scale_of(response.variable)], digits)
+    if form.kind != "fixed" or not response.reversible:
+        return form
+    if response.variable.is_fraction:
+        return form._replace(kind="percent")
+    is_money = is_currency(response.variable.unit) and form.decimals == 1
+    return form._replace(decimals=2) if is_money else form
 
 
-def threshold_text(found: Predictions) -> str:
+def own_amount(analysis: LinearAnalysis, value: float, is_difference: bool = False) -> str:
+    """For prose: with its unit, and with the same decimals throughout a report."""
+    response = analysis.design.response
+    variable, text = response.variable, own_units(analysis, 2).show(value).removesuffix("%")
+    if not math.isfinite(value) or not response.reversible:
+        return text if math.isfinite(value) else "no limit"
+    if variable.kind == "date" and not is_difference:
+        return variable.shown(round(value))
+    return with_unit(text, difference_unit(variable) if is_difference else variable.unit)
+
+
+def threshold_text(analysis: LinearAnalysis, found: Predictions) -> str:
     size, is_share = found.threshold or (0, False)
-    return f"{number_text(100 * size)}%" if is_share else rounded(size)
+    if is_share:
+        return f"{number_text(round(100 * size, 10))}%"
+    variable = analysis.design.response.variable
+    return with_unit(f"{size * scale_of(variable):,.12g}", difference_unit(variable))
 
 
-def row_name(found: Predictions, at: int) -> str:
-    row = f"row {found.rows[at]}"
-    return per_case(found.labels[at] or row, row)
-
-
-def tested_rows(analysis: LinearAnalysis, found: Predictions) -> str:
-    """How many of the rows with an actual value are exceptions, and which are the largest."""
-    if not found.is_tested.any():
-        return "No row could be tested against the model."
-    at, rule = found.exceptions, f"outside the {confidence_text(analysis)} interval"
-    if found.threshold:
-        rule += f" or more than {threshold_text(found)} from expectation"
-    opening = f"Of {count(int(found.is_tested.sum()), 'row')} tested against the model,"
-    if not len(at):
-        return f"{opening} none is {rule}."
-    names = series(row_name(found, i) for i in at[:3])
-    which = f", most of all {names}" if len(at) > 3 else f": {names}"
-    return f"{opening} {len(at):,} {agree(len(at), 'is', 'are')} {rule}{which}."
-
-
-def _reading(analysis: LinearAnalysis, found: Predictions) -> str:
-    show, runs, y = own_units(analysis).show, analysis.spec.future_runs, response_label(analysis)
-    known, tested = found.is_known, found.is_tested
-    opening = f"The model predicts {y} for {count(int(known.sum()), 'row')}."
-    if len(known) == 1 and np.isfinite(found.predicted + found.low + found.high)[0]:
-        future = "one future case" if runs == 1 else f"the mean of {runs} future cases"
-        opening = (
-            f"The model predicts {show(found.predicted[0])} for {y}; the "
-            f"{confidence_text(analysis)} "
-            f"interval for {future} runs from {show(found.low[0])} to {show(found.high[0])}."
+def typical_error(analysis: LinearAnalysis) -> tuple[str, str] | None:
+    """A key figure and its caption. A log model errs by a share, and others by an amount."""
+    found = analysis.jackknife
+    if analysis.design.response.is_logged and math.isfinite(found.mdmre):
+        return (
+            f"±{percent(0 if analysis.final.perfect else found.mdmre)}",
+            "typical prediction error",
         )
-    beyond, failed = int(found.extrapolated.sum()), int((~known).sum())
-    return joined(
-        (len(known) == 1 or not tested.all()) and opening,
-        tested.any() and tested_rows(analysis, found),
-        beyond
-        and f"The model may not hold for {count(beyond, 'row')} beyond the data that it was "
-        "fitted on.",
-        failed and f"{count(failed, 'row')} could not be predicted.",
+    if not math.isfinite(found.mae):
+        return None
+    error = own_amount(analysis, 0 if analysis.final.perfect else found.mae, True)
+    return f"±{error}", "average prediction error"
+
+
+def is_median(analysis: LinearAnalysis) -> bool:
+    return analysis.design.response.is_bent and analysis.design.response.reversible
+
+
+def id_title(analysis: LinearAnalysis) -> str:
+    dataset = analysis.design.dataset
+    return ", ".join(dataset[name].title for name in dataset.found(analysis.spec.id)) or "Name"
+
+
+def input_fields(analysis: LinearAnalysis, found: Predictions, **more: Any) -> list[Field]:
+    """Each row's value of each column that the model uses."""
+    columns = {piece.column: (piece, coding) for piece, coding in analysis.codings.items()}
+    return [
+        Field(f"input[{name}]", coding.variable.title, form, "A value that the estimate rests on.",
+              of=values, **more)
+        for name, (piece, coding) in columns.items()
+        for form, values in [_as_given(coding, found.inputs[piece])]
+    ]  # fmt: skip
+
+
+def _as_given(coding: Coding, values: Any) -> tuple[Format, list[Any]]:
+    variable, known = coding.variable, np.isfinite(values)
+    if coding.levels or variable.kind != "number":
+        distinct, places = np.unique(values, return_inverse=True)
+        texts = [variable.shown(value) or None for value in distinct.tolist()]
+        return TEXT, [texts[at] for at in places.tolist()]
+    sizes, most = (
+        values[known] * scale_of(variable),
+        units_of(values[known] * scale_of(variable), 5),
     )
+    exact = (n for n in range(most.decimals) if np.allclose(sizes, sizes.round(n), 1e-12, 0))
+    form = most._replace(decimals=next(exact, most.decimals)) if most.kind == "fixed" else most
+    return form._replace(kind="percent") if variable.is_fraction else form, _where(known, values)
 
 
 def _where(mask: Bools, values: Any) -> list[Any]:
     return [v if keep else None for v, keep in zip(values.tolist(), mask.tolist(), strict=True)]
-
-
-def _is_transformed(analysis: LinearAnalysis) -> bool:
-    return analysis.design.response.is_bent and analysis.design.response.reversible
 
 
 def _error_notes(analysis: LinearAnalysis) -> list[Note]:
@@ -100,22 +140,25 @@ def _error_notes(analysis: LinearAnalysis) -> list[Note]:
 def predictions_table(analysis: LinearAnalysis, found: Predictions) -> Table:
     units, spec, tested = own_units(analysis), analysis.spec, found.is_tested
     runs = "One Case" if spec.future_runs == 1 else f"the Mean of {spec.future_runs} Cases"
-    mean, case = (f"{confidence_text(analysis)} Interval for {of}" for of in ("the Mean", runs))
-    recorded, is_forecast = ~np.isnan(found.observed), not tested.all()
+    middle = "the Median" if is_median(analysis) else "the Mean"
+    mean, case = (f"{confidence_text(analysis)} Interval for {of}" for of in (middle, runs))
+    recorded, is_test = ~np.isnan(found.observed), analysis.is_test and bool(tested.any())
+    rank = np.argsort(found.ranking) + 1
+    is_ranked = not is_test and len(rank) > MOST_SHOWN
     fields = [
         Field("row", "Row", ROW, "The row's number in its own sheet.", of="rows", stub=True,
               printed=any(found.rows)),
         Field("source", "From", TEXT, "Where the row came from.", of="sources",
               printed=len(set(found.sources)) > 1),
-        Field("id", "Values" if AT in found.sources else ", ".join(spec.id) or "Name", TEXT,
+        Field("id", "Values" if AT in found.sources else id_title(analysis), TEXT,
               "What names the row.", of=[label or None for label in found.labels], stub=True,
               printed=any(found.labels)),
-        Field("predicted", "Expected" if tested.any() else "Predicted", units,
+        Field("predicted", "Expected" if is_test else "Predicted", units,
               "The model's estimate, in the response's own units."),
         Field("mean_low", "Lower", units, "The low end for the average of all cases with these "
-              "values.", mean, printed=is_forecast),
+              "values.", mean, printed=not tested.all()),
         Field("mean_high", "Upper", units, "The high end for the average of all cases with these "
-              "values.", mean, printed=is_forecast),
+              "values.", mean, printed=not tested.all()),
         Field("low", "Lower", units, "The low end for what will be observed.", case),
         Field("high", "Upper", units, "The high end for what will be observed.", case),
     ]  # fmt: skip
@@ -130,42 +173,71 @@ def predictions_table(analysis: LinearAnalysis, found: Predictions) -> Table:
         ]  # fmt: skip
     if recorded.any() and found.threshold:
         fields += [
-            Field("above_threshold", "Above Threshold", FLAG,
-                  f"Whether the difference is larger than {threshold_text(found)} either way.",
+            Field("above_threshold", "Above Threshold", FLAG, "Whether the difference is larger "
+                  f"than {threshold_text(analysis, found)} either way.",
                   of=_where(tested, found.above_threshold), highlights=when_true("problem")),
         ]  # fmt: skip
     fields += [
         Field("extrapolated", "Beyond Data", FLAG, "Whether the row is outside a predictor's "
-              "fitted range, or has more leverage than any fitted row.",
+              "fitted range, or has more leverage than any fitted row.", printed=False,
               of=_where(found.is_known, found.extrapolated), highlights=when_true("caution")),
         Field("note", "Note", TEXT, "Why a row is flagged, or cannot be predicted.",
               of=[note or None for note in found.notes], printed=False),
+        Field("rank", "Rank", ROW, "1 is the highest estimate.", of=_where(found.is_known, rank),
+              printed=False),
+        *input_fields(analysis, found, printed=False),
     ]  # fmt: skip
-    is_usual = ~(found.outside | found.above_threshold)
-    priority = np.lexsort((-np.nan_to_num(np.abs(found.difference)), is_usual))
-    shown, notes = np.sort(priority[:MOST_SHOWN]).tolist(), []
-    if _is_transformed(analysis):
-        text = (
-            f"Transformed back from {analysis.dependent}, so the estimate is a median, not a mean"
-        )
-        notes.append(Note(text, "predicted"))
-    notes += _error_notes(analysis)
-    notes += [
-        Note(found.notes[i].rstrip("."), "extrapolated" if found.is_known[i] else "predicted", i)
-        for i in shown
-        if found.notes[i]
-    ]
-    which = "largest differences" if tested.any() else "first rows"
+    notes = _error_notes(analysis)
+    if is_median(analysis):
+        fields.append(Field("mean", "Mean", units, "The average of all cases with these values, "
+                            "where the estimate is their median.", printed=False))  # fmt: skip
+        notes.insert(0, Note("A median: as likely to be exceeded as not", "predicted"))
+    if is_test:
+        is_usual = ~(found.outside | found.above_threshold)
+        order = np.lexsort((-np.nan_to_num(np.abs(found.difference)), is_usual))
+        shown, which = sorted(order[:MOST_SHOWN].tolist()), "largest differences"
+    else:
+        shown = found.ranking[:MOST_SHOWN].tolist() if is_ranked else list(range(len(rank)))
+        which = "highest estimates"
+    notes += [Note(found.notes[i].rstrip("."), "predicted", i) for i in shown if found.notes[i]]
+    failed = int((~found.is_known).sum())
+    reading = joined(
+        f"The model gives {response_label(analysis)} for {counted(analysis, len(rank) - failed)}.",
+        failed and f"{failed:,} could not be predicted.",
+    )
     return table(
-        "Actual and Expected Values" if tested.any() else "Predictions",
+        "Actual and Expected Values" if is_test else "Predictions",
         found,
         fields,
-        _reading(analysis, found),
+        reading,
         notes,
         legend=ROUNDING if tested.any() else "",
         sheet="Predictions",
         per_case=True,
         **excerpt(shown, f"Only the {MOST_SHOWN} {which} are shown."),
+    )
+
+
+def for_page(shown: Table | None, analysis: LinearAnalysis) -> Table | None:
+    """The table of predictions without values that the response cannot take. A test keeps them,
+    since its differences are taken from them."""
+    if shown is None or (found := analysis.predictions) is None or analysis.is_test:
+        return shown
+    keys = ("predicted", "mean_low", "mean_high", "low", "high")
+    columns = [
+        replace(column, values=found.possible(np.array(column.values)).tolist())
+        if column.key in keys
+        else replace(column, printed=column.printed and column.key != "difference")
+        for column in shown.columns
+    ]
+    legend = bounds_note(found)
+    return replace(shown, columns=columns, legend=legend) if legend else shown
+
+
+def bounds_note(found: Predictions) -> str:
+    return joined(
+        (found.low < found.quantity.lowest).any() and "A figure below zero is shown as 0.",
+        (found.high > found.quantity.highest).any() and "A figure above 1 is shown as 1.",
     )
 
 
@@ -178,25 +250,10 @@ def _predictions(analysis: LinearAnalysis) -> Table | None:
     return replace(predictions_table(analysis, found), instead=instead)
 
 
-def _total(analysis: LinearAnalysis) -> Table | None:
-    if not analysis.predictions or not (total := analysis.predictions.total):
+def total_table(analysis: LinearAnalysis, found: Predictions | None) -> Table | None:
+    if not found or not (total := found.total):
         return None
     units, group = own_units(analysis), f"{confidence_text(analysis)} Interval"
-    reading = (
-        f"For {count(total.n, 'row')} in all, the model expects {units.show(total.predicted)} "
-        f"({units.show(total.low)} to {units.show(total.high)})."
-    )
-    if total.is_tested:
-        reading += (
-            f" The actual total, {units.show(total.observed)}, is "
-            f"{'higher' if total.difference > 0 else 'lower'} and lies "
-            f"{'outside' if total.outside else 'inside'} that interval."
-        )
-    if total.is_tested and total.threshold:
-        reading += (
-            f" The difference is {'above' if total.above_threshold else 'within'} the threshold "
-            f"of {rounded(total.threshold)}."
-        )
     fields = [
         Field("n", "Rows", INTEGER, "The rows in the total."),
         Field("predicted", "Expected", units, "The total that the model expects."),
@@ -205,29 +262,86 @@ def _total(analysis: LinearAnalysis) -> Table | None:
         Field("high", "Upper", units, "The high end of the total's own interval.", group),
         Field("observed", "Actual", units, "The total that was recorded.", printed=total.is_tested),
         total.is_tested and Field("difference", "Difference", units, "Actual minus expected."),
+        total.is_tested and Field("share", "%", PERCENT, "The difference as a share of the "
+                                  "expectation."),
         total.is_tested and Field("outside", "Outside Interval", FLAG, "Whether the actual total "
                                   "lies outside its interval.", highlights=when_true("problem")),
+        total.is_tested and bool(found.threshold) and Field(
+            "above_threshold", "Above Threshold", FLAG, "Whether the difference is larger than "
+            "the threshold, either way.", highlights=when_true("problem")),
         Field("autocorrelation", "Autocorrelation", DECIMAL, "The lag-1 correlation of the errors "
               "that the interval allows for.", of=[total.streaks and total.streaks.rho],
               printed=False),
     ]  # fmt: skip
-    notes = _error_notes(analysis)
-    if _is_transformed(analysis):
-        text = (
-            "The sum of the rows' means, which differ from the medians shown for single rows; the "
-            "interval is approximate"
-        )
-        notes.insert(0, Note(text, "predicted"))
+    text = "The sum of the rows' means, which differ from the medians shown for single rows"
     return table(
-        "Total for the Period",
+        "Total for the Period" if found.timeline.time else "Total",
         [total],
         fields,
-        reading,
-        notes,
+        "The rows' errors partly cancel, so the total has an interval of its own.",
+        [Note(f"{text}; the interval is approximate", "predicted")] if is_median(analysis) else [],
         legend=ROUNDING if total.is_tested else "",
         sheet="Total",
         per_case=total.n < FEWEST_CASES,
     )
 
 
-TABLES = {"predictions": _predictions, "prediction_total": _total}
+def accuracy_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
+    """On the new rows, beside the fit. It has no jargon."""
+    if not (new := found.accuracy) or not (own := fitted_accuracy(analysis)):
+        return ""
+    rows = counted(analysis, new.n).replace(" ", " new ", 1)
+    size, usual = (own_amount(analysis, errors.mae, True) for errors in (new, own))
+    missed = f"{size} on average, against {usual} in those that the model was fitted on"
+    if analysis.design.response.is_logged:
+        missed = (
+            f"{percent(found.relative_error)} or less in half the cases, against "
+            f"{percent(analysis.jackknife.mdmre)} in the fitted data"
+        )
+    elif analysis.design.response.is_bent:
+        size = own_amount(analysis, float(np.nanmean(np.abs(found.difference))), True)
+        missed = f"{size} on average"
+    share = f"{percent(new.r2)} of their variation" if new.r2 > 0 else "none of their variation"
+    return joined(
+        f"In {rows}, the estimates of {response_label(analysis)} missed by {missed}.",
+        math.isfinite(new.r2 + own.r2)
+        and f"The model accounts for {share}, against {percent(max(own.r2, 0))} in the fit.",
+    )
+
+
+def _holdout(analysis: LinearAnalysis) -> Table | None:
+    found, own = analysis.predictions, fitted_accuracy(analysis)
+    if not found or not own or not (new := found.accuracy):
+        return None
+    form, fresh, fitted = units_of([new.mae or own.mae], 3), "New Rows", "Fitted Rows"
+    rmse, mae = "The root of the mean squared error.", "The mean absolute error."
+    fields = [
+        Field("n", "N", INTEGER, "The predicted rows that have an actual value.", fresh),
+        Field("sse", "SSE", units_of([new.sse]), "The sum of their squared errors.", fresh),
+        Field("rmse", "RMSE", form, rmse, fresh),
+        Field("mae", "MAE", form, mae, fresh),
+        Field("r2", "R Square", DECIMAL, "1 − SSE/SST, about the new rows' own mean. It is "
+              "negative if that mean would have done better than the model.", fresh),
+        Field("fitted_n", "N", INTEGER, "The rows of the fit.", fitted, of=[own.n]),
+        Field("fitted_rmse", "RMSE", form, rmse, fitted, of=[own.rmse]),
+        Field("fitted_mae", "MAE", form, mae, fitted, of=[own.mae]),
+        Field("fitted_r2", "R Square", DECIMAL, "The same, for the fit.", fitted, of=[own.r2]),
+    ]  # fmt: skip
+    reading = (
+        f"R Square is {r_text(new.r2)} on the new rows and {r_text(own.r2)} on the fitted ones; "
+        f"the RMSE is {form.show(new.rmse)} and {form.show(own.rmse)}."
+    )
+    legend = joined(
+        "SSE = sum of squared errors; RMSE = root mean squared error; MAE = mean absolute error.",
+        analysis.design.response.is_bent and f"Errors are in {analysis.design.response.title}.",
+        analysis.spec.weights and "They are not weighted.",
+    )
+    title, is_few = "Accuracy on New Rows", new.n < FEWEST_CASES
+    return table(title, [new], fields, reading, legend=legend, sheet="Validation", per_case=is_few)
+
+
+TABLES = {
+    "predictions": _predictions,
+    "prediction_total": lambda analysis: total_table(analysis, analysis.predictions),
+    "holdout": _holdout,
+}

@@ -10,6 +10,7 @@ from typing import Any
 from reportgen.document.model import Table
 from reportgen.messages import Notice
 from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.review import Review, reviews_of
 from reportgen.models.study import Study
 from reportgen.names import tidy
 from reportgen.topics import (
@@ -113,10 +114,15 @@ class Results:
     @cached_property
     def tables(self) -> dict[str, Table]:
         """Those about the whole study, such as the comparison of its analyses."""
-        made = study_tables(self.study) if self.is_several else {}
+        made = study_tables(self.study, self.reviews) if self.is_several else {}
         titles = dict(pair for own in self.study.analyses for pair in own.titles.items())
         shown = {key: _finished(key, table, self.screen, titles) for key, table in made.items()}
         return {key: table for key, table in shown.items() if table is not None}
+
+    @cached_property
+    def reviews(self) -> list[Review]:
+        """The tests of actual values against expectation."""
+        return reviews_of(self.study)
 
     @property
     def all_notices(self) -> list[Notice]:

@@ -9,33 +9,49 @@ from reportgen.document.formats import INTEGER, TEXT
 from reportgen.document.model import Table
 from reportgen.models.analysis import Analysis
 from reportgen.topics.columns import Field, table
-from reportgen.words import count, joined, row_numbers
+from reportgen.words import agree, count, joined, row_numbers, sentence, series
+
+_KEPT = "kept for the test"
 
 
 def rows_sentence(used: int, left_out: Sequence[LeftOut], whose: str = "read") -> str:
-    dropped = sum(len(entry.rows) for entry in left_out)
-    if not dropped:
+    others = sum(len(entry.rows) for entry in left_out)
+    if not others:
         return f"All {count(used, 'row')} {whose} were used; none was left out."
-    return f"{count(used + dropped, 'row')} {whose} = {used:,} used + {dropped:,} left out."
+    kept = sum(len(entry.rows) for entry in left_out if _is_kept(entry))
+    shares = {
+        "used for the model" if kept else "used": used,
+        _KEPT: kept,
+        "left out": others - kept,
+    }
+    fates = (f"{n:,} {agree(n, 'was', 'were')} {fate}" for fate, n in shares.items() if n)
+    return f"Of the {count(used + others, 'row')} {whose}, {series(fates)}."
+
+
+def _is_kept(entry: LeftOut) -> bool:
+    return entry.code == "held_out"
 
 
 def rows_in_brief(used: int, left_out: Sequence[LeftOut]) -> str:
-    reasons = [f"{entry.reason} ({len(entry.rows):,})." for entry in left_out]
+    reasons = [f"{e.reason} ({len(e.rows):,})." for e in left_out if not _is_kept(e)]
     return joined(rows_sentence(used, left_out), *(reasons if len(reasons) <= 3 else []))
 
 
 def rows_table(used: int, left_out: Sequence[LeftOut], whose: str = "read") -> Table:
     sizes = [len(entry.rows) for entry in left_out]
+    fates = [sentence(_KEPT) if _is_kept(e) else f"Left out. {e.reason}" for e in left_out]
     fields = [
         Field("reason", "Rows", TEXT, "What became of the rows.", stub=True,
-              of=["Used", *(f"Left out. {entry.reason}" for entry in left_out), "Read"]),
+              of=["Used", *fates, "Read"]),
         Field("n", "Count", INTEGER, "Each row is counted once, under its first reason.",
               of=[used, *sizes, used + sum(sizes)]),
         Field("rows", "Sheet rows", TEXT, "Row numbers as a spreadsheet shows them.",
               of=[None, *(row_numbers(e.rows, 12) for e in left_out), None], printed=bool(sizes)),
     ]  # fmt: skip
     reading = rows_sentence(used, left_out, whose)
-    return table("Rows Read, Used and Left Out", None, fields, reading, sheet="Descriptives")
+    is_test = any(map(_is_kept, left_out))
+    title = "What Became of Each Row" if is_test else "Rows Read, Used and Left Out"
+    return table(title, None, fields, reading, sheet="Descriptives")
 
 
 def _rows(analysis: Analysis) -> Table:

@@ -74,7 +74,10 @@ def test_an_assignment_reports_spsss_errors_and_then_whether_each_conclusion_hol
 )
 def test_every_style_opens_by_saying_which_errors_it_uses(style, options, name):
     data = overturned().assign(c=np.arange(212) % 50)
-    first, second, *_ = sections(data, x="g", style=style, **options).values()
+    made = sections(data, x="g", style=style, **options)
+    first, second, *_ = made.values()
+    if style == "audit" and name.startswith("H"):  # these bear on the coefficients, not on the test
+        first = made["The expectation and its precision"]
     assert f"({name} errors)" in words([*first, *(second if style == "summary" else ())])
 
 

@@ -74,10 +74,10 @@ def test_a_result_just_short_of_significance_is_called_borderline():
 
 @pytest.mark.parametrize("style", STYLES)
 def test_a_problem_stands_beside_the_finding(style):
-    first = report_of("troubled", style).sections[0]
+    first = report_of("troubled", style).sections[style == "audit"]
     warnings = [b.text for b in first.blocks if getattr(b, "role", "") == "warning"]
-    assert "the checks found" in warnings[0]
-    assert "curved in a way that the model misses" in warnings[0]
+    assert "the checks found" in warnings[-1]
+    assert "curved in a way that the model misses" in warnings[-1]
 
 
 @pytest.mark.parametrize("name", ["simple", "troubled", "null", "long", "products"])
@@ -134,7 +134,7 @@ def test_the_audit_says_when_its_period_cannot_be_tested():
 
 def test_the_audit_has_what_a_file_needs():
     text = text_of("root", "audit")
-    parts = ["CV(RMSE)", "Explanation and Evidence", "Total for the Period", "Reviewed by"]
+    parts = ["CV(RMSE)", "Explanation and Evidence", "mean bias", "Conclusion", "Reviewed by"]
     assert [part for part in parts if part not in text] == []
     assert "less precise than the threshold" in text
 

@@ -12,7 +12,17 @@ from reportgen.design.coding import Coding
 from reportgen.messages import Notice
 from reportgen.models.inference import Inference
 from reportgen.models.new_rows import FITTED, HELD_OUT, NewRows
-from reportgen.models.predictions import Batch, PeriodTotal, Predictions, Streaks, Threshold, finite
+from reportgen.models.predictions import (
+    Accuracy,
+    Batch,
+    PeriodTotal,
+    Predictions,
+    Streaks,
+    Threshold,
+    finite,
+    rows_by_name,
+)
+from reportgen.models.quantity import quantity_of
 from reportgen.models.timeline import Timeline, is_trend, timeline_of
 from reportgen.stats.cases import basis_of
 from reportgen.stats.prediction import (
@@ -75,6 +85,9 @@ def forecast(
     batch.note(unseen, "The fitted rows do not have this combination of levels.")
     batch.note(~known, f"The estimate of {response.piece.column} has no finite value.")
     batch.note(np.isnan(low) | np.isnan(high), "The interval is unbounded on one side.")
+    quantity, name = quantity_of(design, timeline.time is not None), response.label
+    batch.note(predicted < quantity.lowest, f"The estimate is negative, which {name} cannot be.")
+    batch.note(predicted > quantity.highest, f"The estimate is above 1, which {name} cannot be.")
     for column, mask in batch.beyond.items():
         batch.note(mask, f"{column} is outside the fitted range.")
     batch.note(remote, "An unusual combination of values.")
@@ -107,7 +120,7 @@ def forecast(
     total, subtotals = None, []
     if added.any():
         links = _links(analysis, timeline, inference)
-        units = _by_unit(names, np.flatnonzero(added))
+        units = rows_by_name(names, np.flatnonzero(added))
         total = total_for(np.flatnonzero(added), links and links.over(added.sum(), len(units) or 1))
         subtotals = [(name, total_for(at, links and links.over(len(at), 1))) for name, at in units]
     if total and is_bent:
@@ -127,6 +140,7 @@ def forecast(
         extrapolated=known & np.logical_or.reduce([remote, *batch.beyond.values()]),
         notes=batch.notes.tolist(),
         mean=mean,
+        estimate=estimate,
         residual=residual,
         inputs=batch.inputs,
         encoded=batch.encoded,
@@ -138,10 +152,27 @@ def forecast(
         total=total,
         subtotals=tuple((name, own) for name, own in subtotals if own),
         timeline=timeline,
+        quantity=quantity,
         confidence=spec.confidence,
         threshold=threshold,
         notices=tuple(notices),
     )
+
+
+def fitted_values(analysis: LinearAnalysis) -> Floats:
+    """In the response's own units."""
+    return analysis.design.response.restore(analysis.cases.predicted)
+
+
+def fitted_accuracy(analysis: LinearAnalysis) -> Accuracy | None:
+    return Accuracy.of(analysis.cases.predicted, analysis.cases.residual)
+
+
+def mean_bias(analysis: LinearAnalysis) -> float:
+    """NMBE: the fitted rows' net error over their mean, on the residual degrees of freedom."""
+    actual = analysis.jackknife.actual
+    net = np.nansum(actual - fitted_values(analysis))
+    return float(net / analysis.fit.df / actual.mean()) if actual.mean() > 0 else np.nan
 
 
 def _leverage(analysis: LinearAnalysis, batch: Batch, timeline: Timeline, basis: Floats) -> Floats:
@@ -198,14 +229,6 @@ def _links(analysis: LinearAnalysis, timeline: Timeline, inference: Inference) -
     # Clustered errors have allowed for linked rows already.
     shared = 1.0 if inference.errors.cluster_count else streak_factor(rho, n / units) * together
     return _Links(r, rho, together, shared)
-
-
-def _by_unit(names: list[str], chosen: Ints) -> list[tuple[str, Ints]]:
-    """Each unit's name, and its rows among those `chosen`; none unless several units are named."""
-    rows: dict[str, list[int]] = {}
-    for at in chosen.tolist() if any(names) else ():
-        rows.setdefault(names[at], []).append(at)
-    return [(name, np.array(own)) for name, own in rows.items() if len(rows) > 1]
 
 
 def _interval(response: Coding, estimate: Floats, margin: Floats) -> tuple[Floats, Floats]:

@@ -9,6 +9,7 @@ from reportgen.document.formats import TEXT, Format, P
 from reportgen.document.model import Figure, Note, Table
 from reportgen.document.text import italic
 from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.timeline import time_terms
 from reportgen.topics.checks.wording import RESIDUAL_AXIS, Wording, advise, hedged, robust_remedy
 from reportgen.topics.cloud import WIDTH, Cloud
 from reportgen.topics.columns import Field, table
@@ -58,7 +59,7 @@ def wording(analysis: LinearAnalysis) -> Wording:
         fault, remedy = f"{fault}, which makes the {harm}.", robust_remedy(analysis, "hac")
     advice = joined(
         not spec.order and "If the rows were collected in another order, test them in that order.",
-        "A term for time or season may account for the link.",
+        _missing_terms(analysis),
     )
     return Wording(
         evidence,
@@ -68,6 +69,13 @@ def wording(analysis: LinearAnalysis) -> Wording:
         (fault,),
         advise("serial_errors", advice, remedy),
     )
+
+
+def _missing_terms(analysis: LinearAnalysis) -> str:
+    """Only those that the model does not have."""
+    has_trend, has_season = time_terms(analysis.design, analysis.spec, analysis.codings.values())
+    absent = [name for name, has in (("time", has_trend), ("season", has_season)) if not has]
+    return f"A term for {' or '.join(absent)} may account for the link." if absent else ""
 
 
 def _durbin_watson(analysis: LinearAnalysis) -> Table:

@@ -1,0 +1,111 @@
+"""What opens a report of any style when estimates, or a test of actual values, were asked for."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from reportgen.document.model import Block, Paragraph, Section, Table
+from reportgen.models.review import Review
+from reportgen.styles.parts import section
+from reportgen.topics import estimates, outcome
+from reportgen.topics.exceptions import as_printed, review_tables
+from reportgen.topics.expectation import cumulative_figure, expectation_figure
+from reportgen.topics.predictions import accuracy_sentence
+from reportgen.topics.results import Reported, Results
+from reportgen.words import joined
+
+MOST_ESTIMATED = 6
+_MOST_UNITS = 10
+
+
+def tables_of(results: Results, review: Review) -> dict[str, Table]:
+    made = review_tables(review).items()
+    shown = {
+        key: results.screen(replace(table, key=key)) for key, table in made if table is not None
+    }
+    return {key: table for key, table in shown.items() if table is not None and len(table)}
+
+
+def result_blocks(
+    review: Review, subtotals: Table | None, names: bool = True
+) -> list[Block | None]:
+    """The result of a test, from the headline to its precision."""
+    untested = outcome.untested_sentences(review)
+    headline, *rest = (text for text in outcome.result_sentences(review, names) if text != untested)
+    evidence = outcome.total_sentences(review)[1:]
+    precision = outcome.precision_paragraph(review)
+    if subtotals is not None and has_more_units(subtotals):
+        title = f"The {_MOST_UNITS} {outcome.unit_noun(review).title()} with the Most to Explain"
+        note = f"Of {len(subtotals):,}, ranked by the size of the difference."
+        subtotals = replace(subtotals, title=title, excerpt=range(_MOST_UNITS), excerpt_note=note)
+    return [
+        Paragraph(headline, "lead"),
+        outcome.result_facts(review) if review.found.is_tested.any() else None,
+        Paragraph(joined(*evidence)),
+        Paragraph(joined(*rest[len(evidence) :])),
+        Paragraph(untested, "warning"),
+        precision._replace(text=joined(precision.text, outcome.spread_sentence(review))),
+        None if subtotals is None else replace(subtotals, reading="", legend=""),
+    ]
+
+
+def has_more_units(subtotals: Table | None) -> bool:
+    """Whether page one shows only the head of the ranking."""
+    return subtotals is not None and len(subtotals) > _MOST_UNITS + 2
+
+
+def estimate_sections(results: Results) -> list[Section]:
+    asked = [item for item in results.analyses if estimates.asked_for(item.analysis)]
+    return [_estimates(item, results.study.spec.style) for item in asked[:MOST_ESTIMATED]]
+
+
+def _estimates(item: Reported, style: str) -> Section:
+    """Rows with actual values test the model. They are listed only if they are few or named,
+    and then come first only if a ranking of amounts is what the list is for."""
+    analysis, found = item.analysis, estimates.asked_for(item.analysis)
+    assert found is not None
+    if not (sentence := item.screen.text(estimates.estimates_sentence(analysis, found))):
+        sentence = estimates.estimates_sentence(analysis, found.typed) if found.typed.rows else ""
+    holdout = item.tables.get("holdout") if found.is_tested.any() else None
+    accuracy = accuracy_sentence(analysis, found) if holdout is not None else ""
+    is_trial = found.is_tested.sum() > max(len(found.rows) / 2, estimates.MOST_UNRANKED)
+    is_listed = not is_trial or (any(found.labels) and found.quantity.adds_up)
+    scored = None if holdout is None or style == "summary" else holdout
+    if is_listed:
+        blocks: list[Block | None] = [
+            Paragraph(sentence, "lead"),
+            estimates.estimates_table(analysis, found),
+            Paragraph(
+                joined(
+                    estimates.median_sentence(analysis, found),
+                    estimates.total_sentence(analysis, found),
+                    estimates.ranking_sentence(analysis, found),
+                    accuracy or estimates.error_sentence(analysis),
+                )
+            ),
+            Paragraph(joined(*estimates.estimate_doubts(analysis, found)), "warning"),
+        ]
+    else:
+        blocks = [Paragraph(accuracy, "lead"), scored]
+    title = "Estimates" if is_listed else "Accuracy on new data"
+    return section(f"{title}: {item.name}" if item.name else title, *blocks)
+
+
+def review_sections(results: Results) -> tuple[list[Section], list[Section]]:
+    """Outside the audit style: each test's result, and the evidence that comes later."""
+    is_brief, first, later = results.study.spec.style == "summary", [], []
+    for review in results.reviews:
+        tables, name = tables_of(results, review), review.first.spec.name
+        whose = f": {name}" if name and results.is_several else ""
+        subtotals = tables.get("subtotals")
+        blocks = result_blocks(review, subtotals, names=not is_brief)
+        figure = expectation_figure(review, 54, names=not is_brief)
+        first.append(section(f"Actual against expected{whose}", *blocks, figure))
+        evidence = (
+            tables.get("prediction_total") if review.shows_total else None,
+            cumulative_figure(review),
+            subtotals if has_more_units(subtotals) else None,
+            as_printed(review, tables["exceptions"]) if "exceptions" in tables else None,
+        )
+        later.append(section(f"Exceptions{whose}", *(() if is_brief else evidence)))
+    return first, later

@@ -1,0 +1,240 @@
+"""The estimates that the user asked for, as page one gives them."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.arrays import Ints
+from reportgen.design.confidential import FEWEST_CASES
+from reportgen.document.formats import ROW, TEXT
+from reportgen.document.model import Note, Table
+from reportgen.messages import per_case
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.new_rows import AT, BLANK, FILE
+from reportgen.models.predictions import Predictions
+from reportgen.topics.columns import Field, table
+from reportgen.topics.naming import counted, noun
+from reportgen.topics.phrases import confidence_text, elsewhere, percent, response_label
+from reportgen.topics.predictions import (
+    bounds_note,
+    id_title,
+    input_fields,
+    is_median,
+    own_amount,
+    own_units,
+)
+from reportgen.words import agree, joined, series
+
+# A longer list is ranked, and cut to its head.
+MOST_UNRANKED = 12
+_MOST_RANKED = 10
+_MOST_SPOKEN = 3
+_MOST_INPUTS = 6
+
+
+def asked_for(analysis: LinearAnalysis) -> Predictions | None:
+    """Typed points, a file's rows, and a few rows left blank at the foot of the data.
+
+    A blank response among the others is a gap, and a row under test is no estimate.
+    """
+    if (found := analysis.predictions) is None:
+        return None
+    sources = np.array(found.sources)
+    chosen, blank = np.isin(sources, (AT, FILE)), sources == BLANK
+    if 0 < blank.sum() <= MOST_UNRANKED and found.positions[blank].min() > analysis.positions.max():
+        chosen |= blank
+    if analysis.is_test:
+        chosen &= ~found.is_tested
+    return found if chosen.all() else found.take(np.flatnonzero(chosen)) if chosen.any() else None
+
+
+def _listed(found: Predictions) -> Ints:
+    size = len(found.rows)
+    return found.ranking[:_MOST_RANKED] if size > MOST_UNRANKED else np.arange(size)
+
+
+def _name(found: Predictions, at: int) -> str:
+    return found.labels[at] or f"row {found.rows[at]}"
+
+
+def _marked(found: Predictions, text: str) -> str:
+    """The points that the user typed are nobody's values."""
+    return text if set(found.sources) == {AT} else per_case(text)
+
+
+def estimates_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
+    y, known = response_label(analysis), int(found.is_known.sum())
+    if not known:
+        return f"No estimate of {y} can be made." + _marked(found, f" {found.notes[0]}")
+    kind = "median estimate" if is_median(analysis) else "estimate"
+
+    def said(at: int, is_first: bool) -> str:
+        figures = found.possible(np.array([found.predicted[at], found.low[at], found.high[at]]))
+        estimate, low, high = (own_amount(analysis, value) for value in figures)
+        joint = "at" if found.sources[at] == AT else "for"
+        level = f"{confidence_text(analysis)} range " if is_first else ""
+        return f"{estimate} {joint} {_name(found, at)} ({level}{low} to {high})"
+
+    if len(found.rows) <= _MOST_SPOKEN:
+        shown = np.flatnonzero(found.is_known).tolist()
+        return _marked(
+            found, f"The {kind} of {y} is {series(said(i, i == shown[0]) for i in shown)}."
+        )
+    highest, lowest = found.ranking[0], found.ranking[known - 1]
+    opening = f"The model estimates {y} for {counted(analysis, known)}."
+    if len(found.rows) > MOST_UNRANKED:
+        others = series(_name(found, at) for at in found.ranking[1 : min(known, 3)])
+        detail = f" The highest {kind} is {said(highest, True)}"
+        detail += f", followed by {others}." if others else "."
+    else:
+        detail = f" The {kind}s run from {said(lowest, True)} to {said(highest, False)}."
+    return opening + _marked(found, detail)
+
+
+def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
+    at, units, runs = _listed(found), own_units(analysis, 2), analysis.spec.future_runs
+    is_ranked, shown = len(found.rows) > MOST_UNRANKED, found.take(at)
+    names = [None if shown.sources[i] == AT else _name(shown, i) for i in range(len(at))]
+    inputs = input_fields(analysis, shown)
+    if is_crowded := len(inputs) > _MOST_INPUTS:
+        names, inputs = [_name(shown, i) for i in range(len(at))], []
+    span = f"{confidence_text(analysis)} Range" + (f" for the Mean of {runs}" if runs > 1 else "")
+    fields = [
+        is_ranked and Field("rank", "Rank", ROW, "1 is the highest estimate.", stub=True,
+                            of=np.arange(len(at)) + 1),
+        any(names) and Field("id", id_title(analysis) if any(shown.labels) else "Row", TEXT,
+                             "What names the row.", of=names, stub=True),
+        *inputs,
+        Field("predicted", "Median Estimate" if is_median(analysis) else "Estimate", units,
+              "The model's estimate.", of=shown.possible(shown.predicted)),
+        is_median(analysis) and Field("mean", "Mean", units, "The average of many such cases."),
+        Field("low", "From", units, "The low end for what will be observed.", span,
+              of=shown.possible(shown.low)),
+        Field("high", "To", units, "The high end for what will be observed.", span,
+              of=shown.possible(shown.high)),
+        bool(shown.is_tested.any()) and Field("observed", "Actual", units, "What was recorded."),
+    ]  # fmt: skip
+    rest = "them all, with their inputs" if is_crowded else "them all"
+    legend = joined(
+        bounds_note(shown),
+        is_ranked and f"The {len(at)} highest of {len(found.rows):,}. {elsewhere(rest)}",
+        is_crowded and not is_ranked and any(shown.rows) and elsewhere("the inputs"),
+    )
+    unit = analysis.design.response.variable.unit
+    title = f"{'Highest ' if is_ranked else ''}Estimates of {response_label(analysis)}"
+    made = table(
+        f"{title} ({unit})" if unit and unit not in title else title,
+        shown,
+        fields,
+        notes=[
+            Note(text.rstrip("."), "predicted", i) for i, text in enumerate(shown.notes) if text
+        ],
+        key="estimates",
+        legend=legend,
+        per_case=set(found.sources) != {AT},
+    )
+    has_typed = made.per_case and AT in found.sources
+    return replace(made, instead=estimates_table(analysis, found.typed)) if has_typed else made
+
+
+def median_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
+    if not is_median(analysis) or not found.is_known.any():
+        return ""
+    is_higher = np.nansum(found.mean - found.predicted) > 0
+    return (
+        "A median is as likely to be exceeded as not. The mean, which is the figure to budget on "
+        f"over many such cases, is {'higher' if is_higher else 'lower'}, because large misses are "
+        f"more likely {'above' if is_higher else 'below'} the median than on its other side."
+    )
+
+
+def error_sentence(analysis: LinearAnalysis) -> str:
+    """The typical error, from predicting each fitted row without itself."""
+    found, rows = analysis.jackknife, counted(analysis, analysis.n)
+    if analysis.final.perfect or not math.isfinite(found.mae):
+        return ""
+    opening = f"When each of the {rows} behind the model was estimated from the others,"
+    if analysis.design.response.is_logged:
+        return f"{opening} the typical error was {percent(found.mdmre)} of the actual value."
+    return f"{opening} the average error was {own_amount(analysis, found.mae, True)}."
+
+
+def total_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
+    """Only where the response adds up, and its actual total is not known already."""
+    total = found.total
+    if not total or total.n < 2 or total.is_tested or found.in_total.sum() != total.n:
+        return ""
+    if not found.quantity.adds_up or found.is_impossible.any():
+        return ""
+    figures = found.possible(np.array([total.predicted, total.low, total.high]))
+    expected, low, high = (own_amount(analysis, value) for value in figures)
+    text = (
+        f"For {'both' if total.n == 2 else f'all {total.n:,}'} together, the expected total is "
+        f"{expected} ({confidence_text(analysis)} range {low} to {high})."
+    )
+    if is_median(analysis):
+        medians = own_amount(analysis, float(found.predicted[found.in_total].sum()))
+        text += f" It adds the means; the medians come to {medians}, but medians do not add up."
+    return per_case(text) if total.n < FEWEST_CASES else text
+
+
+def ranking_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
+    """How well the ranking picked out the large actual values, where they are known."""
+    if not found.quantity.adds_up or not math.isfinite(share := found.share_of_top_fifth):
+        return ""
+    return (
+        f"The fifth of the {noun(analysis)} with the highest estimates had {percent(share)} of "
+        f"the actual {response_label(analysis)}."
+    )
+
+
+def estimate_doubts(analysis: LinearAnalysis, found: Predictions) -> list[str]:
+    """What the reader must know before using the estimates."""
+    beyond, failed = int(found.extrapolated.sum()), int((~found.is_known).sum())
+    which = f"{beyond:,} of the estimates {agree(beyond, 'lies', 'lie')}"
+    return [
+        impossible_sentences(analysis, found),
+        f"{which if found.rows[1:] else 'The estimate lies'} beyond the data that the model was "
+        "fitted on, where it may not hold."
+        if beyond
+        else "",
+        f"{counted(analysis, failed)} could not be estimated."
+        if 0 < failed < len(found.rows)
+        else "",
+    ]
+
+
+def impossible_sentences(analysis: LinearAnalysis, found: Predictions) -> str:
+    """Of figures that the response cannot take, and the model that would give none."""
+    y, quantity, response = response_label(analysis), found.quantity, analysis.design.response
+    if not bounds_note(found):
+        negative = int((found.predicted < 0).sum()) if response.low >= 0 else 0
+        text = (
+            f"The estimate for {counted(analysis, negative)} is negative, though no fitted value "
+            f"is. If {y} cannot be negative, the model does not hold there."
+        )
+        return text if negative else ""
+    wrong, is_binary = int(found.is_impossible.sum()), quantity.highest == 1
+    fault = "outside 0 to 1" if is_binary else "below zero"
+    better = f"A model of the logarithm of {y} would give no negative figure."
+    if is_binary:
+        better = "A model of the chance of a 1 (logistic regression) would suit better."
+    elif quantity.zeros >= 0.5:
+        better = (
+            f"In the fitted data, {percent(quantity.zeros)} have no {y}, so a model of whether "
+            "there are any (logistic regression) would suit better."
+        )
+    elif quantity.zeros:
+        kind = "counts (Poisson regression)" if quantity.is_count else "amounts that include zeros"
+        better = f"A model for {kind} would suit better."
+    return joined(
+        f"For {counted(analysis, wrong)} the model gives a figure {fault}, which {y} cannot be; "
+        f"read it as {'0 or 1' if is_binary else 'about zero'}."
+        if wrong
+        else f"The model's range runs {fault}, which {y} cannot be, so it has been cut off there.",
+        wrong and len(found.rows) > MOST_UNRANKED and "Trust the ranking more than the figures.",
+        better,
+    )

@@ -1,0 +1,344 @@
+"""The result of a test against expectation, in words and in key figures."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from reportgen.arrays import Ints
+from reportgen.design.confidential import FEWEST_CASES
+from reportgen.document.formats import PERCENT, rounded
+from reportgen.document.model import Facts, Paragraph
+from reportgen.document.text import bold
+from reportgen.messages import per_case
+from reportgen.models.predictions import PeriodTotal
+from reportgen.models.review import Review
+from reportgen.topics.checks.overview import checks_of, meanings
+from reportgen.topics.naming import noun
+from reportgen.topics.phrases import confidence_text, response_label
+from reportgen.topics.predictions import is_median, own_amount, threshold_text
+from reportgen.words import agree, count, joined, plural, row_list, series, singular
+
+_MOST_NAMED = 3
+_FEWEST_TO_A_COEFFICIENT = 3
+
+
+def unit_noun(review: Review) -> str:
+    """ "branches", for a column called Branch."""
+    title = review.found.timeline.unit.title.lower() if review.found.timeline.unit else ""
+    return plural(title) if title.isalpha() and len(title) > 3 and title.isascii() else "groups"
+
+
+def row_noun(review: Review) -> str:
+    """The user's own word, or else "months" or "branch-months" where the dates show as much."""
+    timeline = review.found.timeline
+    if not review.has_one_row_a_period or not (step := timeline.step):
+        return noun(review.first)
+    unit = f"{singular(unit_noun(review))}-" if timeline.unit else ""
+    return noun(review.first, f"{unit}{step}s")
+
+
+def rows(review: Review, number: int) -> str:
+    return count(number, singular(word := row_noun(review)), word)
+
+
+def row_names(review: Review, at: Ints) -> list[str]:
+    """Each row's period, if nothing else names it; else its name, without its unit's."""
+    found, dataset = review.found, review.first.design.dataset
+    time, unit = found.timeline
+    others = set(dataset.found(review.first.spec.id)) - {v.name for v in (time, unit) if v}
+    names = [found.labels[i] for i in at]
+    if review.has_one_row_a_period and not others:
+        periods = found.timeline.names(found.periods[at])
+        names = [period or name for period, name in zip(periods, names, strict=True)]
+    return [name or f"row {found.rows[i]}" for name, i in zip(names, at, strict=True)]
+
+
+def signed(review: Review, value: float) -> str:
+    return ("+" if value > 0 else "") + own_amount(review.first, value, True)
+
+
+def signed_share(share: float) -> str:
+    return ("+" if share > 0 else "") + PERCENT.show(share)
+
+
+def _change(review: Review, amount: float, share: float) -> str:
+    both = [signed(review, amount), *([signed_share(share)] if math.isfinite(share) else [])]
+    return ", ".join(both)
+
+
+def tested_total(review: Review) -> PeriodTotal | None:
+    total = review.found.total
+    return total if total and total.is_tested and review.shows_total else None
+
+
+def _of_few(number: int, text: str, instead: str = "") -> str:
+    """A sum of so few rows gives their values away."""
+    return per_case(text, instead) if number < FEWEST_CASES else text
+
+
+def total_sentences(review: Review) -> list[str]:
+    """The difference; then how it stands against chance and the threshold."""
+    analysis, found = review.first, review.found
+    if not (total := tested_total(review)):
+        return []
+    size = own_amount(analysis, abs(total.difference), True)
+    has_share = math.isfinite(total.share)
+    size += f" ({PERCENT.show(abs(total.share))})" if has_share else ""
+    headline = (
+        f"{response_label(analysis)} for the {rows(review, total.n)} tested came to "
+        f"{own_amount(analysis, total.observed)}, which is {bold(size)} "
+        f"{'above' if total.difference > 0 else 'below'} the expected "
+        f"{own_amount(analysis, total.predicted)}."
+    )
+    if found.threshold:
+        verdict = "exceeds" if total.above_threshold else "is within"
+        headline += f" That {verdict} the threshold of {threshold_text(analysis, found)}"
+        amount = own_amount(analysis, total.threshold or 0, True)
+        headline += f" ({amount})." if found.threshold.is_share else "."
+    ends = (total.observed - total.high, total.observed - total.low)
+    span = " to ".join(signed(review, end) for end in ends)
+    if has_share:
+        span += f" ({' to '.join(signed_share(end / abs(total.predicted)) for end in ends)})"
+    chance = "more than chance would explain" if total.outside else "one that chance could explain"
+    evidence = joined(
+        f"The {confidence_text(analysis)} range of the difference is {span}, so it is {chance}.",
+        _allowance(review, total),
+        is_median(analysis)
+        and "The expected total adds each row's mean, whereas a single row is "
+        "compared with its median, so the rows' differences do not add up to the total's.",
+    )
+    hidden = "The total is of so few rows that it is confidential."
+    return [_of_few(total.n, headline, hidden), _of_few(total.n, evidence)]
+
+
+def _allowance(review: Review, total: PeriodTotal) -> str:
+    """What the total's range allows for, beyond independent errors."""
+    timeline = review.found.timeline
+    periods = f"{timeline.step}s" if timeline.step else "periods" if timeline.unit else "rows"
+    own = (
+        [total.streaks] if not review.is_grouped else [t.streaks for _, t in review.found.subtotals]
+    )
+    alike = [streaks.r for streaks in own if streaks and streaks.rho > 0 and streaks.r >= 0.05]
+    ways = [f"neighbouring {periods} being alike"] if alike else []
+    if alike and not review.is_grouped:
+        ways[0] += f" (lag-1 correlation {alike[0]:.2f})"
+    if timeline.time and (len(own) > 1 or (total.streaks and total.streaks.together > 1)):
+        ways.append(f"{unit_noun(review)} moving together")
+    return f"The range allows for {series(ways, joint='and for')}." if ways else ""
+
+
+def counts_sentence(review: Review) -> str:
+    """Each kind of exception by itself, and what chance alone would give."""
+    analysis, found = review.first, review.found
+    if not (tested := int(found.is_tested.sum())):
+        return "No row could be tested against the model."
+    outside, above = int(found.outside.sum()), int(found.above_threshold.sum())
+
+    def so_many(number: int, one: str, several: str) -> str:
+        return f"{number:,} {agree(number, one, several)}" if number else f"none {one}"
+
+    chance = found.outside_by_chance
+    usual = "fewer than one" if chance < 0.95 else f"about {rounded(round(chance), 1)}"
+    said = (
+        f"{so_many(outside, 'lies', 'lie')} outside {'their' if outside > 1 else 'its'} "
+        f"{confidence_text(analysis)} interval, where chance alone would put {usual}"
+    )
+    if found.threshold:
+        limit = threshold_text(analysis, found)
+        said = (
+            f"{so_many(above, 'differs', 'differ')} from expectation by more than the threshold "
+            f"of {limit}, and {said}"
+        )
+    if outside and above:
+        said += f". That makes {count(len(found.exceptions), 'exception')} in all"
+    return f"Of the {rows(review, tested)} tested, {said}."
+
+
+def direction_sentence(review: Review) -> str:
+    """For cases that are no series: how many fall on each side, and by how much."""
+    analysis, found = review.first, review.found
+    if review.has_one_row_a_period or found.are_fitted or found.is_tested.sum() < 2:
+        return ""
+    sides = {"below": found.difference < 0, "above": found.difference > 0}
+    said: list[str] = []
+    for side, chosen in sorted(sides.items(), key=lambda pair: -pair[1].sum()):
+        size = own_amount(analysis, abs(float(found.difference[chosen].sum())), True)
+        number, is_first = int(chosen.sum()), not said
+        in_all = f", by {size} in all" if review.shows_total else ""
+        fewest = min(int(own.sum()) or FEWEST_CASES for own in sides.values())
+        whole = f" of the {rows(review, int(found.is_tested.sum()))}" if is_first else ""
+        if number:
+            where = f"{agree(number, 'is', 'are')} {side}{' expectation' if is_first else ''}"
+            said.append(f"{number:,}{whole} {where}{_of_few(fewest, in_all)}")
+    return f"{'; '.join(said)}." if said else ""
+
+
+def largest_sentence(review: Review) -> str:
+    """Where to look first: the units if there are several, and otherwise the rows."""
+    found = review.found
+    if units := [unit for unit in review.units if unit.exceptions or not found.are_fitted]:
+        named = [
+            f"{unit.name} ({count(unit.exceptions, 'exception')})"
+            if found.are_fitted
+            else f"{unit.name} ({_change(review, unit.total.difference, unit.total.share)})"
+            for unit in units[:_MOST_NAMED]
+        ]
+        text = f"The {unit_noun(review)} with the most to explain are {series(named)}."
+        return text if shows_units(review) else per_case(text)
+    if not len(at := found.exceptions[: _MOST_NAMED + 2 * (len(found.exceptions) <= 5)]):
+        return ""
+    in_shares = found.threshold is not None and found.threshold.is_share
+    named = [
+        f"{name} ({signed_share(found.share[i])})"
+        if in_shares and found.predicted[i]
+        else f"{name} ({signed(review, found.difference[i])})"
+        for name, i in zip(row_names(review, at), at, strict=True)
+    ]
+    opening = (
+        "The largest exceptions are" if len(at) < len(found.exceptions) else "To be explained:"
+    )
+    return per_case(f"{opening} {series(named)}.")
+
+
+def shows_units(review: Review) -> bool:
+    """Whether a confidential report may. What an id column names may be a person."""
+    return review.is_grouped and all(unit.total.n >= FEWEST_CASES for unit in review.units)
+
+
+def untested_sentences(review: Review) -> str:
+    found, said = review.found, []
+    at = found.untested
+    numbers = [found.rows[i] or 0 for i in at] + [n for own in review.unplaced for n in own.rows]
+    if numbers:
+        reasons = [
+            *(per_case("No actual value." if found.is_known[i] else found.notes[i]) for i in at),
+            *(f"{entry.reason}." for entry in review.unplaced),
+        ]
+        opening = bold(f"{count(len(numbers), 'row')} could not be tested")
+        said += [f"{opening} ({row_list(sorted(numbers))}).", *list(dict.fromkeys(reasons))[:3]]
+    if names := [failure.group for failure in review.failures]:
+        said.append(
+            f"{bold('Nothing was tested for ' + series(names, 6))}: no model could be fitted."
+        )
+    if names := [analysis.group for analysis in review.idle]:
+        said.append(f"{series(names, 6)} {agree(len(names), 'has', 'have')} no rows to test.")
+    return joined(*said)
+
+
+def precision_paragraph(review: Review) -> Paragraph:
+    """Whether a difference as large as the threshold would stand out: a warning if not."""
+    analysis, found, total = review.first, review.found, tested_total(review)
+    amount, share = found.typical_margin
+    if math.isnan(amount):
+        return Paragraph("")
+    in_shares = found.threshold.is_share if found.threshold else analysis.design.response.is_logged
+
+    def reach(amount: float, share: float) -> str:
+        return "±" + (PERCENT.show(share) if in_shares else own_amount(analysis, amount, True))
+
+    one = singular(row_noun(review))
+    level = confidence_text(analysis)
+    sizes = f"The {level} interval is typically {reach(amount, share)} for one {one}"
+    if total and total.n > 1:
+        whole = reach(total.margin, total.margin / (abs(total.predicted) or np.nan))
+        sizes += f", and {whole} for the total"
+    wide, tested = int(found.too_wide.sum()), int(found.is_tested.sum())
+    is_blunt = bool(total and total.threshold is not None and total.margin > total.threshold)
+    if not found.threshold:
+        return Paragraph(f"{sizes}. A smaller difference cannot be told from chance.")
+    if not wide and not is_blunt:
+        return Paragraph(f"{bold('The test is precise enough for the threshold.')} {sizes}.")
+    places = ["the total"] if is_blunt else []
+    if wide:
+        places.append(
+            f"any one {one}" if wide == tested else f"{wide:,} of the {rows(review, tested)}"
+        )
+    verdict = "The expectation is less precise than the threshold."
+    if total and not is_blunt:
+        verdict = f"The test is precise enough for the total, but not for every {one}."
+    return Paragraph(
+        f"{bold(verdict)} {sizes}, so a real difference of {threshold_text(analysis, found)} in "
+        f"{series(places, joint='or in')} could pass for chance.",
+        "warning",
+    )
+
+
+def spread_sentence(review: Review) -> str:
+    """Row intervals take every row to scatter alike."""
+    verdicts = [analysis.verdicts["equal_variance"] for analysis in review.analyses]
+    if not (doubted := verdicts.count("problem") + verdicts.count("caution")):
+        return ""
+    where = f" in {doubted:,} of the {unit_noun(review)}" if review.is_grouped else ""
+    is_sure = "problem" in verdicts
+    return (
+        f"The model's errors {'are' if is_sure else 'may be'} larger for some rows than for "
+        f"others{where}, so {'their' if where else 'the'} intervals for single {row_noun(review)} "
+        f"{'cannot be relied on' if is_sure else 'may not be reliable'}."
+    )
+
+
+def model_warning(review: Review) -> Paragraph:
+    """What else could overturn the result. Streaks and unequal spread have had their say."""
+    analysis, total = review.first, tested_total(review)
+    told = {"equal_variance", *(["independence"] if total and _allowance(review, total) else [])}
+    failed = Counter(
+        key
+        for own in review.analyses
+        for key, verdict in own.verdicts.items()
+        if verdict == "problem" and key not in told
+    )
+    names = [
+        f"{key} in {number:,} of the {count(len(review.analyses), 'model')}"
+        if review.is_grouped
+        else key
+        for key, number in failed.most_common()
+    ]
+    checks = [] if review.is_grouped else [c for c in checks_of(analysis) if c.key in failed]
+    is_thin = review.rows_to_a_coefficient < _FEWEST_TO_A_COEFFICIENT
+    size = f" ({analysis.n:,}, for {count(len(analysis.coefficients), 'coefficient')})"
+    text = joined(
+        failed and bold(f"Read this with care: the checks found a problem with {series(names)}."),
+        # With so few rows, most of them have a strong hold on the fit.
+        meanings([check for check in checks if not (is_thin and check.key == "influence")][:2]),
+        is_thin
+        and f"The expectation rests on few rows{'' if review.is_grouped else size}, so one "
+        "unusual row among them can shift it.",
+    )
+    return Paragraph(text, "warning" if failed else "body")
+
+
+def result_sentences(review: Review, names: bool = True) -> list[str]:
+    """The first is the headline. Without `names`, only periods and groups are named."""
+    is_named = names or review.is_grouped or (review.has_one_row_a_period and not review.units)
+    said = [
+        *total_sentences(review),
+        direction_sentence(review),
+        counts_sentence(review),
+        largest_sentence(review) if is_named else "",
+        untested_sentences(review),
+    ]
+    return list(filter(None, said))
+
+
+def result_facts(review: Review) -> Facts:
+    analysis, found, total = review.first, review.found, tested_total(review)
+    tested, items = int(found.is_tested.sum()), []
+    if total and total.n >= FEWEST_CASES:
+        items.append((signed(review, total.difference), "total difference from expectation"))
+        if math.isfinite(total.share):
+            items.append((signed_share(total.share), "of the expected total"))
+    if found.threshold:
+        above = int(found.above_threshold.sum())
+        items.append(
+            (f"{above:,} of {tested:,}", f"above the {threshold_text(analysis, found)} threshold")
+        )
+    outside = int(found.outside.sum())
+    return Facts(
+        [
+            *items,
+            (f"{outside:,} of {tested:,}", f"outside the {confidence_text(analysis)} interval"),
+        ]
+    )

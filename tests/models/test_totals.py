@@ -1,0 +1,112 @@
+"""The total's interval, thresholds, trends, and the test of several units."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from coverage_of_totals import coverage, panel, series
+from reference.fitting import analyse, matrix_of, slow_fit, study_of
+from scipy import linalg, stats
+
+from reportgen.errors import RequestError
+from reportgen.models.review import reviews_of
+from reportgen.stats.prediction import streak_factor
+
+PERIOD = {"fit_where": "t<60", "order": "t"}
+
+
+def streaky(rho=0.6, seed=0, rows=72):
+    return series(np.random.default_rng(seed), rows, rho)
+
+
+@pytest.mark.parametrize("rho", [0, 0.3, 0.95])
+@pytest.mark.parametrize("rows", [1, 2, 30])
+def test_the_streak_factor_is_the_sum_of_the_correlations(rho, rows):
+    correlations = linalg.toeplitz(rho ** np.arange(rows))
+    assert streak_factor(rho, rows) == pytest.approx(correlations.sum() / rows)
+
+
+def test_the_total_follows_its_definition_in_run_order():
+    frame = streaky()
+    x, y = matrix_of(frame, ["x"]), frame.y.to_numpy()
+    fit = slow_fit(x[:60], y[:60])
+    errors, z = y[:60] - x[:60] @ fit.b, x[60:].sum(axis=0)
+    r = 1 - (np.diff(errors) ** 2).sum() / fit.sse / 2
+    rho = r + (1 + 3 * r) / 60
+    own, shared = (linalg.toeplitz(rho ** np.arange(n)).sum() / n for n in (12, 60))
+    sd = np.sqrt(own * 12 * fit.sse / fit.df + shared * z @ fit.covariance @ z)
+    total = analyse(frame.sample(frac=1, random_state=0), ["x"], **PERIOD).predictions.total
+    assert (total.low, total.high) == pytest.approx(stats.t.interval(0.95, fit.df, z @ fit.b, sd))
+
+
+@pytest.mark.parametrize("rho", [0, 0.3, 0.6])
+def test_the_total_covers_when_errors_run_in_streaks(rho):
+    assert 0.9 <= coverage(rho, base=200, runs=200, order="t") <= 0.99
+
+
+def test_streaks_are_found_in_the_files_order_but_not_made_up():
+    def streaks(frame, **options):
+        return analyse(frame, ["x"], fit_where="t<60", **options).predictions.total.streaks
+
+    assert streaks(streaky()).own > 2
+    assert streaks(streaky(0)) is None
+    assert streaks(streaky(), robust="none") is None
+    assert streaks(streaky(-0.6), order="t")[1:4] == (0, 1, 1)
+
+
+@pytest.mark.parametrize("how", [{"by": "unit"}, {"id": ["unit", "t"]}])
+def test_the_total_of_units_that_move_together_covers(how):
+    assert coverage(0.3, base=36, runs=60, units=6, order="t", **how) >= 0.85
+
+
+def test_a_percentage_is_of_each_expectation():
+    found = analyse(streaky(), ["x"], threshold=" 1.5 %", **PERIOD).predictions
+    expected = np.abs(found.observed / found.predicted - 1) > 0.015
+    assert 0 < expected.sum() < 12
+    assert found.above_threshold.tolist() == expected.tolist()
+    assert found.total.threshold == pytest.approx(0.015 * found.predicted.sum())
+
+
+@pytest.mark.parametrize("typed", ["%", "0%", "-3%", "3%%", "three"])
+def test_a_faulty_threshold_is_refused(typed):
+    with pytest.raises(RequestError, match="or a percentage"):
+        analyse(streaky(), ["x"], threshold=typed)
+
+
+def test_a_trend_alone_is_no_extrapolation():
+    frame = streaky(0, rows=130).assign(season=lambda f: "m" + (f.t % 12).astype(str), x=0.0)
+    frame.loc[:59, "x"], frame.loc[65, "x"] = np.resize([-1.0, 0, 1, 0, 0], 60), 9
+    found = analyse(frame, ["x", "t", "season"], fit_where="t<60").predictions
+    # One row has an unusual x, and the last lie further ahead than the base period is long.
+    assert (np.flatnonzero(found.extrapolated) + 60).tolist() == [65, *range(119, 130)]
+
+
+@pytest.mark.parametrize("how", [{"by": "unit", "id": "t"}, {"id": ["t", "unit"]}])
+def test_units_are_ranked_by_their_difference(how):
+    frame = panel(np.random.default_rng(1), 72, 0, units=4)
+    frame.loc[(frame.unit == "u2") & (frame.t >= 60), "y"] -= 9
+    frame.loc[(frame.unit == "u0") & (frame.t >= 60), "y"] += 4
+    (review,) = reviews_of(study_of(frame, x=["x"], fit_where="t<60", **how))
+    assert [unit.name for unit in review.units][:2] == ["u2", "u0"]
+    later = frame[frame.t >= 60]
+    actual = {unit.name: unit.total.observed for unit in review.units}
+    assert actual == pytest.approx(later.groupby("unit").y.sum().to_dict())
+    assert review.course.actual == pytest.approx(later.groupby("t").y.sum())
+    assert review.running_difference[-1] == pytest.approx(review.found.total.difference)
+
+
+def test_a_group_without_a_test_period_is_not_tested_on_its_base():
+    frame = panel(np.random.default_rng(1), 72, 0, units=3).query("unit != 'u1' or t < 60")
+    (review,) = reviews_of(study_of(frame, x=["x"], by="unit", style="audit", **PERIOD))
+    assert (review.found.is_tested.sum(), review.is_complete) == (24, False)
+    assert [analysis.group for analysis in review.idle] == ["u1"]
+
+
+@pytest.mark.parametrize(("y", "forward"), [("y", np.asarray), ("log(y)", np.log)])
+def test_accuracy_on_new_rows_is_on_the_fitted_scale(y, forward):
+    frame = streaky(0)
+    frame.loc[70, "y"] = np.nan
+    x, actual = matrix_of(frame, ["x"]), forward(frame.y.to_numpy())
+    errors = pd.Series(actual - x @ slow_fit(x[:60], actual[:60]).b)[60:].dropna()
+    sse, sst = (errors**2).sum(), np.nanvar(actual[60:]) * 11
+    expected = (11, sse, np.sqrt(sse / 11), errors.abs().mean(), 1 - sse / sst)
+    assert analyse(frame, ["x"], y=y, **PERIOD).predictions.accuracy == pytest.approx(expected)
