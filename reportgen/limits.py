@@ -23,6 +23,7 @@ MEGABYTE = 1_000_000
 FILE_SIZE = Limit(4_000, "MB", "Save only the columns and rows that the analysis needs.")
 UNPACKED_SIZE = Limit(2_000, "MB when unpacked", "Save the sheet as CSV, which may be larger.")
 ROWS = Limit(20_000_000, "rows", "Analyse a sample, or split the file.")
+CASES = Limit(10**12, "cases", "Check that the column counts cases.")
 FILE_COLUMNS = Limit(16_384, "columns", "Save only the columns that the analysis needs.")
 MODEL_COLUMNS = Limit(1_000, "predictor columns", "Use fewer terms, or factors with fewer levels.")
 MODEL_CELLS = Limit(400_000_000, "cells (rows times columns)", "Use fewer rows or terms.")

@@ -163,6 +163,7 @@ class Dataset:
     """`rows` holds the sheet row of each value; `skipped` the rows that are not data.
 
     `summary_names` are the texts that stood in the totals among those, such as "World".
+    `frequency` names the column that the file itself says to weight the rows by.
     `in_file` names all the table's columns, read or not.
     Steps that prepare the data may leave some rows `excluded`, and put the rows in another `order`.
     """
@@ -173,6 +174,7 @@ class Dataset:
     skipped: tuple[LeftOut, ...] = ()
     notices: tuple[Notice, ...] = ()
     summary_names: tuple[str, ...] = ()
+    frequency: str = field(default="", kw_only=True)
     in_file: Sequence[str] = ()
     excluded: tuple[LeftOut, ...] = ()
     order: Variable | None = None

@@ -14,6 +14,7 @@ from reportgen.arrays import Bools, Floats, Ints, each
 from reportgen.data.dataset import Dataset, LeftOut, Variable
 from reportgen.design.coding import LARGEST, Coding, Predictor, is_factor, learn, usable
 from reportgen.design.confidential import require_crowds
+from reportgen.design.frequency import frequencies_of, frequency_notices
 from reportgen.design.levels import sort_values
 from reportgen.design.model import Model
 from reportgen.design.notices import (
@@ -28,7 +29,7 @@ from reportgen.messages import Notice
 from reportgen.request.conditions import parse_pair
 from reportgen.request.spec import Spec
 from reportgen.request.terms import Piece
-from reportgen.stats.pairwise import valid_mean
+from reportgen.stats.frequencies import counted, size_of, valid_mean
 from reportgen.stats.sample import Sample
 from reportgen.words import count, nearest
 
@@ -67,6 +68,7 @@ def build_design(dataset: Dataset, model: Model, spec: Spec) -> Design:
     ledger, held_out, unanswered = _choose_rows(dataset, list(variables.values()), spec)
     used = np.flatnonzero(ledger.kept)
     _require_rows(len(used), 2, ledger, "any model needs")
+    frequencies = frequencies_of(dataset, spec, used)
     limits.MODEL_CELLS.check(len(used) * len(pieces), "The model")
     rows, references = pick(dataset.rows, used), _references(dataset, variables, spec)
 
@@ -77,7 +79,7 @@ def build_design(dataset: Dataset, model: Model, spec: Spec) -> Design:
             raise DataError(
                 "empty_column", f'"{variable.name}" has no values in the rows used. Leave it out.'
             )
-        coding = learn(piece, variable, values, rows, references.get(piece.column))
+        coding = learn(piece, variable, values, rows, references.get(piece.column), frequencies)
         return coding, coding.encode(values)
 
     coded = dict(zip(pieces, each(code, pieces, len(used) * len(pieces)), strict=True))
@@ -88,18 +90,28 @@ def build_design(dataset: Dataset, model: Model, spec: Spec) -> Design:
     columns = _columns(model, codings)
     limits.MODEL_CELLS.check(len(used) * len(columns), "The model")
     needed = _forced_columns(model, columns) + (not spec.no_constant)
-    _require_rows(len(used), needed + 1, ledger, f"{count(needed, 'coefficient')} need")
+    if frequencies is None:
+        _require_rows(len(used), needed + 1, ledger, f"{count(needed, 'coefficient')} need")
+    elif (size := size_of(len(used), frequencies)) < max(needed + 1, 2):
+        raise DataError(
+            "too_few_cases",
+            f'The frequencies in "{spec.frequency}" add up to {round(size, 2):,}, and the model '
+            f"needs at least {max(needed + 1, 2)}. Each must be a number of cases, not a share.",
+            option="frequency",
+        )
 
     weights = pick(dataset[spec.weights].values, used) if spec.weights else None
-    reach = (1.0, 1.0) if weights is None else (math.sqrt(weights.min()), math.sqrt(weights.max()))
+    mass = frequencies if weights is None else counted(weights, frequencies)
+    reach = (1.0, 1.0) if mass is None else (math.sqrt(mass.min()), math.sqrt(mass.max()))
     _check_size("the constant", [1.0], reach)
     names = [*(column.name for column in columns), model.response.name]
     arrays = [*(column.values(encoded) for column in columns), encoded[model.response]]
     cells = len(used) * len(names)
     each(lambda j: _check_size(names[j], arrays[j], reach), range(len(names)), cells)
-    notices = [*model.notices, *coding_notices(model, codings, spec)]
+    notices = frequency_notices(dataset, spec, used, frequencies)
+    notices += [*model.notices, *coding_notices(model, codings, spec)]
     notices += reference_notices(codings, references) + rare_level_notices(codings, encoded)
-    fills = [valid_mean(array) for array in arrays] if spec.missing == "mean" else []
+    fills = [valid_mean(array, frequencies) for array in arrays] if spec.missing == "mean" else []
     for j, fill in enumerate(fills):
         if (gaps := np.isnan(arrays[j])).any():
             arrays[j] = np.where(gaps, fill, arrays[j])
@@ -110,7 +122,7 @@ def build_design(dataset: Dataset, model: Model, spec: Spec) -> Design:
         model=model,
         response=codings[model.response],
         columns=columns,
-        sample=Sample(arrays[:-1], arrays[-1], weights=weights, constant=not spec.no_constant),
+        sample=Sample(arrays[:-1], arrays[-1], weights, not spec.no_constant, frequencies),
         used=used,
         held_out=np.flatnonzero(held_out),
         unanswered=np.flatnonzero(unanswered),
@@ -145,6 +157,7 @@ def _choose_rows(
     dataset: Dataset, variables: list[Variable], spec: Spec
 ) -> tuple[Ledger, Bools, Bools]:
     ledger = filtered(dataset, spec)
+    _require_weight(dataset, ledger, "frequency", spec.frequency)
     held_out = unanswered = np.zeros(len(dataset.rows), bool)
     for condition in spec.fit_where:
         reason = f"Outside {condition}: tested against the model, not fitted"
@@ -158,22 +171,24 @@ def _choose_rows(
         blank = np.logical_and.reduce([np.isnan(variable.values) for variable in variables])
         ledger.drop(blank, "gap", "No value in any column used")
         unanswered = ledger.kept & np.isnan(response.values)
-    if spec.weights:
-        weights = dataset[spec.weights].sound()
-        if weights.kind != "number":
-            raise DataError(
-                "weights_not_numbers",
-                f'--weights needs numbers, but "{weights.name}" holds {weights.kind}.',
-            )
-        ledger.drop(
-            ~(weights.values > 0),
-            "no_weight",
-            f"The weight {weights.name} is blank, zero or negative",
-        )
+    _require_weight(dataset, ledger, "weights", spec.weights)
     if spec.cluster:
         clusters = dataset[spec.cluster].as_levels.sound()
         ledger.drop(np.isnan(clusters.values), "gap", f"No value for {clusters.name}")
     return ledger, held_out, unanswered
+
+
+def _require_weight(dataset: Dataset, ledger: Ledger, option: str, column: str | None) -> None:
+    if not column:
+        return
+    weights = dataset[column].sound()
+    if weights.kind != "number":
+        raise DataError(
+            "weights_not_numbers",
+            f'--{option} needs numbers, but "{weights.name}" holds {weights.kind}.',
+        )
+    reason = f"The weight {weights.name} is blank, zero or negative"
+    ledger.drop(~(weights.values > 0), "no_weight", reason)
 
 
 def _require_rows(have: int, need: int, ledger: Ledger, subject: str) -> None:

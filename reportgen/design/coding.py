@@ -15,6 +15,7 @@ from reportgen.design import transforms
 from reportgen.design.levels import level_position
 from reportgen.errors import DataError, RequestError
 from reportgen.request.terms import Piece
+from reportgen.stats.frequencies import total, valid_mean
 from reportgen.words import nearest, number_text, quoted, row_list
 
 # Beyond this, or below its inverse, sums of squares leave the range of floating-point numbers.
@@ -140,21 +141,27 @@ def usable(piece: Piece, variable: Variable) -> Variable:
     return variable.sound()
 
 
-def looks_like_identifier(levels: int, rows: int) -> bool:
+def looks_like_identifier(levels: int, rows: float) -> bool:
     return levels > 5 and levels >= 0.8 * rows
 
 
 def learn(
-    piece: Piece, variable: Variable, values: Floats, rows: Ints, reference: str | None
+    piece: Piece,
+    variable: Variable,
+    values: Floats,
+    rows: Ints,
+    reference: str | None,
+    frequencies: Floats | None = None,
 ) -> Coding:
     """The coding for a column's `values`, which stand in the sheet's `rows`."""
     if is_factor(piece, variable):
-        return _learn_factor(piece, variable, values[~np.isnan(values)], reference)
+        known = ~np.isnan(values)
+        return _learn_factor(piece, variable, values[known], reference, total(known, frequencies))
     low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
     centres, signs, given = [], [], values
     for step in piece.steps:
         with np.errstate(over="ignore", invalid="ignore"):
-            centres.append(float(np.nanmean(values)) if step.function == "center" else 0.0)
+            centres.append(valid_mean(values, frequencies) if step.function == "center" else 0.0)
         signs.append(transforms.branch(step, values))
         values = transforms.apply(step, values, centres[-1])
         if (wrong := ~np.isfinite(values) & ~np.isnan(given)).any():
@@ -169,10 +176,10 @@ def learn(
 
 
 def _learn_factor(
-    piece: Piece, variable: Variable, values: Floats, reference: str | None
+    piece: Piece, variable: Variable, values: Floats, reference: str | None, cases: float
 ) -> Coding:
     codes = np.unique(values).tolist()
-    if not piece.steps and looks_like_identifier(len(codes), len(values)):
+    if not piece.steps and looks_like_identifier(len(codes), max(cases, len(values))):
         raise DataError(
             "identifier",
             f'"{variable.name}" has {len(codes):,} different texts in {len(values):,} rows, such '

@@ -96,7 +96,7 @@ def _response(terms: list[Term], dataset: Dataset, typed: str) -> Piece:
 
 def _other_columns(dataset: Dataset, spec: Spec, taken: set[str]) -> tuple[list[Term], Notice]:
     find = dataset.names.find
-    roles = [*spec.id, spec.order, spec.by, spec.weights, spec.cluster]
+    roles = [*spec.id, spec.order, spec.by, spec.weights, spec.frequency, spec.cluster]
     roles += [parse_condition(text, find).column for text in spec.fit_where]
     taken = taken | {find(name) or name for name in roles if name}
     faults = {name: _unfit(v) for name, v in dataset.variables.items() if name not in taken}

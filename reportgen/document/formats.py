@@ -28,7 +28,8 @@ class Format(NamedTuple):
             return None
         if self.kind == "amount" and 0 < size < 0.995 * 10.0 ** (1 - self.decimals):
             return 1 - math.floor(math.log10(size))
-        return self.decimals
+        # Frequency weights can make a count fractional.
+        return 2 if self.kind == "integer" and round(size, 2) % 1 else self.decimals
 
     def show(self, value: Any) -> str:
         """None is a cell that does not apply; NaN is a figure that is undefined."""
@@ -65,6 +66,11 @@ SHARE = Format("fixed", 2)
 AMOUNT = Format("amount", 3)
 P = Format("p", 3)
 PERCENT = Format("percent", 1)
+
+
+def tally(number: float) -> str:
+    """A number of cases or degrees of freedom, for prose."""
+    return INTEGER._replace(leading_zero=True).show(number)
 
 
 def units_of(values: Iterable[float], digits: int = 4) -> Format:

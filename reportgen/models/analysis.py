@@ -36,6 +36,7 @@ class Analysis(ABC):
 
     `positions` gives each fitted case's place in the data set, and `order` puts the cases in run
     order. `ordinary` has SPSS's errors, and `inference` the kind that was asked for or chosen.
+    `n` counts the rows, and `size` the cases that they stand for by their `frequencies`.
     """
 
     spec: Spec
@@ -48,6 +49,8 @@ class Analysis(ABC):
     ordinary: Inference
     inference: Inference
     n: int
+    size: float
+    frequencies: Floats | None
     # The study sets these. `name` tells the analysis from the others, and is empty if it is alone.
     name = ""
     group = ""

@@ -19,7 +19,7 @@ class Described(NamedTuple):
     label: str | None
     mean: float
     sd: float
-    n: int
+    n: float
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Description:
                 (coding and coding.variable.label) or None,
                 float(found.mean[j]),
                 float(found.sd[j]),
-                int(found.pairs[j, j]),
+                found.pairs[j, j].item(),
             )
             for (name, coding), j in zip(named, self._order, strict=True)
         ]

@@ -6,10 +6,12 @@ from collections.abc import Mapping
 
 from reportgen.arrays import Ints
 from reportgen.design.build import Design, cluster_numbers
-from reportgen.messages import Notice
+from reportgen.errors import DataError
+from reportgen.messages import Notice, Remedy
 from reportgen.models.inference import Errors, Inference, Kind
 from reportgen.models.records import Verdict
 from reportgen.request.spec import Spec
+from reportgen.stats.frequencies import is_whole
 from reportgen.words import count
 
 # The first check that finds a problem decides. HAC errors allow for unequal spread too.
@@ -26,6 +28,13 @@ def choose_errors(
         return Errors("bootstrap", clusters=clusters, resamples=spec.bootstrap, seed=spec.seed)
     if clusters is not None:
         return Errors("cluster", clusters=clusters)
+    if spec.robust == "hac" and not is_whole(design.sample.frequencies):
+        raise DataError(
+            "hac_fractions",
+            f'HAC errors count lags in whole cases, and "{spec.frequency}" holds fractions.',
+            Remedy("use HC3 errors", {"robust": "hc3"}),
+            option="robust",
+        )
     for check, kind in _ANSWERS.items():
         if spec.robust == kind:
             return Errors(kind, order=order)

@@ -58,7 +58,7 @@ class Inference:
     b: Floats
     frame: Floats
     scale: float
-    df: int
+    df: float
     confidence: float
     errors: Errors = Errors()  # noqa: RUF009
     spread: Floats | None = None
@@ -153,7 +153,7 @@ def infer(scores: Scores, errors: Errors, confidence: float) -> Inference:
         return found
     if errors.kind == "hac":
         spread = robust.hac(scores, errors.order).root
-        return replace(found, spread=spread, lags=robust.hac_lags(scores.n))
+        return replace(found, spread=spread, lags=robust.hac_lags(scores.size))
     if errors.clusters is None:
         sandwich = robust.hc3(scores)
     else:

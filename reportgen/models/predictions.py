@@ -16,6 +16,7 @@ from reportgen.models.new_rows import AT, BLANK, FILE, FITTED, HELD_OUT, NewRows
 from reportgen.models.quantity import Quantity
 from reportgen.models.timeline import Timeline
 from reportgen.request.terms import Piece
+from reportgen.stats.frequencies import mean, size_of, total
 
 
 class Threshold(NamedTuple):
@@ -89,24 +90,32 @@ class PeriodTotal(NamedTuple):
 
 
 class Accuracy(NamedTuple):
-    """Of estimates, unweighted and on the fitted scale. `r2` is about these rows' own mean."""
+    """Of estimates, unweighted and on the fitted scale. `r2` is about these rows' own mean.
 
-    n: int
+    `n` counts the cases that the `rows` stand for.
+    """
+
+    rows: int
+    n: float
     sse: float
     rmse: float
     mae: float
     r2: float
 
     @classmethod
-    def of(cls, estimate: Floats, residual: Floats) -> Accuracy | None:
+    def of(cls, estimate: Floats, residual: Floats, times: Floats | None) -> Accuracy | None:
         if not (known := np.isfinite(estimate + residual)).any():
             return None
-        errors, n = residual[known], int(known.sum())
-        spread, length = np.std(estimate[known] + errors) * n**0.5, np.hypot.reduce(errors)
-        is_varied = spread > 1e-12 * np.abs(estimate[known] + errors).max()
+        errors, actual = residual[known], (estimate + residual)[known]
+        times = None if times is None else times[known]
+        n, root = size_of(len(errors), times), 1 if times is None else np.sqrt(times)
+        spread, length = (
+            abs(np.hypot.reduce(v * root)) for v in (actual - mean(actual, times), errors)
+        )
+        is_varied = spread > 1e-12 * np.abs(actual).max()
         r2 = 1 - (length / spread) ** 2 if is_varied else np.nan
-        figures = (errors @ errors, abs(length) / n**0.5, np.abs(errors).mean(), r2)
-        return cls(n, *map(float, figures))
+        figures = (total(errors**2, times), length / n**0.5, mean(np.abs(errors), times), r2)
+        return cls(len(errors), n, *map(float, figures))
 
 
 @dataclass(frozen=True)
@@ -137,6 +146,7 @@ class Predictions:
     inputs: dict[Piece, Floats]
     encoded: dict[Piece, Floats]
     weights: Floats
+    frequencies: Floats
     positions: Ints
     periods: Floats
     units: list[str]
@@ -205,7 +215,7 @@ class Predictions:
 
     @cached_property
     def accuracy(self) -> Accuracy | None:
-        return Accuracy.of(self.estimate, self.residual)
+        return Accuracy.of(self.estimate, self.residual, self.frequencies)
 
     @property
     def relative_error(self) -> float:

@@ -15,6 +15,7 @@ from reportgen.data.dataset import Dataset, LeftOut, Variable, lineage
 from reportgen.design.build import build_design, filtered
 from reportgen.design.coding import usable
 from reportgen.design.confidential import FEWEST_CASES, exposure, without_names
+from reportgen.design.frequency import with_saved_frequency
 from reportgen.design.levels import sort_values
 from reportgen.design.model import Model, model_of
 from reportgen.design.naming import named
@@ -96,9 +97,10 @@ def run_study(specs: Sequence[Spec], data: Any = None) -> Study:
         announce("Analysing")
         name = spec.name or (f"Analysis {number}" if specs[1:] else spec.name)
         try:
-            prepared = named(prepare(dataset, spec), spec)
+            prepared = named(prepare(dataset, with_saved_frequency(dataset, spec)), spec)
             study.specs.append(without_names(prepared, spec) if spec.no_data else spec)
-            read_as += _run_spec(study, prepared, replace(study.specs[-1], name=name))
+            own = with_saved_frequency(prepared, study.specs[-1])
+            read_as += _run_spec(study, prepared, replace(own, name=name))
         except Cancelled:
             raise
         except ReportgenError as error:
@@ -169,7 +171,11 @@ def _readings(dataset: Dataset, model: Model, spec: Spec) -> list[Variable]:
     tested = (parse_condition(text, dataset.names.find) for text in spec.where + spec.fit_where)
     return [
         *(usable(piece, dataset[piece.column]) for piece in pieces),
-        *(dataset[name] for name in (spec.weights, spec.order, *spec.complete) if name),
+        *(
+            dataset[name]
+            for name in (spec.weights, spec.frequency, spec.order, *spec.complete)
+            if name
+        ),
         *(compared(dataset[condition.column], condition) for condition in tested),
         *(dataset[name].as_levels for name in (spec.by, *spec.id, spec.cluster) if name),
     ]

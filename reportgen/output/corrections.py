@@ -67,6 +67,11 @@ def _lost_a_group(stored: Record, repeated: Record) -> bool:
     return is_lost and _is_confidential(olds[0], repeated)
 
 
+def _has_saved_weight(stored: Record, repeated: Record) -> bool:
+    analyses = repeated.get("analyses", [repeated])
+    return any(n["code"] == "saved_weight" for own in analyses for n in own.get("notices", ()))
+
+
 def _is_read_differently(stored: Record, repeated: Record) -> bool:
     def data(record: Record) -> list[Any]:
         tables = (own["tables"] for own in record.get("analyses", [record]))
@@ -82,6 +87,12 @@ def _extrapolated(record: Record) -> int:
 
 _LIMITS = ("low", "high", "mean_low", "mean_high", "outside")
 CORRECTIONS: list[Correction] = [
+    Correction(
+        2,
+        {ANY_TABLE: WHOLE},
+        "The weight that the file was saved with is now applied, as SPSS applies it.",
+        _has_saved_weight,
+    ),
     Correction(
         2,
         {ANY_TABLE: WHOLE},

@@ -71,7 +71,7 @@ class _Stage:
 
     @property
     def frequencies(self) -> Floats | None:
-        name = self.names.find(getattr(self.spec, "frequency", None) or "")
+        name = self.names.find(self.spec.frequency or "")
         return self.variables[name].sound().values if name else None
 
     @property

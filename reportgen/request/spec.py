@@ -97,6 +97,10 @@ class Spec:
     by: str | None = _option(None, "model", "text", "COLUMN", "one analysis for each group")
     no_constant: bool = _option(False, "model", "flag", "", "fit through the origin")
     weights: str | None = _option(None, "model", "text", "COLUMN", "weighted least squares")
+    frequency: str | None = _option(None, "model", "text", "COLUMN",
+        "how many cases each row stands for, as in SPSS's WEIGHT BY")
+    no_frequency: bool = _option(False, "model", "flag", "",
+        "count each row once, even if a .sav was saved with a weight on")
     missing: str = _option("listwise", "model", "choice", "RULE",
         "what to do with missing values", ("listwise", "pairwise", "mean"))
     complete: tuple[str, ...] = _option((), "model", "texts", "COLUMN",

@@ -109,7 +109,7 @@ def wanted_by(specs: Sequence[Spec]) -> Wanted:
         for spec, own in zip(specs, made, strict=True)
     ]
     named = [
-        (*spec.id, spec.order, spec.by, spec.weights, spec.cluster, *spec.complete)
+        (*spec.id, spec.order, spec.by, spec.weights, spec.frequency, spec.cluster, *spec.complete)
         for spec in specs
     ]
     return Wanted(

@@ -1,49 +1,79 @@
 """Least squares on resamples of the cases, or of whole clusters."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.progress import announce
+from reportgen.stats.frequencies import owners
 from reportgen.stats.robust import WHOLE_LEVERAGE, Scores
 from reportgen.stats.sample import over_blocks
 
-_BATCH_CELLS = 2_000_000
+BATCH_CELLS = 2_000_000
 # A resample that cannot support the model is replaced, until there have been this many times as
 # many tries as were asked for.
 _PATIENCE = 4
 
 
 class Resamples(NamedTuple):
-    """Each column of `draws` is a refit less the fit, in the coordinates of `Scores`."""
+    """The resamples run along the last axis of `draws`."""
 
     draws: Floats
     replaced: int
 
 
-def resample(scores: Scores, clusters: Ints | None, count: int, seed: int) -> Resamples | None:
-    """None if too few resamples can support the model.
+def drawing(
+    n: int, frequencies: Floats | None, clusters: Ints | None, seed: int
+) -> tuple[Callable[[int], Any], int]:
+    """A function that gives so many more resamples, and how many draws it holds for each.
 
-    A resample is a weight on each row: the times that it was drawn. So no row is copied.
+    A resample is a factor on the weight of each of the `n` rows, so no row is copied.
     """
-    p, units = len(scores.b), scores.n if clusters is None else int(clusters.max()) + 1
-    random, batch = np.random.default_rng(seed), max(_BATCH_CELLS // (scores.n * (p + 1)), 1)
-    rows = np.vstack(scores.at(slice(None)))
+    random = np.random.default_rng(seed)
+
+    def times(size: int, units: int, owner: Ints | None = None) -> Ints:
+        cases = units if owner is None else len(owner)
+        drawn = random.integers(cases, size=(size, cases))
+        drawn = (drawn if owner is None else owner[drawn]) + units * np.arange(size)[:, None]
+        return np.bincount(drawn.ravel(), minlength=size * units).reshape(size, units)
+
+    if clusters is not None:
+        return lambda size: times(size, int(clusters.max()) + 1)[:, clusters], n
+    if frequencies is None:
+        return lambda size: times(size, n), n
+    if (owner := owners(frequencies)) is not None:
+        return lambda size: times(size, n, owner) / frequencies, len(owner)
+    cases, chances = round(frequencies.sum()), frequencies / frequencies.sum()
+    return lambda size: random.multinomial(cases, chances, size) / frequencies, n
+
+
+def gather(refits: Callable[[int], Floats], count: int, batch: int) -> Resamples | None:
+    """`count` results of `refits`, which tries so many resamples and leaves out the singular."""
     found, have, tried = [], 0, 0
     while have < count:
         if tried >= _PATIENCE * count:
             return None
         announce(f"Resampling: {have:,} of {count:,}")
-        size = min(batch, count - have)
-        drawn = random.integers(units, size=(size, units)) + units * np.arange(size)[:, None]
-        times = np.bincount(drawn.ravel(), minlength=size * units).reshape(size, units)
-        found.append(_refits(rows, times if clusters is None else times[:, clusters]))
+        size = min(max(batch, 1), count - have)
+        found.append(refits(size))
         have, tried = have + len(found[-1]), tried + size
-    return Resamples(np.vstack(found).T, tried - count)
+    return Resamples(np.moveaxis(np.concatenate(found), 0, -1), tried - count)
 
 
-def _refits(rows: Floats, times: Ints) -> Floats:
+def resample(scores: Scores, clusters: Ints | None, count: int, seed: int) -> Resamples | None:
+    """Each draw is a refit less the fit, in the coordinates of `scores`.
+
+    None if too few resamples can support the model.
+    """
+    draw, width = drawing(scores.n, scores.frequencies, clusters, seed)
+    rows = np.vstack(scores.at(slice(None)))
+    batch = BATCH_CELLS // max(rows.size, width)
+    return gather(lambda size: _refits(rows, draw(size)), count, batch)
+
+
+def _refits(rows: Floats, times: Any) -> Floats:
     """`rows` is Q' with the residuals under it. Singular resamples are left out."""
 
     def part(block: slice) -> Floats:

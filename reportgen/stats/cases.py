@@ -1,4 +1,8 @@
-"""Per-case values, by the leave-one-out identities. SPSS's keyword stands in each docstring."""
+"""Per-case values, by the leave-one-out identities. SPSS's keyword stands in each docstring.
+
+A row of several cases has the values of one of them. Where a row is less than a whole case, it is
+that much which is left out.
+"""
 
 from __future__ import annotations
 
@@ -11,6 +15,7 @@ import numpy as np
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.stats.distributions import ratio, t_p
 from reportgen.stats.fit import Fit
+from reportgen.stats.frequencies import counted, mean, part, size_of
 from reportgen.stats.robust import WHOLE_LEVERAGE, Scores
 from reportgen.stats.sample import Sample, over_blocks
 
@@ -20,21 +25,22 @@ class Summary(NamedTuple):
     max: float
     mean: float
     sd: float
-    n: int
+    n: float
 
 
-def summarize(values: Floats) -> Summary:
+def summarize(values: Floats, frequencies: Floats | None = None) -> Summary:
     """Of the finite values. One value has no standard deviation."""
     low, high = values.min(initial=np.inf), values.max(initial=-np.inf)
     if not (np.isfinite(low) and np.isfinite(high)):
-        finite = values[np.isfinite(values)]
-        return summarize(finite) if len(finite) else Summary(np.nan, np.nan, np.nan, np.nan, 0)
-    n, mean = len(values), values.mean()
+        if not (finite := np.isfinite(values)).any():
+            return Summary(np.nan, np.nan, np.nan, np.nan, 0)
+        return summarize(values[finite], part(frequencies, finite))
+    n, middle = size_of(len(values), frequencies), mean(values, frequencies)
     squares = 0.0
-    for start in range(0, n, 65_536):
-        deviations = values[start : start + 65_536] - mean
-        squares += deviations @ deviations
-    return Summary(min=low, max=high, mean=mean, sd=np.sqrt(ratio(squares, n - 1)), n=n)
+    for start in range(0, len(values), 65_536):
+        deviations = values[rows := slice(start, start + 65_536)] - middle
+        squares += deviations @ counted(deviations, part(frequencies, rows))
+    return Summary(min=low, max=high, mean=middle, sd=np.sqrt(ratio(squares, max(n - 1, 0))), n=n)
 
 
 def centred_rows(fit: Fit, sample: Sample, rows: Any) -> Floats:
@@ -85,10 +91,21 @@ class Cases:
     def weighted_residual(self) -> Floats:
         return self.sample.weigh(self.residual)
 
+    def _portion(self, rows: Any = slice(None)) -> Any:
+        """How much of a case is left out."""
+        frequencies = self.sample.frequencies
+        return 1 if frequencies is None else np.minimum(frequencies[rows], 1)
+
+    @cached_property
+    def whole_leverage(self) -> Floats:
+        """That of a whole case with each row's values."""
+        return leverage_of(self.fit, self.sample)
+
     @cached_property
     def leverage(self) -> Floats:
         """h, the diagonal of the hat matrix."""
-        return leverage_of(self.fit, self.sample)
+        is_plain = self.sample.frequencies is None
+        return self.whole_leverage if is_plain else self.whole_leverage * self._portion()
 
     @cached_property
     def decisive(self) -> Bools:
@@ -105,11 +122,11 @@ class Cases:
     def centred_leverage(self) -> Floats:
         """LEVER: h less the constant's share."""
         if not self.fit.constant:
-            return self.leverage
+            return self.whole_leverage
         if not self.fit.k:
             return np.zeros(self.sample.n)
         weights = 1 if self.sample.weights is None else self.sample.weights
-        centred = self.leverage - weights / self.fit.triangle.weight
+        centred = self.whole_leverage - weights / self.fit.triangle.weight
         return np.maximum(centred, 0, out=centred)
 
     @property
@@ -120,7 +137,7 @@ class Cases:
     @property
     def std_predicted(self) -> Floats:
         """ZPRED."""
-        summary = summarize(self.predicted)
+        summary = summarize(self.predicted, self.sample.frequencies)
         varies = self.fit.k and self.fit.r2 > self.fit.noise and summary.min < summary.max
         centred = self.predicted - summary.mean
         centred /= summary.sd if varies else np.nan
@@ -130,7 +147,7 @@ class Cases:
     def se_predicted(self) -> Floats:
         """SEPRED."""
         weights = 1 if self.sample.weights is None else self.sample.weights
-        variance = self.leverage * (self.fit.mse / weights)
+        variance = self.whole_leverage * (self.fit.mse / weights)
         return np.sqrt(variance, out=variance)
 
     @cached_property
@@ -157,10 +174,11 @@ class Cases:
 
     def _deleted_spread(self, rows: Any = slice(None)) -> Floats:
         """s without each case, over s. It is zero where the other cases fit exactly."""
-        left = np.square(self.studentized[rows])
+        left, portion = np.square(self.studentized[rows]), self._portion(rows)
+        left *= portion
         np.subtract(self.fit.df, left, out=left)
         left[left < 1e-13 * self.fit.df] = 0
-        left /= self.fit.df - 1 or np.nan
+        left /= self.fit.df - portion if self.fit.df > 1 else np.nan
         return np.sqrt(left, out=left)
 
     @cached_property
@@ -175,19 +193,20 @@ class Cases:
         """COOK."""
         distance = self._room()
         np.divide(self.leverage, distance, out=distance)
-        for factor in (self.studentized, self.studentized, 1 / (len(self.fit.b) or np.nan)):
+        share = self._portion() / (len(self.fit.b) or np.nan)
+        for factor in (self.studentized, self.studentized, share):
             distance *= factor
         return distance
 
     def dffit(self, rows: Ints) -> tuple[Floats, Floats]:
         """DFFIT, and SDFIT (R's dffits)."""
         h = self.leverage[rows]
-        pull = self.studentized[rows] * np.sqrt(h / self._room(rows))
+        pull = self.studentized[rows] * np.sqrt(h * self._portion(rows) / self._room(rows))
         return h * self.deleted_residual[rows], ratio(pull, self._deleted_spread(rows))
 
     def dfbeta(self, rows: Ints) -> tuple[Floats, Floats]:
         """DFBETA, and SDBETA (R's dfbetas), each of shape (p, rows)."""
-        pull = self.weighted_residual[rows] / self._room(rows)
+        pull = self.weighted_residual[rows] * self._portion(rows) / self._room(rows)
         plain = self.fit.root @ self.basis_at(rows) * pull
         return plain, ratio(plain, np.outer(self.fit.se, self._deleted_spread(rows)))
 
@@ -196,22 +215,29 @@ class Cases:
         return self._deleted_spread(rows) ** (2 * len(self.fit.b)) / self._room(rows)
 
     def bonferroni_p(self, row: int) -> float:
-        return float(min(self.sample.n * t_p(self.deleted_studentized[row], self.fit.df - 1), 1))
+        p = t_p(self.deleted_studentized[row], self.fit.df - 1)
+        return float(min(self.sample.size * p, 1))
+
+    def _pooled(self, rows: Any) -> tuple[Floats, Floats]:
+        """The basis and the weighted residuals, each row for all its cases."""
+        pool = self.sample.pool
+        return pool(self.basis_at(rows), rows), pool(self.weighted_residual[rows], rows)
 
     @property
     def scores(self) -> Scores:
         fit, unit = self.fit, self.fit.s or 1
 
         def at(rows: Any) -> tuple[Floats, Floats]:
-            return self.basis_at(rows), self.weighted_residual[rows] / unit
+            basis, residual = self._pooled(rows)
+            return basis, residual / unit
 
-        return Scores(fit.b, fit.root, fit.s, self.sample.n, at)
+        return Scores(fit.b, fit.root, fit.s, self.sample.n, at, self.sample.frequencies)
 
     def without(self, rows: Ints) -> Scores | None:
-        """The fit without `rows`, or None if the other rows cannot support it."""
-        basis, residual = self.basis_at(rows), self.weighted_residual[rows]
+        """The fit without any case of `rows`, or None if the other rows cannot support it."""
+        basis, residual = self._pooled(rows)
         values, vectors = np.linalg.eigh(np.eye(len(basis)) - basis @ basis.T)
-        df = self.fit.df - len(rows)
+        df = self.fit.df - size_of(len(rows), part(self.sample.frequencies, rows))
         if df < 1 or values.min(initial=1) < 1 - WHOLE_LEVERAGE:
             return None
         half = vectors / np.sqrt(values)
@@ -220,10 +246,13 @@ class Cases:
         s, kept = float(np.sqrt(sse / df)), np.delete(np.arange(self.sample.n), rows)
 
         def at(places: Any) -> tuple[Floats, Floats]:
-            own = half.T @ self.basis_at(kept[places])
-            return own, (self.weighted_residual[kept[places]] + pull @ own) / s
+            basis, residual = self._pooled(kept[places])
+            own = half.T @ basis
+            return own, (residual + pull @ own) / s
 
-        return Scores(self.fit.b - root @ pull, root, s, len(kept), at)
+        return Scores(
+            self.fit.b - root @ pull, root, s, len(kept), at, part(self.sample.frequencies, kept)
+        )
 
     def partial_regression(self, rows: Ints) -> tuple[Floats, Floats]:
         """Each predictor and the response, with the other predictors taken out of both."""

@@ -24,7 +24,7 @@ def f_critical(alpha: float, df1: float, df2: float) -> float:
     return float(special.fdtri(df1, df2, 1 - alpha))
 
 
-def f_log_p(f: float, df1: int, df2: int) -> float:
+def f_log_p(f: float, df1: int, df2: float) -> float:
     """ln p. Where p underflows, the incomplete beta's series is summed as a geometric one."""
     p = f_p(f, df1, df2)
     if p > 1e-300:
@@ -53,7 +53,7 @@ class Test(NamedTuple):
     statistic: Literal["t", "F", "chi2", "W", "bound"]
     value: float
     p: float
-    df: tuple[int, ...] = ()
+    df: tuple[float, ...] = ()
     effect: float = 0.0
 
     def critical(self, alpha: float) -> float:
@@ -66,7 +66,7 @@ normal_cdf = special.ndtr
 normal_quantile = special.ndtri
 
 
-def blom_positions(ranks: Any, n: int) -> Any:
+def blom_positions(ranks: Any, n: float) -> Any:
     """The cumulative probability that SPSS gives to ranks counted from 1."""
     return (ranks - 3 / 8) / (n + 1 / 4)
 

@@ -9,6 +9,7 @@ from scipy import special
 
 from reportgen.arrays import Floats, Ints
 from reportgen.stats.cases import Cases
+from reportgen.stats.frequencies import counted, is_whole
 from reportgen.stats.sample import over_blocks
 
 EXACT_UP_TO = 1000
@@ -41,15 +42,20 @@ class DurbinWatson(NamedTuple):
 
 
 def durbin_watson(cases: Cases, order: Ints | None, alpha: float) -> DurbinWatson:
-    """The test on the weighted residuals in `order`, for the design that they came from."""
+    """The test on the weighted residuals in `order`, for the design that they came from.
+
+    The cases of one row have no order, so with frequencies there is no test. SPSS's d is then that
+    of the repeated rows, which a fraction of a case does not have.
+    """
     n, p = cases.sample.n, len(cases.fit.b)
-    exact = n <= EXACT_UP_TO
-    if cases.fit.perfect:
+    exact, frequencies = n <= EXACT_UP_TO, cases.sample.frequencies
+    if cases.fit.perfect or not is_whole(frequencies):
         return DurbinWatson(d=np.nan, p=np.nan, exact=exact, lower=np.nan, upper=np.nan)
     scaled = cases.std_residual if order is None else cases.std_residual[order]
     steps = (np.diff(scaled[start : start + 65_537]) for start in range(0, n, 65_536))
-    d = float(sum(part @ part for part in steps) / (scaled @ scaled))
-    if n - p < 2:
+    squares = cases.std_residual @ counted(cases.std_residual, frequencies)
+    d = float(sum(part @ part for part in steps) / squares)
+    if n - p < 2 or frequencies is not None:
         return DurbinWatson(d=d, p=np.nan, exact=exact, lower=np.nan, upper=np.nan)
     if exact:
         tail = _exact_tail(cases.basis if order is None else cases.basis_at(order), d)

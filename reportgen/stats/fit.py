@@ -20,7 +20,7 @@ _MOST_NOISE = 1e-8
 class FTest(NamedTuple):
     f: float
     df1: int
-    df2: int
+    df2: float
 
     @property
     def p(self) -> float:
@@ -62,11 +62,11 @@ class Fit:
         return len(self.columns)
 
     @property
-    def df(self) -> int:
+    def df(self) -> float:
         return self.triangle.n - len(self.b)
 
     @property
-    def df_total(self) -> int:
+    def df_total(self) -> float:
         return self.df + self.k
 
     @property

@@ -6,13 +6,9 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.stats.distributions import ratio
+from reportgen.stats.frequencies import counted, mean, part, tidy_count, valid_mean
 from reportgen.stats.sample import Sample, over_blocks
 from reportgen.stats.triangle import ROUNDING, Descriptives, Triangle, upper_factor
-
-
-def valid_mean(column: Floats) -> float:
-    """The unweighted mean of a column's values, which must not all be gaps."""
-    return float(np.mean(column, where=~np.isnan(column)))
 
 
 def pairwise_triangle(sample: Sample) -> tuple[Triangle | None, Descriptives]:
@@ -26,8 +22,10 @@ def pairwise_triangle(sample: Sample) -> tuple[Triangle | None, Descriptives]:
         block = sample.block(rows, shift)[1:]
         gaps = np.isnan(block)
         valid, z = (~gaps).astype(float), np.where(gaps, 0, block)
-        weighted = valid if sample.weights is None else valid * sample.weights[rows]
-        pairs = ((valid, valid), (valid, weighted), (z, weighted), (z * z, weighted))
+        cases, weighted = (
+            counted(valid, part(by, rows)) for by in (sample.frequencies, sample.mass)
+        )
+        pairs = ((valid, cases), (valid, weighted), (z, weighted), (z * z, weighted))
         return np.array([np.dot(a, b.T) for a, b in (*pairs, (z, z * weighted))])
 
     counts, weight, total, squares, products = reduce(
@@ -35,14 +33,14 @@ def pairwise_triangle(sample: Sample) -> tuple[Triangle | None, Descriptives]:
     )
     spread = np.sqrt(np.maximum(squares - total * ratio(total, weight), 0))
     spread[spread <= 1e-7 * np.sqrt(squares)] = 0
-    mean = shift + np.diag(ratio(total, weight))
-    varies = np.diag(spread) > ROUNDING * np.abs(mean) * np.sqrt(np.diag(weight))
-    sd = varies * ratio(np.diag(spread), np.sqrt(np.diag(counts) - 1))
-    described = Descriptives(mean=mean, sd=sd, pairs=counts.astype(int))
+    means = shift + np.diag(ratio(total, weight))
+    varies = np.diag(spread) > ROUNDING * np.abs(means) * np.sqrt(np.diag(weight))
+    sd = varies * ratio(np.diag(spread), np.sqrt(np.maximum(np.diag(counts) - 1, 0)))
+    described = Descriptives(mean=means, sd=sd, pairs=tidy_count(counts))
     r = ratio(products - total * ratio(total.T, weight), spread * spread.T)
     # A column that is constant where it meets another has no covariance with it.
     r = np.where(np.outer(varies, varies) & (spread * spread.T > 0), r, 0)
-    n = int(counts.min())
+    n = tidy_count(counts.min()).item()
     if n < 2:
         return None, described
     values, vectors = np.linalg.eigh(r)
@@ -50,6 +48,6 @@ def pairwise_triangle(sample: Sample) -> tuple[Triangle | None, Descriptives]:
         return None, described
     values[values < 1e-13 * values[-1]] = 0
     unit = upper_factor(np.sqrt(values)[:, None] * vectors.T) * varies
-    mean_weight = 1.0 if sample.weights is None else float(sample.weights.mean())
+    mean_weight = 1.0 if sample.weights is None else mean(sample.weights, sample.frequencies)
     length = sd * np.sqrt(n - 1)
-    return Triangle(unit=unit, length=length, mean=mean, n=n, weight=n * mean_weight), described
+    return Triangle(unit=unit, length=length, mean=means, n=n, weight=n * mean_weight), described

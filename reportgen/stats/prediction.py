@@ -129,6 +129,7 @@ def total_of(
     restore: Callable[[Floats], Floats],
     lognormal: bool = False,
     factors: tuple[float, float] = (1, 1),
+    times: Floats | float = 1.0,
 ) -> Total:
     """The sum of the rows' future values. Their errors share the coefficients' error.
 
@@ -137,13 +138,14 @@ def total_of(
     original units come from Gauss-Hermite quadrature, which is exact when it is linear.
     A sum of `lognormal` values is skewed, and takes the lognormal of its mean and variance.
     `factors` multiply the variance of the rows' own errors, and that of the shared one.
+    Each row stands for `times` cases.
     """
     values = _quadrature(fit, estimate, weights, restore)
     means = _MASS @ values
-    deviations, total = values - means, float(means.sum())
-    shared = basis @ ((_MASS * _NODES) @ deviations * np.sqrt(weights))
+    deviations, total = values - means, float((times * means).sum())
+    shared = basis @ ((_MASS * _NODES) @ deviations * np.sqrt(weights) * times)
     common = error(shared[:, None])[0] / (fit.s or 1)
-    own = np.sqrt((_MASS @ deviations**2).sum())
+    own = np.sqrt((_MASS @ deviations**2 * times).sum())
     sd = float(np.hypot(*(np.sqrt(factors) * (own, common))))
     if not lognormal:
         return Total(total, low=float(total - t * sd), high=float(total + t * sd), sd=sd)

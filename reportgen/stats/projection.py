@@ -72,7 +72,7 @@ class Projection:
         )
 
     @property
-    def df(self) -> int:
+    def df(self) -> float:
         return self.triangle.n - len(self.columns) - self.triangle.constant
 
     @cached_property

@@ -59,7 +59,7 @@ def refine(fit: Fit, sample: Sample) -> tuple[Fit, Floats]:
         high, low = _two_sum(exact, middle)
         high, low = _two_sum(high, low + small)
         residuals[rows] = high
-        weights = 1.0 if sample.weights is None else sample.weights[rows]
+        weights = 1.0 if sample.mass is None else sample.mass[rows]
         return _product(parts.transpose(0, 2, 1), high * weights, low * weights) * scale
 
     addends = np.vstack(over_blocks(gradient, sample.n, len(coefficients)))
@@ -79,7 +79,8 @@ def refine(fit: Fit, sample: Sample) -> tuple[Fit, Floats]:
 
     def correct(rows: slice) -> float:
         residuals[rows] -= centred @ centred_rows(fit, sample, rows)
-        return float(np.square(sample.weigh(residuals[rows], rows) / fit.triangle.length[-1]).sum())
+        pooled = sample.pool(sample.weigh(residuals[rows], rows), rows)
+        return float(np.square(pooled / fit.triangle.length[-1]).sum())
 
     unexplained = math.fsum(over_blocks(correct, sample.n, len(coefficients)))
     return replace(refined, unexplained=unexplained if fit.k else 1.0), residuals

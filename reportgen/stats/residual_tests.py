@@ -1,5 +1,7 @@
 """Tests of normality, equal variance and linearity. An untestable case gives None."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
@@ -7,25 +9,27 @@ from reportgen.arrays import Floats
 from reportgen.stats import distributions as tails
 from reportgen.stats.cases import Cases, centred_rows
 from reportgen.stats.distributions import Test
-from reportgen.stats.sample import Sample, over_blocks
+from reportgen.stats.frequencies import counted, mean, part, size_of
+from reportgen.stats.sample import over_blocks
 from reportgen.stats.selection import full_model
 from reportgen.stats.triangle import triangle_of
 
 SHAPIRO_UP_TO = 5000
 
 
-def shape_of(values: Floats) -> tuple[float, float]:
+def shape_of(values: Floats, frequencies: Floats | None = None) -> tuple[float, float]:
     """Skewness and excess kurtosis, from plain moments."""
-    mean, sums = values.mean(), np.zeros(3)
+    middle, sums = mean(values, frequencies), np.zeros(3)
     for start in range(0, len(values), 65_536):
-        z = values[start : start + 65_536] - mean
+        z = values[rows := slice(start, start + 65_536)] - middle
         squares = z * z
-        sums += z @ z, squares @ z, squares @ squares
-    second, third, fourth = sums / len(values)
+        every = counted(squares, part(frequencies, rows))
+        sums += every.sum(), every @ z, every @ squares
+    second, third, fourth = sums / size_of(len(values), frequencies)
     return float(third / second**1.5), float(fourth / second**2 - 3)
 
 
-def jarque_bera(n: int, skewness: float, kurtosis: float) -> Test:
+def jarque_bera(n: float, skewness: float, kurtosis: float) -> Test:
     value = n / 6 * (skewness**2 + kurtosis**2 / 4)
     return Test("chi2", value, float(tails.chi2_p(value, 2)), (2,))
 
@@ -52,31 +56,33 @@ def shapiro_wilk(ordered: Floats) -> Test:
         return Test("W", w, max(float(6 / np.pi * np.arcsin(np.sqrt(w)) - 2), 0))
     if n <= 11:
         statistic = -np.log(max(0.459 * n - 2.273 - np.log1p(-w), 1e-300))
-        mean = polyval(n, (0.5440, -0.39978, 0.025054, -0.0006714))
+        centre = polyval(n, (0.5440, -0.39978, 0.025054, -0.0006714))
         log_sd = polyval(n, (1.3822, -0.77857, 0.062767, -0.0020322))
     else:
         statistic = np.log1p(-w)
-        mean = polyval(np.log(n), (-1.5861, -0.31082, -0.083751, 0.0038915))
+        centre = polyval(np.log(n), (-1.5861, -0.31082, -0.083751, 0.0038915))
         log_sd = polyval(np.log(n), (-0.4803, -0.082676, 0.0030302))
-    return Test("W", w, float(tails.normal_cdf((mean - statistic) / np.exp(log_sd))))
+    return Test("W", w, float(tails.normal_cdf((centre - statistic) / np.exp(log_sd))))
 
 
 def breusch_pagan(cases: Cases) -> tuple[Test, Test] | None:
     """Koenker's nR² of the squared weighted residuals: on the predictors, and on the fit alone."""
-    sample, n = cases.sample, cases.sample.n
+    sample, n = cases.sample, cases.sample.size
     squares = cases.std_residual**2
-    squares -= squares.mean()
-    total = squares @ squares
+    squares -= mean(squares, sample.frequencies)
+    every = counted(squares, sample.frequencies)
+    total = every @ squares
     if total < 1e-12 * n or not cases.fit.k:
         return None
     fit = cases.fit
     if sample.weights is None and sample.constant:
         parts = over_blocks(
-            lambda rows: np.dot(centred_rows(fit, sample, rows), squares[rows]), n, fit.k
+            lambda rows: np.dot(centred_rows(fit, sample, rows), every[rows]), sample.n, fit.k
         )
         on_predictors, df = np.square(np.sum(parts, axis=0) @ fit.centred_root).sum(), fit.k
     else:
-        auxiliary = full_model(triangle_of(Sample(sample.columns, squares, None, constant=True)))
+        plain = replace(sample, response=squares, weights=None, constant=True)
+        auxiliary = full_model(triangle_of(plain))
         if auxiliary is None or not auxiliary.k:
             return None
         on_predictors, df = auxiliary.r2 * total, auxiliary.k
@@ -87,7 +93,7 @@ def breusch_pagan(cases: Cases) -> tuple[Test, Test] | None:
         effect = min((value - df) / n * max(float(total) / (2 * n), 1), 1)
         return Test("chi2", value, p=float(tails.chi2_p(value, df)), df=(df,), effect=effect)
 
-    on_fit = float(np.nan_to_num(cases.std_predicted @ squares)) ** 2 / (n - 1)
+    on_fit = float(np.nan_to_num(cases.std_predicted @ every)) ** 2 / (n - 1)
     return test(on_predictors, df), test(on_fit, 1)
 
 
@@ -99,7 +105,7 @@ def linearity_tests(cases: Cases) -> tuple[Test | None, dict[int, Test]]:
     # With a constant, centred powers span the same space as raw ones and are better conditioned.
     centre = np.append(fit.means, fit.triangle.mean[-1])
     scale = np.append(fit.lengths, np.sqrt(fit.ssr)) / np.sqrt(fit.triangle.weight)
-    fitted = Sample(sample.columns, cases.predicted, sample.weights, sample.constant)
+    fitted = replace(sample, response=cases.predicted)
     first = int(not fit.constant)
 
     def sums(rows: slice) -> Floats:
@@ -108,9 +114,12 @@ def linearity_tests(cases: Cases) -> tuple[Test | None, dict[int, Test]]:
         powers = np.empty_like(z)
         np.square(z[1:], out=powers[:-1])
         np.multiply(powers[-2], z[-1], out=powers[-1])
-        powers, predictors = sample.weigh(powers, rows), sample.weigh(z[first:-1], rows)
+        powers, predictors = (
+            sample.pool(sample.weigh(v, rows), rows) for v in (powers, z[first:-1])
+        )
+        residual = sample.pool(cases.std_residual[rows], rows)
         own = np.einsum("ij,ij->i", powers, powers)
-        crossed = [own, np.dot(powers, powers[-2]), np.dot(powers, cases.std_residual[rows])]
+        crossed = [own, np.dot(powers, powers[-2]), np.dot(powers, residual)]
         return np.vstack([*crossed, np.dot(predictors, powers.T)])
 
     totals = np.sum(over_blocks(sums, sample.n, fit.k), axis=0)
@@ -121,7 +130,7 @@ def linearity_tests(cases: Cases) -> tuple[Test | None, dict[int, Test]]:
 
     def test(gains: list[float]) -> Test | None:
         added, share = len(gains), min(sum(gains) / fit.df, 1 - 1e-15)
-        if not added or fit.df <= added:
+        if not added or fit.df < added + 1:
             return None
         df = fit.df - added
         f = float(share / added / ((1 - share) / df))

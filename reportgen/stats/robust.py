@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
+from reportgen.stats.frequencies import size_of
 from reportgen.stats.sample import over_blocks
 
 WHOLE_LEVERAGE = 1 - 1e-9
@@ -15,7 +16,7 @@ class Scores(NamedTuple):
     """What inference needs of a fit. The ordinary covariance of `b` is scale² frame frame'.
 
     For a slice or a list of rows, `at` gives their columns of Q', whose p rows are orthonormal,
-    and their residuals over `scale`.
+    and their residuals over `scale`. Both are pooled over the cases of a row, and `n` counts rows.
     """
 
     b: Floats
@@ -23,10 +24,16 @@ class Scores(NamedTuple):
     scale: float
     n: int
     at: Callable[[Any], tuple[Floats, Floats]]
+    frequencies: Floats | None = None
 
     @property
-    def df(self) -> int:
-        return self.n - len(self.b)
+    def size(self) -> float:
+        """The cases."""
+        return size_of(self.n, self.frequencies)
+
+    @property
+    def df(self) -> float:
+        return self.size - len(self.b)
 
 
 class Sandwich(NamedTuple):
@@ -49,6 +56,9 @@ def hc3(scores: Scores) -> Sandwich:
     def part(rows: slice) -> Sandwich:
         basis, residual = scores.at(rows)
         leverage = np.einsum("ij,ij->j", basis, basis)
+        if scores.frequencies is not None:  # each case is left out by itself
+            leverage /= np.maximum(scores.frequencies[rows], 1)
+            residual = residual / np.sqrt(scores.frequencies[rows])
         decisive = leverage > WHOLE_LEVERAGE
         pulls = basis * (residual / np.where(decisive, np.inf, 1 - leverage))
         return Sandwich(np.dot(pulls, pulls.T), basis[:, decisive])
@@ -57,7 +67,7 @@ def hc3(scores: Scores) -> Sandwich:
     return Sandwich(np.sum(meats, axis=0), np.hstack(blind))
 
 
-def hac_lags(n: int) -> int:
+def hac_lags(n: float) -> int:
     return int(4 * (n / 100) ** (2 / 9))
 
 
@@ -66,7 +76,7 @@ def hac(scores: Scores, order: Ints | None) -> Sandwich:
 
     The Bartlett sum equals the mean square of moving sums over lags + 1 rows.
     """
-    n, p, lags = scores.n, len(scores.b), hac_lags(scores.n)
+    n, p, lags = scores.n, len(scores.b), hac_lags(scores.size)
 
     def part(ends: slice) -> Floats:
         """Of the moving sums that end at these places, which run `lags` past the last row."""
@@ -79,8 +89,27 @@ def hac(scores: Scores, order: Ints | None) -> Sandwich:
         moving = running[:, lags + 1 :] - running[:, : -lags - 1]
         return np.dot(moving, moving.T)
 
-    meat = np.sum(over_blocks(part, n + lags, p), axis=0) / (lags + 1) * n / scores.df
-    return Sandwich(meat, np.empty((p, 0)))
+    if scores.frequencies is None:
+        squares = np.sum(over_blocks(part, n + lags, p), axis=0)
+    else:
+        squares = _moving_squares(scores, scores.frequencies, order, lags + 1)
+    return Sandwich(squares / (lags + 1) * scores.size / scores.df, np.empty((p, 0)))
+
+
+def _moving_squares(scores: Scores, frequencies: Floats, order: Ints | None, span: int) -> Floats:
+    """The sum of squares of the moving sums over `span` cases, for whole frequencies.
+
+    A moving sum changes by equal steps until either of its ends passes into another row.
+    """
+    rows = slice(None) if order is None else order
+    edges = np.append(0, np.cumsum(frequencies[rows]))
+    running = np.pad(np.cumsum(np.multiply(*scores.at(rows)), axis=1), ((0, 0), (1, 0)))
+    ends = np.union1d(edges, edges + span)
+    sums = np.array([np.interp(ends, edges, r) - np.interp(ends - span, edges, r) for r in running])
+    length = np.diff(ends)
+    step = np.diff(sums) / length
+    middle = sums[:, :-1] + step * (length + 1) / 2
+    return (middle * length) @ middle.T + (step * length * (length**2 - 1) / 12) @ step.T
 
 
 def clustered(scores: Scores, clusters: Ints) -> Sandwich:
@@ -104,5 +133,5 @@ def clustered(scores: Scores, clusters: Ints) -> Sandwich:
         basis = scores.at(order[edges[heavy] : edges[heavy + 1]])[0]
         vectors, singular, _ = np.linalg.svd(basis, full_matrices=False)
         blind.append(vectors[:, singular**2 > WHOLE_LEVERAGE])
-    factor = size / (size - 1) * (scores.n - 1) / scores.df
+    factor = size / (size - 1) * (scores.size - 1) / scores.df
     return Sandwich(factor * sums[:-1] @ sums[:-1].T, np.hstack(blind))

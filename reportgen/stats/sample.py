@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints, each_blas
+from reportgen.stats.frequencies import part, size_of
 
 Answer = TypeVar("Answer")
 # `refine` relies on this bound for its exact sums.
@@ -29,16 +31,33 @@ def over_blocks(work: Callable[[slice], Answer], n: int, width: int) -> list[Ans
 
 @dataclass(frozen=True)
 class Sample:
-    """`columns` are the predictors (a 0/1 column may be boolean); `weights` is None for OLS."""
+    """`columns` are the predictors (a 0/1 column may be boolean); `weights` is None for OLS.
+
+    A row stands for as many identical cases as its entry in `frequencies`, or for one.
+    """
 
     columns: Sequence[Any]
     response: Floats
     weights: Floats | None
     constant: bool
+    frequencies: Floats | None = None
 
     @property
     def n(self) -> int:
+        """The rows."""
         return len(self.response)
+
+    @cached_property
+    def size(self) -> float:
+        """The cases."""
+        return size_of(self.n, self.frequencies)
+
+    @cached_property
+    def mass(self) -> Floats | None:
+        """Each row's weight in the least squares: that of all its cases."""
+        if self.weights is None or self.frequencies is None:
+            return self.frequencies if self.weights is None else self.weights
+        return self.weights * self.frequencies
 
     def complete(self) -> Bools:
         """The rows without a gap."""
@@ -48,13 +67,12 @@ class Sample:
         return ~gaps
 
     def take(self, rows: Ints) -> Sample:
-        weights = None if self.weights is None else self.weights[rows]
-        return Sample([c[rows] for c in self.columns], self.response[rows], weights, self.constant)
+        weights, frequencies = part(self.weights, rows), part(self.frequencies, rows)
+        columns = [column[rows] for column in self.columns]
+        return Sample(columns, self.response[rows], weights, self.constant, frequencies)
 
     def only(self, columns: Sequence[int]) -> Sample:
-        return Sample(
-            [self.columns[j] for j in columns], self.response, self.weights, self.constant
-        )
+        return replace(self, columns=[self.columns[j] for j in columns])
 
     def block(self, rows: Any, shift: Floats | None = None) -> Floats:
         """Ones, the predictors and the response, less `shift`: one array row for each."""
@@ -73,3 +91,7 @@ class Sample:
     def weigh(self, values: Floats, rows: Any = slice(None)) -> Floats:
         """`values` times the square root of their rows' weights."""
         return values if self.weights is None else values * np.sqrt(self.weights[rows])
+
+    def pool(self, values: Floats, rows: Any = slice(None)) -> Floats:
+        """One case's `values`, scaled so that their squares are those of all its row's cases."""
+        return values if self.frequencies is None else values * np.sqrt(self.frequencies[rows])

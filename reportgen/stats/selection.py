@@ -258,14 +258,14 @@ def _extended(
     """The projection with those of `columns` that pass the tolerance limit, and those columns."""
     added = []
     for column in columns:
-        if projection.df > 1 and projection.admits(limit, column):
+        if projection.df >= 2 and projection.admits(limit, column):
             projection = projection.add(column)
             added.append(column)
     return projection, tuple(added)
 
 
 def entry_test(before: Projection, after: Projection) -> FTest:
-    added, left = before.df - after.df, after.tolerance[-1]
+    added, left = len(after.columns) - len(before.columns), after.tolerance[-1]
     gain = ((before.rest[:, -1] - after.rest[:, -1]) ** 2).sum()
     return FTest(float(gain / added / (left / after.df)) if left else np.inf, added, after.df)
 
@@ -273,4 +273,4 @@ def entry_test(before: Projection, after: Projection) -> FTest:
 def full_model(triangle: Triangle) -> Fit | None:
     """The fit on every independent column, if that leaves a residual degree of freedom."""
     projection = Projection.spanning(triangle, range(len(triangle.length) - 1))
-    return fit_columns(triangle, projection.columns) if projection.df > 0 else None
+    return fit_columns(triangle, projection.columns) if projection.df >= 1 else None

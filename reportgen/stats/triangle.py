@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -28,13 +29,13 @@ class Triangle:
 
     The columns of `unit` have the same inner products as the weighted data columns once those
     are centred on `mean` and divided by `length`. Without a constant, `mean` is zero.
-    A column that never varies has length 0. `weight` is the sum of the weights.
+    A column that never varies has length 0. `n` counts the cases, and `weight` sums their weights.
     """
 
     unit: Floats
     length: Floats
     mean: Floats
-    n: int
+    n: float
     weight: float
     constant: bool = True
 
@@ -65,7 +66,7 @@ class Descriptives:
 
     mean: Floats
     sd: Floats
-    pairs: Ints
+    pairs: Any
 
     @classmethod
     def of(cls, centred: Triangle) -> Descriptives:
@@ -73,7 +74,7 @@ class Descriptives:
         return cls(centred.mean, centred.length / np.sqrt(centred.n - 1), pairs)
 
 
-def correlation_p(r: Floats, df: Ints) -> Floats:
+def correlation_p(r: Floats, df: Any) -> Floats:
     """One-tailed, as SPSS prints it."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return t_p(r * np.sqrt(df / (1 - r**2)), ratio(df, 1)) / 2
@@ -90,7 +91,7 @@ def raw_factor(sample: Sample, shift: Floats, rows: Ints | None = None) -> Float
 
     def factor(block: slice) -> Floats:
         chosen = block if rows is None else rows[block]
-        return _tall_factor(sample.weigh(sample.block(chosen, shift), chosen))
+        return _tall_factor(sample.pool(sample.weigh(sample.block(chosen, shift), chosen), chosen))
 
     return merge(over_blocks(factor, sample.n if rows is None else len(rows), len(shift)))
 
@@ -114,7 +115,7 @@ def merge(factors: Sequence[Floats]) -> Floats:
     return np.vstack([r, np.zeros((r.shape[1] - len(r), r.shape[1]))])
 
 
-def centred_triangle(raw: Floats, shift: Floats, n: int) -> Triangle:
+def centred_triangle(raw: Floats, shift: Floats, n: float) -> Triangle:
     """Dropping the first row and column of a raw factor centres the rest."""
     mean = shift + raw[0, 1:] / raw[0, 0]
     length = np.hypot.reduce(raw[1:, 1:], axis=0)
@@ -127,4 +128,4 @@ def centred_triangle(raw: Floats, shift: Floats, n: int) -> Triangle:
 def triangle_of(sample: Sample) -> Triangle:
     """Centred, whether or not the model has a constant."""
     shift = column_shift(sample)
-    return centred_triangle(raw_factor(sample, shift), shift, sample.n)
+    return centred_triangle(raw_factor(sample, shift), shift, sample.size)

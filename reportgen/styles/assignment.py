@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from reportgen.document.formats import tally
 from reportgen.document.model import Paragraph, Section
 from reportgen.document.text import italic
 from reportgen.styles.apa import apa
@@ -16,7 +17,7 @@ from reportgen.topics.fit import fit_against_rules, fit_figure
 from reportgen.topics.naming import glossary, noun
 from reportgen.topics.phrases import R2, confidence_text, stepping_caveat
 from reportgen.topics.steps import criteria_text
-from reportgen.words import agree, joined, series
+from reportgen.words import agree, count, joined, series
 
 _VERBS = {
     "enter": "entered",
@@ -56,7 +57,9 @@ def _method(parts: Parts) -> Section:
     is_simple = len(design.columns) == 1
     if is_simple and not spec.stepped:
         entry = f"Its one predictor was {analysis.term_title(0)}."
-    cases = f"{italic('N')}\xa0=\xa0{analysis.n:,} {noun(analysis, 'cases')}"
+    cases = f"{italic('N')}\xa0=\xa0{tally(analysis.size)} {noun(analysis, 'cases')}"
+    if spec.frequency:
+        cases += f" ({count(analysis.n, 'row')}, weighted by {spec.frequency})"
     if spec.data:
         cases += f" from {parts.study.dataset.source.name}"
     if spec.missing != "listwise" or any(

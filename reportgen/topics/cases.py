@@ -13,6 +13,7 @@ from reportgen.document.formats import (
     TEXT,
     Format,
     rounded,
+    tally,
     units_of,
 )
 from reportgen.document.model import Highlight, Note, Table
@@ -21,7 +22,6 @@ from reportgen.models.analysis import EVERY_CASE_UP_TO
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.diagnosis import COOK_LIMITS
 from reportgen.topics.columns import Field, excerpt, table, title_notes
-from reportgen.words import agree, count
 
 WORST_SHOWN = 12
 _STD_RESIDUAL = "The residual divided by the standard error of the estimate."
@@ -50,6 +50,9 @@ def _identity(analysis: LinearAnalysis) -> list[Field]:
     if analysis.spec.id:
         name = ", ".join(analysis.design.dataset.found(analysis.spec.id))
         fields.append(Field("id", name, TEXT, "The name of the row.", stub=True))
+    if analysis.frequencies is not None:
+        meaning = "The cases that the row stands for. Its other figures are those of one of them."
+        fields.append(Field("frequency", "Frequency", INTEGER, meaning))
     return fields
 
 
@@ -92,9 +95,10 @@ def _residual_statistics(analysis: LinearAnalysis) -> Table:
 def _casewise(analysis: LinearAnalysis) -> Table:
     cases, expected = analysis.cases_at(analysis.beyond_cutoff), analysis.beyond_by_chance
     found, beyond = len(cases), f"a standardized residual beyond ±{analysis.spec.casewise:g}"
+    many = found if cases.frequency is None else float(cases.frequency.sum())
     reading = (
-        f"{count(found, 'case')} {agree(found, 'has', 'have')} {beyond}; chance alone would give "
-        f"about {rounded(expected, 2 if expected > 1 else 1)} among {len(analysis.rows):,}."
+        f"{tally(many)} {'case has' if many == 1 else 'cases have'} {beyond}; chance alone would "
+        f"give about {rounded(expected, 2 if expected > 1 else 1)} among {tally(analysis.size)}."
     )
     size = Field("std_residual", "Std. Residual", DECIMAL, _STD_RESIDUAL)
     worst = np.sort(np.argsort(-np.abs(cases.std_residual), kind="stable")[:WORST_SHOWN]).tolist()

@@ -46,7 +46,9 @@ class Cloud:
     @property
     def caption(self) -> str:
         text = ""
-        if self.n > MOST_POINTS:
+        if self.analysis.frequencies is not None:
+            text = " Each row is drawn once, whatever its frequency."
+        elif self.n > MOST_POINTS:
             sample = f" in a sample of {MOST_BINNED:,}" if self.n > MOST_BINNED else ""
             text = f" Darker shading means more cases{sample}."
         return (

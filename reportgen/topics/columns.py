@@ -100,6 +100,8 @@ def title_notes(analysis: Analysis, ordinary: bool = False) -> list[Note]:
     texts = [f"Dependent Variable: {analysis.design.response.title}"]
     if analysis.spec.weights:
         texts.append(f"Weighted least squares, weighted by {analysis.spec.weights}")
+    if analysis.spec.frequency:
+        texts.append(f"Cases weighted by {analysis.spec.frequency}")
     if analysis.spec.no_constant:
         texts.append("Linear regression through the origin")
     if ordinary and not analysis.inference.is_ordinary:

@@ -31,7 +31,8 @@ _MOST_TERMS = 12
 def _same_footing(one: Analysis, other: Analysis) -> bool:
     """Fit can be compared only for the same response on the same rows, weighted alike."""
     settings = {
-        (a.dependent, a.spec.weights, a.spec.no_constant, a.spec.missing) for a in (one, other)
+        (a.dependent, a.spec.weights, a.spec.frequency, a.spec.no_constant, a.spec.missing)
+        for a in (one, other)
     }
     return len(settings) == 1 and np.array_equal(one.rows, other.rows)
 
@@ -99,7 +100,7 @@ def _comparison(study: Study) -> Table:
               "One analysis of this report.", stub=True),
         Field("dependent", "Response", TEXT, "The dependent variable.",
               printed=len({analysis.dependent for analysis in analyses}) > 1),
-        Field("n", "N", INTEGER, "The rows used."),
+        Field("n", "N", INTEGER, "The cases used.", of="size"),
         Field("terms", "Terms", INTEGER, "The terms in the final model.",
               of=lambda analysis: len(analysis.final.terms)),
         Field("r2", "R Square", DECIMAL,

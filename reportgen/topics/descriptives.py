@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.document.formats import AMOUNT, DECIMAL, INTEGER, TEXT, Format, P, rounded
+from reportgen.document.formats import AMOUNT, DECIMAL, INTEGER, TEXT, Format, P, rounded, tally
 from reportgen.document.model import Note, Table
 from reportgen.models.analysis import Analysis
 from reportgen.topics.columns import READABLE_ROWS, WIDEST_MATRIX, Field, excerpt, table, term_field
@@ -29,7 +29,7 @@ def _in_final_model(analysis: Analysis) -> list[int]:
 
 def _descriptives(analysis: Analysis) -> Table:
     variables, response = analysis.description.variables, analysis.description.response
-    weighted = "weighted " if analysis.spec.weights else ""
+    weighted = "weighted " if analysis.spec.weights or analysis.spec.frequency else ""
     untold = {v.label for v in variables if v.label and v.label not in analysis.titled(v.term)}
     untold -= {variable.label for variable in long_labels(analysis)}
     fields = [
@@ -40,7 +40,7 @@ def _descriptives(analysis: Analysis) -> Table:
               f"The {weighted}average. For a level of a factor, the share of rows at that level."),
         Field("sd", "Std. Deviation", AMOUNT,
               "The typical distance from the mean, with divisor N − 1."),
-        Field("n", "N", INTEGER, "The number of rows used."),
+        Field("n", "N", INTEGER, "The number of cases used."),
     ]  # fmt: skip
     reading = (
         f"{_titles(analysis)[0]} has a {weighted}mean of {rounded(response.mean, 4)} and a "
@@ -87,7 +87,7 @@ def _correlations(analysis: Analysis) -> Table:
         f"({r_text(r[0, best])})."
     )
     if not np.ptp(analysis.description.pairs):
-        notes.append(Note(f"N = {analysis.n:,} for every pair"))
+        notes.append(Note(f"N = {tally(analysis.size)} for every pair"))
     if analysis.spec.no_constant:
         notes.append(Note("Uncentred, because the model has no constant"))
     meaning = "The correlation with {}: from −1 through 0 (no straight-line relation) to 1."
@@ -111,8 +111,8 @@ def _correlations_n(analysis: Analysis) -> Table | None:
     pairs = analysis.description.pairs
     if not np.ptp(pairs):
         return None
-    reading = f"The pairs share between {pairs.min():,} and {pairs.max():,} rows."
-    meaning = "The rows that also have a value for {}."
+    reading = f"The pairs share between {tally(pairs.min())} and {tally(pairs.max())} cases."
+    meaning = "The cases that also have a value for {}."
     return _panel(analysis, "N", "n", INTEGER, meaning, pairs.tolist(), reading=reading)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from reportgen.document.formats import MINUS, rounded
+from reportgen.document.formats import MINUS, rounded, tally
 from reportgen.document.model import Facts, Paragraph
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.topics.blocks import addition_sentence
@@ -23,6 +23,9 @@ _MOST_TERMS, _MOST_TURNS = 8, 2
 def finding(analysis: LinearAnalysis) -> str:
     """The question that the analysis asks comes first: its focus, last block or product."""
     opening = f"{'Among' if analysis.spec.cases else 'In'} these {counted(analysis, analysis.n)}"
+    if analysis.frequencies is not None:
+        cases = f"{tally(analysis.size)} {noun(analysis)}"
+        opening = f"In these {count(analysis.n, 'row')}, weighted to {cases}"
     asked = _asked(analysis) if analysis.focus or not analysis.final.perfect else []
     general = [] if analysis.focus else _in_general(analysis, is_first=not asked)
     first, *rest = filter(None, [*asked, *general])
@@ -102,7 +105,10 @@ def facts(analysis: LinearAnalysis) -> Facts:
     if math.isfinite(error):
         shown = rounded(0 if analysis.final.perfect else error)
         items.append((f"±{shown}", "average prediction error"))
-    rows, cases = {"used": len(design.used)}, noun(analysis)
+    rows, cases = (
+        {"used": len(design.used)},
+        noun(analysis) if analysis.frequencies is None else "rows",
+    )
     if len(design.held_out):
         rows["kept for testing"] = len(design.held_out)
     rows["left out"] = sum(len(entry.rows) for entry in design.left_out) - len(design.held_out)

@@ -94,7 +94,8 @@ def _model_summary(analysis: LinearAnalysis) -> Table:
               "were unrelated to the response.", change, of="change.p"),
         Field("durbin_watson", "Durbin-Watson", DECIMAL, "Near 2 when neighbouring residuals are "
               "independent; towards 0 when they are alike, and towards 4 when they alternate.",
-              of=lambda stage: d if stage is analysis.final else None),
+              of=lambda stage: d if stage is analysis.final else None,
+              printed=analysis.frequencies is None),
     ]  # fmt: skip
     return table(
         "Model Summary",
@@ -162,7 +163,7 @@ def _anova(analysis: LinearAnalysis) -> Table:
 def _variation(analysis: LinearAnalysis) -> Table:
     final = analysis.final
     parts = [
-        ("ssy", final.ssy, analysis.n, "The sum of the squared responses."),
+        ("ssy", final.ssy, analysis.size, "The sum of the squared responses."),
         ("ss0", final.ss0, int(final.constant), "The part of SSY that is due to the mean."),
         ("sst", final.sst, final.df_total, "The total variation: SSY − SS0."),
         ("ssr", final.ssr, final.k, "The variation that the model accounts for."),

@@ -41,12 +41,13 @@ def titled(table: Table, titles: Mapping[str, str]) -> Table:
 
 def noun(analysis: Analysis, otherwise: str = "rows") -> str:
     """What the cases are, in the plural."""
-    return tidy(analysis.spec.cases or "") or otherwise
+    are_not_rows = otherwise == "rows" and analysis.frequencies is not None
+    return tidy(analysis.spec.cases or "") or ("cases" if are_not_rows else otherwise)
 
 
 def counted(analysis: Analysis, number: int, otherwise: str = "rows") -> str:
-    """ "39 employees"."""
-    plural = noun(analysis, otherwise)
+    """ "39 employees", of a number of rows. Rows that stand for several stay rows."""
+    plural = noun(analysis, otherwise) if analysis.frequencies is None else "rows"
     return count(number, singular(plural), plural)
 
 

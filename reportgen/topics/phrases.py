@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable
 
 from reportgen.arrays import Ints
-from reportgen.document.formats import DECIMAL, Format, P
+from reportgen.document.formats import DECIMAL, Format, P, tally
 from reportgen.document.text import italic, sup
 from reportgen.messages import per_case
 from reportgen.models.analysis import Analysis
@@ -40,7 +40,7 @@ def statistic_text(test: Test) -> str:
     if test.statistic == "bound":
         return "Bonferroni’s bound"
     symbol = "χ²" if test.statistic == "chi2" else italic(test.statistic)
-    degrees = ",\xa0".join(f"{df:,}" for df in test.df)
+    degrees = ",\xa0".join(map(tally, test.df))
     return (
         equals(f"{symbol}({degrees})", test.value)
         if degrees

@@ -290,7 +290,7 @@ def accuracy_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
     """On the new rows, beside the fit. It has no jargon."""
     if not (new := found.accuracy) or not (own := fitted_accuracy(analysis)):
         return ""
-    rows = counted(analysis, new.n).replace(" ", " new ", 1)
+    rows = counted(analysis, new.rows).replace(" ", " new ", 1)
     size, usual = (own_amount(analysis, errors.mae, True) for errors in (new, own))
     missed = f"{size} on average, against {usual} in those that the model was fitted on"
     if analysis.design.response.is_logged:
@@ -316,13 +316,13 @@ def _holdout(analysis: LinearAnalysis) -> Table | None:
     form, fresh, fitted = units_of([new.mae or own.mae], 3), "New Rows", "Fitted Rows"
     rmse, mae = "The root of the mean squared error.", "The mean absolute error."
     fields = [
-        Field("n", "N", INTEGER, "The predicted rows that have an actual value.", fresh),
+        Field("n", "N", INTEGER, "The predicted cases that have an actual value.", fresh),
         Field("sse", "SSE", units_of([new.sse]), "The sum of their squared errors.", fresh),
         Field("rmse", "RMSE", form, rmse, fresh),
         Field("mae", "MAE", form, mae, fresh),
         Field("r2", "R Square", DECIMAL, "1 − SSE/SST, about the new rows' own mean. It is "
               "negative if that mean would have done better than the model.", fresh),
-        Field("fitted_n", "N", INTEGER, "The rows of the fit.", fitted, of=[own.n]),
+        Field("fitted_n", "N", INTEGER, "The cases of the fit.", fitted, of=[own.n]),
         Field("fitted_rmse", "RMSE", form, rmse, fitted, of=[own.rmse]),
         Field("fitted_mae", "MAE", form, mae, fitted, of=[own.mae]),
         Field("fitted_r2", "R Square", DECIMAL, "The same, for the fit.", fitted, of=[own.r2]),
@@ -336,7 +336,7 @@ def _holdout(analysis: LinearAnalysis) -> Table | None:
         analysis.design.response.is_bent and f"Errors are in {analysis.design.response.title}.",
         analysis.spec.weights and "They are not weighted.",
     )
-    title, is_few = "Accuracy on New Rows", new.n < FEWEST_CASES
+    title, is_few = "Accuracy on New Rows", new.rows < FEWEST_CASES
     return table(title, [new], fields, reading, legend=legend, sheet="Validation", per_case=is_few)
 
 

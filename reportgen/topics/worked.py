@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from reportgen.document.formats import MINUS
+from reportgen.document.formats import MINUS, tally
 from reportgen.document.model import Block, Formula, Fraction, Paragraph, Root
 from reportgen.document.text import italic, sub, sup
 from reportgen.models.linear.analysis import LinearAnalysis
@@ -86,7 +86,7 @@ def _interval(symbol: str, b: float, se: float, critical: float) -> list[Formula
 
 
 def _simple(analysis: LinearAnalysis) -> list[Block]:
-    fit, solution, n = analysis.final, analysis.solution, analysis.n
+    fit, solution, n = analysis.final, analysis.solution, analysis.size
     (sx, sy, sxx, sxy, syy), (first, second) = solution.textbook_sums, fit.coefficients
     spread, slope = float(solution.lengths[0] ** 2), second.b
     mean_x, mean_y = solution.means.tolist()
@@ -95,7 +95,7 @@ def _simple(analysis: LinearAnalysis) -> list[Block]:
         Paragraph(
             f"The predictor {X} is “{second.title}” and the response {Y} is "
             f"“{analysis.design.response.title}”. The "
-            f"sums over the {N} = {n:,} cases are:"
+            f"sums over the {N} = {tally(n)} cases are:"
         ),
         Formula([",  ".join(f"{name} = {digits(value, 12)}" for name, value in sums.items())]),
         Paragraph("The means, the slope and the intercept:"),
@@ -152,7 +152,7 @@ def _simple(analysis: LinearAnalysis) -> list[Block]:
         *blocks,
         _difference("SSE", ("SST", "SSR"), fit.sst, fit.ssr),
         _quotient(R2, ("SSR", "SST"), fit.ssr, fit.sst),
-        Paragraph(f"The standard errors, on {N} {MINUS} 2 = {fit.df:,} degrees of freedom:"),
+        Paragraph(f"The standard errors, on {N} {MINUS} 2 = {tally(fit.df)} degrees of freedom:"),
         line(
             S,
             lambda e, d: [Root([Fraction(e, d)])],
@@ -200,8 +200,9 @@ def _multiple(analysis: LinearAnalysis) -> list[Block]:
     weighted = " Every sum is weighted." if analysis.spec.weights else ""
     blocks: list[Block] = [
         Paragraph(
-            f"The final model has {N} = {analysis.n:,} cases and {K} = {fit.k}, so {residual} = "
-            f"{fit.df:,} residual degrees of freedom.{weighted} From the ANOVA table:"
+            f"The final model has {N} = {tally(analysis.size)} cases and {K} = {fit.k}, so "
+            f"{residual} = {tally(fit.df)} residual degrees of freedom.{weighted} From the ANOVA "
+            "table:"
         ),
         _quotient(R2, ("SSR", "SST"), fit.ssr, fit.sst),
     ]
@@ -253,7 +254,7 @@ def _multiple(analysis: LinearAnalysis) -> list[Block]:
 
 def _durbin_watson(analysis: LinearAnalysis) -> list[Block]:
     d, sse, e = analysis.diagnosis.durbin_watson.d, analysis.diagnosis.sse, italic("e")
-    if math.isnan(d):
+    if math.isnan(d) or analysis.frequencies is not None:
         return []
     steps = f"Σ({e}{sub('i')} {MINUS} {e}{sub('i−1')}){SQUARED}"
     return [

@@ -81,6 +81,8 @@ def _obstacle(item: Reported, room: int) -> str:
     columns = final.k + (is_weighted and final.constant)
     if not item.screen.shows_cases:
         return "The data are confidential, and were left out of this workbook with --no-data."
+    if analysis.frequencies is not None:
+        return "LINEST has no frequency weights."
     if analysis.has_gaps:
         return (
             "Under pairwise deletion each correlation comes from different rows, so there is no "

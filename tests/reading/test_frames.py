@@ -98,9 +98,9 @@ def test_spss_labels_missing_codes_and_dates(tmp_path, compress):
     assert dataset.rows.tolist() == [1, 2, 3]
 
 
-def test_a_file_saved_with_a_weight_on_is_refused(tmp_path):
+def test_a_saved_weight_that_is_no_variable_is_damage(tmp_path):
     pyreadstat.write_sav(pd.DataFrame(ROWS, columns=HEADER), path := tmp_path / "data.sav")
     content = path.read_bytes()
-    path.write_bytes(content[:76] + (3).to_bytes(4, "little") + content[80:])
-    with pytest.raises(DataError, match="weight on"):
+    path.write_bytes(content[:76] + (99).to_bytes(4, "little") + content[80:])
+    with pytest.raises(DataError, match="damaged"):
         read_as(path)

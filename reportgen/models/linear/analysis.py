@@ -37,8 +37,12 @@ from reportgen.request.spec import Spec
 from reportgen.stats.cases import Summary
 from reportgen.stats.distributions import normal_cdf
 from reportgen.stats.fit import Criteria
+from reportgen.stats.frequencies import counted, mean
 from reportgen.stats.selection import full_model
 from reportgen.stats.validation import CrossValidation, Jackknife, cross_validate, jackknife
+
+# A row with this much leverage, over all its cases, all but sets its own fitted value.
+_DOMINANT = 0.9
 
 
 class Sensitivity(NamedTuple):
@@ -62,11 +66,9 @@ class LinearAnalysis(Analysis):
         self.spec, self.design = spec, design
         self._fitted = fitted = fit_design(design, spec)
         self.cases, self.fit, self.steps = fitted.cases, fitted.cases.fit, fitted.selection.steps
-        self.n, self.positions, self.rules = (
-            self.fit.triangle.n,
-            fitted.positions,
-            fitted.plan.rules,
-        )
+        self.positions, self.rules = fitted.positions, fitted.plan.rules
+        self.size, self.frequencies = self.fit.triangle.n, self.cases.sample.frequencies
+        self.n = int(self.size) if design.sample.frequencies is None else len(design.used)
         self.has_gaps = fitted.cases is not fitted.checked
         self.description = Description(design, fitted.descriptives, self.fit.triangle)
         self.stages = stages_of(design, self.steps, spec.confidence)
@@ -75,9 +77,8 @@ class LinearAnalysis(Analysis):
         overlap = overlap_of(design, self.steps[-1], self.final.dimensions, fitted.centred)
         self.diagnosis = diagnose(fitted.checked, overlap, self.order, spec.alpha)
         self.verdicts = self.diagnosis.verdicts
-        if spec.no_data and len(decisive := self.diagnosis.decisive):
-            fix = "Take out the term that singles it out."
-            raise exposure("One of the model's coefficients", self.rows[decisive[:1]], fix)
+        if spec.no_data:
+            self._require_crowds()
         # Robust errors need the rows behind the fit, and a pairwise fit has no one set of rows.
         errors = choose_errors(design, spec, self.order, {} if self.has_gaps else self.verdicts)
         self.ordinary = self.final.ordinary
@@ -86,6 +87,17 @@ class LinearAnalysis(Analysis):
             self.inference = self.ordinary
         if spec.probe:
             check_probes(self)
+
+    def _require_crowds(self) -> None:
+        """However many cases a row stands for, it may be one person's answers."""
+        found, fix = self.diagnosis.decisive, "Take out the term that singles it out."
+        if self.frequencies is not None:
+            found = np.flatnonzero(
+                self._fitted.checked.whole_leverage * self.frequencies > _DOMINANT
+            )
+            fix = "Its row outweighs the others. Cap its weight, or take out the term."
+        if len(found):
+            raise exposure("One of the model's coefficients", self.rows[found[:1]], fix)
 
     @property
     def final(self) -> LinearStage:
@@ -127,7 +139,7 @@ class LinearAnalysis(Analysis):
 
     @property
     def beyond_by_chance(self) -> float:
-        return float(2 * normal_cdf(-self.spec.casewise) * len(self.positions))
+        return float(2 * normal_cdf(-self.spec.casewise) * self.cases.sample.size)
 
     @cached_property
     def notable(self) -> Ints:
@@ -176,13 +188,13 @@ class LinearAnalysis(Analysis):
     def rmse(self) -> float:
         """In the response's own units, unweighted, on the residual degrees of freedom."""
         errors = self.jackknife.actual - self.design.response.restore(self.cases.predicted)
-        return float(np.sqrt(errors @ errors / self.fit.df))
+        return float(np.sqrt(errors @ counted(errors, self.frequencies) / self.fit.df))
 
     @property
     def cv_rmse(self) -> float:
         """The RMSE over the mean response, or NaN if that is not positive."""
-        mean = float(self.jackknife.actual.mean())
-        return self.rmse / mean if mean > 0 else np.nan
+        middle = mean(self.jackknife.actual, self.frequencies)
+        return self.rmse / middle if middle > 0 else np.nan
 
     @cached_property
     def cross_validation(self) -> CrossValidation | None:

@@ -11,6 +11,7 @@ import numpy as np
 from reportgen.arrays import Floats, each
 from reportgen.models.records import CaseValues
 from reportgen.stats.cases import Cases, Summary, summarize
+from reportgen.stats.frequencies import mean, part
 from reportgen.stats.validation import Jackknife
 
 
@@ -42,6 +43,10 @@ class LinearCases(CaseValues):
     actual = _taken("_jackknife", "actual")
     estimate = _taken("_jackknife", "estimate")
     relative_error = _taken("_jackknife", "relative_error")
+
+    @cached_property
+    def frequency(self) -> Floats | None:
+        return part(self._cases.sample.frequencies, self.at)
 
     @property
     def observed(self) -> Floats:
@@ -81,7 +86,9 @@ class LinearCases(CaseValues):
         """The mean predicted value and the mean size of a residual, in groups of cases."""
         x, size = self.predicted, np.abs(self.std_residual)
         groups = np.array_split(np.argsort(x), int(np.clip(len(x) // 20, 2, 12)))
-        return np.array([(x[group].mean(), size[group].mean()) for group in groups]).T
+        return np.array(
+            [[mean(v[at], part(self.frequency, at)) for at in groups] for v in (x, size)]
+        )
 
 
 _SUMMARIZED = (
@@ -96,7 +103,8 @@ def summaries_of(cases: Cases) -> dict[str, Summary]:
     blank = () if cases.sample.weights is None else ("std_predicted", "std_residual")
 
     def summary(name: str) -> Summary:
-        found = summarize(np.empty(0) if name in blank else getattr(cases, name))
+        values = np.empty(0) if name in blank else getattr(cases, name)
+        found = summarize(values, cases.sample.frequencies)
         # A mean that is rounding noise beside the spread is zero.
         return found._replace(mean=0.0) if abs(found.mean) < 1e-11 * found.sd else found
 

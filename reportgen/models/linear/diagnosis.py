@@ -20,6 +20,7 @@ from reportgen.stats import residual_tests as tests
 from reportgen.stats.cases import Cases
 from reportgen.stats.distributions import t_critical, t_p
 from reportgen.stats.durbin_watson import DurbinWatson, durbin_watson
+from reportgen.stats.frequencies import is_whole, part, total
 
 STRONG_P = 0.01
 COOK_LIMITS = (0.5, 1)
@@ -44,7 +45,7 @@ class Diagnosis:
     """
 
     _cases: Cases
-    _ordered_residuals: Floats
+    _ordered_residuals: tuple[Floats, Floats | None]
     durbin_watson: DurbinWatson
     shape: tuple[float, float]
     normality: Test | None
@@ -65,7 +66,7 @@ class Diagnosis:
         return self._cases.fit.sse
 
     @property
-    def df(self) -> int:
+    def df(self) -> float:
         return self._cases.fit.df
 
     @property
@@ -74,7 +75,7 @@ class Diagnosis:
 
     @property
     def distribution(self) -> Distribution | None:
-        return distribution_of(self._ordered_residuals)
+        return distribution_of(*self._ordered_residuals)
 
     @cached_property
     def decisive(self) -> Ints:
@@ -109,19 +110,27 @@ def _largest(values: Floats) -> Extreme:
     return Extreme(case, float(values[case]))
 
 
+def _in_order(values: Floats, frequencies: Floats | None) -> tuple[Floats, Floats | None]:
+    if frequencies is None:
+        return np.sort(values), None
+    order = np.argsort(values)
+    return values[order], frequencies[order]
+
+
 def diagnose(cases: Cases, overlap: Overlap, order: Ints | None, alpha: float) -> Diagnosis:
     fit = cases.fit
-    testable = not fit.perfect and fit.df > 1
+    testable = not fit.perfect and fit.df >= 2
     serial = durbin_watson(cases, order, alpha)
-    ordered = np.sort(cases.std_residual)
+    ordered, frequencies = _in_order(cases.std_residual, cases.sample.frequencies)
     shape, normality, spread, reset = (np.nan, np.nan), None, None, None
     squares: dict[int, Test] = {}
-    if testable and cases.sample.n > 2 and ordered[-1] - ordered[0] > 1e-9:
-        shape = tests.shape_of(ordered)
-        large = len(ordered) > tests.SHAPIRO_UP_TO
-        normality = (
-            tests.jarque_bera(len(ordered), *shape) if large else tests.shapiro_wilk(ordered)
-        )
+    if testable and cases.sample.size > 2 and ordered[-1] - ordered[0] > 1e-9:
+        shape = tests.shape_of(ordered, frequencies)
+        if cases.sample.size > tests.SHAPIRO_UP_TO or not is_whole(frequencies):
+            normality = tests.jarque_bera(cases.sample.size, *shape)
+        else:
+            times = 1 if frequencies is None else frequencies.astype(int)
+            normality = tests.shapiro_wilk(np.repeat(ordered, times))
         # A case of leverage 1 has no residual, so it says nothing about the spread where it lies.
         is_level = cases.decisive.any() and not np.ptp(cases.leverage[~cases.decisive]) > 1e-12
         spread = None if is_level else tests.breusch_pagan(cases)
@@ -139,7 +148,7 @@ def diagnose(cases: Cases, overlap: Overlap, order: Ints | None, alpha: float) -
     }
     return Diagnosis(
         cases,
-        ordered,
+        (ordered, frequencies),
         durbin_watson=serial,
         shape=shape,
         normality=normality,
@@ -185,7 +194,7 @@ def _normality(
 ) -> Verdict:
     if test is None:
         return "untestable"
-    n, (skewness, kurtosis) = cases.sample.n, map(abs, shape)
+    n, (skewness, kurtosis) = cases.sample.size, map(abs, shape)
     # With a coefficient for every second row, the residuals no longer have the errors' shape.
     is_clear = test.p < min(STRONG_P, alpha) and cases.fit.df > n / 2
     if is_clear and (skewness > 1 or kurtosis > 3):
@@ -209,13 +218,13 @@ def _worst_first(size: Floats, limit: float) -> Ints:
 
 
 def _outlying(cases: Cases, alpha: float) -> Ints:
-    limit = t_critical(alpha / cases.sample.n, cases.fit.df - 1)
+    limit = t_critical(alpha / cases.sample.size, cases.fit.df - 1)
     return _worst_first(cases.deleted_studentized, limit)
 
 
 def _high_leverage(cases: Cases) -> float:
     """Three times the average leverage, and at least a half."""
-    return max(3 * len(cases.fit.b) / cases.sample.n, 0.5)
+    return max(3 * len(cases.fit.b) / cases.sample.size, 0.5)
 
 
 def _influential(cases: Cases) -> Ints:
@@ -230,7 +239,9 @@ def _influential(cases: Cases) -> Ints:
 def _outliers(cases: Cases, found: Ints) -> Verdict:
     if not len(found):
         return "ok"
-    share = (cases.std_residual[found] ** 2).sum() / cases.fit.df
+    share = (
+        total(cases.std_residual[found] ** 2, part(cases.sample.frequencies, found)) / cases.fit.df
+    )
     is_clear = cases.bonferroni_p(int(found[0])) < STRONG_P
     return "problem" if is_clear and share >= OUTLIER_SHARE else "caution"
 

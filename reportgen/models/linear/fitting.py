@@ -75,8 +75,8 @@ def _reduce(design: Design, has_gaps: bool, folds: Folds | None) -> tuple[Triang
             raise DataError(
                 "pairwise_impossible",
                 "Pairwise deletion cannot fit this model: some columns share too few rows (the "
-                f"fewest is {descriptives.pairs.min():,}), or their correlations contradict each "
-                "other. Leave out the columns with the most gaps.",
+                f"fewest is {descriptives.pairs.min().round(2):,}), or their correlations "
+                "contradict each other. Leave out the columns with the most gaps.",
                 Remedy("use the complete rows only", {"missing": "listwise"}),
             )
     else:
@@ -123,7 +123,7 @@ def _pairwise_cases(fit: Fit, sample: Sample, used: Ints) -> tuple[Cases, Cases,
     rows = np.flatnonzero(sample.complete())
     sample = sample.take(rows)
     own = None
-    if len(rows) > len(fit.b) + 1:
+    if sample.size >= len(fit.b) + 2:
         triangle = triangle_of(sample)
         triangle = triangle if sample.constant else triangle.through_origin()
         own = full_model(triangle) if triangle.length[-1] else None

@@ -25,6 +25,7 @@ from reportgen.models.predictions import (
 from reportgen.models.quantity import quantity_of
 from reportgen.models.timeline import Timeline, is_trend, timeline_of
 from reportgen.stats.cases import basis_of
+from reportgen.stats.frequencies import counted
 from reportgen.stats.prediction import (
     autocorrelation_within,
     corrected_autocorrelation,
@@ -44,6 +45,11 @@ _MEDIANS = Notice(
     "total_of_means",
     "Each row's prediction is a median, since the response is transformed back. The expected total "
     "adds the rows' means, so it is not the sum of their predictions.",
+    "model",
+)
+_EVERY_CASE = Notice(
+    "total_of_cases",
+    "Each row's prediction is for one case, and the total counts all of the row's cases.",
     "model",
 )
 _SINGLE_CASES = Notice(
@@ -96,6 +102,9 @@ def forecast(
 
     threshold, positions = Threshold.typed(spec.threshold), batch.positions_in(design.dataset.rows)
     periods, names = timeline.places(positions)
+    times = np.ones(rows.n)  # a row from elsewhere is one case
+    if spec.frequency:
+        times = np.where(positions < 0, 1, design.dataset[spec.frequency].values[positions])
     added, notices = batch.in_total(known, observed), []
 
     def total_for(chosen: Ints, streaks: Streaks | None) -> PeriodTotal | None:
@@ -110,11 +119,15 @@ def forecast(
                 restore=response.restore,
                 lognormal=response.piece.functions[:1] in (("log",), ("log10",)),
                 factors=(streaks.own, streaks.shared) if streaks else (1, 1),
+                times=times[chosen],
             )
         if not np.isfinite(found).all():
             return None
         expected, low, high = found
-        actual, allowed = float(observed[chosen].sum()), threshold and float(threshold.at(expected))
+        actual, allowed = (
+            float((observed * times)[chosen].sum()),
+            threshold and float(threshold.at(expected)),
+        )
         return PeriodTotal(len(chosen), expected, low, high, actual, allowed, sd, streaks)
 
     total, subtotals = None, []
@@ -125,6 +138,8 @@ def forecast(
         subtotals = [(name, total_for(at, links and links.over(len(at), 1))) for name, at in units]
     if total and is_bent:
         notices.append(_MEDIANS)
+    if total and (times[added] != 1).any():
+        notices.append(_EVERY_CASE)
     if runs > 1 and batch.come_from(HELD_OUT).any():
         notices.append(_SINGLE_CASES)
     return Predictions(
@@ -145,6 +160,7 @@ def forecast(
         inputs=batch.inputs,
         encoded=batch.encoded,
         weights=weights,
+        frequencies=times,
         positions=positions,
         periods=periods,
         units=names,
@@ -165,14 +181,15 @@ def fitted_values(analysis: LinearAnalysis) -> Floats:
 
 
 def fitted_accuracy(analysis: LinearAnalysis) -> Accuracy | None:
-    return Accuracy.of(analysis.cases.predicted, analysis.cases.residual)
+    return Accuracy.of(analysis.cases.predicted, analysis.cases.residual, analysis.frequencies)
 
 
 def mean_bias(analysis: LinearAnalysis) -> float:
     """NMBE: the fitted rows' net error over their mean, on the residual degrees of freedom."""
-    actual = analysis.jackknife.actual
-    net = np.nansum(actual - fitted_values(analysis))
-    return float(net / analysis.fit.df / actual.mean()) if actual.mean() > 0 else np.nan
+    actual, frequencies = analysis.jackknife.actual, analysis.frequencies
+    net = np.nansum(counted(actual - fitted_values(analysis), frequencies))
+    middle = np.average(actual, weights=frequencies)
+    return float(net / analysis.fit.df / middle) if middle > 0 else np.nan
 
 
 def _leverage(analysis: LinearAnalysis, batch: Batch, timeline: Timeline, basis: Floats) -> Floats:
@@ -216,7 +233,7 @@ def _links(analysis: LinearAnalysis, timeline: Timeline, inference: Inference) -
     """None unless the rows have an order, or the check finds streaks in the file's."""
     spec, n, units, together = analysis.spec, len(analysis.positions), 1, 1.0
     r = analysis.diagnosis.durbin_watson.autocorrelation
-    if spec.robust == "none" or np.isnan(r):
+    if spec.robust == "none" or np.isnan(r) or analysis.frequencies is not None:
         return None
     if timeline.unit and timeline.time:
         residuals, periods = analysis.cases.weighted_residual, timeline.periods(analysis.positions)

@@ -92,8 +92,10 @@ def _about_the_selection(
             Remedy("follow SPSS", {"tolerance": SPSS_TOLERANCE}),
             terms=dropped,
         )
-    if analysis.spec.stepped and (analysis.n < FEWEST_ROWS or analysis.has_gaps):
-        reason = f"at least {FEWEST_ROWS} rows" if analysis.n < FEWEST_ROWS else "rows without gaps"
+    if analysis.spec.stepped and (analysis.size < FEWEST_ROWS or analysis.has_gaps):
+        reason = (
+            f"at least {FEWEST_ROWS} cases" if analysis.size < FEWEST_ROWS else "rows without gaps"
+        )
         text = f"The selection was not cross-validated, which needs {reason}."
         yield _note("not_cross_validated", text)
 

@@ -12,6 +12,7 @@ from reportgen.arrays import Floats
 from reportgen.design.build import Design
 from reportgen.stats.cases import Cases
 from reportgen.stats.distributions import f_p
+from reportgen.stats.frequencies import counted
 from reportgen.stats.prediction import DEPENDENCE_SLACK, Dependence, dependences
 
 __all__ = ["DEPENDENCE_SLACK", "Dependence", "Solution"]
@@ -37,7 +38,7 @@ class Solution:
 
     @property
     def weight(self) -> float:
-        """The sum of the weights."""
+        """The sum of the cases' weights."""
         return self._cases.fit.triangle.weight
 
     @property
@@ -47,6 +48,10 @@ class Solution:
     @property
     def weights(self) -> Floats | None:
         return self._cases.sample.weights
+
+    @property
+    def frequencies(self) -> Floats | None:
+        return self._cases.sample.frequencies
 
     @cached_property
     def spreads(self) -> Floats:
@@ -71,7 +76,7 @@ class Solution:
     def most_leverage(self) -> float:
         """Of a new row with the values of any fitted one, and a little for rounding."""
         weights = 1 if self.weights is None else self.weights
-        return float((self._cases.leverage / weights).max() * (1 + 1e-9))
+        return float((self._cases.whole_leverage / weights).max() * (1 + 1e-9))
 
     @cached_property
     def dependences(self) -> list[Dependence]:
@@ -91,7 +96,7 @@ class Solution:
     def textbook_sums(self) -> list[float]:
         """Of x, y, x², xy and y², for the first predictor."""
         x, y = self._cases.sample.columns[0].astype(float), self._cases.sample.response
-        return [math.fsum(values) for values in (x, y, x * x, x * y, y * y)]
+        return [math.fsum(counted(v, self.frequencies)) for v in (x, y, x * x, x * y, y * y)]
 
     def p_of(self, f: float) -> float:
         """The p that the model would have with this F."""

@@ -49,7 +49,7 @@ class Source(NamedTuple):
     model: int
     source: str
     ss: float
-    df: int
+    df: float
     ms: float | None = None
     f: float | None = None
     p: float | None = None

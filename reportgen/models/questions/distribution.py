@@ -10,29 +10,30 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.design.confidential import FEWEST_CASES
+from reportgen.stats.frequencies import rows_at
 
 
 @dataclass(frozen=True)
 class Distribution:
-    """`values` are distinct and ascending, and `counts` their numbers of cases.
+    """`values` are distinct and ascending, with their numbers of cases and of `rows`.
 
-    If it `is_blurred`, a percentile or an end is the mean of a few neighbours, and so is no one
-    case's value.
+    If it `is_blurred`, a percentile or an end is the mean of a few neighbouring rows, and so is
+    no one row's value.
     """
 
     values: Floats
     counts: Floats
+    rows: Floats
     is_blurred: bool
 
     @classmethod
     def of(cls, values: Floats, frequencies: Floats | None, is_blurred: bool) -> Distribution:
         known = ~np.isnan(values)
-        if frequencies is None:
-            distinct, counts = np.unique(values[known], return_counts=True)
-        else:
-            distinct, places = np.unique(values[known], return_inverse=True)
-            counts = np.bincount(places, frequencies[known])
-        return cls(distinct, counts.astype(float), is_blurred)
+        distinct, rows = np.unique(values[known], return_counts=True)
+        counts = rows.astype(float)
+        if frequencies is not None:
+            counts = np.bincount(np.searchsorted(distinct, values[known]), frequencies[known])
+        return cls(distinct, counts, rows.astype(float), is_blurred)
 
     @cached_property
     def size(self) -> float:
@@ -40,16 +41,17 @@ class Distribution:
 
     def ranked(self, ranks: Any) -> Floats:
         """The values of the cases at `ranks`, which count from 0."""
-        places = np.searchsorted(np.cumsum(self.counts), np.asarray(ranks) + 0.5)
-        return self.values[np.minimum(places, len(self.values) - 1)]
+        return self.values[rows_at(self.counts, ranks)]
 
     def percentiles(self, shares: Any) -> Floats:
         """At rank q(n + 1), as in SPSS and PROCESS."""
         ranks = np.clip(np.asarray(shares) * (self.size + 1) - 1, 0, max(self.size - 1, 0))
         below = np.floor(ranks)
         if self.is_blurred:
-            first = np.clip(below - 1, 0, max(self.size - FEWEST_CASES, 0))
-            near = self.ranked(first[:, None] + np.arange(FEWEST_CASES))
+            cases, rows = (np.append(0, np.cumsum(own)) for own in (self.counts, self.rows))
+            row = np.floor(np.interp(below + 0.5, cases, rows))
+            first = np.clip(row - 1, 0, max(rows[-1] - FEWEST_CASES, 0))
+            near = self.values[rows_at(self.rows, first[:, None] + np.arange(FEWEST_CASES))]
             return near[:, 0] + (near - near[:, :1]).mean(axis=1)
         low, high = self.ranked(below), self.ranked(below + 1)
         return low + (high - low) * (ranks - below)

@@ -99,7 +99,7 @@ class Scenarios:
 
     @cached_property
     def frequencies(self) -> Floats | None:
-        found = getattr(self.design.sample, "frequencies", None)
+        found = self.design.sample.frequencies
         return found if found is None or self.among is None else found[self.among]
 
     def values(self, coding: Coding) -> Floats:
@@ -108,11 +108,11 @@ class Scenarios:
     def distribution(self, coding: Coding, most: int | None = None) -> Distribution:
         """With `most`, of about that many cases at even steps through the file."""
         if (key := (coding.piece.column, most)) not in self._known:
-            some = slice(None, None, max(len(self.positions) // most, 1) if most else 1)
-            values, counts = coding.variable.values[self.positions[some]], self.frequencies
+            counts = self.frequencies  # any one row may hold most of the cases
+            step = max(len(self.positions) // most, 1) if most and counts is None else 1
+            values = coding.variable.values[self.positions[::step]]
             if np.isnan(values).all():
                 return self.distribution(coding)
-            counts = counts if counts is None else counts[some]
             self._known[key] = Distribution.of(values, counts, self.is_blurred)
         return self._known[key]
 

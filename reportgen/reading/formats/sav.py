@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+import struct
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -28,7 +29,7 @@ from reportgen.request.wanted import Wanted
 from reportgen.words import quoted
 
 SAV = (b"$FL2", b"$FL3")
-_WEIGHT_INDEX = slice(76, 80)
+_LAYOUT_AT, _WEIGHT_AT, _DICTIONARY_AT = 64, 76, 176
 # Both kinds of format store seconds; a date counts them from here.
 _EPOCH = datetime(1582, 10, 14)
 _DATE = re.compile(r"([AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR)[\d.]*")
@@ -46,10 +47,8 @@ def read_sav(
     limits.ROWS.check(about.number_rows or 0, file)
     stored = about.column_names
     header = Header([tidy(name or "") for name in stored]).meaning(spec.use_column)
-    if is_fitted and wanted.terms and any(data[_WEIGHT_INDEX]):
-        text = f"{file} was saved with a weight on, and frequency weights are not supported. For "
-        text += "an unweighted analysis, run WEIGHT OFF in SPSS and save it again."
-        raise DataError("weighted_file", text, file=file)
+    if weight := tidy(_saved_weight(data, about, file)) if is_fitted else "":
+        wanted = replace(wanted, optional=(*wanted.optional, weight))
     labels = Names([tidy(label or "") for label in about.column_labels])
     for typed in header.lacks(wanted):
         if labelled := [header.names[i] for i in labels.matches(typed)]:
@@ -79,6 +78,8 @@ def read_sav(
     dataset = Dataset(
         source, {variable.name: variable for variable in variables}, rows, in_file=header.names
     )
+    if weight:
+        dataset = replace(dataset, frequency=dataset.names.find(weight) or "")
     return with_unmatched_codes(dataset, header, spec) if is_fitted else dataset
 
 
@@ -86,6 +87,37 @@ def sav_names(data: bytes, file: str, encoding: str | None) -> list[str]:
     return [
         tidy(name or "") for name in _open(data, file, encoding, metadataonly=True)[1].column_names
     ]
+
+
+def sav_weight(data: bytes, file: str, encoding: str | None) -> str:
+    """The name of the weight that was on when the file was saved, if one was."""
+    return tidy(_saved_weight(data, _open(data, file, encoding, metadataonly=True)[1], file))
+
+
+def _saved_weight(data: bytes, about: Any, file: str) -> str:
+    """pyreadstat does not report it. The header has its place among the dictionary's records.
+
+    A text takes a record for every eight bytes, so only the numbers' records are counted.
+    """
+    order = "<" if data[_LAYOUT_AT] else ">"
+    if (place := struct.unpack_from(f"{order}i", data, _WEIGHT_AT)[0]) <= 0:
+        return ""
+    numbers = [name for name, kind in about.readstat_variable_types.items() if kind != "string"]
+    at, passed = _DICTIONARY_AT, 0
+    for position in range(1, place + 1):
+        record, width, is_labelled, codes = struct.unpack_from(f"{order}4i", data, at)
+        if record != 2:
+            break
+        if position == place and not width:
+            return str(numbers[passed])
+        at, passed = at + 32, passed + (not width)
+        if is_labelled:
+            at += 4 + (struct.unpack_from(f"{order}i", data, at)[0] + 3) // 4 * 4
+        at += 8 * abs(codes)
+    text = (
+        f"{file} is damaged: its weight is no numeric variable. Open it in SPSS and save it again."
+    )
+    raise DataError("damaged", text, file=file)
 
 
 def _open(data: bytes, file: str, encoding: str | None, **options: Any) -> tuple[Any, Any]:

@@ -78,7 +78,9 @@ def _missing_terms(analysis: LinearAnalysis) -> str:
     return f"A term for {' or '.join(absent)} may account for the link." if absent else ""
 
 
-def _durbin_watson(analysis: LinearAnalysis) -> Table:
+def _durbin_watson(analysis: LinearAnalysis) -> Table | None:
+    if analysis.frequencies is not None:
+        return None
     test, notes = analysis.diagnosis.durbin_watson, []
     group = f"Bounds at {level(analysis.spec.alpha)}, One-Sided"
     if not analysis.final.constant:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from reportgen.document.charts import Axis, Bars, Chart, Layer, Line, Panel, Points
-from reportgen.document.formats import Format
+from reportgen.document.formats import Format, tally
 from reportgen.document.model import Figure
 from reportgen.document.text import italic
 from reportgen.models.linear.analysis import LinearAnalysis
@@ -26,7 +26,7 @@ def wording(analysis: LinearAnalysis) -> Wording:
     assert test is not None
     reach = (
         "; with this many rows the tests are little affected."
-        if analysis.n >= 100
+        if analysis.size >= 100
         else ". With so few rows, the tests may be off too."
     )
     return Wording(
@@ -60,6 +60,6 @@ def figures(analysis: LinearAnalysis, cloud: Cloud) -> list[Figure]:
     reading = (
         "If the errors are normal, the residuals follow the curve and the lines. "
         f"{italic('M')} = {show(found.mean)}, {italic('SD')} = {show(found.sd)}, "
-        f"{italic('N')} = {cloud.n:,}."
+        f"{italic('N')} = {tally(found.heights.sum())}."
     )
     return [Figure("The Distribution of the Residuals", Chart(panels, WIDTH, 52, 3), reading)]

@@ -76,6 +76,8 @@ def checks_of(analysis: LinearAnalysis) -> list[Check]:
 def _why_untestable(analysis: LinearAnalysis, key: str) -> str:
     if not analysis.final.k and key in ("linearity", "equal_variance", "collinearity", "influence"):
         return "The model has no predictors."
+    if key == "independence" and analysis.frequencies is not None:
+        return "The rows are weighted by frequency, and the cases within a row have no order."
     if analysis.diagnosis.perfect:
         return "The fit is perfect, so there are no residuals to examine."
     if key in ("linearity", "equal_variance") and analysis.diagnosis.df > 2:
