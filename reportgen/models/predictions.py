@@ -158,6 +158,7 @@ class Predictions:
     confidence: float
     threshold: Threshold | None
     notices: tuple[Notice, ...] = ()
+    named_by: str = ""
 
     @property
     def by_row(self) -> dict[str, Any]:
@@ -177,8 +178,8 @@ class Predictions:
 
     @property
     def typed(self) -> Predictions:
-        """The points that the user typed, which come first."""
-        return self.take(np.arange(self.sources.count(AT)))
+        """The points that the user typed."""
+        return self.take(np.flatnonzero(np.array(self.sources) == AT))
 
     @property
     def are_fitted(self) -> bool:

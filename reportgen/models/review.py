@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.data.dataset import LeftOut
+from reportgen.data.dataset import LeftOut, Variable
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.forecast import fitted_values
 from reportgen.models.predictions import PeriodTotal, Predictions, rows_by_name
 from reportgen.models.study import Failure, Study
+from reportgen.request.conditions import parse_condition
 from reportgen.request.spec import Spec
 from reportgen.stats.prediction import sd_of_sum
 
@@ -75,6 +76,16 @@ class Review:
     @property
     def is_complete(self) -> bool:
         return not (len(self.found.untested) or self.unplaced or self.failures or self.idle)
+
+    @property
+    def split(self) -> tuple[Variable, Floats, Floats] | None:
+        """The column whose few levels part the fitted rows from the tested, and those of each."""
+        design, conditions = self.first.design, self.first.spec.fit_where
+        if len(conditions) != 1 or self.is_grouped or self.course or not len(design.held_out):
+            return None
+        variable = design.dataset[parse_condition(conditions[0], design.dataset.names.find).column]
+        fitted, tested = (np.unique(variable.values[at]) for at in (design.used, design.held_out))
+        return (variable, fitted, tested) if max(len(fitted), len(tested)) <= 3 else None
 
     @property
     def rows_to_a_coefficient(self) -> float:
@@ -138,14 +149,19 @@ class Review:
         return np.cumsum(np.bincount(places, (found.observed - found.mean)[at]))
 
 
+def by_specification(study: Study) -> list[list[LinearAnalysis]]:
+    """The groups of each specification together, and any other analysis alone."""
+    found: dict[tuple[Spec, int], list[LinearAnalysis]] = {}
+    for at, analysis in enumerate(study.analyses):
+        found.setdefault((analysis.spec, -1 if analysis.spec.by else at), []).append(analysis)
+    return list(found.values())
+
+
 def reviews_of(study: Study) -> list[Review]:
     """One for each specification that tests rows."""
-    by_spec: dict[tuple[Spec, int], list[LinearAnalysis]] = {}
-    for at, analysis in enumerate(study.analyses):
-        by_spec.setdefault((analysis.spec, -1 if analysis.spec.by else at), []).append(analysis)
     return [
         Review(own, study.failures, study.ungrouped, True) if own[0].spec.by else Review(own)
-        for own in by_spec.values()
+        for own in by_specification(study)
         if any(analysis.is_test for analysis in own)
     ]
 
@@ -158,27 +174,33 @@ def _by_period(periods: Floats, actual: Floats, expected: Floats, *limits: Float
     return Course(distinct, *sums)
 
 
-def _combined(groups: Sequence[LinearAnalysis]) -> Predictions:
-    """The groups' tested rows, with each group as a unit. Inputs stay with each group's model."""
-    parts = [analysis.tested for analysis in groups]
-    stacked: dict[str, Any] = {
+def stacked(groups: Sequence[LinearAnalysis], parts: Sequence[Predictions]) -> Predictions:
+    """Each group's rows, with the group as their unit, and the inputs that all the groups use."""
+    by_row: dict[str, Any] = {
         name: [value for part in parts for value in getattr(part, name)]
         if isinstance(values, list)
         else np.concatenate([getattr(part, name) for part in parts])
         for name, values in parts[0].by_row.items()
     }
-    stacked["units"] = [analysis.group for analysis in groups for _ in analysis.tested.rows]
-    totals = [(analysis, total) for analysis in groups if (total := analysis.tested.total)]
+    by_row["units"] = [a.group for a, part in zip(groups, parts, strict=True) for _ in part.rows]
+    shared = (piece for piece in parts[0].inputs if all(piece in part.inputs for part in parts))
     by = groups[0].design.dataset[groups[0].spec.by or ""].as_levels
-    whole = replace(
+    return replace(
         parts[0],
-        **stacked,
-        inputs={},
+        **by_row,
+        inputs={piece: np.concatenate([part.inputs[piece] for part in parts]) for piece in shared},
         encoded={},
-        subtotals=tuple((analysis.group, total) for analysis, total in totals),
+        total=None,
+        subtotals=(),
         timeline=parts[0].timeline._replace(unit=by),
     )
-    return replace(whole, total=_sum(totals, whole) if totals else None)
+
+
+def _combined(groups: Sequence[LinearAnalysis]) -> Predictions:
+    whole = stacked(groups, [analysis.tested for analysis in groups])
+    totals = [(analysis, total) for analysis in groups if (total := analysis.tested.total)]
+    subtotals = tuple((analysis.group, total) for analysis, total in totals)
+    return replace(whole, subtotals=subtotals, total=_sum(totals, whole) if totals else None)
 
 
 def _sum(totals: Sequence[tuple[LinearAnalysis, PeriodTotal]], whole: Predictions) -> PeriodTotal:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from datetime import timedelta
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.data.dataset import Variable
-from reportgen.data.serial import month_text
+from reportgen.data.serial import EPOCH, month_text
 from reportgen.design.build import Design
 from reportgen.design.coding import Coding
 from reportgen.design.levels import ranks, sort_values
@@ -61,10 +62,14 @@ class Timeline(NamedTuple):
         if time.kind == "text":
             levels = dict(zip(ranks(time.levels).tolist(), time.levels, strict=True))
             return [levels.get(period, "") for period in periods.tolist()]
-        name = month_text if is_month else time.shown
+        name = month_text if is_month else _day_text if step in ("day", "week") else time.shown
         if step:  # a change of clocks can leave a day's date an hour out
             periods = np.floor(periods + 2 / 24)
         return ["" if np.isnan(period) else name(period) for period in periods.tolist()]
+
+
+def _day_text(serial: float) -> str:
+    return f"{(EPOCH + timedelta(days=serial)).day} {month_text(serial)}"
 
 
 def timeline_of(design: Design, spec: Spec) -> Timeline:

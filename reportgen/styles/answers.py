@@ -5,16 +5,16 @@ from __future__ import annotations
 from dataclasses import replace
 
 from reportgen.document.model import Block, Paragraph, Section, Table
-from reportgen.models.review import Review
+from reportgen.models.predictions import Predictions
+from reportgen.models.review import Review, by_specification, stacked
 from reportgen.styles.parts import section
 from reportgen.topics import estimates, outcome
 from reportgen.topics.exceptions import as_printed, review_tables
-from reportgen.topics.expectation import cumulative_figure, expectation_figure
+from reportgen.topics.expectation import basis, cumulative_figure, expectation_figure
 from reportgen.topics.predictions import accuracy_sentence
 from reportgen.topics.results import Reported, Results
 from reportgen.words import joined
 
-MOST_ESTIMATED = 6
 _MOST_UNITS = 10
 
 
@@ -55,20 +55,30 @@ def has_more_units(subtotals: Table | None) -> bool:
 
 
 def estimate_sections(results: Results) -> list[Section]:
-    asked = [item for item in results.analyses if estimates.asked_for(item.analysis)]
-    return [_estimates(item, results.study.spec.style) for item in asked[:MOST_ESTIMATED]]
+    sections = []
+    for analyses in by_specification(results.study):
+        asked = [(a, found) for a in analyses if (found := estimates.asked_for(a))]
+        if asked:
+            groups, parts = zip(*asked, strict=True)
+            item = next(item for item in results.analyses if item.analysis is groups[0])
+            found = stacked(groups, parts) if groups[0].spec.by else parts[0]
+            own = _estimates(item, found, results.study.spec.style)
+            name = groups[0].spec.name if results.study.specs[1:] else ""
+            sections.append(replace(own, title=f"{own.title}: {name}") if name else own)
+    return sections
 
 
-def _estimates(item: Reported, style: str) -> Section:
+def _estimates(item: Reported, found: Predictions, style: str) -> Section:
     """Rows with actual values test the model. They are listed only if they are few or named,
     and then come first only if a ranking of amounts is what the list is for."""
-    analysis, found = item.analysis, estimates.asked_for(item.analysis)
-    assert found is not None
+    analysis, is_alone = item.analysis, not item.analysis.spec.by
     if not (sentence := item.screen.text(estimates.estimates_sentence(analysis, found))):
         sentence = estimates.estimates_sentence(analysis, found.typed) if found.typed.rows else ""
-    holdout = item.tables.get("holdout") if found.is_tested.any() else None
+    holdout = item.tables.get("holdout") if found.is_tested.any() and is_alone else None
     accuracy = accuracy_sentence(analysis, found) if holdout is not None else ""
-    is_trial = found.is_tested.sum() > max(len(found.rows) / 2, estimates.MOST_UNRANKED)
+    is_trial = bool(accuracy) and found.is_tested.sum() > max(
+        len(found.rows) / 2, estimates.MOST_UNRANKED
+    )
     is_listed = not is_trial or (any(found.labels) and found.quantity.adds_up)
     scored = None if holdout is None or style == "summary" else holdout
     if is_listed:
@@ -80,15 +90,14 @@ def _estimates(item: Reported, style: str) -> Section:
                     estimates.median_sentence(analysis, found),
                     estimates.total_sentence(analysis, found),
                     estimates.ranking_sentence(analysis, found),
-                    accuracy or estimates.error_sentence(analysis),
+                    accuracy or (is_alone and estimates.error_sentence(analysis)),
                 )
             ),
             Paragraph(joined(*estimates.estimate_doubts(analysis, found)), "warning"),
         ]
     else:
         blocks = [Paragraph(accuracy, "lead"), scored]
-    title = "Estimates" if is_listed else "Accuracy on new data"
-    return section(f"{title}: {item.name}" if item.name else title, *blocks)
+    return section("Estimates" if is_listed else "Accuracy on new data", *blocks)
 
 
 def review_sections(results: Results) -> tuple[list[Section], list[Section]]:
@@ -100,7 +109,9 @@ def review_sections(results: Results) -> tuple[list[Section], list[Section]]:
         subtotals = tables.get("subtotals")
         blocks = result_blocks(review, subtotals, names=not is_brief)
         figure = expectation_figure(review, 54, names=not is_brief)
-        first.append(section(f"Actual against expected{whose}", *blocks, figure))
+        first.append(
+            section(f"Actual against expected{whose}", *blocks, Paragraph(basis(review)), figure)
+        )
         evidence = (
             tables.get("prediction_total") if review.shows_total else None,
             cumulative_figure(review),

@@ -121,7 +121,9 @@ def _in_apa(own: Section) -> Section:
         for block in own.blocks
         if not isinstance(block, Facts)
     )
-    return section(own.title, *blocks)
+    heading, colon, name = own.title.partition(":")
+    words = (word.capitalize() if len(word) > 2 else word for word in heading.split())
+    return section(" ".join(words) + colon + name, *blocks)
 
 
 def _several(results: Results) -> list[Section]:

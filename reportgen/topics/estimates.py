@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Ints
 from reportgen.design.confidential import FEWEST_CASES
-from reportgen.document.formats import ROW, TEXT
+from reportgen.document.formats import INTEGER, ROW, TEXT
 from reportgen.document.model import Note, Table
 from reportgen.messages import per_case
 from reportgen.models.linear.analysis import LinearAnalysis
@@ -57,7 +57,8 @@ def _listed(found: Predictions) -> Ints:
 
 
 def _name(found: Predictions, at: int) -> str:
-    return found.labels[at] or f"row {found.rows[at]}"
+    name = found.labels[at] or f"row {found.rows[at]}"
+    return name if found.units[at] in name else f"{name} in {found.units[at]}"
 
 
 def _marked(found: Predictions, text: str) -> str:
@@ -97,17 +98,22 @@ def estimates_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
 def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
     at, units, runs = _listed(found), own_units(analysis, 2), analysis.spec.future_runs
     is_ranked, shown = len(found.rows) > MOST_UNRANKED, found.take(at)
-    names = [None if shown.sources[i] == AT else _name(shown, i) for i in range(len(at))]
-    inputs = input_fields(analysis, shown)
-    if is_crowded := len(inputs) > _MOST_INPUTS:
-        names, inputs = [_name(shown, i) for i in range(len(at))], []
+    inputs, unit = input_fields(analysis, shown), shown.timeline.unit
+    is_crowded = len(inputs) > _MOST_INPUTS or len(shown.inputs) < len(analysis.codings)
+    names = [
+        None if source == AT and not is_crowded else label or str(row)
+        for source, label, row in zip(shown.sources, shown.labels, shown.rows, strict=True)
+    ]
+    is_named = any(label for label, row in zip(shown.labels, shown.rows, strict=True) if row)
+    title = id_title(analysis, shown) if is_named else "Row" if any(shown.rows) else "Values"
     span = f"{confidence_text(analysis)} Range" + (f" for the Mean of {runs}" if runs > 1 else "")
     fields = [
         is_ranked and Field("rank", "Rank", ROW, "1 is the highest estimate.", stub=True,
                             of=np.arange(len(at)) + 1),
-        any(names) and Field("id", id_title(analysis) if any(shown.labels) else "Row", TEXT,
-                             "What names the row.", of=names, stub=True),
-        *inputs,
+        Field("unit", unit.title, TEXT, "Its group.", of="units", stub=True)
+        if unit and analysis.spec.by else None,
+        any(names) and Field("id", title, TEXT, "What names the row.", of=names, stub=True),
+        *(() if is_crowded else inputs),
         Field("predicted", "Median Estimate" if is_median(analysis) else "Estimate", units,
               "The model's estimate.", of=shown.possible(shown.predicted)),
         is_median(analysis) and Field("mean", "Mean", units, "The average of many such cases."),
@@ -115,7 +121,9 @@ def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
               of=shown.possible(shown.low)),
         Field("high", "To", units, "The high end for what will be observed.", span,
               of=shown.possible(shown.high)),
-        bool(shown.is_tested.any()) and Field("observed", "Actual", units, "What was recorded."),
+        bool(shown.is_tested.any()) and Field(
+            "observed", "Actual", INTEGER if shown.quantity.is_count else units,
+            "What was recorded.", of=np.where(shown.is_tested, shown.observed, None)),
     ]  # fmt: skip
     rest = "them all, with their inputs" if is_crowded else "them all"
     legend = joined(
@@ -123,10 +131,10 @@ def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
         is_ranked and f"The {len(at)} highest of {len(found.rows):,}. {elsewhere(rest)}",
         is_crowded and not is_ranked and any(shown.rows) and elsewhere("the inputs"),
     )
-    unit = analysis.design.response.variable.unit
+    measure = analysis.design.response.variable.unit
     title = f"{'Highest ' if is_ranked else ''}Estimates of {response_label(analysis)}"
     made = table(
-        f"{title} ({unit})" if unit and unit not in title else title,
+        f"{title} ({measure})" if measure and measure not in title else title,
         shown,
         fields,
         notes=[
@@ -145,9 +153,9 @@ def median_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
         return ""
     is_higher = np.nansum(found.mean - found.predicted) > 0
     return (
-        "A median is as likely to be exceeded as not. The mean, which is the figure to budget on "
-        f"over many such cases, is {'higher' if is_higher else 'lower'}, because large misses are "
-        f"more likely {'above' if is_higher else 'below'} the median than on its other side."
+        "A median is as likely to be exceeded as not. The mean, which is the figure to plan on "
+        f"over many such cases, is {'higher' if is_higher else 'lower'}, because "
+        f"{'overruns' if is_higher else 'shortfalls'} tend to be the larger misses."
     )
 
 

@@ -12,7 +12,7 @@ from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.review import Review
 from reportgen.names import natural
 from reportgen.topics.columns import Field, excerpt, table, when_true
-from reportgen.topics.outcome import counts_sentence, row_names, shows_units, unit_noun
+from reportgen.topics.outcome import counts_sentence, is_named_by_period, shows_units, unit_noun
 from reportgen.topics.phrases import confidence_text
 from reportgen.topics.predictions import ROUNDING, id_title, is_median, own_units, total_table
 from reportgen.words import singular
@@ -30,15 +30,14 @@ def _exceptions(review: Review) -> Table:
     places = {name: i for i, name in enumerate(sorted(set(tested.units), key=natural))}
     at = at[np.lexsort((tested.periods[at], np.array([places[tested.units[i]] for i in at])))]
     found, units = tested.take(at), own_units(analysis)
-    names = [
-        name if review.has_one_row_a_period or label else None
-        for name, label in zip(row_names(review, at), found.labels, strict=True)
-    ]
-    is_period = review.has_one_row_a_period and names != found.labels
+    is_dated = bool(time and review.has_one_row_a_period)
     fields = [
         Field("unit", unit.title, TEXT, "Its unit.", of="units", stub=True) if unit else None,
-        Field("id", time.title if time and is_period else id_title(analysis), TEXT,
-              "What names the row.", of=names, stub=True, printed=any(names)),
+        Field("period", time.title, TEXT, "Its period.", of=tested.timeline.names(found.periods),
+              stub=True) if time and is_dated else None,
+        Field("id", id_title(analysis, found), TEXT, "What names the row.", stub=True,
+              of=[label or None for label in found.labels],
+              printed=any(found.labels) and not is_named_by_period(review)),
         Field("row", "Row", ROW, "The row's number in its own sheet.", of="rows", stub=True),
         Field("observed", "Actual", units, "The value that was recorded."),
         Field("predicted", "Expected", units, "The model's estimate."),

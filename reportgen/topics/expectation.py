@@ -40,26 +40,48 @@ def _span(review: Review, course: Course | None) -> str:
     return per_case(f" ({name}{' to '.join(ends)})")
 
 
-def purpose(review: Review) -> str:
-    analysis, found, spec = review.first, review.found, review.first.spec
+def _sides(review: Review) -> tuple[str, str]:
+    """Which rows were tested, and which were fitted."""
+    spec, fitted = review.first.spec, rows(review, sum(own.n for own in review.analyses))
+    tested = _span(review, review.course)
+    if review.found.are_fitted:
+        return tested, f"the same {fitted}"
+    if review.base_course:
+        return tested, f"a base period of {fitted}{_span(review, review.base_course)}"
+    if split := review.split:
+        variable, *levels = split
+        base, other = (
+            f" where {variable.title} is {series(map(variable.shown, own), joint='or')}"
+            for own in levels
+        )
+        return per_case(other), f"the {fitted}{per_case(base)}"
+    return tested, fitted + (
+        f" where {series(spec.fit_where)}" if spec.fit_where else " of other data"
+    )
+
+
+def basis(review: Review) -> str:
+    """What is compared with what."""
     drivers = dict.fromkeys(label for own in review.analyses for label in predictor_labels(own))
-    fitted = rows(review, sum(own.n for own in review.analyses))
-    base = f"{fitted} of a base period{_span(review, review.base_course)}"
-    if found.are_fitted:
-        base = f"the same {fitted}"
-    elif not review.base_course:
-        base = fitted + (f" where {series(spec.fit_where)}" if spec.fit_where else " of other data")
     each = (
         f" for each of {len(review.analyses):,} {unit_noun(review)}," if review.is_grouped else ""
     )
+    tested, fitted = _sides(review)
+    return (
+        f"The test compares recorded {response_label(review.first)}{tested} with an expectation "
+        f"built from {series(drivers, 6) or 'its average'}. The expectation is a linear "
+        f"regression{each} fitted on {fitted}."
+    )
+
+
+def purpose(review: Review) -> str:
+    analysis, found = review.first, review.found
     rule = f"lies outside its {confidence_text(analysis)} prediction interval"
     if found.threshold:
         rule += f", or differs from expectation by more than {threshold_text(analysis, found)}"
     return joined(
-        f"To compare recorded {response_label(analysis)}{_span(review, review.course)} with an "
-        f"expectation built from {series(drivers, 6) or 'its average'}. The expectation is a "
-        f"linear regression{each} fitted on {base}. An exception is any "
-        f"{singular(row_noun(review))} that {rule}.",
+        basis(review),
+        f"An exception is any {singular(row_noun(review))} that {rule}.",
         not analysis.forecasting.is_ordinary and errors_sentence(analysis, "The model's ranges"),
     )
 
@@ -242,7 +264,8 @@ def _over_time(review: Review, tested: Course, height: float) -> Figure:
         is_summed and f"Each figure adds up all {unit_noun(review) if review.units else 'rows'} of "
         "its period.",
         len(periods) < size and "Each point averages consecutive periods.",
-        window > 1 and f"The lines are moving averages of {window} points.",
+        window > 1 and f"The lines are moving averages of {window} "
+        f"{f'{found.timeline.step}s' if found.timeline.step and len(periods) == size else 'points'}.",
     )  # fmt: skip
     panel = Panel(layers, _time_axis(review, periods), Axis(response_axis(analysis)))
     return Figure(

@@ -44,16 +44,16 @@ def rows(review: Review, number: int) -> str:
     return count(number, singular(word := row_noun(review)), word)
 
 
+def is_named_by_period(review: Review) -> bool:
+    """Whether the period and the unit say all that names a row."""
+    ids = review.first.design.dataset.found(review.first.spec.id)
+    return review.has_one_row_a_period and set(ids) <= {v.name for v in review.found.timeline if v}
+
+
 def row_names(review: Review, at: Ints) -> list[str]:
-    """Each row's period, if nothing else names it; else its name, without its unit's."""
-    found, dataset = review.found, review.first.design.dataset
-    time, unit = found.timeline
-    others = set(dataset.found(review.first.spec.id)) - {v.name for v in (time, unit) if v}
-    names = [found.labels[i] for i in at]
-    if review.has_one_row_a_period and not others:
-        periods = found.timeline.names(found.periods[at])
-        names = [period or name for period, name in zip(periods, names, strict=True)]
-    return [name or f"row {found.rows[i]}" for name, i in zip(names, at, strict=True)]
+    found = review.found
+    names = [found.labels[i] or f"row {found.rows[i]}" for i in at]
+    return found.timeline.names(found.periods[at]) if is_named_by_period(review) else names
 
 
 def signed(review: Review, value: float) -> str:
@@ -190,6 +190,8 @@ def largest_sentence(review: Review) -> str:
         return text if shows_units(review) else per_case(text)
     if not len(at := found.exceptions[: _MOST_NAMED + 2 * (len(found.exceptions) <= 5)]):
         return ""
+    if len(at) == len(found.exceptions):
+        at = np.sort(at)
     in_shares = found.threshold is not None and found.threshold.is_share
     named = [
         f"{name} ({signed_share(found.share[i])})"
@@ -298,14 +300,15 @@ def model_warning(review: Review) -> Paragraph:
     ]
     checks = [] if review.is_grouped else [c for c in checks_of(analysis) if c.key in failed]
     is_thin = review.rows_to_a_coefficient < _FEWEST_TO_A_COEFFICIENT
-    size = f" ({analysis.n:,}, for {count(len(analysis.coefficients), 'coefficient')})"
+    base = f"{rows(review, analysis.n)} for its {count(len(analysis.coefficients), 'coefficient')}"
     text = joined(
         failed and bold(f"Read this with care: the checks found a problem with {series(names)}."),
         # With so few rows, most of them have a strong hold on the fit.
         meanings([check for check in checks if not (is_thin and check.key == "influence")][:2]),
         is_thin
-        and f"The expectation rests on few rows{'' if review.is_grouped else size}, so one "
-        "unusual row among them can shift it.",
+        and f"{'Each' if review.is_grouped else 'The'} expectation rests on "
+        f"{'few rows' if review.is_grouped else f'only {base}'}, so one unusual figure among them "
+        "can shift it.",
     )
     return Paragraph(text, "warning" if failed else "body")
 

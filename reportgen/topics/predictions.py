@@ -89,14 +89,19 @@ def is_median(analysis: LinearAnalysis) -> bool:
     return analysis.design.response.is_bent and analysis.design.response.reversible
 
 
-def id_title(analysis: LinearAnalysis) -> str:
+def id_title(analysis: LinearAnalysis, found: Predictions) -> str:
     dataset = analysis.design.dataset
-    return ", ".join(dataset[name].title for name in dataset.found(analysis.spec.id)) or "Name"
+    titles = (dataset[name].title for name in dataset.found(analysis.spec.id))
+    return found.named_by or ", ".join(titles) or "Name"
 
 
 def input_fields(analysis: LinearAnalysis, found: Predictions, **more: Any) -> list[Field]:
     """Each row's value of each column that the model uses."""
-    columns = {piece.column: (piece, coding) for piece, coding in analysis.codings.items()}
+    columns = {
+        piece.column: (piece, coding)
+        for piece, coding in analysis.codings.items()
+        if piece in found.inputs
+    }
     return [
         Field(f"input[{name}]", coding.variable.title, form, "A value that the estimate rests on.",
               of=values, **more)
@@ -150,7 +155,7 @@ def predictions_table(analysis: LinearAnalysis, found: Predictions) -> Table:
               printed=any(found.rows)),
         Field("source", "From", TEXT, "Where the row came from.", of="sources",
               printed=len(set(found.sources)) > 1),
-        Field("id", "Values" if AT in found.sources else id_title(analysis), TEXT,
+        Field("id", "Values" if AT in found.sources else id_title(analysis, found), TEXT,
               "What names the row.", of=[label or None for label in found.labels], stub=True,
               printed=any(found.labels)),
         Field("predicted", "Expected" if is_test else "Predicted", units,
