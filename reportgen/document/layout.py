@@ -18,7 +18,8 @@ from reportgen.document.typefaces import Face, Family, width_of
 TEXT_WIDTH = {"a4": 174.0, "letter": 179.9}
 TABLE_POINTS = {"assignment": 9.0, "summary": 9.0, "audit": 8.5, "full": 8.0}
 NAME_BREAK = re.compile(r"(?<=\w)(?=\[)|(?<=_)(?=\w)|(?<=:)(?<!\d:)(?=\w)|(?<=\d:)(?=[^\W\d])")
-UNBROKEN = re.compile(r"\b\d{4}-\d\d(-\d\d( \d\d:\d\d(:\d\d)?)?)?\b")  # a date
+# A date, or an amount of money with its sign.
+UNBROKEN = re.compile(r"\b\d{4}-\d\d(-\d\d( \d\d:\d\d(:\d\d)?)?)?\b|[+−±][$€£¥]\d[\d,]*(\.\d+)?")
 # In ems: a cell's padding on both sides with a little to spare, and the longest word kept whole.
 _PADDING, _LONGEST_WORD = 0.95, 24
 _MARK_SIZE = 0.72

@@ -23,8 +23,10 @@ from reportgen.topics.predictions import (
     id_title,
     input_fields,
     is_median,
+    kept,
     own_amount,
     own_units,
+    typical_miss,
 )
 from reportgen.words import agree, joined, series
 
@@ -123,7 +125,7 @@ def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
               of=shown.possible(shown.high)),
         bool(shown.is_tested.any()) and Field(
             "observed", "Actual", INTEGER if shown.quantity.is_count else units,
-            "What was recorded.", of=np.where(shown.is_tested, shown.observed, None)),
+            "What was recorded.", of=kept(shown.is_tested, shown.observed)),
     ]  # fmt: skip
     rest = "them all, with their inputs" if is_crowded else "them all"
     legend = joined(
@@ -164,10 +166,10 @@ def error_sentence(analysis: LinearAnalysis) -> str:
     found, rows = analysis.jackknife, counted(analysis, analysis.n)
     if analysis.final.perfect or not math.isfinite(found.mae):
         return ""
-    opening = f"When each of the {rows} behind the model was estimated from the others,"
-    if analysis.design.response.is_logged:
-        return f"{opening} the typical error was {percent(found.mdmre)} of the actual value."
-    return f"{opening} the average error was {own_amount(analysis, found.mae, True)}."
+    return (
+        f"When each of the {rows} behind the model was estimated from the others, the estimate "
+        f"{typical_miss(analysis)}."
+    )
 
 
 def total_sentence(analysis: LinearAnalysis, found: Predictions) -> str:

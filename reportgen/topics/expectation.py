@@ -258,14 +258,14 @@ def _over_time(review: Review, tested: Course, height: float) -> Figure:
         layers += _marks(
             review, found.periods, found.exceptions[:_MOST_MARKED], size <= _MOST_DOTTED
         )
+    step = found.timeline.step if len(periods) == size else ""
     reading = joined(
         is_apart and "The model was fitted on the base period, left of the dashed line, and tested "
         "on the rest.",
         is_summed and f"Each figure adds up all {unit_noun(review) if review.units else 'rows'} of "
         "its period.",
         len(periods) < size and "Each point averages consecutive periods.",
-        window > 1 and f"The lines are moving averages of {window} "
-        f"{f'{found.timeline.step}s' if found.timeline.step and len(periods) == size else 'points'}.",
+        window > 1 and f"The lines are moving averages of {window} {step or 'point'}s.",
     )  # fmt: skip
     panel = Panel(layers, _time_axis(review, periods), Axis(response_axis(analysis)))
     return Figure(

@@ -85,6 +85,13 @@ def typical_error(analysis: LinearAnalysis) -> tuple[str, str] | None:
     return f"±{error}", "average prediction error"
 
 
+def typical_miss(analysis: LinearAnalysis) -> str:
+    """`typical_error`, as what an estimate did."""
+    if analysis.design.response.is_logged and math.isfinite(analysis.jackknife.mdmre):
+        return f"typically missed by {percent(analysis.jackknife.mdmre)} of the actual value"
+    return f"missed by {own_amount(analysis, analysis.jackknife.mae, True)} on average"
+
+
 def is_median(analysis: LinearAnalysis) -> bool:
     return analysis.design.response.is_bent and analysis.design.response.reversible
 
@@ -122,10 +129,11 @@ def _as_given(coding: Coding, values: Any) -> tuple[Format, list[Any]]:
     )
     exact = (n for n in range(most.decimals) if np.allclose(sizes, sizes.round(n), 1e-12, 0))
     form = most._replace(decimals=next(exact, most.decimals)) if most.kind == "fixed" else most
-    return form._replace(kind="percent") if variable.is_fraction else form, _where(known, values)
+    return form._replace(kind="percent") if variable.is_fraction else form, kept(known, values)
 
 
-def _where(mask: Bools, values: Any) -> list[Any]:
+def kept(mask: Bools, values: Any) -> list[Any]:
+    """The values, with an empty cell wherever `mask` is false."""
     return [v if keep else None for v, keep in zip(values.tolist(), mask.tolist(), strict=True)]
 
 
@@ -170,25 +178,25 @@ def predictions_table(analysis: LinearAnalysis, found: Predictions) -> Table:
     if recorded.any():
         fields += [
             Field("observed", "Actual", units, "The value that was recorded.",
-                  of=_where(recorded, found.observed)),
+                  of=kept(recorded, found.observed)),
             Field("difference", "Difference", units, "Actual minus expected.",
-                  of=_where(tested, found.difference)),
+                  of=kept(tested, found.difference)),
             Field("outside", "Outside Interval", FLAG, "Whether the actual value lies outside its "
-                  "interval.", of=_where(tested, found.outside), highlights=when_true("problem")),
+                  "interval.", of=kept(tested, found.outside), highlights=when_true("problem")),
         ]  # fmt: skip
     if recorded.any() and found.threshold:
         fields += [
             Field("above_threshold", "Above Threshold", FLAG, "Whether the difference is larger "
                   f"than {threshold_text(analysis, found)} either way.",
-                  of=_where(tested, found.above_threshold), highlights=when_true("problem")),
+                  of=kept(tested, found.above_threshold), highlights=when_true("problem")),
         ]  # fmt: skip
     fields += [
         Field("extrapolated", "Beyond Data", FLAG, "Whether the row is outside a predictor's "
               "fitted range, or has more leverage than any fitted row.", printed=False,
-              of=_where(found.is_known, found.extrapolated), highlights=when_true("caution")),
+              of=kept(found.is_known, found.extrapolated), highlights=when_true("caution")),
         Field("note", "Note", TEXT, "Why a row is flagged, or cannot be predicted.",
               of=[note or None for note in found.notes], printed=False),
-        Field("rank", "Rank", ROW, "1 is the highest estimate.", of=_where(found.is_known, rank),
+        Field("rank", "Rank", ROW, "1 is the highest estimate.", of=kept(found.is_known, rank),
               printed=False),
         *input_fields(analysis, found, printed=False),
     ]  # fmt: skip

@@ -1,0 +1,246 @@
+"""Page one, when estimates or a test of actual values were asked for."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from coverage_of_totals import panel, series
+from scenarios import ordinary
+
+import reportgen
+from reportgen.document.charts import Line
+from reportgen.document.model import Facts, Figure, Paragraph, Table
+from reportgen.document.text import plain
+from reportgen.output.terminal import summary_of
+from reportgen.request.spec import STYLES
+from reportgen.styles.report import build_report
+
+TEST = {"y": "y", "x": "x", "fit_where": "t<60", "order": "t", "style": "audit"}
+
+
+def sections(data, **options):
+    return build_report(reportgen.analyze(data, **options)._results).sections
+
+
+def blocks(found, kind):
+    return [block for section in found for block in section.blocks if isinstance(block, kind)]
+
+
+def words(found):
+    return " ".join(plain(block.text) for block in blocks(found, Paragraph)).replace("\xa0", " ")
+
+
+def printed(table):
+    rows = range(len(table)) if table.excerpt is None else table.excerpt
+    return {c.key: [c.values[row] for row in rows] for c in table.columns if c.printed}
+
+
+def saved(folder, frame):
+    pd.DataFrame(frame).to_csv(folder / "new.csv", index=False)
+    return folder / "new.csv"
+
+
+def monthly(shift=0.0):
+    frame = series(np.random.default_rng(3), 72, 0)
+    frame.loc[60:, "y"] += shift
+    return frame.assign(month=pd.date_range("2020-01-01", periods=72, freq="MS"))
+
+
+def expected_of(frame):
+    return np.polyval(np.polyfit(frame.x[:60], frame.y[:60], 1), frame.x[60:])
+
+
+def test_the_audit_runs_from_purpose_to_sign_off():
+    titles = [own.title for own in sections(monthly(), **TEST) if own.title]
+    assert titles[:2] + titles[-2:] == ["Purpose", "Result", "Conclusion", "Sign-off"]
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_every_style_opens_with_the_difference(style):
+    frame = monthly(-5)
+    share = 1 - frame.y[60:].sum() / expected_of(frame).sum()
+    options = TEST | {"order": "month", "style": style, "threshold": "3%"}
+    text = words(sections(frame, **options)[: 1 + (style == "audit")])
+    assert f"({share:.1%}) below the expected" in text
+    assert "for the 12 months tested" in text
+    assert "exceeds the threshold of 3%" in text
+    assert "Jan 2025 to Dec 2025" in text
+
+
+@pytest.mark.parametrize(
+    ("threshold", "says"),
+    [
+        ("10%", "precise enough for the threshold"),
+        ("2%", "precise enough for the total, but not for every row"),
+        ("0.5%", "less precise than the threshold"),
+    ],
+)
+def test_page_one_says_whether_the_test_is_precise_enough(threshold, says):
+    assert says in words(sections(monthly(), threshold=threshold, **TEST)[:2])
+
+
+def test_the_two_kinds_of_exception_are_counted_apart():
+    frame = monthly()
+    frame.loc[62, "y"] += 20
+    above = (np.abs(frame.y[60:] - expected_of(frame)) > 0.5).sum()
+    (facts,) = blocks(sections(frame, threshold=0.5, confidence=99.9, **TEST)[:2], Facts)
+    assert [value for value, _ in facts.items[-2:]] == [f"{above} of 12", "1 of 12"]
+
+
+@pytest.mark.parametrize("fault", ["total", "untested", "undecided", None])
+def test_none_was_found_is_said_only_of_a_clean_and_complete_test(fault):
+    frame = monthly(1.5 if fault == "total" else 0).astype({"t": float})
+    if fault in ("untested", "undecided"):
+        frame.loc[65, "x" if fault == "untested" else "t"] = np.nan
+    text = words(sections(frame, threshold=8, confidence=99.99, **TEST))
+    assert ("None was found" in text) == (fault is None)
+    assert ("The total is an exception" in text) == (fault == "total")
+    if fault in ("untested", "undecided"):
+        assert "Of the 11 rows tested" in text
+        assert "1 row could not be tested (row 67)" in text
+
+
+def test_rows_under_test_are_not_left_out():
+    result = reportgen.analyze(monthly(), **TEST)
+    assert list(result.table("rows").reason) == ["Used", "Kept for the test", "Read"]
+
+
+def test_the_page_and_the_terminal_have_every_exception():
+    frame = ordinary(300)
+    errors = frame.y - np.polyval(np.polyfit(frame.a, frame.y, 1), frame.a)
+    options = {"y": "y", "x": "a", "threshold": 2, "style": "audit"}
+    rows = (frame.index[errors.abs() > 2] + 2).tolist()
+    (table,) = (t for t in blocks(sections(frame, **options), Table) if t.key == "exceptions")
+    assert len(rows) > 100
+    assert printed(table)["row"] == rows
+    assert f"{len(rows)} differ from" in " ".join(
+        summary_of(reportgen.analyze(frame, **options)._results).split()
+    )
+
+
+@pytest.mark.parametrize("how", [{"by": "unit", "id": "t"}, {"id": ["unit", "t"]}])
+def test_many_units_are_ranked_and_their_exceptions_listed(how):
+    frame = panel(np.random.default_rng(2), 72, 0, units=35)
+    frame.loc[(frame.unit == "u17") & (frame.t >= 60), "y"] += 30
+    made = sections(frame, **TEST, **how)
+    (ranking,) = blocks(made[:2], Table)
+    assert printed(ranking)["unit"][0] == "u17"
+    assert "where chance alone would put about 21" in words(made[:2])
+    listed = next(printed(t) for t in blocks(made, Table) if t.key == "exceptions")
+    own = [t for unit, t in zip(listed["unit"], listed["period"], strict=True) if unit == "u17"]
+    assert own == [str(t) for t in range(60, 72)]
+
+
+def test_a_group_without_a_model_is_said_to_be_untested():
+    frame = panel(np.random.default_rng(2), 72, 0, units=3).query("unit != 'u1' or t > 58")
+    text = words(sections(frame, by="unit", **TEST)[:2])
+    assert "Nothing was tested for u1" in text
+    assert "Of the 24 rows tested" in text
+
+
+def test_only_rows_in_time_are_joined_by_a_line():
+    def lines(data, **options):
+        (figure,) = blocks(sections(data, **options)[:2], Figure)
+        return [layer for layer in figure.chart.panels[0].layers if isinstance(layer, Line)]
+
+    (line,) = lines(monthly().sample(frac=1, random_state=0), **TEST)
+    assert line.x.tolist() == list(range(72))
+    (line,) = lines(ordinary(), y="y", x="a", fit_where="site!=West", style="audit")
+    assert line.x.tolist() == line.y.tolist()
+
+
+def test_unequal_spread_is_held_against_the_rows_intervals():
+    frame = series(np.random.default_rng(1), 400, 0)
+    frame["y"] = 50 + 2 * frame.x + (frame.y - 50 - 2 * frame.x) * np.exp(frame.x)
+    assert "cannot be relied on" in words(sections(frame, **TEST | {"fit_where": "t<380"})[:2])
+
+
+@pytest.mark.parametrize(
+    ("terms", "advice"),
+    [([], "time or season"), (["month(month)"], "time may"), (["t"], "for season")],
+)
+def test_advice_suggests_only_the_terms_that_are_absent(terms, advice):
+    frame = series(np.random.default_rng(1), 72, 0.9).assign(month=monthly().month)
+    checks = reportgen.analyze(frame, y="y", x=["x", *terms], order="month").table("checks")
+    assert advice in checks.set_index("check").advice["independence"]
+
+
+def test_a_summary_names_no_case_among_the_exceptions():
+    frame = ordinary()
+    frame.loc[frame.site == "West", "y"] -= 9
+    options = {"y": "y", "x": "a", "fit_where": "site!=West", "id": "name"}
+    assert "case " in words(sections(frame, **options))
+    assert "case " not in words(sections(frame, style="summary", **options))
+    assert "y where site is West" in words(sections(frame, style="summary", **options))
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_estimates_come_first_with_their_inputs(style):
+    frame = ordinary()
+    made = sections(frame, y="y", x="a", at=[{"a": 2.5}, {"a": 7}], style=style)
+    shown = printed(blocks(made[:1], Table)[0])
+    assert shown["input[a]"] == [2.5, 7]
+    line = np.polyfit(frame.a, frame.y, 1)
+    assert shown["predicted"] == pytest.approx(np.polyval(line, [2.5, 7]))
+    assert {"low", "high"} <= shown.keys()
+
+
+def test_a_gap_in_the_response_asks_for_no_estimate_but_a_last_blank_row_does():
+    for row, title in ((7, "Finding"), (59, "Estimates")):
+        frame = ordinary()
+        frame.loc[row, "y"] = np.nan
+        assert sections(frame, y="y", x="a")[0].title == title
+
+
+def test_the_estimates_of_all_groups_are_ranked_together():
+    frame = panel(np.random.default_rng(2), 30, 0, units=20)
+    frame.loc[frame.unit == "u19", "y"] += 30
+    made = sections(frame, y="y", x="x", by="unit", at={"x": 1})
+    shown = printed(blocks(made[:1], Table)[0])
+    assert shown["unit"][0] == "u19"
+    assert shown["predicted"] == sorted(shown["predicted"], reverse=True)
+
+
+def test_a_log_model_gives_medians_means_and_a_total_that_says_why(tmp_path):
+    frame = ordinary().assign(cost=lambda f: np.exp(f.y / 5))
+    made = sections(frame, y="log(cost)", x="a", predict=saved(tmp_path, {"a": [2, 5, 8]}))
+    line, (sse,), *_ = np.polyfit(frame.a, np.log(frame.cost), 1, full=True)
+    medians = np.exp(np.polyval(line, [2, 5, 8]))
+    shown, text = printed(blocks(made[:1], Table)[0]), words(made[:1])
+    assert shown["predicted"] == pytest.approx(medians)
+    assert shown["mean"] == pytest.approx(medians * np.exp(sse / 58 / 2))
+    assert f"total is {sum(shown['mean']):,.0f}" in text
+    assert f"the medians come to {medians.sum():,.0f}" in text
+    assert "% of the actual value" in text
+
+
+@pytest.mark.parametrize(
+    ("name", "adds_up"),
+    [("pain", False), ("Cost per unit", False), ("NetSales", True), ("kWh", True), ("IQ", False)],
+)
+def test_a_total_is_given_only_of_what_adds_up(tmp_path, name, adds_up):
+    frame, new = ordinary().rename(columns={"y": name}), saved(tmp_path, {"a": [2, 5, 8]})
+    made = sections(frame, y=name, x="a", predict=new)
+    assert ("total" in words(made[:1])) == adds_up
+    assert "prediction_total" not in [table.key for table in blocks(made, Table)]
+
+
+def test_new_rows_with_actual_values_test_the_model(tmp_path):
+    made = sections(ordinary(), y="y", x="a", predict=saved(tmp_path, ordinary(40, seed=2)))
+    assert [table.key for table in blocks(made[:1], Table)] == ["holdout"]
+    assert "In 40 new rows" in words(made[:1])
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_no_page_offers_a_negative_count(tmp_path, style):
+    frame = ordinary().assign(faults=lambda f: (f.a - 6).clip(0).round())
+    new = saved(tmp_path, {"a": [1, 2, 8]})
+    made = sections(frame, y="faults", x="a", predict=new, style=style)
+    tables = [printed(t) for t in blocks(made, Table) if t.key in ("estimates", "predictions")]
+    assert min(min(shown[key]) for shown in tables for key in ("predicted", "low")) == 0
+    assert "whether there are any (logistic regression)" in words(made[:1])
+
+
+def test_a_negative_estimate_stands_where_the_response_may_be_negative():
+    made = sections(ordinary(), y="y", x="a", at={"a": -40})
+    assert printed(blocks(made[:1], Table)[0])["predicted"][0] < 0
+    assert "though no fitted value is" in words(made[:1])
