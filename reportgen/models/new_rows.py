@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +50,7 @@ class NewRows(NamedTuple):
     observed: Floats
     weights: Floats
     notes: dict[int, str]
+    named_by: str = ""
 
 
 class NewData:
@@ -58,6 +60,7 @@ class NewData:
         self.data, self.spec = data, spec
         self._prepared: dict[tuple[str, ...], tuple[Dataset, Notes]] = {}
         self._groups: dict[str, Ints] | None = None
+        self._naming: list[str] = []
 
     def rows(self, design: Design, codings: dict[Piece, Coding]) -> NewRows:
         columns = tuple(sorted({p.column for p in codings}) or design.model.terms[0].columns)
@@ -66,6 +69,11 @@ class NewData:
         dataset, notes = self._prepared[columns]
         positions = self._positions(dataset, design)
         found = rows_of(dataset, positions, FILE, design, codings, self.spec)
+        if names := dataset.found(self.spec.id) or self._naming:
+            found = found._replace(
+                labels=dataset.row_names(names, positions),
+                named_by="" if design.dataset.found(names) == names else ", ".join(names),
+            )
         if notes:
             found.notes.update(
                 (at, notes[p]) for at, p in enumerate(positions.tolist()) if p in notes
@@ -88,6 +96,7 @@ class NewData:
         known = lineage(fitted[name] for name in (*columns, *extras))
         # A level such as "01" must not be read as the number 1.
         texts = [v.name for v in known if v.as_levels.kind == "text"]
+        others = [*(v.name for v in known), *spec.id]
         lacking: dict[str, DataError] = {}
         while True:
             needed = _needed(columns, fitted, lambda name: name not in lacking, is_point=False)
@@ -95,7 +104,8 @@ class NewData:
                 raise lacking[name]
             wanted = Wanted(
                 columns=tuple(needed),
-                optional=tuple(dict.fromkeys(v.name for v in known if v.name not in needed)),
+                optional=tuple(dict.fromkeys(n for n in others if n not in needed)),
+                leftmost=not spec.id,
                 verbatim=tuple(name for name in (*spec.id, spec.by, *texts) if name),
             )
             try:
@@ -105,7 +115,25 @@ class NewData:
                     raise
                 lacking[error.message.facts["column"]] = error
             else:
+                dataset = self._named(dataset, dataset.found([*needed, *others]), fitted)
                 return with_computed(dataset, fitted, (*columns, *extras), spec)
+
+    def _named(self, dataset: Dataset, used: list[str], fitted: Dataset) -> Dataset:
+        """Without --id, a first column of distinct texts that has no other use names the rows."""
+        for name in self.spec.id:
+            if not dataset.names.find(name) and not fitted.names.find(name):
+                raise DataError(
+                    "no_such_id",
+                    f'Neither {fitted.source.name} nor {dataset.source.name} has a column "{name}".'
+                    f"{nearest(name, [*fitted.in_file, *dataset.in_file])}",
+                    option="id",
+                )
+        variables = dict(dataset.variables)
+        for name in variables.keys() - used:
+            first = variables.pop(name)
+            if first.kind == "text" and len(first.levels) == len(dataset.rows):
+                variables[name], self._naming = replace(first, notices=()), [name]
+        return replace(dataset, variables=variables)
 
     def _positions(self, dataset: Dataset, design: Design) -> Ints:
         """The rows of the design's --by group, or all of them if they name no group."""

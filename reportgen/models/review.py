@@ -103,8 +103,11 @@ class Review:
         ranked by their exceptions."""
         found, totals, units = self.found, dict(self.found.subtotals), []
         for name, at in rows_by_name(found.units, np.flatnonzero(found.is_tested)):
-            sums = (float(values[at].sum()) for values in (found.predicted, found.observed))
-            total = PeriodTotal(len(at), next(sums), np.nan, np.nan, next(sums), None)
+            expected, actual = (
+                float(values[at] @ found.frequencies[at])
+                for values in (found.predicted, found.observed)
+            )
+            total = PeriodTotal(len(at), expected, np.nan, np.nan, actual, None)
             sizes = np.abs(found.difference[at])[(found.outside | found.above_threshold)[at]]
             units.append(Unit(name, totals.get(name, total), len(sizes), float(sizes.sum())))
         if found.are_fitted:
@@ -146,7 +149,9 @@ class Review:
         found = self.found
         at = np.flatnonzero(found.is_tested & np.isfinite(found.periods))
         places = np.unique(found.periods[at], return_inverse=True)[1]
-        return np.cumsum(np.bincount(places, (found.observed - found.mean)[at]))
+        return np.cumsum(
+            np.bincount(places, ((found.observed - found.mean) * found.frequencies)[at])
+        )
 
 
 def by_specification(study: Study) -> list[list[LinearAnalysis]]:

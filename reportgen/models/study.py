@@ -177,7 +177,11 @@ def _readings(dataset: Dataset, model: Model, spec: Spec) -> list[Variable]:
             if name
         ),
         *(compared(dataset[condition.column], condition) for condition in tested),
-        *(dataset[name].as_levels for name in (spec.by, *spec.id, spec.cluster) if name),
+        *(
+            dataset[name].as_levels
+            for name in (spec.by, *dataset.found(spec.id), spec.cluster)
+            if name
+        ),
     ]
 
 

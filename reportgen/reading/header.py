@@ -80,7 +80,8 @@ def requests_of(header: Header, wanted: Wanted, spec: Spec, file: str) -> dict[i
     limits.FILE_COLUMNS.check(len(header.names), file)
     if header.lacks(wanted):
         raise unknown_columns(file, header, wanted)
-    chosen = {i: name for i, name in enumerate(header.lettered.names) if name and wanted.everything}
+    columns = [(i, name) for i, name in enumerate(header.lettered.names) if name]
+    chosen = dict(columns if wanted.everything else columns[: wanted.leftmost])
     named: dict[int, str] = {}
     for typed in header.known(wanted):
         i, *twins = header.matches(typed)

@@ -31,6 +31,8 @@ class Wanted:
     verbatim: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
     everything: bool = False
+    # The first column too, whatever its name.
+    leftmost: bool = False
     # What every analysis leaves out, so that the reader need not ask about it.
     filters: tuple[str, ...] = ()
     dropped: tuple[int, ...] = ()
@@ -109,7 +111,10 @@ def wanted_by(specs: Sequence[Spec]) -> Wanted:
         for spec, own in zip(specs, made, strict=True)
     ]
     named = [
-        (*spec.id, spec.order, spec.by, spec.weights, spec.frequency, spec.cluster, *spec.complete)
+        (
+            *(() if spec.predict else spec.id),  # it may name only the rows to predict
+            *(spec.order, spec.by, spec.weights, spec.frequency, spec.cluster, *spec.complete),
+        )
         for spec in specs
     ]
     return Wanted(
@@ -123,6 +128,7 @@ def wanted_by(specs: Sequence[Spec]) -> Wanted:
             if name and not own.find(name)
         ),
         conditions=tuple(text for own in tests for text in own),
+        optional=tuple(name for spec in specs if spec.predict for name in spec.id),
         verbatim=tuple(name for spec in specs for name in spec.id),
         groups=tuple(name for spec in specs for name in (spec.by, spec.cluster) if name),
         everything=any(

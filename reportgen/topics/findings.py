@@ -15,6 +15,7 @@ from reportgen.topics.focus import focus_sentences
 from reportgen.topics.interactions import interaction_sentences, told
 from reportgen.topics.naming import counted, noun
 from reportgen.topics.phrases import percent, predictor_labels, spoken_label
+from reportgen.topics.predictions import typical_error
 from reportgen.words import agree, count, joined, sentence, series, singular
 
 _MOST_TERMS, _MOST_TURNS = 8, 2
@@ -100,11 +101,10 @@ def _without_predictors(analysis: LinearAnalysis) -> str:
 
 
 def facts(analysis: LinearAnalysis) -> Facts:
-    design, error = analysis.design, analysis.jackknife.mae
+    design = analysis.design
     items = [(percent(analysis.final.r2), "of the variation accounted for")]
-    if math.isfinite(error):
-        shown = rounded(0 if analysis.final.perfect else error)
-        items.append((f"±{shown}", "average prediction error"))
+    if error := typical_error(analysis):
+        items.append(error)
     rows, cases = (
         {"used": len(design.used)},
         noun(analysis) if analysis.frequencies is None else "rows",

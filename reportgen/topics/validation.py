@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 
-from reportgen.document.formats import AMOUNT, DECIMAL, FLAG, INTEGER, PERCENT, rounded
+from reportgen.document.formats import AMOUNT, DECIMAL, FLAG, INTEGER, PERCENT
 from reportgen.document.model import Note, Table
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.topics.columns import READABLE_ROWS, Field, excerpt, table, term_field
 from reportgen.topics.phrases import case_names, percent, r_text, response_label
+from reportgen.topics.predictions import typical_miss
 from reportgen.words import series
 
 
@@ -18,7 +19,7 @@ def validation_in_brief(analysis: LinearAnalysis) -> list[str]:
     if math.isfinite(error) and not analysis.final.perfect:
         texts.append(
             "When each row was held back and predicted from the others, the estimate of "
-            f"{response_label(analysis)} missed by {rounded(error)} on average."
+            f"{response_label(analysis)} {typical_miss(analysis)}."
         )
     if found := analysis.cross_validation:
         texts.append(
@@ -34,10 +35,10 @@ def _jackknife(analysis: LinearAnalysis) -> Table:
     if math.isfinite(found.mae):
         cases = "each case that allows it" if math.isnan(found.press) else "each case"
         reading = (
-            f"When {cases} is predicted from a fit without it, the estimate of "
-            f"{response_label(analysis)} is off by {rounded(found.mae)} on average"
+            f"When {cases} was predicted from a fit without it, the estimate of "
+            f"{response_label(analysis)} {typical_miss(analysis)}"
         )
-        within = f", and {percent(found.pred25)} of estimates are within 25% of the actual value."
+        within = f", and {percent(found.pred25)} of estimates were within 25% of the actual value."
         reading += within if math.isfinite(found.pred25) else "."
     if math.isfinite(found.predicted_r2):
         fall = f"from {r_text(analysis.diagnosis.r2)} to {r_text(found.predicted_r2)}"

@@ -108,5 +108,5 @@ def test_accuracy_on_new_rows_is_on_the_fitted_scale(y, forward):
     x, actual = matrix_of(frame, ["x"]), forward(frame.y.to_numpy())
     errors = pd.Series(actual - x @ slow_fit(x[:60], actual[:60]).b)[60:].dropna()
     sse, sst = (errors**2).sum(), np.nanvar(actual[60:]) * 11
-    expected = (11, sse, np.sqrt(sse / 11), errors.abs().mean(), 1 - sse / sst)
+    expected = (11, 11, sse, np.sqrt(sse / 11), errors.abs().mean(), 1 - sse / sst)
     assert analyse(frame, ["x"], y=y, **PERIOD).predictions.accuracy == pytest.approx(expected)

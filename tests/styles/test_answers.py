@@ -230,7 +230,7 @@ def test_new_rows_with_actual_values_test_the_model(tmp_path):
     assert "In 40 new rows" in words(made[:1])
 
 
-@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("style", ["full", "summary", "audit"])
 def test_no_page_offers_a_negative_count(tmp_path, style):
     frame = ordinary().assign(faults=lambda f: (f.a - 6).clip(0).round())
     new = saved(tmp_path, {"a": [1, 2, 8]})
@@ -244,3 +244,25 @@ def test_a_negative_estimate_stands_where_the_response_may_be_negative():
     made = sections(ordinary(), y="y", x="a", at={"a": -40})
     assert printed(blocks(made[:1], Table)[0])["predicted"][0] < 0
     assert "though no fitted value is" in words(made[:1])
+
+
+def test_a_log_models_key_figure_is_a_percentage():
+    result = reportgen.analyze(ordinary(), y="log(y)", x="a")
+    (facts,) = blocks(build_report(result._results).sections[:1], Facts)
+    typical = result.table("jackknife").mdmre[0]
+    assert (f"±{typical:.1%}", "typical prediction error") in facts.items
+
+
+@pytest.mark.parametrize("options", [{}, {"id": "bid"}])
+def test_rows_to_predict_are_named_by_a_column_that_only_they_have(tmp_path, options):
+    new = saved(tmp_path, {"Bid": ["Dock", "Mill"], "a": [2, 5]})
+    table = blocks(sections(ordinary(), y="y", x="a", predict=new, **options), Table)[0]
+    assert (table.column("id").title, table.column("id").values) == ("Bid", ["Dock", "Mill"])
+
+
+def test_a_first_column_that_repeats_names_no_row_and_a_wrong_name_is_refused(tmp_path):
+    new = saved(tmp_path, {"Kind": ["Dock", "Dock"], "a": [2, 5]})
+    table = reportgen.analyze(ordinary(), y="y", x="a", predict=new).table("predictions")
+    assert table["id"].isna().all()
+    with pytest.raises(reportgen.DataError, match='Did you mean "Kind"'):
+        reportgen.analyze(ordinary(), y="y", x="a", predict=new, id="Kinds")

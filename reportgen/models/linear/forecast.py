@@ -172,6 +172,7 @@ def forecast(
         confidence=spec.confidence,
         threshold=threshold,
         notices=tuple(notices),
+        named_by=parts[-1].named_by,
     )
 
 
