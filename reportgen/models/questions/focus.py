@@ -26,6 +26,7 @@ from reportgen.models.questions.effects import (
 )
 from reportgen.models.questions.scenarios import Scenarios
 from reportgen.models.records import Estimate, Test
+from reportgen.names import Names
 from reportgen.request.terms import parse
 from reportgen.words import nearest
 
@@ -68,7 +69,9 @@ def focus_column(dataset: Dataset, model: Model, typed: str) -> str:
     if len(made) == 1:
         return made[0]
     text = f'The focus "{typed}" is not one of the predictors.{nearest(typed, columns)}'
-    is_addable = name and name != model.response.column and not made
+    is_addable = (
+        Names(dataset.in_file).find(typed) not in (None, model.response.column) and not made
+    )
     remedies = [Remedy("make it one", {"blocks": [("enter", [typed])]})] if is_addable else []
     raise RequestError("focus_not_predictor", text, *remedies, option="focus")
 
