@@ -155,6 +155,17 @@ def test_nothing_breaks_in_a_cell_or_overprints_and_no_heading_is_stranded(
     assert [half for half in halves if half.replace(" ", "") in text] == []
 
 
+def test_no_word_or_number_breaks_in_running_text(engine, tmp_path):
+    data = ordinary(400).assign(y=lambda frame: frame.y * 12_345)
+    result = reportgen.analyze(data, y="y", x=["a", "b", "c", "site"], style="assignment")
+    page = lxml.html.fromstring(result.save(tmp_path / "report.html").read_bytes())
+    words = set(re.findall(r"\w[\w.,]*\w", " ".join(page.xpath("//main//p//text()"))))
+    pages = pages_of(result.save(tmp_path / "report.pdf").read_bytes())
+    text = "\n".join(line for _, letters in pages for line in lines_of(letters))
+    halves = (f"{w[:at]}\n{w[at:]}" for w in words if len(w) > 5 for at in range(1, len(w)))
+    assert [half for half in halves if half in text] == []
+
+
 def test_a_word_wider_than_the_page_wraps_and_shrinks_nothing(engine, tmp_path):
     data = ordinary().rename(columns={"a": "W" * 120})
     result = reportgen.analyze(data, y="y", x="W" * 120, style="assignment")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 
 import lxml.html
 import plutoprint
@@ -14,15 +15,19 @@ from reportgen.render.embedding import data_url, with_style
 from reportgen.render.pdf.pictures import Pictures, with_pictures
 
 # It would shrink every page to fit one wide line, and it sets an inline block below the baseline.
+# Where it may break a long word, it also breaks a short one that follows a change of style.
 # Of the rules that avoid a page break it has only break-inside, so a "lead-in" keeps room below
 # itself for the first lines of what follows.
 _RULES = """
 @page { -pluto-page-scale: 100%; }
 main .whole, main code { display: inline; }
+main p, main li, main figcaption, main dd { overflow-wrap: normal; }
 main td.n sup { vertical-align: top; line-height: 1; }
 .kept, .lead-in, li { break-inside: avoid; }
 .lead-in { padding-bottom: 30mm; margin-bottom: -29mm; }
 """
+# But not a SHA-256, which fits its line and may be copied.
+_LONG_WORD = re.compile(r"(?<![^\s\u200b])(?![0-9a-f]{64}\b)[^\s\u200b]{40,}")
 _LONGEST_KEPT = 500  # letters in a paragraph or list that never runs over two pages
 
 
@@ -39,6 +44,7 @@ def typeset(page: str, pictures: Pictures) -> bytes:
     tree = lxml.html.document_fromstring(source, parser)
     for main in tree.xpath("//main"):
         _keep_together(main)
+        _loosen_long_words(main)
     page = lxml.html.tostring(tree, encoding="unicode", doctype="<!DOCTYPE html>")
     author = tree.xpath("string(//meta[@name='author']/@content)")
     if links := tree.xpath("//*[@class='contents']//a/@href"):
@@ -52,6 +58,14 @@ def typeset(page: str, pictures: Pictures) -> bytes:
         page = with_style(page, "\n".join(rules))
     urls = dict(enumerate(map(data_url, pictures())))
     return _with_bookmarks(_set(with_pictures(page, lambda at: urls.get(at, "")), author), tree)
+
+
+def _loosen_long_words(main: HtmlElement) -> None:
+    for element in main.iter():
+        element.text, element.tail = (
+            text and _LONG_WORD.sub(lambda word: "\u200b".join(word[0]), text)
+            for text in (element.text, element.tail)
+        )
 
 
 def _keep_together(main: HtmlElement) -> None:
