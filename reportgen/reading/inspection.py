@@ -20,7 +20,7 @@ from reportgen.request.wanted import Wanted
 from reportgen.words import count, quoted, row_list
 
 _EVERYTHING = Wanted(everything=True)
-_RESPONSE_NAMES = re.compile(r"y|target|response|outcome", re.IGNORECASE)
+_RESPONSE_NAMES = re.compile(r"\W*y_?i?\W*|target|response|outcome", re.IGNORECASE)
 _MOST_PREDICTORS, _MOST_LEVELS, _NAME_WIDTH = 5, 10, 40
 
 

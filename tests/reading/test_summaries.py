@@ -156,3 +156,18 @@ def test_no_category_passes_for_the_total_because_a_few_of_many_columns_add_up(s
     frame = pd.DataFrame(np.random.default_rng(seed).normal(size=(90, 70))).add_prefix("x")
     frame = frame.assign(y=np.arange(90) % 7, region=np.resize(["East", "North", "South"], 90))
     assert skipped(read_as(frame, x=[name for name in frame if name != "y"])) == []
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_column_of_residuals_makes_no_total_of_the_last_case(sign):
+    table = np.random.default_rng(1).normal(50, 9, (300, 3))
+    table[:, 2] -= table[:, 2].mean()
+    table[-1, 2] = sign * table[:-1, 2].sum()
+    assert left_out(table) == []
+
+
+def test_somebody_named_means_in_a_long_list_is_not_asked_about():
+    table = np.random.default_rng(2).normal(50, 9, (200, 2)).round(1)
+    table[120] = 53.4, 46.2
+    names = [f"Name {n}" if n != 120 else "Means,Dawn M" for n in range(200)]
+    assert left_out(table, names) == []

@@ -190,6 +190,19 @@ def test_titled_blocks_are_named_and_can_be_chosen_or_compared(file_of, rows):
     )
 
 
+def test_the_header_row_of_a_later_block_chooses_that_block(file_of):
+    rows = [["One"], HEADER, *OTHERS, [], ["Two"], *TABLE, [], ["Three"], HEADER, *OTHERS[::-1]]
+    assert is_the_table(read_as(file_of(rows), header_row=len(OTHERS) + 5))
+
+
+def test_inspect_passes_over_excels_own_regression_output(file_of):
+    output = [["SUMMARY OUTPUT"], [], ["", "df", "SS", "MS", "F"], *[["Line", 1, 2, 3, 4]] * 6]
+    rows = [
+        [*row, *[None] * (4 - len(row)), *more] for row, more in zip(TABLE, output, strict=False)
+    ]
+    assert "names in row 1" in describe_file(file_of(rows), {})
+
+
 def test_only_a_table_of_blocks_has_that_column(file_of):
     with pytest.raises(DataError, match='no column "Block"'):
         read_as(file_of(TABLE), by="Block")

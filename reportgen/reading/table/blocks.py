@@ -47,6 +47,12 @@ def titled_blocks(structure: Structure, place: Place, columns: slice) -> dict[in
     return named if len(set(named.values())) > 1 else {}
 
 
+def is_later_block(place: Place, used: list[int]) -> bool:
+    """Whether the same names stand further up, so that to give this header is to choose a block."""
+    above = map(texts_of, place.sheet.head[: place.row])
+    return any(all(row[i : i + 1] == [place.names[i]] for i in used) for row in above)
+
+
 def block_cells(blocks: dict[int, str], height: int) -> Cells:
     """The column that gives each row its block's title."""
     positions: Ints = np.arange(height)

@@ -179,7 +179,9 @@ class Span:
         is_steep = (largest > 0.4 * size) & (m.size > 5) & (miss > step * m.size**0.5 / 2)
         if not is_labelled:
             closeness, digits = (np.where(is_steep, d / 2, d) for d in (closeness, digits))
-        found = _added(digits[is_exact])
+        # Residuals add up to nothing, so the last of them may mirror the sum of all the others.
+        is_cancelled = (size <= largest) & (m.size > 5) & (not is_labelled)
+        found = _added(np.where(is_cancelled, np.minimum(digits, 1), digits)[is_exact])
         if is_near.any():  # columns that grow together miss together, so they are not added up
             found += closeness[is_near].min() * min(is_near.sum() ** 0.7, 2.5)
             found += 0.7 if height[is_near].max() > 0.7 else 0

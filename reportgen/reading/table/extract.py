@@ -14,7 +14,12 @@ from reportgen.data.dataset import Dataset, LeftOut, Source, Variable
 from reportgen.errors import DataError
 from reportgen.messages import Notice, Remedy
 from reportgen.reading.header import Header, Request, plain_request, requests_of, unknown_columns
-from reportgen.reading.table.blocks import block_cells, pooling_notice, titled_blocks
+from reportgen.reading.table.blocks import (
+    block_cells,
+    is_later_block,
+    pooling_notice,
+    titled_blocks,
+)
 from reportgen.reading.table.locate import Place, is_figure
 from reportgen.reading.table.structure import OTHER_TABLE, Role, Structure
 from reportgen.reading.table.totals import TOTAL, Clues, find_totals, keeping, total_notice
@@ -119,6 +124,8 @@ class _Table:
         named = np.flatnonzero(np.isin(rows, [*spec.keep_rows, *self._wanted.dropped]))
         roles[named[np.isin(roles[named], _MAY_BE_KEPT)]] = Role.CASE
         blocks = titled_blocks(structure, place, self._own)
+        if blocks and spec.header_row and not place.has_block and is_later_block(place, self._used):
+            roles[list(blocks)[1] :], blocks = Role.OTHER_TABLE, {}
         if place.has_block and not blocks:
             raise unknown_columns(self._file, Header(place.names), self._wanted)
         if roles.any():  # empty rows after the last filled one are not rows of the table at all

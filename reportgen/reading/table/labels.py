@@ -54,6 +54,10 @@ def names_a_total_or_average(text: str) -> bool:
     return _says(rf"{_TOTALS}|{_AVERAGES}|^{_ALL}$", text)
 
 
+def is_only_a_label(text: str) -> bool:
+    return _says(rf"^({_TOTALS}|{_AVERAGES}|{_ALL})$", text.rstrip(":"))
+
+
 def ends_in_total(text: str) -> bool:
     """As "North total" does, and "Total knee replacement" does not."""
     return _says(rf"({_TOTALS}|^{_ALL})$", text)

@@ -23,6 +23,8 @@ from reportgen.words import nearest
 # The column that a table of titled blocks gains, unless it has one of that name.
 BLOCK = "Block"
 _WIDEST_GUESS = 200
+# The corner and the width of what Excel's own regression writes.
+_TOOLPAK, _TOOLPAK_WIDTH = "SUMMARY OUTPUT", 9
 _LETTER = re.compile(r"[^\W\d]")
 _YEAR = re.compile(r"(19|20)\d\d")
 
@@ -148,6 +150,10 @@ def is_figure(cell: Any) -> bool:
 def _guess_header(sheet: Sheet) -> int:
     """With no names to go by: the fullest of the rows whose words stand over most figures."""
     rows = [texts_of(row[:_WIDEST_GUESS]) for row in sheet.head[:90]]
+    for at, row in enumerate(rows):
+        for left in (i for i, text in enumerate(row) if text == _TOOLPAK):
+            for output in rows[at:]:
+                output[left : left + _TOOLPAK_WIDTH] = [""] * len(output[left:][:_TOOLPAK_WIDTH])
     figures = [{i for i, text in enumerate(row) if is_figure(text)} for row in rows]
     covered, widths = [], []
     for at, row in enumerate(rows[:60]):

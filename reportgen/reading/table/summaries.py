@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.reading.table.evidence import DOUBTFUL, NEAR, SURE, Moments, Span, grid
 
-_EDGE, _LONGEST_BLOCK, _MOST_TRIES, _MOST_ROUNDS = 15, 4_000, 30, 5
+EDGE, _LONGEST_BLOCK, _MOST_TRIES, _MOST_ROUNDS = 15, 4_000, 30, 5
 # What it adds that a row stands apart, or lacks the name that every case has.
 _MARKED = 1.8
 _WEAKEST_LINK = 1.5
@@ -166,7 +166,7 @@ def _blocks(table: Table) -> _Finding:
     if blocks > 1 and start == len(table):
         found = {at: max(own, sum(found.values()) - blocks) for at, own in found.items()}
     else:  # a lone summary near the foot has others around it, which `_ends` sorts out
-        found = {at: own - 1 for at, own in found.items() if blocks > 1 or at < len(table) - _EDGE}
+        found = {at: own - 1 for at, own in found.items() if blocks > 1 or at < len(table) - EDGE}
     found = {at: evidence for at, evidence in found.items() if evidence >= DOUBTFUL}
     return _Finding(sum(found.values()), found)
 
@@ -211,7 +211,7 @@ def _of_latest(table: Table, at: int, is_case: Bools) -> float:
 
 def _ends(table: Table) -> _Finding:
     """The last few rows, where one of them is a statistic of all the rows before them."""
-    first = max(len(table) - _EDGE, 2)
+    first = max(len(table) - EDGE, 2)
     edge = table.cells(slice(first, None))
     moments = Moments.of([values[:first] for values in table.columns]).growing(edge[:-1])
     # By where the cases end, and by row: a quick, generous test that spares most the full one.
@@ -258,4 +258,4 @@ def _foot(table: Table, end: int, span: Span, anchors: list[int]) -> _Finding:
     is_foot = len(strangers) < end
     rest = {at: SURE if table.marked[at] else DOUBTFUL for at in strangers if is_foot}
     # A case may share a least or a middle value, so each row that is taken must earn its place.
-    return _Finding(whole + 1.5 * (_EDGE + 1 - len(foot)), dict.fromkeys(known, whole) | rest)
+    return _Finding(whole + 1.5 * (EDGE + 1 - len(foot)), dict.fromkeys(known, whole) | rest)

@@ -16,7 +16,7 @@ from reportgen.reading.cells import Cells
 from reportgen.reading.header import Request
 from reportgen.reading.table import labels as words
 from reportgen.reading.table.evidence import DOUBTFUL, SURE
-from reportgen.reading.table.summaries import Table, summary_evidence
+from reportgen.reading.table.summaries import EDGE, Table, summary_evidence
 from reportgen.reading.values.column import Context, fails
 from reportgen.words import agree, quoted, row_list, sentence
 
@@ -116,6 +116,8 @@ def _evidence(table: Table, scope: Bools, by_label: dict[str, list[int]]) -> np.
                 for at in (at for at in rows if evidence[at] < SURE):
                     row, (mean, sd) = table.cells(at), span.computed[:2]
                     is_central = not (np.abs(row - mean) > 0.75 * sd)[table.used].any()
+                    # In the midst of a long list, "Means, Dawn" is somebody of average pay.
+                    is_central &= min(at, len(table) - at) <= EDGE or words.is_only_a_label(label)
                     if is_central or table.marked[at] or (row > 1.5 * abs(span.moments.high)).any():
                         evidence[at] = SURE if table.marked[at] else DOUBTFUL
     return evidence
