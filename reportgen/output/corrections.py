@@ -131,6 +131,11 @@ CORRECTIONS: list[Correction] = [
     ),
     Correction(
         2,
+        {"robust_coefficients": ("changed",)},
+        "Whether a conclusion changes is now left open for the constant and for an untested term.",
+    ),
+    Correction(
+        2,
         dict.fromkeys(("without_outlying", "without_influential", "prediction_total"), WHOLE),
         "A confidential report now leaves out figures from which one case's values follow.",
         _is_confidential,

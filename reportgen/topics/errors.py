@@ -7,8 +7,9 @@ import math
 from reportgen.document.formats import AMOUNT, DECIMAL, FLAG, P
 from reportgen.document.model import Note, Table
 from reportgen.models.analysis import Analysis
+from reportgen.models.records import Coefficient
 from reportgen.topics.columns import Field, table, term_field, when_true
-from reportgen.topics.phrases import confidence_text
+from reportgen.topics.phrases import confidence_text, result_text
 from reportgen.words import agree, count, joined, sentence, series
 
 _SHORT_NAMES = {"hc3": "HC3", "hac": "HAC", "cluster": "clustered"}
@@ -76,6 +77,10 @@ def _robust_coefficients(analysis: Analysis) -> Table | None:
         return None
     usual, own = analysis.ordinary.estimates, sentence(errors_name(analysis))
     interval = f"{confidence_text(analysis)} Interval"
+
+    def is_changed(row: Coefficient) -> bool | None:
+        return None if math.isnan(row.p) or not row.predictor else row.title in changed
+
     fields = [
         term_field(),
         Field("b", "B", AMOUNT, "The coefficient, which the kind of error does not change."),
@@ -90,14 +95,19 @@ def _robust_coefficients(analysis: Analysis) -> Table | None:
         Field("ci_high", "Upper", AMOUNT, "The high end of B's range, by these errors.", interval),
         Field("changed", "Conclusion changes", FLAG,
               "Whether a predictor is significant by one kind of error but not by the other.",
-              of=lambda row: row.title in changed, highlights=when_true("caution")),
+              of=is_changed, highlights=when_true("caution")),
     ]  # fmt: skip
     outcome = (
         f"the conclusion changes for {series(changed)}"
         if changed
         else "no conclusion about a predictor changes"
     )
-    reading = joined(f"With {errors_in_full(analysis)}, {outcome}.", unjudged_sentence(analysis))
+    has_test = analysis.final.k > 1 and not math.isnan(analysis.test.p)
+    reading = joined(
+        f"With {errors_in_full(analysis)}, {outcome}.",
+        has_test and f"For the model as a whole they give {result_text(analysis.test)}.",
+        unjudged_sentence(analysis),
+    )
     return table(
         "Coefficients with Robust Standard Errors",
         list(analysis.coefficients),

@@ -240,7 +240,8 @@ def hypothesis_tests(analysis: LinearAnalysis) -> Table | None:
     for slope in analysis.coefficients_by(inference)[final.constant :][:_MOST_IN_TABLE]:
         add(slope.title, "Slope = 0", "Slope ≠ 0", _t_test(inference, slope), not is_drawn)
     add("RESET", "Linear", "Curved", found.reset)
-    add("Breusch-Pagan", "Equal variance", "Unequal", found.spread[0] if found.spread else None)
+    for test, of in zip(found.spread or (), ("predictors", "fit")[: final.k], strict=False):
+        add(f"Breusch-Pagan, on the {of}", "Equal variance", "Unequal", test)
     if found.normality:
         add(name_of(found.normality), "Normal errors", "Not normal", found.normality)
     serial, bounds = found.durbin_watson, by_p
