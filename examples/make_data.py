@@ -82,6 +82,18 @@ def defects(path: Path) -> None:
     )
 
 
+def survey(path: Path) -> None:
+    """Five answers from 1 to 5 measure belonging. b3 and b5 are worded the other way round."""
+    random, n = np.random.default_rng(2), 140
+    belonging, age = random.normal(size=n), 18 + random.gamma(2, 2, n).astype(int)
+    noisy = np.outer(belonging, [0.9, 0.8, -0.8, 0.7, -0.9]) + random.normal(0, 0.75, (n, 5))
+    answers = (3 + noisy).round().clip(1, 5).astype(int).astype(object)
+    answers[[11, 58, 58, 97], [1, 0, 3, 4]] = ""
+    wellbeing = (48 + 4.5 * belonging + random.normal(0, 6.5, n)).round().astype(int)
+    rows = zip(*answers.T, age, wellbeing, strict=True)
+    write_csv(path, [("b1", "b2", "b3", "b4", "b5", "Age", "Wellbeing"), *rows])
+
+
 def anscombe(path: Path) -> None:
     """F. J. Anscombe (1973), Graphs in Statistical Analysis, The American Statistician 27(1)."""
     x = [10, 8, 13, 9, 11, 14, 6, 4, 12, 7, 5]
@@ -131,4 +143,5 @@ if __name__ == "__main__":
     study(folder / "study.csv")
     costs(folder / "costs.xlsx")
     defects(folder / "defects.xlsx")
+    survey(folder / "survey.csv")
     anscombe(folder / "anscombe.csv")

@@ -15,7 +15,7 @@ MAY_IMPORT = {
     "design": {"request", "data", "reading", "stats"},
     "prepare": {"request", "data", "reading", "stats", "design"},
     "models": {"request", "data", "reading", "stats", "design", "prepare"},
-    "topics": {"data", "design", "models", "document"},
+    "topics": {"data", "design", "prepare", "models", "document"},
     "styles": {"request", "models", "topics", "document"},
     "workbook": {"request", "data", "design", "models", "topics", "document"},
     "render": {"document"},

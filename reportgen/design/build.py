@@ -87,7 +87,7 @@ def build_design(dataset: Dataset, model: Model, spec: Spec) -> Design:
     encoded = {piece: values for piece, (_, values) in coded.items()}
     if spec.no_data:
         require_crowds(model, codings, encoded, rows, dataset.found(spec.id))
-    columns = _columns(model, codings)
+    columns = _columns(model, codings, dataset)
     limits.MODEL_CELLS.check(len(used) * len(columns), "The model")
     needed = _forced_columns(model, columns) + (not spec.no_constant)
     if frequencies is None:
@@ -216,7 +216,7 @@ def _references(dataset: Dataset, variables: dict[Piece, Variable], spec: Spec) 
     return references
 
 
-def _columns(model: Model, codings: dict[Piece, Coding]) -> list[Predictor]:
+def _columns(model: Model, codings: dict[Piece, Coding], dataset: Dataset) -> list[Predictor]:
     """A factor with one level keeps one column of zeros, so that it is reported as constant."""
     choices = [
         [
@@ -229,7 +229,9 @@ def _columns(model: Model, codings: dict[Piece, Coding]) -> list[Predictor]:
     ]
     limits.MODEL_COLUMNS.check(sum(math.prod(map(len, term)) for term in choices), "The model")
     return [
-        Predictor(":".join(_part_name(*part) for part in parts), term, parts)
+        Predictor(alias, term, parts, dataset[alias].title)
+        if (alias := model.terms[term].alias)
+        else Predictor(":".join(_part_name(*part) for part in parts), term, parts)
         for term, options in enumerate(choices)
         for parts in product(*options)
     ]

@@ -24,6 +24,7 @@ _NEEDS = {
     "log": "The log needs values above zero",
     "log10": "The log needs values above zero",
     "sqrt": "The square root needs values of zero or more",
+    "shift": "Those values are too large",
     "center": "Those values are too large",
     "power": "That power has no finite value there",
 }
@@ -100,17 +101,19 @@ class Predictor(NamedTuple):
     name: str
     term: int
     parts: tuple[tuple[Coding, int | None], ...]
+    # The title of the computed column that holds this product.
+    alias: str = ""
 
     @property
     def title(self) -> str:
-        return ":".join(
+        return self.alias or ":".join(
             f"{coding.label}[{coding.levels[at]}]" if at and coding.levels[1:] else coding.title
             for coding, at in self.parts
         )
 
     @property
     def term_title(self) -> str:
-        return ":".join(coding.title for coding, _ in self.parts)
+        return self.alias or ":".join(coding.title for coding, _ in self.parts)
 
     def values(self, encoded: Mapping[Piece, Floats]) -> Any:
         product: Any = None

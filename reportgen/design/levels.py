@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.data.dataset import Variable
-from reportgen.names import Names, key, natural
-from reportgen.reading.values.dates import MONTHS, WEEKDAYS, calendar_position
+from reportgen.names import Names, key
+from reportgen.reading.values.periods import period_of, sort_keys
 from reportgen.reading.values.text_column import as_code
 
 
@@ -20,6 +20,8 @@ def level_position(variable: Variable, codes: Sequence[float], typed: str) -> in
     for code, label in variable.value_labels.items():
         if variable.kind == "text" and key(str(code)) == key(typed) != key(label):
             return level_position(variable, codes, label)
+    if (period := period_of(typed)) and period in (periods := list(map(period_of, names.names))):
+        return periods.index(period)  # "February" for "Feb"
     try:
         return list(codes).index(float(typed)) if variable.kind == "number" else None
     except ValueError:
@@ -27,11 +29,8 @@ def level_position(variable: Variable, codes: Sequence[float], typed: str) -> in
 
 
 def ranks(texts: Sequence[str]) -> Floats:
-    """Each text's place: in the calendar for months and weekdays, else in sorted order."""
-    for names in (MONTHS, WEEKDAYS):
-        if all(calendar_position(text, names) for text in texts):
-            return np.array([calendar_position(text, names) for text in texts], float)
-    keys: list[tuple] = [tuple(natural(text)) for text in texts]
+    """Each text's place: in the calendar for its periods, and else in sorted order."""
+    keys = sort_keys(texts)
     with suppress(ValueError):  # codes that are all numbers
         keys = [(float(text), *rest) for text, rest in zip(texts, keys, strict=True)]
     place = {sort_key: at for at, sort_key in enumerate(sorted(set(keys)))}

@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen import limits
-from reportgen.data.dataset import Dataset, Variable
+from reportgen.data.dataset import Dataset, Origin, Variable, lineage
 from reportgen.design.coding import looks_like_identifier
+from reportgen.design.products import unfolded
 from reportgen.errors import DataError, RequestError
+from reportgen.expression import Call
 from reportgen.messages import Notice
 from reportgen.request.conditions import parse_condition
 from reportgen.request.spec import Spec
@@ -66,13 +68,14 @@ def model_of(dataset: Dataset, spec: Spec) -> Model:
                 for column in term.columns
                 if other.method != "remove"
             }
-            own, notice = _other_columns(dataset, spec, elsewhere | {response.column})
+            own, notice = _other_columns(dataset, spec, elsewhere, dataset[response.column])
             notices.append(notice)
         for term in own:
             if known.setdefault(term.identity, len(terms)) == len(terms):
                 terms.append(term)
         blocks.append((block.method, tuple(dict.fromkeys(known[term.identity] for term in own))))
     limits.MODEL_COLUMNS.check(len(terms), "The model")
+    terms = unfolded(terms, dataset, dataset.found([spec.focus or ""]))
     return Model(response, terms, blocks, notices)
 
 
@@ -94,12 +97,19 @@ def _response(terms: list[Term], dataset: Dataset, typed: str) -> Piece:
     return piece
 
 
-def _other_columns(dataset: Dataset, spec: Spec, taken: set[str]) -> tuple[list[Term], Notice]:
+def _other_columns(
+    dataset: Dataset, spec: Spec, taken: set[str], response: Variable
+) -> tuple[list[Term], Notice]:
     find = dataset.names.find
     roles = [*spec.id, spec.order, spec.by, spec.weights, spec.frequency, spec.cluster]
     roles += [parse_condition(text, find).column for text in spec.fit_where]
-    taken = taken | {find(name) or name for name in roles if name}
-    faults = {name: _unfit(v) for name, v in dataset.variables.items() if name not in taken}
+    taken = taken | {response.name} | {find(name) or name for name in roles if name}
+    tied = _tied(dataset, response)
+    faults = {
+        name: tied.get(own.identity) or _unfit(own)
+        for name, own in dataset.variables.items()
+        if name not in taken and (not own.origin or own.origin.is_named)
+    }
     chosen = [name for name, fault in faults.items() if not fault]
     passed = series((f'"{name}" ({fault})' for name, fault in faults.items() if fault), 30)
     passed = f" Passed over: {passed}." if passed else ""
@@ -109,6 +119,20 @@ def _other_columns(dataset: Dataset, spec: Spec, taken: set[str]) -> tuple[list[
         )
     text = f"A block named no predictors, so it took these columns: {series(chosen, 200)}.{passed}"
     return [Term((Piece(name),)) for name in chosen], Notice("all_columns", text, "model")
+
+
+def _tied(dataset: Dataset, response: Variable) -> dict[Origin | str, str]:
+    """The columns that a scale or the response stands for, and those made from the response."""
+    columns, tied = lineage(dataset.variables.values()), dict[Origin | str, str]()
+    for scale in (own for own in columns if own.origin and own.origin.scales):
+        tied |= {own.identity: f"an item of {scale.name}" for own in lineage([scale])[:-1]}
+    tied |= {own.identity: "the response is computed from it" for own in lineage([response])}
+    made = {response.identity}
+    for origin in (own.origin for own in columns if own.origin):
+        is_lag = isinstance(node := origin.expression, Call) and node.function == "lag"
+        if not is_lag and any(own.identity in made for own in origin.inputs.values()):
+            made.add(origin)
+    return tied | dict.fromkeys(made, "computed from the response")
 
 
 def _unfit(variable: Variable) -> str:

@@ -47,7 +47,7 @@ def coding_notices(model: Model, codings: dict[Piece, Coding], spec: Spec) -> li
         )
         note("irreversible_response", model.response.column, text)
     present = {term.identity for term in model.terms}
-    for term in (term for term in model.terms if term.pieces[1:]):
+    for term in (term for term in model.terms if term.degree > 1):
         if absent := [piece.name for piece in term.pieces if (piece,) not in present]:
             text = f"The product {term.name} is fitted without {series(absent)} alone."
             remedy = Remedy("include its parts", {"blocks": [("enter", absent)]})

@@ -13,6 +13,8 @@ def apply(step: Step, values: Floats, centre: float) -> Floats:
     with np.errstate(all="ignore"):
         if step.function == "power":
             return values**step.exponent
+        if step.function == "shift":
+            return values + step.exponent
         return values - centre if step.function == "center" else _FORWARD[step.function](values)
 
 
@@ -36,8 +38,8 @@ def branch(step: Step, values: Floats) -> int:
 
 def undo(step: Step, values: Floats, centre: float, sign: int) -> Floats:
     """Back to the values of that `sign`. Beyond a root's or a power's range lies 0 or infinity."""
-    if step.function == "center":
-        return values + centre
+    if step.function in ("center", "shift"):
+        return values + (centre if step.function == "center" else -step.exponent)
     with np.errstate(all="ignore"):
         if step.function in ("log", "log10"):
             return np.exp(values) if step.function == "log" else 10.0**values

@@ -97,8 +97,10 @@ def run_study(specs: Sequence[Spec], data: Any = None) -> Study:
         announce("Analysing")
         name = spec.name or (f"Analysis {number}" if specs[1:] else spec.name)
         try:
-            prepared = named(prepare(dataset, with_saved_frequency(dataset, spec)), spec)
+            prepared = _prepared(dataset, spec)
             study.specs.append(without_names(prepared, spec) if spec.no_data else spec)
+            if study.specs[-1].drop_rows != spec.drop_rows:  # means are taken without those
+                prepared = _prepared(dataset, study.specs[-1])
             own = with_saved_frequency(prepared, study.specs[-1])
             read_as += _run_spec(study, prepared, replace(own, name=name))
         except Cancelled:
@@ -113,6 +115,10 @@ def run_study(specs: Sequence[Spec], data: Any = None) -> Study:
     _name_analyses(study)
     _settle_listing(study)
     return study
+
+
+def _prepared(dataset: Dataset, spec: Spec) -> Dataset:
+    return named(prepare(dataset, with_saved_frequency(dataset, spec)), spec)
 
 
 def _name_analyses(study: Study) -> None:

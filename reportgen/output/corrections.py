@@ -9,6 +9,7 @@ New tables and keys, notices and wording need no entry, since verify does not co
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -17,6 +18,10 @@ Record = Mapping[str, Any]
 # In place of keys: any figure of the table, its number of rows, or its absence.
 WHOLE = ("*",)
 ANY_TABLE = "*"
+_PERIOD = re.compile(
+    r"\[(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun|.?q|.*quarter)",
+    re.IGNORECASE,
+)
 
 
 class Correction(NamedTuple):
@@ -81,6 +86,15 @@ def _is_read_differently(stored: Record, repeated: Record) -> bool:
     return data(stored) != data(repeated)
 
 
+def _has_periods_reordered(stored: Record, repeated: Record) -> bool:
+    def terms(record: Record) -> list[str]:
+        tables = (own["tables"] for own in record.get("analyses", [record]))
+        return [row["term"] for own in tables for row in own.get("descriptives", ())]
+
+    moved = [old for old, new in zip(terms(stored), terms(repeated), strict=False) if old != new]
+    return bool(moved) and bool(_PERIOD.search(moved[0]))
+
+
 def _extrapolated(record: Record) -> int:
     return sum(bool(row["extrapolated"]) for row in record["tables"].get("predictions", ()))
 
@@ -98,6 +112,13 @@ CORRECTIONS: list[Correction] = [
         {ANY_TABLE: WHOLE},
         "A confidential report no longer fits a group whose model would give a case's values away.",
         _lost_a_group,
+    ),
+    Correction(
+        2,
+        {ANY_TABLE: WHOLE},
+        "Months, weekdays and quarters now keep calendar order, so their reference level is the "
+        "first in the calendar.",
+        _has_periods_reordered,
     ),
     Correction(
         2,

@@ -70,6 +70,7 @@ def _subtract(use: Use) -> Variable:
     """One date less another is a number of days."""
     if use.count == 1:
         return number(0.0 - use.numbers(0))
+    use.read_dates()
     return _dated(use, use.numbers(0) - use.numbers(1), _dates(use) == [True, False])
 
 
@@ -94,6 +95,7 @@ def _round(values: Floats, digits: Any = 0.0) -> Floats:
 
 def _extreme(choose: np.ufunc) -> Callable[[Use], Variable]:
     def run(use: Use) -> Variable:
+        use.read_dates()
         values = reduce(choose, map(use.numbers, range(use.count)))
         return _dated(use, np.array(values), all(_dates(use)))
 
@@ -112,26 +114,30 @@ def _reverse(use: Use) -> Variable:
     return number(checked(use, low + high - values) + np.where(outside, np.nan, 0))
 
 
-_LOG = "a logarithm needs a value above zero"
+_LOG, _ROOT = "a logarithm needs a value above zero", "a square root needs zero or more"
+_ACROSS = "{}(a, b, ...), which works row by row"
 FUNCTIONS = {
     "+": Function("a + b", 2, 2, _add),
     "-": Function("a - b", 1, 2, _subtract),
     "*": Function("a * b", 2, 2, _plain(np.multiply)),
     "/": Function("a / b", 2, 2, _divide),
     "^": Function("a^b", 2, 2, _plain(_power, "that power has no finite value")),
-    "abs": Function("abs(a)", 1, 1, _plain(np.abs)),
+    "abs": Function("abs(a)", 1, 1, _plain(np.abs), "{0} without its sign"),
     "round": Function("round(a) or round(a, digits)", 1, 2, _plain(_round)),
-    "int": Function("int(a)", 1, 1, _plain(np.floor)),
-    "mod": Function("mod(a, divisor)", 2, 2, _plain(np.mod, "it divides by zero")),
-    "sqrt": Function("sqrt(a)", 1, 1, _plain(np.sqrt, "a square root needs zero or more")),
-    "exp": Function("exp(a)", 1, 1, _plain(np.exp)),
-    "log": Function("log(a), which is the natural logarithm", 1, 1, _plain(np.log, _LOG)),
-    "log10": Function("log10(a)", 1, 1, _plain(np.log10, _LOG)),
-    "min": Function("min(a, b, ...), which works row by row", 2, math.inf, _extreme(np.minimum)),
-    "max": Function("max(a, b, ...), which works row by row", 2, math.inf, _extreme(np.maximum)),
-    "sum": Function("sum(a, b, ...), which works row by row", 2, math.inf,
-                    _plain(lambda *parts: sum(parts))),
-    "mean": Function("mean(a, b, ...), which works row by row; or center(a)", 2, math.inf,
-                     _plain(lambda *parts: sum(parts) / len(parts))),
-    "reverse": Function("reverse(a, low, high)", 3, 3, _reverse),
+    "int": Function("int(a)", 1, 1, _plain(np.floor), "{0} rounded down"),
+    "mod": Function("mod(a, divisor)", 2, 2, _plain(np.mod, "it divides by zero"),
+                    "the remainder when {0} is divided by {1}"),
+    "sqrt": Function("sqrt(a)", 1, 1, _plain(np.sqrt, _ROOT), "the square root of {0}"),
+    "exp": Function("exp(a)", 1, 1, _plain(np.exp), "e to the power of {0}"),
+    "log": Function("log(a), which is the natural logarithm", 1, 1, _plain(np.log, _LOG),
+                    "the natural logarithm of {0}"),
+    "log10": Function("log10(a)", 1, 1, _plain(np.log10, _LOG), "the base-10 logarithm of {0}"),
+    "min": Function(_ACROSS.format("min"), 2, math.inf, _extreme(np.minimum), "the least of {all}"),
+    "max": Function(_ACROSS.format("max"), 2, math.inf, _extreme(np.maximum)),
+    "sum": Function(_ACROSS.format("sum"), 2, math.inf, _plain(lambda *parts: sum(parts)),
+                    "the sum of {all}"),
+    "mean": Function(_ACROSS.format("mean") + "; or center(a)", 2, math.inf,
+                     _plain(lambda *parts: sum(parts) / len(parts)), "the mean of {all}"),
+    "reverse": Function("reverse(a, low, high)", 3, 3, _reverse,
+                        "{0}, reverse-scored on its scale of {1} to {2}"),
 }  # fmt: skip

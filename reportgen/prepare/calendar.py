@@ -9,11 +9,11 @@ import numpy as np
 
 from reportgen.data.dataset import Variable
 from reportgen.data.serial import SECONDS_A_DAY, UNIX_EPOCH
-from reportgen.prepare.evaluate import Function, Use, number, text
-from reportgen.reading.values.dates import MONTHS, WEEKDAYS
+from reportgen.prepare.evaluate import MONTH_NAMES, QUARTER_NAMES, Function, Use, number, text
+from reportgen.reading.values.dates import WEEKDAYS
 
 
-def _part(find: Callable[[Any], Any], names: Sequence[str] = ()) -> Callable[[Use], Variable]:
+def _part(part: str, find: Callable[[Any], Any], names: Sequence[str] = ()) -> Function:
     """`find` takes numpy's days, and gives a number or a position in `names`."""
 
     def run(use: Use) -> Variable:
@@ -27,7 +27,7 @@ def _part(find: Callable[[Any], Any], names: Sequence[str] = ()) -> Callable[[Us
         values = np.where(gaps, np.nan, find(serials.astype(np.int64).astype("datetime64[D]")))
         return text(names, values) if names else number(values)
 
-    return run
+    return Function("it with one column of dates", 1, 1, run, f"the {part} of {{0}}")
 
 
 def _months(days: Any) -> Any:
@@ -51,13 +51,12 @@ def _date(use: Use) -> Variable:
     return Variable("", "date", np.where(exists, days + UNIX_EPOCH, np.nan))
 
 
-_QUARTERS = ("Q1", "Q2", "Q3", "Q4")
-_MONTHS, _WEEKDAYS = ([name[:3].title() for name in names] for names in (MONTHS, WEEKDAYS))
+_WEEKDAYS = [name[:3].title() for name in WEEKDAYS]
 FUNCTIONS = {
-    "year": Function("year(date)", 1, 1, _part(lambda days: _months(days) // 12 + 1970)),
-    "quarter": Function("quarter(date)", 1, 1, _part(lambda d: _months(d) % 12 // 3, _QUARTERS)),
-    "month": Function("month(date)", 1, 1, _part(lambda days: _months(days) % 12, _MONTHS)),
-    "day": Function("day(date)", 1, 1, _part(_day)),
-    "weekday": Function("weekday(date)", 1, 1, _part(lambda d: (d.view("i8") + 3) % 7, _WEEKDAYS)),
-    "date": Function("date(year, month, day)", 3, 3, _date),
+    "year": _part("year", lambda days: _months(days) // 12 + 1970),
+    "quarter": _part("quarter", lambda days: _months(days) % 12 // 3, QUARTER_NAMES),
+    "month": _part("calendar month", lambda days: _months(days) % 12, MONTH_NAMES),
+    "day": _part("day of the month", _day),
+    "weekday": _part("day of the week", lambda days: (days.astype(np.int64) + 3) % 7, _WEEKDAYS),
+    "date": Function("date(year, month, day)", 3, 3, _date, "the date of {all}"),
 }

@@ -13,11 +13,15 @@ from reportgen.data.dataset import Origin, Series, Variable
 from reportgen.errors import RequestError
 from reportgen.expression import Call, Name, Node, Number, Text
 from reportgen.messages import Notice
+from reportgen.reading.values.dates import MONTHS
+from reportgen.reading.values.typed import read_typed
 from reportgen.request.expressions import mistake
 from reportgen.request.spec import Spec
 from reportgen.words import quoted
 
 Learnt = TypeVar("Learnt")
+MONTH_NAMES = tuple(name[:3].title() for name in MONTHS)
+QUARTER_NAMES = ("Q1", "Q2", "Q3", "Q4")
 
 
 class Function(NamedTuple):
@@ -145,14 +149,29 @@ class Use:
         return self.raw(i, None if where is None else where & self.active).sound()
 
     def numbers(self, i: int) -> Floats:
-        """Dates count as their serial numbers."""
+        """Dates count as their serial numbers, and January and Q1 as 1."""
         variable = self.argument(i)
+        if variable.levels in (MONTH_NAMES, QUARTER_NAMES):
+            return variable.values + 1
         if variable.kind == "text" and variable.levels:
             is_typed = isinstance(node := self.call.arguments[i], Text)
             holds = "is text" if is_typed else f"holds text such as {quoted(variable.levels[:3])}"
             fix = "A column's name goes in [brackets]." if is_typed else "Use recode to score it."
             raise self.mistake(f"A number is needed here, but {node} {holds}. {fix}", i)
         return variable.values
+
+    def read_dates(self) -> None:
+        """Take each quoted argument for a date, if another argument is one."""
+        given = [self.argument(i) for i in range(self.count)]
+        if like := next((own for own in given if own.kind == "date"), None):
+            for i, node in enumerate(self.call.arguments):
+                if isinstance(node, Text):
+                    try:
+                        day = read_typed(like.name, node.value, like, self.evaluation.rows.spec)
+                    except RequestError as error:
+                        raise self.mistake(error.message.text, i) from None
+                    days = np.broadcast_to(day, self.active.shape)
+                    self._values[i] = Variable("", "date", days, is_time=like.is_time)
 
     def constant(self, i: int) -> float:
         if not isinstance(node := self.call.arguments[i], Number):

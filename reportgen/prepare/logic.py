@@ -12,12 +12,14 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats
 from reportgen.data.dataset import Variable
+from reportgen.design.confidential import FEWEST_CASES
 from reportgen.design.levels import level_position, ranks
 from reportgen.design.rows import typed_value
 from reportgen.errors import RequestError
-from reportgen.expression import Call, Name, Number, Text
-from reportgen.names import key, tidy
-from reportgen.prepare.evaluate import Function, Use, number, text
+from reportgen.expression import Call, Name, Node, Number, Text
+from reportgen.names import Names, key, tidy
+from reportgen.prepare.evaluate import MONTH_NAMES, QUARTER_NAMES, Function, Use, number, text
+from reportgen.reading.values.periods import period_of
 from reportgen.reading.values.typed import read_period
 from reportgen.words import nearest, number_text, quoted
 
@@ -52,18 +54,25 @@ def _level(variable: Variable, typed: str) -> int | None:
     return level_position(variable, range(len(variable.levels)), typed)
 
 
+def _text_of(node: Node) -> str:
+    assert isinstance(node, Number | Text)
+    return node.value if isinstance(node, Text) else number_text(node.value)
+
+
 def _typed(use: Use, variable: Variable, of: int, i: int) -> tuple[float, float]:
     """The value that the constant at `i` stands for in a column, and for a period its end."""
     node, spec = use.call.arguments[i], use.evaluation.rows.spec
     assert isinstance(node, Number | Text)
-    typed = node.value if isinstance(node, Text) else number_text(node.value)
+    typed = _text_of(node)
     variable = replace(variable, name=variable.name or str(use.call.arguments[of]))
     if not typed.strip():
         raise use.mistake("A blank cell is a gap. Test for one with missing(a).", i)
     if variable.kind == "text":
         at = _level(variable, typed)
-        if at is None and isinstance(node, Number) and typed in ("0", "1"):
-            at = _level(variable, "true" if node.value else "false")
+        if at is None and isinstance(node, Number):
+            if variable.levels in (MONTH_NAMES, QUARTER_NAMES):
+                return node.value - 1, node.value - 1
+            at = _level(variable, {"0": "false", "1": "true"}.get(typed, typed))
         if at is None and variable.levels and not use.evaluation.is_repeated:
             raise use.mistake(
                 f'"{variable.name}" never holds "{typed}".{nearest(typed, variable.levels)} '
@@ -93,9 +102,12 @@ def _sides(use: Use) -> tuple[Any, Any]:
     for of, i in ((0, 1), (1, 0)):
         if isinstance(nodes[i], Number | Text) and not isinstance(nodes[of], Number | Text):
             variable = _tested(use, of, [i] if is_equality else [])
-            if is_equality or variable.kind != "text":
+            is_slip = all(map(period_of, variable.levels)) and not period_of(_text_of(nodes[i]))
+            if is_equality or variable.kind != "text" or is_slip:
                 start, end = _typed(use, variable, of, i)
                 values = _within(variable.values, start, end)
+                if is_equality:
+                    _keep_confidence(use, variable, values == start, i)
                 return (values, start) if i else (start, values)
     left, right = use.argument(0), use.argument(1)
     if left.kind == right.kind == "text":
@@ -204,10 +216,14 @@ def _recode(use: Use) -> Variable:
         seen.add(start)
         rows = rest & (_within(variable.values, start, end) == start)
         rest = rest & ~rows
+        _keep_confidence(use, variable, rows, i)
         parts.append((rows, use.argument(i + 1, rows)))
     news = {new.kind for i, (_, new) in zip(olds, parts, strict=True) if _is_value(use, i + 1)}
-    if news - {variable.kind} and variable is use.raw(0).as_text:  # its words are now numbers
-        variable = use.raw(0)
+    if news == {"number"} and variable is use.raw(0).as_text:  # its words are now numbers
+        words, variable = rest & np.isnan(use.raw(0).values), use.raw(0)
+        if variable.fault and (variable.fault.message.code != "word_in_figures" or words.any()):
+            variable.sound()
+        rest = ~np.isnan(variable.values) & ~reduce(np.logical_or, (own for own, _ in parts))
     if news <= {variable.kind}:
         return merged(use, [*parts, (rest, variable)])
     if (rest & use.active).any():
@@ -215,6 +231,17 @@ def _recode(use: Use) -> Variable:
         mix = " and ".join(_KINDS[kind] for kind in sorted({*news, variable.kind}))
         use.refuse(rest, f"no new value is given for {others}, so the result would mix {mix}")
     return merged(use, parts)
+
+
+def _keep_confidence(use: Use, variable: Variable, rows: Bools, i: int) -> None:
+    """A confidential report quotes its formulas, so none may hold a name or one case's value."""
+    spec = use.evaluation.rows.spec
+    if spec.no_data and not use.evaluation.is_repeated and rows.any():
+        known = variable.values[~np.isnan(variable.values)]
+        is_rare = rows.sum() < FEWEST_CASES and 2 * len(np.unique(known)) > len(known)
+        if is_rare or Names(spec.id).find(variable.name):
+            what = "This picks out a case, which a confidential report would show. Correct the "
+            raise use.mistake(f"{what}data instead, or leave the case out with --drop-rows.", i)
 
 
 def _is_value(use: Use, i: int) -> bool:
@@ -228,6 +255,8 @@ FUNCTIONS = {
     "not": Function("not a", 1, 1, _not),
     "if": Function("if(test, then, else)", 3, 3, _if),
     "missing": Function("missing(a)", 1, 1, _missing),
-    "gap": Function("gap()", 0, 0, lambda use: number(np.full(len(use.active), np.nan))),
+    "gap": Function(
+        "gap()", 0, 0, lambda use: number(np.full(len(use.active), np.nan)), "no value"
+    ),
     "recode": Function("recode(a, old, new, old, new, ...)", 3, math.inf, _recode),
 }

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.data.dataset import Variable
+from reportgen.design.confidential import FEWEST_CASES
 from reportgen.expression import Call, Name, Node, Number, names_in, walk
-from reportgen.prepare.arithmetic import TOO_LARGE
-from reportgen.prepare.evaluate import Function, Use, number
+from reportgen.messages import Notice
+from reportgen.prepare.arithmetic import TOO_LARGE, in_units_of
+from reportgen.prepare.evaluate import Function, Use
 from reportgen.stats.reliability import Reliability, reliability
-from reportgen.words import number_text
+from reportgen.words import agree, number_text, quoted
 
 # More answers than this outside the range are no slips: the item has a range of its own.
 _MOST_STRAY = 0.05
@@ -26,6 +29,7 @@ class Item(NamedTuple):
 
 
 class Scale(NamedTuple):
+    name: str
     items: list[Item]
     reliability: Reliability
 
@@ -49,15 +53,35 @@ def _item(use: Use, node: Node) -> Item:
     return Item(names[0] if is_own or isinstance(node, Name) else str(node), ends)
 
 
-def scale_of(use: Use) -> Scale:
+def scale_of(name: str, use: Use) -> Scale:
     """For a call whose arguments are a scale's items, on the rows that have them all."""
     rows, items = use.evaluation.rows, [use.numbers(i) for i in range(use.count)]
     complete = rows.counted & use.active
     for item in items:
         complete &= ~np.isnan(item)
+    if rows.spec.no_data and complete.sum() < FEWEST_CASES:  # the means would be their answers
+        complete[:] = False
     frequencies = None if use.frequencies is None else use.frequencies[complete]
     found = reliability(np.array([item[complete] for item in items]), frequencies)
-    return Scale([_item(use, node) for node in use.call.arguments], found)
+    return Scale(name, [_item(use, node) for node in use.call.arguments], found)
+
+
+def reversal_notices(scale: Scale) -> list[Notice]:
+    found = scale.reliability
+    against = [item for item, own in zip(scale.items, found.against, strict=True) if own]
+    if not against:
+        return []
+    size, turned = len(against), sum(item.ends is not None for item in against)
+    fault = "may need reversing" if not turned else "may be scored the wrong way round"
+    fault = "perhaps should not have been reversed" if turned == size else fault
+    text = (
+        f'In the scale "{scale.name}", {quoted(item.name for item in against)} '
+        f"{agree(size, 'runs', 'run')} against the other items, and {fault}."
+    )
+    if found.alpha_turned > max(found.alpha, 0):
+        text += f" Cronbach’s alpha would then be {f'{found.alpha_turned:.2f}'.lstrip('0')}."
+    facts = {"column": scale.name, "items": [item.name for item in against]}
+    return [Notice("item_against", text, "model", warning=True, facts=facts)]
 
 
 def _ranged(use: Use) -> dict[int, tuple[float, float]]:
@@ -89,7 +113,8 @@ def _scale(use: Use) -> Variable:
         wrong |= outside
     use.refuse(~np.isfinite(total), TOO_LARGE)
     is_scored = (answers >= fewest_answers(use.count)) & ~wrong & np.isfinite(total)
-    return number(np.where(is_scored, total / answers, np.nan))
+    score = in_units_of(use, np.where(is_scored, total / answers, np.nan), range(use.count))
+    return replace(score, unit=score.unit or "points")
 
 
 FUNCTIONS = {

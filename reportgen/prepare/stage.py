@@ -9,20 +9,35 @@ import numpy as np
 from reportgen import limits
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.data.dataset import Dataset, LeftOut, Origin, Variable
+from reportgen.design.confidential import FEWEST_CASES
 from reportgen.design.levels import sort_values
 from reportgen.design.rows import Ledger
 from reportgen.errors import DataError, RequestError
-from reportgen.expression import Assign, Call, Keep, Name, Node, Step, expressions_of, renamed, walk
-from reportgen.names import Names
+from reportgen.expression import (
+    Assign,
+    Call,
+    Keep,
+    Name,
+    Node,
+    Step,
+    Text,
+    expressions_of,
+    renamed,
+    walk,
+)
+from reportgen.names import Names, tidy
 from reportgen.prepare.evaluate import Evaluation, Flaw, Use
 from reportgen.prepare.functions import FUNCTIONS, check
 from reportgen.prepare.logic import holds
-from reportgen.prepare.scales import scale_of
+from reportgen.prepare.scales import reversal_notices, scale_of
 from reportgen.progress import watcher
 from reportgen.request.expressions import mistake, parse_step
 from reportgen.request.spec import Spec
 from reportgen.request.terms import expressions_in
 from reportgen.words import nearest, row_list, series
+
+_LABELS = {"lag": "previous {}", "diff": "change in {}", "z": "z-score of {}"}
+_LABELS |= {"month": "calendar month", "weekday": "day of the week"}
 
 
 def check_steps(spec: Spec) -> None:
@@ -112,7 +127,15 @@ class _Stage:
         for call, (_, _, order, group) in series.items():
             implied = [not self._sorted and order, not call.arguments[2:] and group]
             inputs |= {own.name: self.variables[own.name] for own in implied if own}
-        scales = {use.call: scale_of(use) for use in evaluation.scales}
+        scales = {
+            use.call: scale_of(str(use.call) if evaluation.scales[1:] else name, use)
+            for use in evaluation.scales
+        }
+        evaluation.notices += [own for scale in scales.values() for own in reversal_notices(scale)]
+        if not is_named:
+            found = replace(found, label=_label(node, inputs))
+        elif isinstance(node, Text):
+            found = replace(found, levels=(tidy(node.value),))
         origin = Origin(
             node, inputs, evaluation.learnt, self.dataset.rows, is_named, series, scales
         )
@@ -132,10 +155,18 @@ class _Stage:
     def _keep(self, node: Node, evaluation: Evaluation) -> None:
         test = holds(Use(Call("keep", (node,)), evaluation, self.kept), 0)
         for rows, code, reason in (
-            (np.isnan(test), "undecided", f"A value is missing, so {node} cannot be decided"),
-            (test == 0, "where", f"Does not meet {node}"),
+            (
+                np.isnan(test),
+                "undecided",
+                f"A value is missing, so {tidy(str(node))} cannot be decided",
+            ),
+            (test == 0, "where", f"Does not meet {tidy(str(node))}"),
         ):
             if (leaving := rows & self.kept).any():
+                if self.spec.no_data and code == "where" and leaving.sum() < FEWEST_CASES:
+                    what = "This leaves out so few cases that a confidential report would tell of "
+                    what += "their values. Leave them out with --where or --drop-rows instead."
+                    raise mistake("too_few_to_hide", evaluation.typed, node.place, what)
                 self._excluded.append(LeftOut(code, reason, self.dataset.rows[leaving]))
                 self.kept = self.kept & ~leaving
 
@@ -145,7 +176,7 @@ class _Stage:
             variable = evaluation.value(node, self.kept).sound()
             values = np.nan_to_num(sort_values(variable, variable.values), nan=-np.inf)
             keys.append(-values if descends else values)
-            title = node.name if isinstance(node, Name) else str(node)
+            title = node.name if isinstance(node, Name) else tidy(str(node))
             titles.append(f"{title} (descending)" if descends else title)
         earlier = [self._sorted.values] if self._sorted else []
         places = np.argsort(np.lexsort([*earlier, *reversed(keys)]))
@@ -161,6 +192,14 @@ class _Stage:
         if self._flaws:
             _refuse_flaws(dataset, self.spec, self._flaws)
         return dataset
+
+
+def _label(node: Node, inputs: dict[str, Variable]) -> str:
+    """Words for the commonest expressions in a term, which the user has given no name."""
+    match node:
+        case Call(function=function, arguments=(Name(name=name),)) if function in _LABELS:
+            return _LABELS[function].format(inputs[name].title)
+    return ""
 
 
 def in_order(order: Variable | None, kept: Bools) -> Ints:

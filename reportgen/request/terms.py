@@ -8,7 +8,8 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from reportgen.errors import RequestError
-from reportgen.expression import Call, Name, Node, names_in, renamed, written
+from reportgen.expression import Call, Name, Node, Number, names_in, renamed, written
+from reportgen.names import tidy
 from reportgen.request import expressions
 from reportgen.request.expressions import parse_expression, spelling
 from reportgen.words import number_text
@@ -30,7 +31,7 @@ _MOST_CROSSED = 63
 
 
 class Step(NamedTuple):
-    """One transform: a name from FUNCTIONS, or "power" with its exponent."""
+    """One transform: a name from FUNCTIONS, "power" with its exponent, or "shift" by so much."""
 
     function: str
     exponent: float = 1.0
@@ -53,9 +54,11 @@ class Piece(NamedTuple):
     @property
     def name(self) -> str:
         name = self.column
-        for function, exponent in self.steps:
-            is_power = function == "power"
-            name = f"{name}^{number_text(exponent)}" if is_power else f"{function}({name})"
+        for before, (function, exponent) in zip(("", *self.functions), self.steps, strict=False):
+            if function == "power":
+                name = f"{f'({name})' if before == 'shift' else name}^{number_text(exponent)}"
+            else:
+                name = f"{name}{exponent:+.15g}" if function == "shift" else f"{function}({name})"
         return name
 
     @property
@@ -64,13 +67,18 @@ class Piece(NamedTuple):
 
 
 class Term(NamedTuple):
-    """A product of one or more pieces."""
+    """A product of one or more pieces. `alias` is the computed column that holds it, if any."""
 
     pieces: tuple[Piece, ...]
+    alias: str = ""
 
     @property
     def name(self) -> str:
-        return ":".join(piece.name for piece in self.pieces)
+        return self.alias or ":".join(piece.name for piece in self.pieces)
+
+    @property
+    def degree(self) -> int:
+        return 1 if self.alias else len(self.pieces)
 
     @property
     def columns(self) -> list[str]:
@@ -106,8 +114,11 @@ def parse(text: str, find: Finder) -> list[Term] | None:
             if function in _COMPUTING and (node := _call(text, function)):
                 return computed(node)
             if function in FUNCTIONS and _SIGNS.search(call[2]) and (node := _call(text, function)):
-                inner = computed(node.arguments[0]) if len(node.arguments) == 1 else None
-                return inner and _extend(inner, Step(function))
+                if len(node.arguments) != 1:
+                    return None
+                argument, shift = _shifted(node.arguments[0], function)
+                inner = computed(argument)
+                return inner and _extend(inner._replace(steps=shift), Step(function))
         return piece(text[1:-1]) if text[:1] + text[-1:] == "()" else None
 
     def computed(node: Node) -> Piece | None:
@@ -117,7 +128,7 @@ def parse(text: str, find: Finder) -> list[Term] | None:
         node = renamed(node, lambda name: found[name] or name)
         if isinstance(node, Name):
             return Piece(node.name)
-        name = written(node, _plainly, space="")
+        name = tidy(written(node, _plainly, space=""))
         return Piece(column) if (column := find(name)) is not None else Piece(name, (), node)
 
     @cache
@@ -149,6 +160,17 @@ def _extend(inner: Piece, step: Step) -> Piece | None:
     if "factor" in inner.functions or (step.function == "factor" and inner.steps):
         return None
     return inner._replace(steps=(*inner.steps, step))
+
+
+def _shifted(node: Node, function: str) -> tuple[Node, tuple[Step, ...]]:
+    """The 1 of log(a+1) is a transform of its own, so that predictions can return to a's units."""
+    if function in ("log", "log10", "sqrt") and isinstance(node, Call):
+        match node.function, node.arguments:
+            case ("+", (inner, Number(value=amount))) | ("+", (Number(value=amount), inner)):
+                return inner, (Step("shift", amount),)
+            case "-", (inner, Number(value=amount)):
+                return inner, (Step("shift", -amount),)
+    return node, ()
 
 
 def _call(text: str, function: str) -> Call | None:

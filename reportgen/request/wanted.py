@@ -1,11 +1,12 @@
 """Which columns a request needs. The reader finds the table by them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from reportgen.expression import Assign, Name, expressions_of, walk
+from reportgen.expression import Assign, Call, Name, expressions_of, walk
 from reportgen.names import Names, key
 from reportgen.request.conditions import parse_condition
 from reportgen.request.expressions import parse_step, pointer
@@ -96,6 +97,13 @@ def _steps_of(spec: Spec) -> tuple[list[Mention], Names]:
     return list(mentions.values()), Names(list(made.values()))
 
 
+def _functions_of(spec: Spec) -> set[str]:
+    """Those that it calls. In a term, center sees only the fitted rows, and so does not count."""
+    nodes = (node for text in spec.compute for node in walk(*expressions_of(parse_step(text))))
+    in_terms = {name.lower() for term in spec.terms for name in re.findall(r"(\w+)\s*\(", term)}
+    return {node.function for node in nodes if isinstance(node, Call)} | in_terms - {"center"}
+
+
 def wanted_by(specs: Sequence[Spec]) -> Wanted:
     mentions, made = zip(*map(_steps_of, specs), strict=True)
     terms: dict[str, list[str]] = {spec.y: made[at].names for at, spec in enumerate(specs)}
@@ -117,6 +125,14 @@ def wanted_by(specs: Sequence[Spec]) -> Wanted:
         )
         for spec in specs
     ]
+    # A row that is left out still counts in a mean, or is looked back to, so it must be read well.
+    called = {name for spec in specs for name in _functions_of(spec)}
+    looks_back = bool(called & {"lag", "diff"})
+    needs_all = looks_back or any(
+        name in ("center", "z", "scale") or "." in name for name in called
+    )
+    filters = [text for text in tests[0] if all(text in s.where for s in specs)]
+    dropped = set.intersection(*(set(spec.drop_rows) for spec in specs))
     return Wanted(
         terms=tuple(terms),
         mentions=tuple({m.name: m for own in mentions for m in own}.values()),
@@ -135,6 +151,6 @@ def wanted_by(specs: Sequence[Spec]) -> Wanted:
             not block.terms and block.method != "remove" for spec in specs for block in spec.blocks
         )
         or any(not spec.blocks[0].terms for spec in specs),
-        filters=tuple(text for text in tests[0] if all(text in s.where for s in specs)),
-        dropped=tuple(sorted(set.intersection(*(set(spec.drop_rows) for spec in specs)))),
+        filters=() if needs_all else tuple(filters),
+        dropped=() if looks_back else tuple(sorted(dropped)),
     )

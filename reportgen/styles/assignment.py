@@ -7,6 +7,7 @@ from reportgen.document.model import Paragraph, Section
 from reportgen.document.text import italic
 from reportgen.styles.apa import apa
 from reportgen.styles.parts import Parts, section
+from reportgen.styles.preparation import preparation
 from reportgen.styles.questions import Answer
 from reportgen.topics import findings, hypotheses
 from reportgen.topics.checks.overview import checks_reading, figures_for, meanings
@@ -77,6 +78,7 @@ def _method(parts: Parts) -> Section:
     return section(
         "Data and Method",
         Paragraph(joined(text, criteria_text(analysis))),
+        *preparation(parts, in_apa=True),
         parts.rows(),
         parts.notes(),
         apa(

@@ -9,6 +9,7 @@ from reportgen.document.model import Block, Fields, Paragraph, Section
 from reportgen.models.review import Review
 from reportgen.styles.answers import has_more_units, result_blocks, tables_of
 from reportgen.styles.parts import MOST_NOTICES, Parts, section, shortened, source_fields
+from reportgen.styles.preparation import definitions
 from reportgen.topics import expectation, findings, outcome
 from reportgen.topics.coefficients import final_coefficients
 from reportgen.topics.errors import errors_sentence
@@ -47,6 +48,7 @@ def audit_sections(results: Results, review: Review) -> list[Section]:
         section("Rows tested", _rows_tested(alone) if alone else None),
         section(
             "The expectation and its precision",
+            definitions([parts.item for parts in own]),
             *(_model(alone) if alone else [expectation.precision_table(review)]),
         ),
         *(

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from reportgen.document.model import Paragraph, Section, Verdicts
 from reportgen.styles.parts import Parts, section
+from reportgen.styles.preparation import on_page_one, preparation
 from reportgen.styles.questions import Answer
 from reportgen.topics import findings
 from reportgen.topics.checks.overview import checks_reading, figures_for
@@ -31,7 +32,9 @@ def full_sections(parts: Parts) -> list[Section]:
     return [
         _page_one(parts, answer),
         _in_detail(parts, answer),
-        section("The data", parts.rows(), parts.notes(), *map(tables.get, data)),
+        section(
+            "The data", parts.rows(), parts.notes(), *preparation(parts), *map(tables.get, data)
+        ),
         _model(parts),
         *_assumptions(parts),
         section("How well does it predict?", *map(tables.get, validation)),
@@ -46,6 +49,7 @@ def _page_one(parts: Parts, answer: Answer) -> Section:
         "Finding",
         Paragraph(parts.item.finding, "lead"),
         glossary(analysis),
+        on_page_one(parts),
         parts.alarm(),
         findings.facts(analysis),
         None if answer.figure else findings.equation(analysis),

@@ -46,6 +46,7 @@ class Parts:
     def __init__(self, results: Results, item: Reported) -> None:
         self.study, self.screen, self.item = results.study, results.screen, item
         self.analysis, self.tables, self.cloud = item.analysis, item.tables, Cloud(item.analysis)
+        self.is_alone = not results.is_several
         self.notices = [*(() if results.is_several else results.notices), *item.notices]
 
     def alarm(self, plain_words: bool = False) -> Paragraph:

@@ -26,6 +26,7 @@ from reportgen.styles.assignment import assignment_sections
 from reportgen.styles.audit import audit_sections, closing
 from reportgen.styles.full import brief_section, full_sections
 from reportgen.styles.parts import MOST_NOTICES, Parts, section, shortened, source_fields
+from reportgen.styles.preparation import definitions, scale_tables
 from reportgen.styles.summary import summary_of_several, summary_sections
 from reportgen.topics.comparison import comparison_figure
 from reportgen.topics.outcome import result_sentences
@@ -138,7 +139,8 @@ def _several(results: Results) -> list[Section]:
     tables = (t for t in results.tables.values() if t.sheet == "Comparison")
     first, *others = (apa(t) if style == "assignment" else t for t in tables)
     notices = shortened((notice.text for notice in results.notices), MOST_NOTICES)
-    sections = [section("Comparison", alarm, first, figure, *others, notices)]
+    made = [definitions(items), *scale_tables(items, in_apa=style == "assignment")]
+    sections = [section("Comparison", alarm, first, figure, *others, notices, *made)]
     if len(items) > MOST_IN_BRIEF:
         note = f"With more than {MOST_IN_BRIEF} analyses, none has a section of its own. "
         return [*sections, section("", Paragraph(note + elsewhere("every table of each")))]

@@ -6,6 +6,7 @@ from reportgen.document.model import Bullets, Figure, Paragraph, Section
 from reportgen.document.text import bold
 from reportgen.models.study import Account
 from reportgen.styles.parts import Parts, section, shortened
+from reportgen.styles.preparation import definitions, on_page_one
 from reportgen.styles.questions import Answer
 from reportgen.topics import findings
 from reportgen.topics.checks.overview import meanings
@@ -46,6 +47,7 @@ def summary_sections(parts: Parts) -> list[Section]:
     opening = [
         Paragraph(parts.item.finding, "lead"),
         glossary(analysis),
+        on_page_one(parts),
         parts.alarm(plain_words=True),
     ]
     trust, picture = _trust(parts.item), parts.screen(fit_figure(analysis, parts.cloud, 54))
@@ -57,12 +59,13 @@ def summary_sections(parts: Parts) -> list[Section]:
         strengths = picture = None
     if turns := None if analysis.focus else answer.curves(turning_only=True):
         strengths = turns
+    made = definitions([parts.item], 4) if parts.is_alone and not on_page_one(parts) else None
     effects = None if analysis.focus else tables.get("effects")
     return [
         section("The answer", *opening, findings.facts(analysis), answer.table, answer.figure),
         section("What goes with the outcome", effects, strengths),
         section("How far to trust it", trust, picture),
-        section("Keep in mind", Bullets(limits)),
+        section("Keep in mind", Bullets(limits), made),
     ]
 
 
@@ -97,5 +100,5 @@ def summary_of_several(
     return [
         section("The answer", alarm, Bullets(said), figure),
         section(f"In detail: {last.name}", effects),
-        section("Keep in mind", shortened(limits, 6)),
+        section("Keep in mind", shortened(limits, 6), definitions(results.analyses, 4)),
     ]

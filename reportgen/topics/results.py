@@ -16,6 +16,7 @@ from reportgen.names import tidy
 from reportgen.topics import (
     cases,
     coefficients,
+    computed,
     curves,
     descriptives,
     effects,
@@ -26,6 +27,7 @@ from reportgen.topics import (
     focus,
     interactions,
     predictions,
+    reliability,
     rows,
     steps,
     validation,
@@ -42,7 +44,8 @@ from reportgen.words import series
 # Their order is that of the workbook's sheets, and of report.json.
 _TOPICS: tuple[Any, ...] = (
     *(focus, interactions, curves),
-    *(effects, overview, rows, descriptives, steps, fit, coefficients, errors, excluded),
+    *(effects, overview, rows, computed, descriptives, reliability),
+    *(steps, fit, coefficients, errors, excluded),
     *(collinearity, independence, outliers, influence, validation),
     *(exceptions, predictions, cases),
 )

@@ -35,6 +35,8 @@ class Operands(NamedTuple):
         for at, (function, exponent) in enumerate(coding.piece.steps[:steps]):
             if function == "center":
                 text = f"({text}-{self.centre(coding, at)})"
+            elif function == "shift":
+                text = f"({text}{exponent:+})"
             elif function == "power":  # to a spreadsheet 0^0 is an error
                 text = f"POWER({text},{exponent!r})" if exponent else f"(1+0*{text})"
             else:
@@ -69,6 +71,8 @@ def restored(text: str, response: Coding, centres: Sequence[str]) -> str:
         minus, is_odd = "-" if sign < 0 else "", exponent % 2 == 1
         if function == "center":
             text = f"({text}+{centre})"
+        elif function == "shift":
+            text = f"({text}{-exponent:+})"
         elif function in ("log", "log10"):
             text = f"EXP({text})" if function == "log" else f"POWER(10,{text})"
         elif is_odd and exponent > 0:

@@ -46,7 +46,7 @@ def fit_design(design: Design, spec: Spec) -> Fitted:
     rules, notices = _rules(spec)
     plan = Plan(
         terms=[design.term_columns(term) for term in range(len(model.terms))],
-        degrees=[len(term.pieces) for term in model.terms],
+        degrees=[term.degree for term in model.terms],
         blocks=model.blocks,
         rules=rules,
     )

@@ -12,10 +12,11 @@ import numpy as np
 from reportgen.arrays import Bools, Ints
 from reportgen.data.dataset import Variable
 from reportgen.messages import Notice, Remedy, per_case
-from reportgen.names import natural, tidy
+from reportgen.names import tidy
 from reportgen.reading.cells import Cells
 from reportgen.reading.header import Request
 from reportgen.reading.values.column import Context, gap_notices, may_be_gap
+from reportgen.reading.values.periods import sort_keys
 from reportgen.reading.values.survey import SHEET_ERROR
 from reportgen.words import number_text, quoted
 
@@ -27,7 +28,7 @@ _CODE, _WHOLE = re.compile(r"[0-9]+(\.[0-9]+)?"), re.compile(r"(-?[0-9]+)\.(?!00
 def text_variable(
     request: Request, cells: Cells, context: Context, gaps: Bools | None = None
 ) -> Variable:
-    """Levels in sorted order. Spellings that differ by case, spaces or a last stop are one."""
+    """Levels in their order. Spellings that differ by case, spaces or a last stop are one."""
     name, (texts, codes) = request.name, _coded(cells)
     texts = list(map(as_code, texts)) if request.are_codes else texts
     counts = np.bincount(codes, minlength=len(texts))
@@ -60,7 +61,8 @@ def text_variable(
         groups: defaultdict[str, list[int]] = defaultdict(list)
         for code in present[np.argsort(-counts[present], kind="stable")].tolist():
             groups[identity(texts[code])].append(code)
-        ordered = sorted(groups.values(), key=lambda group: natural(texts[group[0]]))
+        keys = dict(zip(groups, sort_keys([texts[own[0]] for own in groups.values()]), strict=True))
+        ordered = [groups[level] for level in sorted(groups, key=keys.__getitem__)]
         for place, group in enumerate(ordered):
             level_of[group] = place
         levels = [texts[group[0]] for group in ordered]

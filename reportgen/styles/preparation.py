@@ -1,0 +1,49 @@
+"""Where each style says how its columns were computed, and how well a scale's items agree."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from reportgen.document.model import Block, Paragraph, Table
+from reportgen.styles.apa import apa
+from reportgen.styles.parts import Parts, shortened
+from reportgen.topics.computed import definitions_of
+from reportgen.topics.reliability import scales_of
+from reportgen.topics.results import Reported
+
+_MOST_LISTED = 20
+_LETTERS_IN_A_PARAGRAPH = 700
+_LETTERS_ON_PAGE_ONE = 420
+
+
+def definitions(items: Sequence[Reported], most: int = _MOST_LISTED) -> Block:
+    said = definitions_of([item.analysis for item in items])
+    is_short = len(said) <= min(most, 4) and sum(map(len, said)) < _LETTERS_IN_A_PARAGRAPH
+    return Paragraph(" ".join(said)) if is_short else shortened(said, most)
+
+
+def on_page_one(parts: Parts) -> Paragraph | None:
+    """The definitions, if they are few and this analysis is the only one."""
+    said = definitions([parts.item]) if parts.is_alone else None
+    is_short = isinstance(said, Paragraph) and len(said.text) < _LETTERS_ON_PAGE_ONE
+    return Paragraph(said.text, "small") if isinstance(said, Paragraph) and is_short else None
+
+
+def scale_tables(items: Sequence[Reported], in_apa: bool = False) -> list[Table | None]:
+    """Analyses that share their scales share these too. One alpha needs no table in APA."""
+    tables: list[Table | None] = []
+    for item in {repr(scales_of(item.analysis)): item for item in items}.values():
+        alphas, own = item.tables.get("reliability"), item.tables.get("item_statistics")
+        if alphas and in_apa:
+            tables += [apa(alphas) if len(alphas) > 1 else None, apa(own)]
+        elif alphas:
+            tables += [alphas, own]
+    return tables
+
+
+def preparation(parts: Parts, in_apa: bool = False) -> list[Block | None]:
+    """For the section on the data. Among several analyses, the comparison has it."""
+    if not parts.is_alone:
+        return []
+    is_said = not in_apa and on_page_one(parts)
+    return [None if is_said else definitions([parts.item]), *scale_tables([parts.item], in_apa)]

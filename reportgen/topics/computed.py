@@ -1,0 +1,97 @@
+"""How each computed column was made."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from reportgen.data.dataset import Dataset, Variable, lineage, sources
+from reportgen.document.formats import TEXT
+from reportgen.document.model import Table
+from reportgen.expression import Assign
+from reportgen.messages import disclosed
+from reportgen.models.analysis import Analysis
+from reportgen.names import tidy
+from reportgen.topics.columns import Field, table
+from reportgen.topics.formulas import Wording
+from reportgen.topics.reliability import alpha_sentence
+from reportgen.words import joined, series
+
+_MOST_STEPS = 3
+_MOST_LETTERS = 420
+
+
+class Made(NamedTuple):
+    """One step of the computation."""
+
+    column: str
+    formula: str
+    description: str
+
+
+def _computed(dataset: Dataset) -> list[Variable]:
+    return [variable for variable in lineage(dataset.variables.values()) if variable.origin]
+
+
+def _sentence(variable: Variable, dataset: Dataset) -> str:
+    """Nothing for a step that only labels a column, or a term whose name tells it all."""
+    assert variable.origin
+    origin, title = variable.origin, dataset[variable.name].title
+    wording = Wording(origin, dataset)
+    words, was = wording.whole(), origin.inputs.get(variable.name)
+    if (was and words == wording.title(was)) or not (origin.is_named or origin.learnt):
+        return ""
+    if len(disclosed(words)) > _MOST_LETTERS:
+        words = f"computed from {series(map(wording.title, origin.inputs.values()))}"
+    return f"{title} {'was replaced by' if was else 'is'} {words}."
+
+
+def definitions(analysis: Analysis) -> dict[str, str]:
+    """What to say about each computed column, by its name. Many steps are only counted."""
+    dataset, steps = analysis.design.dataset, dict[str, list[str]]()
+    for variable in _computed(dataset):
+        steps.setdefault(variable.name, []).append(_sentence(variable, dataset))
+    said = {}
+    for name, sentences in steps.items():
+        variable, sentences = dataset[name], list(filter(None, sentences))
+        if len(sentences) > _MOST_STEPS:
+            given = series(dataset[own.name].title for own in sources(variable))
+            given = f" from {given}" if given else ""
+            sentences = [f"{variable.title} was computed{given} in {len(sentences)} steps."]
+        said[name] = joined(*sentences, alpha_sentence(analysis, name))
+    return {name: text for name, text in said.items() if text}
+
+
+def definitions_of(analyses: Sequence[Analysis]) -> list[str]:
+    """Each once. Where analyses make a column in different ways, each way says whose it is."""
+    users: dict[str, dict[str, list[str]]] = {}
+    for analysis in {analysis.spec: analysis for analysis in analyses}.values():
+        for name, text in definitions(analysis).items():
+            users.setdefault(name, {}).setdefault(text, []).append(analysis.spec.name or "")
+    return [
+        f"In {series(names, 3)}: {text}" if len(ways) > 1 else text
+        for ways in users.values()
+        for text, names in ways.items()
+    ]
+
+
+def _table(analysis: Analysis) -> Table | None:
+    dataset = analysis.design.dataset
+    steps = [
+        Made(own.name, tidy(str(Assign(own.name, own.origin.expression))), _sentence(own, dataset))
+        for own in _computed(dataset)
+        if own.origin
+    ]
+    fields = [
+        Field("column", "Column", TEXT, "A column that was made from others.", stub=True),
+        Field("formula", "Formula", TEXT, "A gap in any of its columns gives a gap, unless the "
+              "formula says otherwise."),
+        Field("description", "In Words", TEXT, "What the formula does."),
+    ]  # fmt: skip
+    reading = "Each formula sees the columns above it."
+    return (
+        table("Computed Columns", steps, fields, reading, sheet="Descriptives") if steps else None
+    )
+
+
+TABLES = {"computed": _table}
