@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import combinations, product
 
 import numpy as np
 
@@ -17,20 +18,57 @@ from reportgen.messages import Remedy
 from reportgen.request.conditions import parse_condition
 from reportgen.request.spec import Spec
 from reportgen.request.terms import Piece
-from reportgen.words import count, row_list
+from reportgen.words import count, quoted, row_list
 
 FEWEST_CASES = 3
 
 
-def exposure(subject: str, rows: Ints, fix: str) -> DataError:
+def exposure(subject: str, rows: Ints, fix: str, are_all: bool = False) -> DataError:
     """The error for `rows`, which are too few to hide among each other."""
     return DataError(
         "too_few_to_hide",
         f"{subject} has {count(len(rows), 'case')} ({row_list(rows)}), so a confidential report "
         f"would give their values away. It needs at least {FEWEST_CASES}. {fix}",
-        Remedy("leave those cases out", {"drop_rows": tuple(rows.tolist())}),
+        *([] if are_all else [_leaving_out(rows)]),
         rows=rows.tolist(),
     )
+
+
+def _leaving_out(rows: Ints) -> Remedy:
+    return Remedy("leave those cases out", {"drop_rows": tuple(rows.tolist())})
+
+
+def require_large_groups(groups: Mapping[str, Ints]) -> None:
+    """Refuse all the groups of one or two rows at once."""
+    if small := {name: rows for name, rows in groups.items() if len(rows) < FEWEST_CASES}:
+        rows = np.sort(np.concatenate(list(small.values())))
+        text = f"A confidential report needs {FEWEST_CASES} cases in each group, and would give "
+        text += f"away those of {quoted(small, 5)} ({row_list(rows)}). Combine small groups."
+        raise DataError("too_few_to_hide", text, _leaving_out(rows), rows=rows.tolist())
+
+
+def require_spare_rows(rows: Ints, coefficients: int) -> None:
+    """With next to no residual degrees of freedom, the predictors give the response away."""
+    if len(rows) < coefficients + FEWEST_CASES:
+        text = f"From {count(coefficients, 'coefficient')} and their errors, the values of these "
+        text += f"{len(rows)} cases could be worked out. A confidential report of this model "
+        text += f"needs at least {coefficients + FEWEST_CASES}. Use more rows or fewer predictors."
+        raise DataError("too_few_to_hide", text, rows=rows.tolist())
+
+
+def require_distance(reports: Sequence[Sequence[Ints]]) -> None:
+    """Refuse two sets of rows that differ by a case or two, whose means would give those away.
+
+    Each specification has one set for each of its groups, which also count together.
+    """
+    sets = [[*own, np.concatenate(own)] if own[1:] else own for own in reports if own]
+    for ones, others in combinations(sets, 2):
+        for one, other in product(ones, others):
+            is_near = abs(len(one) - len(other)) < FEWEST_CASES
+            is_near = is_near and bool(np.isin(one[:FEWEST_CASES], other).any())
+            if is_near and 0 < len(apart := np.setxor1d(one, other)) < FEWEST_CASES:
+                fix = "Run both analyses on the same rows."
+                raise exposure("The difference between two of the analyses", apart, fix)
 
 
 def require_crowds(
@@ -42,7 +80,7 @@ def require_crowds(
 ) -> None:
     """Refuse a level, a rare value or a cell of a product that is one case's, or two cases'."""
     if len(rows) < FEWEST_CASES:
-        raise exposure("The analysis", rows, "Use more rows.")
+        raise exposure("The analysis", rows, "Use more rows.", are_all=True)
     kinds: dict[Piece, Floats] = {}
     for piece, coding in codings.items():
         values, subject = encoded[piece], f'"{piece.column}"'

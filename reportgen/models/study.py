@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from reportgen.arrays import Ints
 from reportgen.data.dataset import Dataset, LeftOut, Variable, lineage
 from reportgen.design.build import build_design, filtered
 from reportgen.design.coding import usable
-from reportgen.design.confidential import FEWEST_CASES, exposure, without_names
+from reportgen.design.confidential import require_distance, require_large_groups, without_names
 from reportgen.design.frequency import with_saved_frequency
 from reportgen.design.levels import sort_values
 from reportgen.design.model import Model, model_of
@@ -93,8 +94,10 @@ def run_study(specs: Sequence[Spec], data: Any = None) -> Study:
     dataset = read(specs[0].data if data is None else data, wanted_by(specs), specs[0])
     study = Study([], dataset, list(dataset.notices))
     read_as: list[Variable] = []
+    starts = []
     for number, spec in enumerate(specs, 1):
         announce("Analysing")
+        starts.append(len(study.analyses))
         name = spec.name or (f"Analysis {number}" if specs[1:] else spec.name)
         try:
             prepared = _prepared(dataset, spec)
@@ -107,6 +110,9 @@ def run_study(specs: Sequence[Spec], data: Any = None) -> Study:
             raise
         except ReportgenError as error:
             raise error.at(f"{name}: " if specs[1:] else "") from None
+    if specs[0].no_data:
+        runs = (study.analyses[start:end] for start, end in pairwise([*starts, None]))
+        require_distance([[analysis.rows for analysis in own] for own in runs])
     if any(old.where != new.where for old, new in zip(specs, study.specs, strict=True)):
         text = "A condition that picked out particular cases was replaced by their row numbers."
         notice = Notice("condition_replaced", text, "rows", facts={"option": "where"})
@@ -202,12 +208,13 @@ def _run_groups(
     positions = np.flatnonzero(ledger.kept)
     codes, places = members(by.values[positions])
     limits.GROUPS.check(len(codes), f'"{by.name}"')
+    if spec.no_data:
+        own_rows = (dataset.rows[positions[own]] for own in places)
+        require_large_groups(dict(zip(map(by.text_of, codes), own_rows, strict=True)))
     analyses, failures = [], []
     for done, at in enumerate(np.argsort(sort_values(by, codes), kind="stable")):
         announce(f"Analysing group {done + 1} of {len(codes)}")
         group, rows = by.text_of(codes[at]), positions[places[at]]
-        if spec.no_data and len(rows) < FEWEST_CASES:
-            raise exposure(f'The group "{group}"', dataset.rows[rows], "Combine it with another.")
         try:
             own_spec = replace(spec, where=())
             analysis = LinearAnalysis(

@@ -96,6 +96,31 @@ def test_one_or_two_cases_on_their_own_are_refused(size, columns, options):
     assert run(3).n
 
 
+@pytest.mark.parametrize("second", ["drop_rows = [7]", 'where = "gone=0"', 'by = "dept"'])
+def test_two_analyses_that_differ_by_one_case_are_refused(tmp_path, second):
+    dept = ["Sales", "Works"] * 45
+    dept[5] = None
+    staff().assign(gone=(np.arange(90) == 5) * 1, dept=dept).to_csv(tmp_path / "s.csv", index=False)
+    model = '[[analysis]]\ny = "y"\nx = ["a"]\n'
+    (tmp_path / "two.toml").write_text(f'data = "s.csv"\nno_data = true\n{model}{model}{second}')
+    with pytest.raises(reportgen.DataError) as refusal:
+        reportgen.load(tmp_path / "two.toml")
+    assert refusal.value.message.facts["rows"] == [7]
+
+
+def test_a_model_that_all_but_passes_through_its_cases_is_refused():
+    with pytest.raises(reportgen.DataError, match="needs at least 5"):
+        reportgen.analyze(staff()[:4], y="y", x="a", no_data=True)
+    assert reportgen.analyze(staff()[:5], y="y", x="a", no_data=True).n == 5
+
+
+def test_every_small_group_is_named_at_once():
+    data = staff().assign(dept=["Legal", *rare(2, "Zoo")[:89]])
+    with pytest.raises(reportgen.DataError) as refusal:
+        reportgen.analyze(data, y="y", x="a", by="dept", no_data=True)
+    assert refusal.value.message.remedies[0].change == {"drop_rows": (2, 3, 4)}
+
+
 def test_the_remedy_for_a_lone_case_settles_it():
     data, request = staff().assign(dept=rare(1)[:90]), {"y": "y", "x": "dept", "no_data": True}
     with pytest.raises(reportgen.DataError) as refusal:

@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.design.build import Design, run_order
-from reportgen.design.confidential import exposure
+from reportgen.design.confidential import exposure, require_spare_rows
 from reportgen.design.notices import order_notices
 from reportgen.design.rows import pick
 from reportgen.errors import DataError
@@ -79,6 +79,8 @@ class LinearAnalysis(Analysis):
         self.verdicts = self.diagnosis.verdicts
         if spec.no_data:
             self._require_crowds()
+        if spec.no_data:
+            require_spare_rows(self.rows, len(self.final.names))
         # Robust errors need the rows behind the fit, and a pairwise fit has no one set of rows.
         errors = choose_errors(design, spec, self.order, {} if self.has_gaps else self.verdicts)
         self.ordinary = self.final.ordinary
