@@ -18,6 +18,14 @@ from reportgen.models.timeline import Timeline
 from reportgen.request.terms import Piece
 from reportgen.stats.frequencies import mean, size_of, total
 
+# A perfect fit has intervals of no width, which rounding alone must not miss.
+ROUNDING_SLACK = 1e-11
+
+
+def _is_outside(actual: Any, low: Any, high: Any, scale: float = 0) -> Any:
+    slack = ROUNDING_SLACK * np.maximum(np.abs(actual), scale)
+    return (actual < low - slack) | (actual > high + slack)
+
 
 class Threshold(NamedTuple):
     """The largest difference that needs no explanation: an amount, or a share of expectation."""
@@ -82,7 +90,7 @@ class PeriodTotal(NamedTuple):
 
     @property
     def outside(self) -> bool:
-        return self.observed < self.low or self.observed > self.high
+        return bool(_is_outside(self.observed, self.low, self.high))
 
     @property
     def above_threshold(self) -> bool:
@@ -251,7 +259,8 @@ class Predictions:
 
     @cached_property
     def outside(self) -> Bools:
-        return (self.observed < self.low) | (self.observed > self.high)
+        scale = np.abs(self.predicted[self.is_known]).mean() if self.is_known.any() else 0
+        return _is_outside(self.observed, self.low, self.high, scale)
 
     @cached_property
     def above_threshold(self) -> Bools:

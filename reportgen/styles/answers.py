@@ -94,6 +94,7 @@ def _estimates(item: Reported, found: Predictions, style: str) -> Section:
                 )
             ),
             Paragraph(joined(*estimates.estimate_doubts(analysis, found)), "warning"),
+            scored,
         ]
     else:
         blocks = [Paragraph(accuracy, "lead"), scored]
@@ -108,6 +109,16 @@ def review_sections(results: Results) -> tuple[list[Section], list[Section]]:
         whose = f": {name}" if name and results.is_several else ""
         subtotals = tables.get("subtotals")
         blocks = result_blocks(review, subtotals, names=not is_brief)
+        if outcome.trial_sentences(review) and not review.is_grouped:
+            holdout = next(i for i in results.analyses if i.analysis is review.first).tables.get(
+                "holdout"
+            )
+            said = outcome.result_sentences(review, names=False)
+            blocks = [
+                Paragraph(said[0], "lead"),
+                Paragraph(joined(*said[1:])),
+                None if is_brief else holdout,
+            ]
         figure = expectation_figure(review, 54, names=not is_brief)
         first.append(
             section(f"Actual against expected{whose}", *blocks, Paragraph(basis(review)), figure)

@@ -9,17 +9,18 @@ import numpy as np
 
 from reportgen.arrays import Ints
 from reportgen.design.confidential import FEWEST_CASES
-from reportgen.document.formats import INTEGER, ROW, TEXT
-from reportgen.document.model import Note, Table
+from reportgen.document.formats import INTEGER, ROW, TEXT, Format
+from reportgen.document.model import Column, Note, Table
 from reportgen.messages import per_case
 from reportgen.models.linear.analysis import LinearAnalysis
-from reportgen.models.new_rows import AT, BLANK, FILE
+from reportgen.models.new_rows import AT, BLANK, FILE, HELD_OUT
 from reportgen.models.predictions import Predictions
 from reportgen.topics.columns import Field, table
 from reportgen.topics.naming import counted, noun
 from reportgen.topics.phrases import confidence_text, elsewhere, percent, response_label
 from reportgen.topics.predictions import (
     bounds_note,
+    has_inputs,
     id_title,
     input_fields,
     is_median,
@@ -50,6 +51,8 @@ def asked_for(analysis: LinearAnalysis) -> Predictions | None:
         chosen |= blank
     if analysis.is_test:
         chosen &= ~found.is_tested
+    elif np.isnan(found.observed[sources == HELD_OUT]).all():  # periods yet to come
+        chosen |= sources == HELD_OUT
     return found if chosen.all() else found.take(np.flatnonzero(chosen)) if chosen.any() else None
 
 
@@ -127,7 +130,9 @@ def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
             "observed", "Actual", INTEGER if shown.quantity.is_count else units,
             "What was recorded.", of=kept(shown.is_tested, shown.observed)),
     ]  # fmt: skip
-    rest = "them all, with their inputs" if is_crowded else "them all"
+    rest = (
+        "them all, with their inputs" if is_crowded and has_inputs(analysis, found) else "them all"
+    )
     legend = joined(
         bounds_note(shown),
         is_ranked and f"The {len(at)} highest of {len(found.rows):,}. {elsewhere(rest)}",
@@ -146,8 +151,22 @@ def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
         legend=legend,
         per_case=set(found.sources) != {AT},
     )
+    if analysis.design.response.variable.kind == "date":
+        made = replace(
+            made, columns=[_as_dates(analysis, column, units) for column in made.columns]
+        )
     has_typed = made.per_case and AT in found.sources
     return replace(made, instead=estimates_table(analysis, found.typed)) if has_typed else made
+
+
+def _as_dates(analysis: LinearAnalysis, column: Column, units: Format) -> Column:
+    if column.format is not units:
+        return column
+    dates = [
+        own_amount(analysis, value) if value and math.isfinite(value) else None
+        for value in column.values
+    ]
+    return replace(column, values=dates, format=TEXT)
 
 
 def median_sentence(analysis: LinearAnalysis, found: Predictions) -> str:

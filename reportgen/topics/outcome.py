@@ -18,7 +18,7 @@ from reportgen.models.review import Review
 from reportgen.topics.checks.overview import checks_of, meanings
 from reportgen.topics.naming import noun
 from reportgen.topics.phrases import confidence_text, response_label
-from reportgen.topics.predictions import is_median, own_amount, threshold_text
+from reportgen.topics.predictions import accuracy_sentence, is_median, own_amount, threshold_text
 from reportgen.words import agree, count, joined, plural, row_list, series, singular
 
 _MOST_NAMED = 3
@@ -52,8 +52,10 @@ def is_named_by_period(review: Review) -> bool:
 
 def row_names(review: Review, at: Ints) -> list[str]:
     found = review.found
-    names = [found.labels[i] or f"row {found.rows[i]}" for i in at]
-    return found.timeline.names(found.periods[at]) if is_named_by_period(review) else names
+    if not (time := found.timeline.time) or not is_named_by_period(review):
+        return [found.labels[i] or f"row {found.rows[i]}" for i in at]
+    prefix = f"{time.title}\xa0" if time.kind == "number" else ""
+    return [prefix + name for name in found.timeline.names(found.periods[at])]
 
 
 def signed(review: Review, value: float) -> str:
@@ -61,7 +63,7 @@ def signed(review: Review, value: float) -> str:
 
 
 def signed_share(share: float) -> str:
-    return ("+" if share > 0 else "") + PERCENT.show(share)
+    return ("+" if share >= 0.0005 else "") + PERCENT.show(share)
 
 
 def _change(review: Review, amount: float, share: float) -> str:
@@ -128,6 +130,25 @@ def _allowance(review: Review, total: PeriodTotal) -> str:
     if timeline.time and (len(own) > 1 or (total.streaks and total.streaks.together > 1)):
         ways.append(f"{unit_noun(review)} moving together")
     return f"The range allows for {series(ways, joint='and for')}." if ways else ""
+
+
+def trial_sentences(review: Review) -> list[str]:
+    """Where a total means nothing: the average difference, and the model's accuracy. A later
+    period is tested for the first, and other rows for the second."""
+    analysis, found, total = review.first, review.found, review.found.total
+    if review.shows_total or not total or not total.is_tested:
+        return []
+    size = float(found.frequencies[found.in_total].sum())
+    low, high = (signed(review, (total.observed - end) / size) for end in (total.high, total.low))
+    average = joined(
+        f"In the {rows(review, total.n)} tested, {response_label(analysis)} was on average "
+        f"{own_amount(analysis, abs(total.difference) / size, True)} "
+        f"{'above' if total.difference > 0 else 'below'} expectation "
+        f"({confidence_text(analysis)} range {low} to {high}).",
+        _allowance(review, total),
+    )
+    said = [average] if review.is_grouped else [average, accuracy_sentence(analysis, found)]
+    return [_of_few(total.n, text) for text in (said if review.course else said[::-1])]
 
 
 def counts_sentence(review: Review) -> str:
@@ -253,7 +274,7 @@ def precision_paragraph(review: Review) -> Paragraph:
         return Paragraph(f"{sizes}. A smaller difference cannot be told from chance.")
     if not wide and not is_blunt:
         return Paragraph(f"{bold('The test is precise enough for the threshold.')} {sizes}.")
-    places = ["the total"] if is_blunt else []
+    places = ["the total"] if is_blunt and (tested > 1 or not wide) else []
     if wide:
         places.append(
             f"any one {one}" if wide == tested else f"{wide:,} of the {rows(review, tested)}"
@@ -318,6 +339,7 @@ def result_sentences(review: Review, names: bool = True) -> list[str]:
     is_named = names or review.is_grouped or (review.has_one_row_a_period and not review.units)
     said = [
         *total_sentences(review),
+        *trial_sentences(review),
         direction_sentence(review),
         counts_sentence(review),
         largest_sentence(review) if is_named else "",
@@ -336,7 +358,10 @@ def result_facts(review: Review) -> Facts:
     if found.threshold:
         above = int(found.above_threshold.sum())
         items.append(
-            (f"{above:,} of {tested:,}", f"above the {threshold_text(analysis, found)} threshold")
+            (
+                f"{above:,} of {tested:,}",
+                f"above the threshold of {threshold_text(analysis, found)}",
+            )
         )
     outside = int(found.outside.sum())
     return Facts(

@@ -23,6 +23,7 @@ from reportgen.document.formats import (
     units_of,
 )
 from reportgen.document.model import Note, Table
+from reportgen.models.analysis import EVERY_CASE_UP_TO
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.forecast import fitted_accuracy
 from reportgen.models.new_rows import AT
@@ -100,6 +101,11 @@ def id_title(analysis: LinearAnalysis, found: Predictions) -> str:
     dataset = analysis.design.dataset
     titles = (dataset[name].title for name in dataset.found(analysis.spec.id))
     return found.named_by or ", ".join(titles) or "Name"
+
+
+def has_inputs(analysis: LinearAnalysis, found: Predictions) -> bool:
+    """Whether the table of predictions repeats them, which would double a long one."""
+    return analysis.spec.all_cases or len(found.rows) <= EVERY_CASE_UP_TO
 
 
 def input_fields(analysis: LinearAnalysis, found: Predictions, **more: Any) -> list[Field]:
@@ -198,7 +204,7 @@ def predictions_table(analysis: LinearAnalysis, found: Predictions) -> Table:
               of=[note or None for note in found.notes], printed=False),
         Field("rank", "Rank", ROW, "1 is the highest estimate.", of=kept(found.is_known, rank),
               printed=False),
-        *input_fields(analysis, found, printed=False),
+        *(input_fields(analysis, found, printed=False) if has_inputs(analysis, found) else ()),
     ]  # fmt: skip
     notes = _error_notes(analysis)
     if is_median(analysis):

@@ -110,3 +110,11 @@ def test_accuracy_on_new_rows_is_on_the_fitted_scale(y, forward):
     sse, sst = (errors**2).sum(), np.nanvar(actual[60:]) * 11
     expected = (11, 11, sse, np.sqrt(sse / 11), errors.abs().mean(), 1 - sse / sst)
     assert analyse(frame, ["x"], y=y, **PERIOD).predictions.accuracy == pytest.approx(expected)
+
+
+def test_rounding_puts_no_row_outside_the_interval_of_a_perfect_fit():
+    frame = streaky().assign(y=lambda f: 0.1 + 3.3 * f.x)
+    found = analyse(frame, ["x"], **PERIOD).predictions
+    assert not (found.outside.any() or found.total.outside)
+    frame.loc[65, "y"] += 0.01
+    assert np.flatnonzero(analyse(frame, ["x"], **PERIOD).predictions.outside).tolist() == [5]

@@ -266,3 +266,15 @@ def test_a_first_column_that_repeats_names_no_row_and_a_wrong_name_is_refused(tm
     assert table["id"].isna().all()
     with pytest.raises(reportgen.DataError, match='Did you mean "Kind"'):
         reportgen.analyze(ordinary(), y="y", x="a", predict=new, id="Kinds")
+
+
+def test_held_out_ratings_try_the_model_and_periods_to_come_are_estimated():
+    options = TEST | {"style": "full"}
+    text = words(sections(monthly(), **options)[:1])
+    average = (monthly().y[60:] - expected_of(monthly())).mean()
+    assert f"on average {abs(average):.2f} {'above' if average > 0 else 'below'}" in text
+    assert "In 12 new rows" in text
+    assert "total" not in text
+    future = monthly().assign(y=lambda f: f.y.where(f.t < 60))
+    shown = printed(blocks(sections(future, **options)[:1], Table)[0])
+    assert shown["predicted"] == pytest.approx(expected_of(future))

@@ -132,7 +132,7 @@ def forecast(
 
     total, subtotals = None, []
     if added.any():
-        links = _links(analysis, timeline, inference)
+        links = _links(analysis, timeline, inference) if added.sum() > 1 else None
         units = rows_by_name(names, np.flatnonzero(added))
         total = total_for(np.flatnonzero(added), links and links.over(added.sum(), len(units) or 1))
         subtotals = [(name, total_for(at, links and links.over(len(at), 1))) for name, at in units]
