@@ -17,7 +17,7 @@ MAY_IMPORT = {
     "models": {"request", "data", "reading", "stats", "design", "prepare"},
     "topics": {"data", "design", "prepare", "models", "document"},
     "styles": {"request", "models", "topics", "document"},
-    "workbook": {"request", "data", "design", "models", "topics", "document"},
+    "workbook": {"request", "data", "design", "prepare", "models", "topics", "document"},
     "render": {"document"},
     "output": {
         "request",

@@ -91,6 +91,12 @@ def _typed(use: Use, variable: Variable, of: int, i: int) -> tuple[float, float]
     return value, value
 
 
+def constant_of(use: Use, of: int, i: int) -> tuple[Variable, float, float]:
+    """The argument `of` as it is compared with the constant at `i`, and what that stands for."""
+    variable = _tested(use, of, [i])
+    return variable, *_typed(use, variable, of, i)
+
+
 def _within(values: Floats, start: float, end: float) -> Floats:
     """Any day of a typed month equals that month."""
     return np.where((values > start) & (values < end), start, values) if end > start else values

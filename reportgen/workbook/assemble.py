@@ -2,28 +2,39 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from reportgen.document.workbook import Workbook
+from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.topics.results import Reported, Results
-from reportgen.words import series
+from reportgen.words import joined, series
 from reportgen.workbook.calculator import add_calculator
 from reportgen.workbook.data import add_data, data_layout, data_summary
+from reportgen.workbook.fields import Parts, Recipe
 from reportgen.workbook.index import TieOut, index_sheet
 from reportgen.workbook.left_out import left_out_sheet
 from reportgen.workbook.order import Listed, arranged
 from reportgen.workbook.page import Page, SheetNames
 from reportgen.workbook.plots import chart_sheets
-from reportgen.workbook.precision import obstacles
+from reportgen.workbook.precision import obstacles, retest_obstacle
 from reportgen.workbook.recompute import add_recompute, add_refusal
+from reportgen.workbook.retest import Retest
 from reportgen.workbook.tables import Entry, Places, table_sheet
 from reportgen.workbook.workings import add_workings, begin_workings
 
 # This many analyses get sheets of their own. The others share one more set, with no Calculator.
 MOST_OWN = 12
+_TEST_SHEETS = {
+    "Live test": "Each tested row's inputs, and live formulas for its expectation and flags.",
+    "Test workings": "How the live test's intervals and totals are worked out and checked.",
+}
 
 
 def build_workbook(results: Results) -> Workbook:
     spec, book = results.study.spec, _Book(results)
     book.add_tables()
+    if results.screen.shows_cases:
+        book.plan_tests()
     verdicts = {}
     for number, item in enumerate(results.analyses, 1):
         if verdict := book.add_analysis(item, number):
@@ -31,10 +42,12 @@ def build_workbook(results: Results) -> Workbook:
     if results.screen.shows_cases:
         book.add_cases()
     listed = arranged(book.finish(), spec.style)
-    tie_out = TieOut(verdicts, _caveat(book.reasons, len(results.analyses)))
+    tie_out = TieOut(verdicts, joined(_caveat(book.reasons, len(results.analyses)), *book.untested))
     index, cell = index_sheet(book.index_name, results, listed, tie_out)
     sheets = [index, *(entry.sheet for entry in listed)]
-    return Workbook(results.title, spec.author or "", spec.paper, sheets, {"TieOut": cell})
+    return Workbook(
+        results.title, spec.author or "", spec.paper, sheets, {"TieOut": cell, **book.defined}
+    )
 
 
 class _Book:
@@ -42,15 +55,23 @@ class _Book:
         self.results, self.reasons, self.names = results, obstacles(results), SheetNames()
         self.index_name = self.names.take("Index")
         self.places: Places = {}
+        self.defined: dict[str, str] = {}
+        self.untested: dict[str, None] = {}
+        self._parts: Parts = {}
+        self._recipes: dict[LinearAnalysis, Recipe] = {}
+        self._tests: dict[LinearAnalysis, Retest] = {}
+        self._last_checked: set[LinearAnalysis] = set()
         self._listed: list[Listed] = []
         self._pages: dict[tuple[str, int], Page] = {}
 
     def add_tables(self) -> None:
+        """Where one table has the exceptions of all groups, each group's own would repeat it."""
         results, stacks = self.results, dict[str, list[Entry]]()
         owners = [("", results.tables), *((each.name, each.tables) for each in results.analyses)]
+        repeated = {"exceptions"} & results.tables.keys() if len(results.study.specs) == 1 else ()
         for owner, tables in owners:
             for table in tables.values():
-                if table.sheet:
+                if table.sheet and not (owner and table.key in repeated):
                     stacks.setdefault(table.sheet, []).append(Entry(owner, table))
         for name, entries in stacks.items():
             titles = list(dict.fromkeys(entry.table.title for entry in entries))
@@ -69,6 +90,46 @@ class _Book:
             Listed(left_out, "Left out", "The rows that were not fitted, and why."),
         ]
 
+    def _recipe(self, analysis: LinearAnalysis) -> Recipe:
+        if analysis not in self._recipes:
+            held_out = analysis.design.dataset.rows[analysis.design.held_out]
+            rows = np.union1d(analysis.design.dataset.rows[analysis.design.used], held_out)
+            self._recipes[analysis] = Recipe(analysis, rows, self._parts)
+        return self._recipes[analysis]
+
+    def plan_tests(self) -> None:
+        """A Live test for each specification that tests rows. Its groups share it."""
+        study, number = self.results.study, 0
+        for review in self.results.reviews:
+            groups, spec = (
+                (own for own in review.analyses if own not in review.idle),
+                review.first.spec,
+            )
+            if not (tested := [analysis for analysis in groups if analysis.tested.is_tested.any()]):
+                continue
+            if reason := retest_obstacle(tested, study.spec.all_cases):
+                self.untested[reason] = None
+                continue
+            suffix = f" {number}" if (number := number + 1) > 1 else ""
+            pages = [Page(self.names.take(kind + suffix)) for kind in _TEST_SHEETS]
+            for page, (kind, text) in zip(pages, _TEST_SHEETS.items(), strict=True):
+                self._listed.append(
+                    Listed(page.sheet, kind, joined(spec.name and f"{spec.name}.", text))
+                )
+                self._pages[kind, -number] = page
+            recipes = {analysis: self._recipe(analysis) for analysis in tested}
+            outer = self.places.get("", {}) if len(study.specs) == 1 else {}
+            whole = review.found.total if review.is_grouped else None
+            whole = whole if whole and whole.is_tested else None
+            test = Retest(pages[0], pages[1], recipes, self.places, outer, whole)
+            self._tests |= dict.fromkeys(tested, test)
+            self._last_checked |= {*[a for a in tested if a.name not in self.reasons][-1:]}
+            mark = suffix.strip() and f"_{number}"
+            self.defined |= {
+                f"Threshold{mark}": test.inputs.amount,
+                f"ThresholdShare{mark}": test.inputs.share,
+            }
+
     def _page(self, kind: str, item: Reported, number: int, description: str) -> Page:
         """The page of this kind on which the analysis goes."""
         owner, total = item.name, len(self.results.analyses)
@@ -85,28 +146,40 @@ class _Book:
     def add_analysis(self, item: Reported, number: int) -> str:
         """Returns the cell that says whether it ties out, if it can."""
         analysis, reason = item.analysis, self.reasons.get(item.name)
-        is_shared = number > MOST_OWN
+        is_shared, recipe, test = (
+            number > MOST_OWN,
+            self._recipe(analysis),
+            self._tests.get(analysis),
+        )
+        labels: dict[str, str] = {}
         if not is_shared:
             text = "Type values, and get the prediction and its intervals."
-            add_calculator(self._page("Calculator", item, number, text), item)
+            add_calculator(self._page("Calculator", item, number, text), item, recipe)
         if item.screen.shows_cases:
             page = self._page("Data", item, number, data_summary(item, is_shared))
-            layout = data_layout(page, item, is_shared)
+            layout = data_layout(page, item, recipe.fields, is_shared)
             add_data(page, layout, item)
         if reason:
             text = "Why the model is not recomputed here."
             add_refusal(self._page("Recompute", item, number, text), item.name, reason)
-            return ""
-        text = "Each row's model columns, predicted value and residual."
-        rows = self._page("Workings", item, number, text)
-        text = "The final model again, by live formulas, beside the report."
-        figures = self._page("Recompute", item, number, text)
-        workings = begin_workings(rows, analysis, layout)
-        labels = add_recompute(figures, workings, self.places, is_shared, {})
-        add_workings(rows, workings, labels, self.places[item.name]["cases"], is_shared)
-        return labels["verdict"]
+        else:
+            text = "Each row's model columns, predicted value and residual."
+            rows = self._page("Workings", item, number, text)
+            text = "The final model again, by live formulas, beside the report."
+            figures = self._page("Recompute", item, number, text)
+            workings = begin_workings(rows, analysis, layout)
+            tested = test.comparisons(analysis, analysis in self._last_checked) if test else ()
+            labels = add_recompute(
+                figures, workings, self.places, is_shared, recipe.centres, tested
+            )
+            add_workings(rows, workings, labels, self.places[item.name]["cases"], is_shared)
+        if test:
+            test.add(analysis, layout, labels)
+        return labels.get("verdict", "")
 
     def finish(self) -> list[Listed]:
+        for test in dict.fromkeys(self._tests.values()):
+            test.finish()
         for (kind, _), page in self._pages.items():
             page.finish().landscape &= kind != "Recompute"
         return self._listed

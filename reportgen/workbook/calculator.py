@@ -10,8 +10,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen import limits
 from reportgen.arrays import Floats
 from reportgen.design.coding import Coding
+from reportgen.design.confidential import FEWEST_CASES
 from reportgen.design.levels import level_position
 from reportgen.design.rows import typed_value
 from reportgen.document.workbook import Area, Choice, Formula, Shading, Style, Value
@@ -20,21 +22,20 @@ from reportgen.request.terms import Piece
 from reportgen.topics.errors import errors_in_full
 from reportgen.topics.results import Reported
 from reportgen.workbook.calculator_steps import INVALID, Point, add_steps, most_leverage
-from reportgen.workbook.data import Field, model_codings, model_fields
+from reportgen.workbook.fields import Recipe, model_codings
 from reportgen.workbook.numbers import data_style, figure_style
 from reportgen.workbook.page import CENTRED, TEXT, Header, Page, width_for
+from reportgen.workbook.precision import MOST_COEFFICIENTS
 from reportgen.workbook.terms import Operands, decreases, restored
 
-# The sheet holds a square matrix with a row for each coefficient.
-MOST_COEFFICIENTS = 250
 _OK, _OUTSIDE = "ok", "outside the range"
 _BEYOND, _UNUSUAL = "A value is outside the fitted range.", "An unusual combination of values."
 _UNUSABLE = "A value is missing, or the model cannot use these values."
 _ENTRY, _STATUS = 1, 4
-_WIDTH = 17
+_WIDTH, _MOST_CODES = 17, 20
 
 
-def add_calculator(page: Page, item: Reported) -> None:
+def add_calculator(page: Page, item: Reported, recipe: Recipe) -> None:
     page.begin(f"Calculator: {item.name}" if item.name else "Calculator")
     if (size := len(item.analysis.final.names)) > MOST_COEFFICIENTS:
         page.say(
@@ -42,19 +43,27 @@ def add_calculator(page: Page, item: Reported) -> None:
             f"{MOST_COEFFICIENTS}. Predict with --at or --predict."
         )
         return
-    _Calculator(page, item).write()
+    _Calculator(page, item, recipe).write()
     page.resolve()
 
 
 class _Calculator:
-    def __init__(self, page: Page, item: Reported) -> None:
-        self.page, self.item, self.screen = page, item, item.screen
+    def __init__(self, page: Page, item: Reported, recipe: Recipe) -> None:
+        self.page, self.item, self.screen, self.recipe = page, item, item.screen, recipe
         self.analysis = analysis = item.analysis
-        self.fields = model_fields(analysis)
-        self.codings = model_codings(analysis)
-        self.sources: dict[str, list[Coding]] = {}
+        self.fields, self.codings = recipe.fields, model_codings(analysis)
+        find = analysis.design.dataset.names.find
+        point = analysis.spec.at[0] if analysis.spec.at else ()
+        self.typed = dict(parse_pair(text, find) for text in point)
+        # The model's own columns, and then whatever must be typed for them.
+        self.columns: dict[str, list[Coding]] = {}
         for coding in self.codings[1:]:
-            self.sources.setdefault(coding.piece.column, []).append(coding)
+            self.columns.setdefault(coding.piece.column, []).append(coding)
+        self.given = {*self.typed}
+        for title in self.columns:
+            if not all(map(self._can_ask, recipe.needed([title], given=self.given))):
+                self.given.add(title)
+        self.sources = recipe.needed(self.columns, given=self.given)
         self.entries = {source: f"entry{at}" for at, source in enumerate(self.sources)}
         self.numbers = {coding.piece: at for at, coding in enumerate(self.codings)}
         self.operands = Operands(
@@ -63,12 +72,18 @@ class _Calculator:
             lambda coding, step: f"{{centre{self.numbers[coding.piece]}_{step}}}",
             frozenset(source for source, field in self.fields.items() if field.as_text),
         )
-        find = analysis.design.dataset.names.find
-        point = analysis.spec.at[0] if analysis.spec.at else ()
-        self.typed = dict(parse_pair(text, find) for text in point)
         # What the cells hold at first.
-        self.start: dict[Piece, float] = {}
-        self.weight, self.is_outside = 1.0, False
+        self.start: dict[str, float] = {}
+        self.weight, self.is_outside, self.is_valid = 1.0, False, True
+
+    def _is_computed(self, source: str) -> bool:
+        return bool(self.fields[source].formula) and source not in self.given
+
+    def _can_ask(self, source: str) -> bool:
+        """The texts of a column outside the model may be too many to list, or name someone."""
+        field = self.fields[source]
+        is_listed = self.screen.shows_cases and len(field.variable.levels) <= limits.LEVELS.most
+        return source in self.columns or not field.as_text or is_listed or self._is_computed(source)
 
     def write(self) -> None:
         page = self.page
@@ -77,18 +92,18 @@ class _Calculator:
             "prediction uses the final model as reported."
         )
         self._add_inputs()
-        point = Point(self.analysis, self.start, self.weight)
+        point = Point(self.analysis, self.start, self.weight, self.is_valid)
         self._add_results(point)
         page.sheet.printed = Area(0, 0, page.at - 1, _STATUS)
         add_steps(page, self.item, self.operands, point)
         self._add_levels()
 
-    def _some_values(self, coding: Coding) -> Floats:
+    def _some_values(self, source: str) -> Floats:
         """A few thousand at most, which is enough to choose a starting value or a format."""
-        used = self.analysis.design.used
-        values = coding.variable.values[used[:: max(len(used) // 5_000, 1)]]
-        values = values[~np.isnan(values)]
-        return values if len(values) else np.array([coding.low, coding.high])
+        design = self.analysis.design
+        used = design.used[:: max(len(design.used) // 5_000, 1)]
+        values = self.fields[source].values(design.dataset.rows[used])
+        return values[~np.isnan(values)] if not np.isnan(values).all() else np.zeros(1)
 
     def _add_inputs(self) -> None:
         page, spec = self.page, self.analysis.spec
@@ -96,7 +111,7 @@ class _Calculator:
         hidden = self.screen.choose("", " Left out of a confidential report.")
         page.headers(
             [
-                Header("Input", "A predictor of the final model, or a setting.", 30, "left"),
+                Header("Input", "What the final model needs, or a setting.", 30, "left"),
                 Header("Value", "Type a number, or choose a level from the list.", _WIDTH),
                 Header("Lowest fitted", f"The least value in the rows used.{hidden}", _WIDTH),
                 Header("Highest fitted", f"The greatest value in the rows used.{hidden}", _WIDTH),
@@ -105,13 +120,9 @@ class _Calculator:
         )
         page.need(0, min(width_for(list(self.sources)), 40))
         top = page.at
-        for source, codings in self.sources.items():
+        for source in self.sources:
             page.label(self.entries[source], _ENTRY)
-            if factor := next((coding for coding in codings if coding.levels), None):
-                value = self._add_factor(source, factor)
-            else:
-                value = self._add_number(source, codings[0])
-            self.start |= {coding.piece: value for coding in codings}
+            self._add_source(source)
         if spec.weights:
             variable = self.analysis.design.dataset[spec.weights]
             weight = self.analysis.solution.mean_weight
@@ -130,12 +141,12 @@ class _Calculator:
         ]
 
     def _add_input(
-        self, title: str, value: Value, number: str, check: Formula, limits: Sequence[Value] = ()
+        self, title: str, value: Value, number: str, check: Value, ends: Sequence[Value] = ()
     ) -> None:
         shown = Style(number=number, align="right")
+        entry = shown if isinstance(value, Formula) else shown._replace(role="input")
         self.page.add(
-            [title, value, *(limits or (None, None)), check],
-            [TEXT, shown._replace(role="input"), shown, shown, CENTRED],
+            [title, value, *(ends or (None, None)), check], [TEXT, entry, shown, shown, CENTRED]
         )
 
     def _add_setting(self, label: str, title: str, value: float, test: str) -> None:
@@ -146,36 +157,66 @@ class _Calculator:
             title, value, "General" if is_short else figure_style(value).number, Formula(check, _OK)
         )
 
-    def _add_factor(self, source: str, coding: Coding) -> float:
-        field, typed = self.fields[source], self.typed.get(source)
-        level = level_position(coding.variable, coding.codes, typed) if typed else 0
-        value = typed if level is None else field.cell(coding.codes[level])
-        entry, levels = self.operands.source(source), f"{{levels{self.numbers[coding.piece]}}}"
-        matches = f"EXACT({entry},{levels})" if field.as_text else f"({entry}={levels})"
-        check = f'IF(SUMPRODUCT({matches}*({entry}<>""))=1,"{_OK}","{INVALID}")'
-        style, width = field.style(np.array(coding.codes))
+    def _add_source(self, source: str) -> None:
+        """A cell to type in, or one that is computed from those above it."""
+        field, codings = self.fields[source], self.columns.get(source, [])
+        factor = next((coding for coding in codings if coding.levels), None)
+        if not codings and field.as_text and not self._is_computed(source):
+            codes = tuple(np.unique(self._some_values(source)).tolist())
+            factor = Coding(
+                Piece(source), field.variable, tuple(map(field.variable.text_of, codes)), codes
+            )
+            self.numbers[factor.piece] = len(self.codings)
+            self.codings.append(factor)
+        self.start[source] = value = self._first_value(source, factor)
+        cell: Value = field.cell(value) if value == value else self.typed.get(source, "")
+        if self._is_computed(source):
+            cells = (
+                self.operands.source(own) if own in self.entries else "" for own in self.fields
+            )
+            cell = Formula(field.formula.format(*cells), cell)  # type: ignore[arg-type]
+        style, width = field.style(np.array(factor.codes) if factor else self._some_values(source))
         self.page.need(_ENTRY, min(width, 36))
-        # In a cell formatted as text, Excel does not turn a level such as "1-2" into a date.
-        self._add_input(
-            source,
-            value,
-            "@" if field.as_text else style.number,
-            Formula(check, INVALID if level is None else _OK),
+        is_plain = not factor and field.variable.kind != "date" and not field.variable.number_format
+        number = (
+            "General" if is_plain or (field.as_text and isinstance(cell, Formula)) else style.number
         )
-        return math.nan if level is None else coding.codes[level]
+        # In a cell formatted as text, Excel does not turn a level such as "1-2" into a date.
+        number = "@" if field.as_text and not isinstance(cell, Formula) else number
+        if factor:
+            self._add_input(source, cell, number, self._level_check(source, factor))
+        elif codings:
+            ends = self.screen.choose([codings[0].low, codings[0].high], [])
+            self._add_input(source, cell, number, self._range_check(source, ends), ends)
+        else:
+            self._add_input(source, cell, number, None)
 
-    def _add_number(self, source: str, coding: Coding) -> float:
-        spec, field, row = self.analysis.spec, self.fields[source], self.page.at + 1
-        values, typed = self._some_values(coding), self.typed.get(source)
-        value = typed_value(coding.variable, typed, spec) if typed else _typical(values, coding)
-        inside = f'IF(OR(B{row}<C{row},B{row}>D{row}),"{_OUTSIDE}","{_OK}")'
-        inside, limits = self.screen.choose((inside, [coding.low, coding.high]), (f'"{_OK}"', []))
-        check = f'IF(ISNUMBER(B{row}),{inside},"{INVALID}")'
-        is_outside = bool(limits) and not coding.low <= value <= coding.high
+    def _first_value(self, source: str, factor: Coding | None) -> float:
+        variable, typed = self.fields[source].variable, self.typed.get(source)
+        if self._is_computed(source):
+            return self.recipe.value(source, self.start)
+        if factor:
+            level = level_position(variable, factor.codes, typed) if typed else 0
+            return math.nan if level is None else factor.codes[level]
+        if typed:
+            return typed_value(variable, typed, self.analysis.spec)
+        return _typical(self._some_values(source), is_code=source not in self.columns)
+
+    def _level_check(self, source: str, coding: Coding) -> Formula:
+        entry, levels = self.operands.source(source), f"{{levels{self.numbers[coding.piece]}}}"
+        is_text, is_known = self.fields[source].as_text, self.start[source] in coding.codes
+        matches = f"EXACT({entry},{levels})" if is_text else f"({entry}={levels})"
+        check = f'IF(IFERROR(SUMPRODUCT({matches}*({entry}<>"")),0)=1,"{_OK}","{INVALID}")'
+        self.is_valid &= is_known
+        return Formula(check, _OK if is_known else INVALID)
+
+    def _range_check(self, source: str, ends: Sequence[float]) -> Formula:
+        row, value = self.page.at + 1, self.start[source]
+        inside = f'IF(OR(B{row}<C{row},B{row}>D{row}),"{_OUTSIDE}","{_OK}")' if ends else f'"{_OK}"'
+        is_outside = bool(ends) and (value < ends[0] or value > ends[1])
         self.is_outside |= is_outside
-        stored = Formula(check, _OUTSIDE if is_outside else _OK)
-        self._add_input(source, value, _entry_format(field, coding), stored, limits)
-        return value
+        stored = INVALID if math.isnan(value) else _OUTSIDE if is_outside else _OK
+        return Formula(f'IF(ISNUMBER(B{row}),{inside},"{INVALID}")', stored)
 
     def _add_results(self, point: Point) -> None:
         page, response = self.page, self.analysis.design.response
@@ -194,7 +235,7 @@ class _Calculator:
                 Header("Upper", "The interval's upper limit."),
             ]
         )
-        values = response.comparable(self._some_values(response))
+        values = response.comparable(self._some_values(response.piece.column))
         size = float(np.abs(values).mean())
         is_date = response.variable.kind == "date" and response.reversible
         shown = data_style(values, True)[0] if is_date else figure_style(size, 5)
@@ -263,19 +304,21 @@ class _Calculator:
                 page.label(f"level{number}_{level}", 0)
                 page.add([field.cell(code)], [style])
             entry = page.labels[self.entries[source]]
-            if all(choice.cell != entry for choice in page.sheet.choices):
+            if not self._is_computed(source) and all(
+                own.cell != entry for own in page.sheet.choices
+            ):
                 page.sheet.choices.append(Choice(entry, options))
 
 
-def _typical(values: Floats, coding: Coding) -> float:
-    """The mean, rounded to about a hundredth of the range, or to a whole number among such."""
-    places = 2 - math.floor(math.log10(coding.high - coding.low or 1))
+def _typical(values: Floats, is_code: bool) -> float:
+    """The mean, rounded to about a hundredth of the range, or to a whole number among such.
+
+    The mean of what may be codes could be no code, so they give their commonest.
+    """
+    distinct, counts = np.unique(values, return_counts=True)
+    if is_code and len(distinct) <= _MOST_CODES and counts.max() >= FEWEST_CASES:
+        return float(distinct[counts.argmax()])
+    places = 2 - math.floor(math.log10(np.ptp(values) or 1))
     if not (values % 1).any():
         places = min(places, 0)
     return round(float(values.mean()), places)
-
-
-def _entry_format(field: Field, coding: Coding) -> str:
-    if field.variable.kind != "date":
-        return "General"
-    return field.style(np.array([coding.low, coding.high]))[0].number

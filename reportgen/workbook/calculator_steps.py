@@ -10,10 +10,10 @@ import numpy as np
 from reportgen.document.workbook import Area, Formula, Style, Value
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.solution import DEPENDENCE_SLACK
-from reportgen.request.terms import Piece
 from reportgen.topics.results import Reported
 from reportgen.words import column_letter
-from reportgen.workbook.data import model_codings
+from reportgen.workbook.distributions import critical_t
+from reportgen.workbook.fields import model_codings
 from reportgen.workbook.numbers import figure_style
 from reportgen.workbook.page import NUMBER, TEXT, Header, Page
 from reportgen.workbook.terms import Operands
@@ -27,9 +27,13 @@ class Point:
     """What the formulas give for the values that the sheet starts with, to be stored with them."""
 
     @np.errstate(all="ignore")
-    def __init__(self, analysis: LinearAnalysis, start: dict[Piece, float], weight: float) -> None:
+    def __init__(
+        self, analysis: LinearAnalysis, start: dict[str, float], weight: float, is_valid: bool
+    ) -> None:
         final, solution, inference = analysis.final, analysis.solution, analysis.forecasting
-        encoded = {p: coding.encode(np.array([start[p]])) for p, coding in analysis.codings.items()}
+        encoded = {
+            p: coding.encode(np.array([start[p.column]])) for p, coding in analysis.codings.items()
+        }
         self.values = np.array([p.values(encoded)[0] for p in final.predictors], float)
         centred = self.values - solution.means[:-1]
         self.deviations = np.append([1.0] * final.constant, centred)
@@ -48,7 +52,8 @@ class Point:
             implied = mean + float(slopes @ centred)
             agrees = abs(value - implied) <= DEPENDENCE_SLACK * (abs(value) + size)
             self.dropped.append((value, implied, int(agrees)))
-        self.is_ready = bool(np.isfinite(self.estimate)) and all(own[2] for own in self.dropped)
+        is_valid &= bool(np.isfinite(self.estimate))
+        self.is_ready = is_valid and all(own[2] for own in self.dropped)
 
 
 def most_leverage(item: Reported) -> tuple[str, float]:
@@ -87,7 +92,8 @@ def add_steps(page: Page, item: Reported, operands: Operands, point: Point) -> N
         variance = "{variance}"
     add("s", "Std. Error of the Estimate", final.s)
     add("df", "Degrees of freedom", analysis.forecasting.df)
-    add("t", "Critical t", analysis.forecasting.critical, "TINV(1-{level}/100,{df})")
+    critical = critical_t("{level}", "{df}", analysis.forecasting.df)
+    add("t", "Critical t", analysis.forecasting.critical, critical)
     own = "1/({runs}*{weight})" if analysis.spec.weights else "1/{runs}"
     add("mean_margin", "Margin for the mean", point.mean_margin, f"{{t}}*{{s}}*SQRT({variance})")
     add("margin", "Margin for future cases", point.margin, f"{{t}}*{{s}}*SQRT({variance}+{own})")
@@ -153,7 +159,7 @@ def _add_terms(page: Page, analysis: LinearAnalysis, operands: Operands, point: 
             values = [value, solution.means[j], deviation, own.b]
         shown = figure_style(solution.sizes[j] if own.predictor else 1)
         page.add(
-            [own.term, *values, *(column[at] for column in columns)],
+            [own.title, *values, *(column[at] for column in columns)],
             [TEXT, shown, shown, shown, figure_style(own.b), *elements],
         )
     page.labels["deviations"] = Area(top, 3, bottom, 3)

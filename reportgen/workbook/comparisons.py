@@ -6,7 +6,7 @@ A formula names a cell of the Recompute sheet by its label in braces.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -14,12 +14,16 @@ import numpy as np
 
 from reportgen.document.workbook import Area, Formula, Style, Value, prefix
 from reportgen.words import number_text
-from reportgen.workbook.data import model_codings, model_fields
+from reportgen.workbook.data import DataLayout
+from reportgen.workbook.distributions import f_p, t_p
+from reportgen.workbook.fields import Centre, model_codings
 from reportgen.workbook.marks import PASS
 from reportgen.workbook.page import TEXT
-from reportgen.workbook.precision import AGREEMENT, Precision, checksum
+from reportgen.workbook.precision import AGREEMENT, ROUNDING, Precision, checksum
 from reportgen.workbook.tables import Placed, Places
 from reportgen.workbook.workings import Workings
+
+_MOMENTS = {"AVERAGE": "Mean that centres it", "STDEV": "SD that scales it"}
 
 
 class Comparison(NamedTuple):
@@ -45,7 +49,7 @@ def squares_about(workings: Workings, key: str, mean: str) -> str:
     if not workings.weights:
         return f"DEVSQ({values})" if is_centred else f"SUMSQ({values})"
     deviations = f"({values}-{mean})" if is_centred else values
-    return f"SUMPRODUCT({workings.data.range(workings.weights)},{deviations}^2)"
+    return f"SUMPRODUCT({workings.weight_range},{deviations}^2)"
 
 
 def fit_figures(workings: Workings, precision: Precision, places: Places) -> Iterator[Comparison]:
@@ -62,10 +66,16 @@ def fit_figures(workings: Workings, precision: Precision, places: Places) -> Ite
     def source(name: str, key: str) -> Formula:
         return own["anova"].cell(key, own["anova"].last("source", name) or 0)
 
-    yield Comparison("Cases", "N", analysis.n, f"COUNT({workings.range('y')})", 0, "n")
+    cases, slack = f"COUNT({workings.range('y')})", 0.0
+    if frequencies := workings.frequency_range:
+        cases, slack = f"SUM({frequencies})", ROUNDING * analysis.size * math.sqrt(analysis.n)
+    size = analysis.size if frequencies else analysis.n
+    yield Comparison("Cases", "N", size, cases, slack, "n")
     formula = f"{{n}}-{len(final.names)}"
-    yield Comparison("Residual", "df", source("Residual", "df"), formula, 0, "df")
-    yield Comparison("Total", "df", source("Total", "df"), f"{{df}}+{final.k}")
+    if frequencies and not final.df % 1:  # a hair below a whole number, it would be cut short
+        formula = f"ROUND({formula},6)"
+    yield Comparison("Residual", "df", source("Residual", "df"), formula, slack, "df")
+    yield Comparison("Total", "df", source("Total", "df"), f"{{df}}+{final.k}", slack)
     for name, formula, allowed, label in (
         ("Total", "{squares_y}", total, "sst"),
         ("Residual", f"SUMSQ({errors})", precision.of_squares(final.sse), "sse"),
@@ -91,13 +101,22 @@ def fit_figures(workings: Workings, precision: Precision, places: Places) -> Ite
         formula = f"({{ssr}}/{final.k})/({{sse}}/{{df}})"
         yield Comparison("Model", "F", source("Regression", "f"), formula, allowed, "f")
         reach = max(abs(analysis.solution.p_of(f + d) - p) for d in (-allowed, allowed))
-        formula = f"FDIST(MAX({{f}},0),{final.k},{{df}})"
+        formula = f_p("MAX({f},0)", final.k, "{df}", final.df)
         yield Comparison(
             "Model", "Sig. of F", source("Regression", "p"), formula, reach + AGREEMENT
         )
+    if math.isnan(analysis.diagnosis.durbin_watson.d):
+        return
     later, earlier = workings.range(residual, skip=1), workings.range(residual, drop=1)
     formula = f"SUMXMY2({later},{earlier})/{{sse}}"
-    yield Comparison("Model", "Durbin-Watson", model("durbin_watson"), formula, 4 * share)
+    if frequencies:  # a row's cases are alike, so only the steps between rows count
+        data, column = workings.data, workings.weights[-1]
+        later += f"/SQRT({data.range(column, slice(1, None))})"
+        earlier += f"/SQRT({data.range(column, slice(-1))})"
+        formula = f"SUMPRODUCT(({later}-{earlier})^2)/{{sse}}"
+    yield Comparison(
+        "Model", "Durbin-Watson", model("durbin_watson"), formula, 4 * share, "durbin_watson"
+    )
 
 
 def _of_root(square: float, allowed: float) -> float:
@@ -144,7 +163,7 @@ def coefficient_figures(
         # TDIST works from df/(df + t²), in which rounding swallows a very small t.
         swallowed = 1e-15 * final.df
         reach += swallowed / max(abs(own.t), math.sqrt(swallowed))
-        yield Comparison(name, "Sig.", cell("p"), f"TDIST(ABS({t}),{{df}},2)", reach)
+        yield Comparison(name, "Sig.", cell("p"), t_p(t, "{df}", final.df), reach)
         reach = slack + critical * (allowed + 100 * AGREEMENT * own.se)
         for side, sign, bound in (("Lower", "-", "ci_low"), ("Upper", "+", "ci_high")):
             title = f"{number_text(confidence)}% {side} Bound"
@@ -157,36 +176,61 @@ def coefficient_figures(
             yield Comparison(name, "VIF", cell("vif"), f"({se}/{{s}})^2*{squares}", reach)
 
 
-def data_figures(workings: Workings, is_shared: bool) -> Iterator[Comparison]:
+def data_figures(
+    workings: Workings, centres: Sequence[Centre], is_shared: bool
+) -> Iterator[Comparison]:
     """Control totals, which catch a change too small to move the fit."""
     analysis, data = workings.analysis, workings.data
-    rows = len(data.positions)
+    rows = len(data.rows)
     listed = f"{prefix(data.name)}$A:$A"
     if is_shared:
         listed = Area(data.top - 1, 0, data.top + rows, 0).on(data.name)
     yield Comparison("Rows", "Number of rows", rows, f"COUNT({listed})")
     formula = f'COUNTIF({workings.range("mark")},"{PASS}")'
     yield Comparison("Rows", "Residuals that agree", rows, formula, counts_marks=True)
+    yield from control_totals(data)
+    for title, moments in dict.fromkeys(centres):
+        values = data.values(title)[~np.isnan(data.values(title))]
+        spread = float(values.std(ddof=1)) if len(values) > 1 else math.nan
+        allowed = AGREEMENT * spread + ROUNDING * abs(moments[0])
+        # A centre is checked only if it was learnt from just these rows.
+        if abs(values.mean() - moments[0]) <= allowed / 100 if len(values) > 1 else False:
+            for name, moment in zip(("AVERAGE", "STDEV"), moments, strict=False):
+                if name == "AVERAGE" or abs(spread - moment) <= allowed / 100:
+                    formula = f"{name}({data.range(title)})"
+                    yield Comparison(title, _MOMENTS[name], float(moment), formula, allowed)
     operands = workings.operands(whole=True)
-    for source, field in model_fields(analysis).items():
+    for coding in model_codings(analysis):
+        source = coding.piece.column
+        field, cells, values = data.fields[source], data.range(source), data.values(source)
+        for level, code in enumerate(coding.codes):
+            yield Comparison(
+                f"{source}: rows at level",
+                field.cell(code),
+                int((values == code).sum()),
+                f'SUMPRODUCT({operands.matches(coding, level)}*({cells}<>""))',
+                detail_label=workings.level_label(coding, level),
+                detail_style=field.style(np.array(coding.codes))[0]._replace(align="left"),
+            )
+
+
+def control_totals(data: DataLayout) -> Iterator[Comparison]:
+    """Of the columns that the formulas read. A computed one has rounding of its own."""
+    for source, field in data.fields.items():
+        if source not in data.computed:
+            continue
         cells, values = data.range(source), data.values(source)
         values = values[~np.isnan(values)]
-        if field.as_text or len(values) < rows:
+        if not field.formula and (field.as_text or len(values) < len(data.rows)):
             yield Comparison(source, "Filled cells", len(values), f"COUNTA({cells})")
-        if not field.as_text:
-            yield Comparison(source, "Numbers", len(values), f"COUNT({cells})")
-            total, allowed = checksum(values)
-            yield Comparison(source, "Total", total, f"SUM({cells})", allowed)
+        if field.as_text:
+            continue
+        yield Comparison(source, "Numbers", len(values), f"COUNT({cells})")
+        total, allowed = checksum(values)
+        if field.formula or field.earlier:
+            allowed += AGREEMENT * float(np.abs(values).sum())
+        yield Comparison(source, "Total", total, f"SUM({cells})", allowed)
+        if not (field.formula or field.earlier):
             total, allowed = checksum(np.log(np.abs(values) + (values == 0)) + 3 * np.sign(values))
             formula = f"SUMPRODUCT(LN(ABS({cells})+({cells}=0))+3*SIGN({cells}))"
             yield Comparison(source, "Checksum", total, formula, allowed + 2e-14 * len(values))
-        for coding in model_codings(analysis):
-            for level, code in enumerate(coding.codes if coding.piece.column == source else ()):
-                yield Comparison(
-                    f"{source}: rows at level",
-                    field.cell(code),
-                    int((values == code).sum()),
-                    f'SUMPRODUCT({operands.matches(coding, level)}*({cells}<>""))',
-                    detail_label=workings.level_label(coding, level),
-                    detail_style=field.style(np.array(coding.codes))[0]._replace(align="left"),
-                )

@@ -2,141 +2,148 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
 from reportgen import limits
 from reportgen.arrays import Floats, Ints
-from reportgen.data.dataset import Variable
-from reportgen.design.coding import Coding
-from reportgen.design.levels import sort_values
-from reportgen.document.workbook import Area, Row, Style, Value
+from reportgen.data.dataset import Dataset, Variable
+from reportgen.design.build import run_order
+from reportgen.document.workbook import Area, Formula, Row, Style, address, prefix
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.topics.results import Reported
-from reportgen.words import count, number_text
-from reportgen.workbook.numbers import own_style
-from reportgen.workbook.page import ROW, TEXT, Header, Page, Stripe, width_for
-
-
-class Field(NamedTuple):
-    """A source column. `as_text` cells hold its levels or labels, and the others its numbers."""
-
-    variable: Variable
-    purpose: str
-    as_text: bool
-
-    def cell(self, value: float) -> Value:
-        return self.variable.text_of(value) if self.as_text else float(value)
-
-    def style(self, values: Floats) -> tuple[Style, float]:
-        """The style and width of cells that hold these values."""
-        if self.as_text:
-            return TEXT, width_for([self.variable.text_of(v) for v in np.unique(values)])
-        return own_style(self.variable, values)
-
-    def stripe(self, title: str, values: Floats) -> Stripe:
-        style, width = self.style(values)
-        header = Header(title, f"{self.purpose} {self.variable.label}".strip(), width, style.align)
-        return Stripe(header, style, _cells(self, values))
+from reportgen.words import count, joined, number_text
+from reportgen.workbook.fields import Field, given_note
+from reportgen.workbook.page import ROW, Header, Page, Stripe
 
 
 @dataclass(frozen=True)
 class DataLayout:
-    """`positions` gives each row's place in the data set. Column 0 holds the sheet rows.
+    """Where some sheet `rows` stand, from `top` down, and in which column each field is.
 
-    `top` is the first row of data.
+    `computed` lists the titles that the fields' formulas number.
     """
 
     name: str
     top: int
-    fields: dict[str, Field]
-    positions: Ints
+    rows: Ints
+    fields: Mapping[str, Field]
+    columns: Mapping[str, int]
+    computed: Sequence[str]
 
-    def column(self, source: str) -> int:
-        return 1 + list(self.fields).index(source)
+    def cell(self, source: str, line: int = 0) -> str:
+        return address(self.top + line, self.columns[source])
 
-    def range(self, source: str) -> str:
-        at = self.column(source)
-        return Area(self.top, at, self.top + len(self.positions) - 1, at).on(self.name)
+    def range(self, source: str, lines: slice = slice(None)) -> str:
+        at, (start, stop, _) = self.columns[source], lines.indices(len(self.rows))
+        return Area(self.top + start, at, self.top + stop - 1, at).on(self.name)
 
     def values(self, source: str) -> Floats:
-        return self.fields[source].variable.values[self.positions]
+        return self.fields[source].values(self.rows)
+
+    @cached_property
+    def lines(self) -> dict[int, int]:
+        return {row: line for line, row in enumerate(self.rows.tolist())}
+
+    def stripe(self, title: str, *others: DataLayout) -> Stripe:
+        """A lag refers to its earlier row, if that is here or on one of the `others`."""
+        field = self.fields[title]
+        stripe = field.stripe(title, self.values(title))
+        if field.formula:
+            cells = (self.cell(own) if own in self.fields else "" for own in self.computed)
+            return stripe._replace(formula=field.formula.format(*cells))
+        if earlier := field.earlier:
+            values = list(stripe.values)
+            for line, row in enumerate(earlier.rows_before(self.rows).tolist()):
+                home = next((own for own in (self, *others) if row in own.lines), None)
+                if home and values[line] is not None:
+                    sheet = "" if home is self else prefix(home.name)
+                    values[line] = Formula(
+                        sheet + home.cell(earlier.title, home.lines[row]), values[line]
+                    )
+            note = f"{stripe.header.note} A plain value comes from a row that is not shown."
+            return stripe._replace(header=stripe.header._replace(note=note), values=values)
+        return stripe
 
 
-def model_codings(analysis: LinearAnalysis) -> list[Coding]:
-    """The response's coding, then those of the final model's predictors."""
-    return [analysis.design.response, *analysis.codings.values()]
+def rows_shown(analysis: LinearAnalysis) -> Ints:
+    """The sheet rows of Data."""
+    dataset, positions = analysis.design.dataset, analysis.design.used
+    if not analysis.lists_every_case:
+        positions = analysis.positions[analysis.listed]
+    limits.WORKBOOK_ROWS.check(len(positions), "The workbook's sheet of data")
+    order = run_order(dataset, analysis.spec.order, positions)[0]
+    return dataset.rows[positions if order is None else positions[order]]
 
 
-def model_fields(analysis: LinearAnalysis) -> dict[str, Field]:
-    """The columns whose values decide the fit, by name."""
-    codings, dataset = model_codings(analysis), analysis.design.dataset
-    weights = dataset[analysis.spec.weights] if analysis.spec.weights else None
-    numeric = {coding.piece.column for coding in codings if not coding.levels}
-    numeric |= {weights.name} if weights else set()
-    fields: dict[str, Field] = {}
-    for coding in codings:
-        variable, source = coding.variable, coding.piece.column
-        has_labels = bool(variable.value_labels) and len(set(coding.levels)) == len(coding.levels)
-        as_text = source not in numeric and (variable.kind == "text" or has_labels)
-        purpose = "A predictor." if fields else "The response."
-        fields.setdefault(source, Field(variable, purpose, as_text))
-    if weights:
-        fields.setdefault(weights.name, Field(weights, "The weight of each row.", False))
-    return fields
-
-
-def data_layout(page: Page, item: Reported, is_shared: bool) -> DataLayout:
-    """On a page that several analyses share, each has a title."""
-    analysis, name = item.analysis, page.name
+def data_layout(
+    page: Page, item: Reported, own: Mapping[str, Field], is_shared: bool
+) -> DataLayout:
+    """Column 0 holds the sheet rows. On a page that analyses share, each has a title."""
+    dataset, spec, rows = (
+        item.analysis.design.dataset,
+        item.analysis.spec,
+        rows_shown(item.analysis),
+    )
     if is_shared:
         page.begin(item.name)
-    dataset, spec = analysis.design.dataset, analysis.spec
-    positions = analysis.design.used
-    if not item.analysis.lists_every_case:
-        positions = analysis.positions[analysis.listed]
-    limits.WORKBOOK_ROWS.check(len(positions), f'The workbook\'s sheet "{name}"')
-    if spec.order:
-        ranks = sort_values(dataset[spec.order], dataset[spec.order].values[positions])
-        positions = positions[np.argsort(ranks, kind="stable")]
-    fields = model_fields(analysis)
-    naming = [column for column in dataset.found(spec.id) if column not in fields]
-    fields = {column: _identifier(dataset[column], positions) for column in naming} | fields
+    fields = {**identifiers(dataset, spec.id, rows, own), **own}
     if spec.order and (variable := dataset[spec.order]).name not in fields:
-        fields[variable.name] = Field(variable, "The run order.", variable.kind == "text")
-    return DataLayout(name, page.at + 1, fields, positions)
+        is_text = variable.kind == "text"
+        fields[variable.name] = Field(variable, dataset.rows, "The run order.", is_text)
+    columns = {title: at for at, title in enumerate(fields, 1)}
+    return DataLayout(page.name, page.at + 1, rows, fields, columns, list(own))
 
 
-def _identifier(variable: Variable, positions: Ints) -> Field:
+def identifiers(
+    dataset: Dataset, names: Sequence[str], rows: Ints, others: Mapping[str, Field]
+) -> dict[str, Field]:
+    """The columns that name the rows, but for those among the `others`."""
+    positions = np.searchsorted(dataset.rows, rows)
+    return {
+        name: Field(variable, dataset.rows, "Names each row.", as_text)
+        for name in dataset.found(names)
+        if name not in others
+        for variable, as_text in [_as_name(dataset[name], positions)]
+    }
+
+
+def _as_name(variable: Variable, positions: Ints) -> tuple[Variable, bool]:
     """A code such as 007 stays as it was typed."""
-    purpose = "Names each row."
     if variable.kind == "date" and not variable.fault:
-        return Field(variable, purpose, False)
+        return variable, False
     if variable.kind == "number" and not variable.fault:
         numbers = variable.values[positions].tolist()
         if variable.texts(positions) == [number_text(v) if v == v else "" for v in numbers]:
-            return Field(variable, purpose, False)
-    return Field(variable.as_levels, purpose, True)
+            return variable, False
+    return variable.as_levels, True
+
+
+def row_title(titles: Mapping[str, object]) -> str:
+    title = "Sheet row"
+    while title in titles:
+        title += " (source)"
+    return title
 
 
 def add_data(page: Page, layout: DataLayout, item: Reported) -> None:
-    title = "Sheet row"
-    while title in layout.fields:
-        title += " (source)"
     note = "The row's number in the source file. Filter freely, but do not sort: order matters."
-    header = Header(title, f"{item.name}. {note}" if item.name else note, 9, "center")
-    stripes = [Stripe(header, ROW, item.analysis.design.dataset.rows[layout.positions].tolist())]
-    stripes += [field.stripe(name, layout.values(name)) for name, field in layout.fields.items()]
+    header = Header(
+        row_title(layout.fields), joined(item.name and f"{item.name}.", note), 9, "center"
+    )
+    stripes = [Stripe(header, ROW, layout.rows.tolist()), *map(layout.stripe, layout.fields)]
     page.headers([stripe.header for stripe in stripes], noted=layout.top == 1)
     page.add_stripes(stripes)
     if layout.top == 1:
         page.keep_in_view(0, 0, 1)
-        if len(layout.positions):
-            page.sheet.filtered = Area(0, 0, len(layout.positions), len(stripes) - 1)
-    if not item.analysis.lists_every_case:
-        _say_beside(page, data_summary(item, False), layout.top - 1)
+        if len(layout.rows):
+            page.sheet.filtered = Area(0, 0, len(layout.rows), len(stripes) - 1)
+    is_cut = not item.analysis.lists_every_case
+    if remark := joined(is_cut and data_summary(item, False), given_note(layout.fields)):
+        _say_beside(page, remark, layout.top - 1)
 
 
 def data_summary(item: Reported, is_shared: bool) -> str:
@@ -150,17 +157,6 @@ def data_summary(item: Reported, is_shared: bool) -> str:
         f"Only the flagged cases: {shown:,} of the {len(analysis.design.used):,} rows used. "
         "Run with --all-cases to list every row."
     )
-
-
-def _cells(field: Field, values: Floats) -> list[Value]:
-    cells: list[Value] = values.tolist()
-    if field.as_text:
-        distinct, inverse = np.unique(values, return_inverse=True)
-        texts = [field.cell(value) for value in distinct]
-        cells = [texts[at] for at in inverse.tolist()]
-    for at in np.flatnonzero(np.isnan(values)).tolist():
-        cells[at] = None
-    return cells
 
 
 def _say_beside(page: Page, text: str, row: int) -> None:

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from reportgen.document.workbook import Area, Formula, Sheet, Style
 from reportgen.messages import Notice
+from reportgen.models.review import Review
 from reportgen.request.command_text import command_for
 from reportgen.request.spec import DEFAULTS, OPTIONS, Spec
 from reportgen.topics.errors import errors_sentence
+from reportgen.topics.outcome import result_sentences, row_names
+from reportgen.topics.predictions import own_units
 from reportgen.topics.results import Reported, Results
 from reportgen.version import VERSION
-from reportgen.words import count, number_text, sentence, series
+from reportgen.words import count, joined, number_text, sentence, series
 from reportgen.workbook.marks import NOT_RECOMPUTED, NOT_RUN, VERDICT, shade_verdict
+from reportgen.workbook.numbers import amount_style
 from reportgen.workbook.order import TAB_TITLES, Listed
 from reportgen.workbook.page import CENTRED, TEXT, Header, Page
 from reportgen.workbook.tables import VERDICTS
@@ -35,7 +40,7 @@ _TITLES = {
     "f_enter": "F to enter",
     "f_remove": "F to remove",
 }
-_MOST_NOTICES, _FEW = 200, 12
+_MOST_NOTICES, _MOST_EXCEPTIONS, _FEW = 200, 10, 12
 
 
 class TieOut(NamedTuple):
@@ -54,14 +59,22 @@ def index_sheet(
         page.need(column, width)
     page.say(results.title, "title")
     page.say(results.study.spec.author or "", "small")
-    if len(items) == 1:
-        page.say(items[0].finding)
-        page.say(errors_sentence(items[0].analysis, "The conclusions"))
+    is_audit = results.study.spec.style == "audit"
+    if len(items) == 1 and not is_audit:
+        _add_finding(page, items[0])
+    for review in results.reviews:
+        page.say(review.first.spec.name or "", "label")
+        page.say(results.screen.text(joined(*result_sentences(review))))
     page.gap()
     _add_tie_out(page, tie_out, len(items))
+    for review in results.reviews if results.screen.shows_cases else ():
+        _add_exceptions(page, review)
     if 1 < len(items) <= _FEW:
         _add_findings(page, items, tie_out)
     _add_contents(page, [entry for entry in contents if entry.number == 1])
+    if len(items) == 1 and is_audit:
+        page.heading("The expectation model")
+        _add_finding(page, items[0])
     if len(items) == 1:
         _add_checks(page, items[0])
     elif len(items) > _FEW:
@@ -71,6 +84,34 @@ def index_sheet(
     _add_source(page, results)
     cell = page.resolve()["tie_out"]
     return page.finish(), cell
+
+
+def _add_finding(page: Page, item: Reported) -> None:
+    page.say(item.finding)
+    page.say(errors_sentence(item.analysis, "The conclusions"))
+
+
+def _add_exceptions(page: Page, review: Review) -> None:
+    found, analysis = review.found, review.first
+    if not len(at := found.exceptions[:_MOST_EXCEPTIONS]):
+        return
+    title = "Exceptions"
+    if len(at) < len(found.exceptions):
+        title = f"The {len(at)} largest of the {len(found.exceptions):,} exceptions"
+    page.heading(f"{title}: {analysis.spec.name}" if analysis.spec.name else title)
+    style = amount_style(analysis.design.response, own_units(analysis), [found.observed[at]])[0]
+    headers = [Style("header"), Style("header", align="right"), Style("header")]
+    page.flow(["Row", "Difference", "Why it is an exception"], headers)
+    for i, name in zip(at.tolist(), row_names(review, at), strict=True):
+        reasons = {
+            "outside its interval": found.outside,
+            "above the threshold": found.above_threshold,
+        }
+        text = sentence(series(reason for reason, holds in reasons.items() if holds[i]))
+        if math.isfinite(share := found.share[i]):
+            text += f"; {abs(share):.1%} {'more' if share > 0 else 'less'} than expected"
+        name = ", ".join(dict.fromkeys(filter(None, [found.units[i], *name.split(", ")])))
+        page.flow([name, float(found.difference[i]), f"{text}."], [TEXT, style, TEXT])
 
 
 def _add_tie_out(page: Page, tie_out: TieOut, analyses: int) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.data.dataset import Variable
+from reportgen.design.coding import Coding
 from reportgen.document.formats import Format
 from reportgen.document.workbook import Style
 from reportgen.workbook.page import Header, Stripe
@@ -21,7 +22,7 @@ DIFFERENCE = Style(number="0.0E+00;-0.0E+00;0", align="right")
 _FIXED_CODES = {"row": "0", "p": '[<0.001]"<.001";#.000'}
 # Excel shows no date before 1900, and counts a 29 February in that year.
 _DATES = (61, 2_958_466)
-_LONGEST_CODE = 255
+_LONGEST_CODE, _PLAIN = 255, ("", "General", "@")
 
 
 def _decimals(places: int) -> str:
@@ -84,13 +85,22 @@ def own_style(variable: Variable, values: Floats) -> tuple[Style, float]:
     """As the file shows the column, or else with as many decimals as these values have."""
     style, width = data_style(values, variable.kind == "date")
     code = variable.number_format
-    if code in ("", "General", "@") or len(code) > _LONGEST_CODE:
+    if code in _PLAIN or len(code) > _LONGEST_CODE:
         return style, width
     shown = re.sub(r'\[[^]]*]|[_*].|["\\]', "", code.partition(";")[0])
     if variable.kind == "date":
         return style._replace(number=code), len(shown) + 4 + 5 * len(re.findall("mmmm|dddd", shown))
     whole = f"{np.fmax.reduce(np.abs(values), initial=0):,.0f}"
     return style._replace(number=code), len(whole) + len(shown.lstrip("#,0")) + 5
+
+
+def amount_style(response: Coding, form: Format, values: Sequence[Floats]) -> tuple[Style, float]:
+    """For the response's own amounts, with room for the sum of these."""
+    total = np.array([sum(float(np.abs(own).sum()) for own in values)])
+    if response.reversible and response.variable.number_format not in _PLAIN:
+        return own_style(response.variable, total)
+    (style,), width = number_styles(form, total.tolist())
+    return style, width + 2
 
 
 def figure_stripe(title: str, note: str, values: Floats, formula: str) -> Stripe:

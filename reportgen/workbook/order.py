@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from reportgen.document.workbook import Sheet, Tab
 
-_ANSWERS = ("Comparison", "Mediation", "Focus", "Interactions", "Findings")
-_TEST = ("Total", "Exceptions", "Live test", "Predictions")
+_ANSWERS = ("Comparison", "Findings", "Mediation")
+_TEST = ("Total", "Subtotals", "Exceptions", "Live test", "Predictions")
 _FULL: dict[Tab, tuple[str, ...]] = {
     "result": (*_ANSWERS, *_TEST, "Calculator"),
     "model": (
@@ -31,7 +31,7 @@ _DETAIL = {
     *("Steps", "Excluded", "Descriptives", "Correlations", "Tests", "Collinearity"),
     *("Coefficient Correlations", "Residuals", "Casewise", "Validation", "Cases"),
 }
-_HIDDEN = {"summary": _DETAIL, "audit": {*_DETAIL, "Findings"}}
+_HIDDEN = {"summary": _DETAIL - {"Validation"}, "audit": {*_DETAIL, "Findings"}}
 TAB_TITLES: dict[Tab, str] = {
     "result": "The result",
     "model": "The model",

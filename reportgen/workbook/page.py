@@ -10,7 +10,17 @@ from typing import Any, NamedTuple
 
 from reportgen import limits
 from reportgen.document.text import plain
-from reportgen.document.workbook import Align, Area, Formula, Role, Row, Sheet, Style, Value
+from reportgen.document.workbook import (
+    Align,
+    Area,
+    Formula,
+    Role,
+    Row,
+    Sheet,
+    Style,
+    Value,
+    address,
+)
 
 TEXT = Style()
 NUMBER = Style(align="right")
@@ -59,6 +69,23 @@ class Stripe(NamedTuple):
         cells: list[Value] = list(map(Formula, repeat(""), self.values))
         cells[0] = Formula(self.formula, self.values[0], copies=len(cells))
         return cells
+
+
+class Stripes:
+    """Columns side by side, whose first row is `top`. A later one's formula may read an earlier."""
+
+    def __init__(self, top: int) -> None:
+        self.top, self.all, self._columns = top, list[Stripe](), dict[str, int]()
+
+    def add(self, stripe: Stripe, key: str = "") -> str:
+        """Returns the address of its first cell."""
+        self._columns[key] = len(self.all)
+        self.all.append(stripe)
+        return address(self.top, self._columns[key])
+
+    def range(self, column: str | int, rows: slice) -> str:
+        at = self._columns[column] if isinstance(column, str) else column
+        return Area(self.top + rows.start, at, self.top + rows.stop - 1, at).absolute
 
 
 class SheetNames:

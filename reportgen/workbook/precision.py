@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +12,19 @@ from reportgen.arrays import Floats
 from reportgen.models.analysis import EVERY_CASE_UP_TO
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.topics.results import Reported, Results
+from reportgen.workbook.fields import weight_columns
 
 LINEST_COLUMNS = 64
 MOST_ROWS = 100_000
 MOST_FORMULAS = 2_000_000
+_FORMULAS_A_TEST = 25
+# For a prediction, a sheet holds a square matrix with a row for each coefficient.
+MOST_COEFFICIENTS = 250
 # Any figure may differ by this share of its size.
 AGREEMENT = 1e-9
 # The share of a column that rounding may disturb: a few hundred units in the last place, which
 # also covers a spreadsheet that saves only 15 digits.
-_ROUNDING = 1e-13
+ROUNDING = 1e-13
 _MOST_CONDITION = 1e7
 _COARSEST = 1e-4
 
@@ -51,11 +56,30 @@ def precision_of(analysis: LinearAnalysis) -> Precision:
     root = math.sqrt(solution.weight)
     *sizes, whole = np.hypot(solution.lengths, solution.means * root).tolist()
     pairs = zip(final.coefficients, [root, *sizes] if final.constant else sizes, strict=True)
-    noise = _ROUNDING * (whole + sum(abs(own.b) * size for own, size in pairs))
+    noise = ROUNDING * (whole + sum(abs(own.b) * size for own, size in pairs))
     condition = float(final.dimensions.condition_indices.max(initial=1))
     length = math.sqrt(final.sse)
-    share = AGREEMENT + _ROUNDING * condition + (noise / length if length else math.inf)
-    return Precision(condition, noise, noise + _ROUNDING * condition * length, share)
+    share = AGREEMENT + ROUNDING * condition + (noise / length if length else math.inf)
+    return Precision(condition, noise, noise + ROUNDING * condition * length, share)
+
+
+def inverse_error(analysis: LinearAnalysis) -> float:
+    """The relative error of a leverage from MINVERSE, which squares the centred condition index."""
+    solution, at = analysis.solution, int(analysis.final.constant)
+    scaled = solution.root[at:, at:] * solution.lengths[:-1, None]
+    return ROUNDING * float(np.linalg.cond(scaled)) ** 2 if scaled.size else 0.0
+
+
+def retest_obstacle(analyses: Sequence[LinearAnalysis], all_cases: bool) -> str:
+    """Why the rows that these groups test are not tested again, or nothing if they are."""
+    rows = [int(analysis.tested.is_tested.sum()) for analysis in analyses]
+    sizes = [len(analysis.final.names) for analysis in analyses]
+    formulas = sum(n * (size + _FORMULAS_A_TEST) for n, size in zip(rows, sizes, strict=True))
+    if formulas > MOST_FORMULAS or max(sizes) > MOST_COEFFICIENTS:
+        return "The test of the rows needs too many formulas to be re-performed."
+    if sum(rows) > EVERY_CASE_UP_TO and not all_cases:
+        return f"The test of {sum(rows):,} rows is re-performed only with --all-cases."
+    return ""
 
 
 def obstacles(results: Results) -> dict[str, str]:
@@ -71,18 +95,16 @@ def obstacles(results: Results) -> dict[str, str]:
 
 def _formulas(analysis: LinearAnalysis) -> int:
     final = analysis.final
-    columns = 2 * (final.k + final.constant) if analysis.spec.weights else final.k
+    columns = 2 * (final.k + final.constant) if weight_columns(analysis) else final.k
     return analysis.n * (columns + 7)
 
 
 def _obstacle(item: Reported, room: int) -> str:
     analysis = item.analysis
-    final, is_weighted = analysis.final, bool(analysis.spec.weights)
+    final, is_weighted = analysis.final, bool(weight_columns(analysis))
     columns = final.k + (is_weighted and final.constant)
     if not item.screen.shows_cases:
         return "The data are confidential, and were left out of this workbook with --no-data."
-    if analysis.frequencies is not None:
-        return "LINEST has no frequency weights."
     if analysis.has_gaps:
         return (
             "Under pairwise deletion each correlation comes from different rows, so there is no "

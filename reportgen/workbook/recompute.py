@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from reportgen.document.workbook import Area, Formula, Style, Value
 from reportgen.workbook import comparisons
 from reportgen.workbook.comparisons import Comparison
-from reportgen.workbook.data import model_codings
+from reportgen.workbook.distributions import critical_t
+from reportgen.workbook.fields import Centre, model_codings
 from reportgen.workbook.marks import (
     FAIL,
     NOT_RECOMPUTED,
@@ -21,7 +23,7 @@ from reportgen.workbook.marks import (
 )
 from reportgen.workbook.numbers import DIFFERENCE, figure_style
 from reportgen.workbook.page import CENTRED, NUMBER, REVIEW_NOTE, TEXT, Header, Page, width_for
-from reportgen.workbook.precision import Precision, precision_of
+from reportgen.workbook.precision import Precision, inverse_error, precision_of
 from reportgen.workbook.tables import Places
 from reportgen.workbook.workings import Workings
 
@@ -31,6 +33,7 @@ _CONTROL_TOTALS = (
     "logarithms, so that a small value counts as much as a large one."
 )
 _RECOMPUTED, _MARK = 3, 6
+_COARSEST_INVERSE = 1e-6
 _HEADERS = (
     Header("Subject", "The term, column or source that the figure belongs to.", 16, "left"),
     Header("Figure", "What is compared, or the level whose rows are counted.", 25, "left"),
@@ -59,11 +62,12 @@ def add_recompute(
     workings: Workings,
     places: Places,
     is_shared: bool,
-    more: Mapping[str, Sequence[Comparison]],
+    centres: Sequence[Centre],
+    test: Iterable[Comparison],
 ) -> dict[str, str]:
     """Returns the references of the labelled cells. "verdict" is TRUE when every figure agrees.
 
-    `more` has further sections by title.
+    "inverse" is no cell but a formula, which is there only if a spreadsheet can be trusted with it.
     """
     precision, owner, is_first = (
         precision_of(workings.analysis),
@@ -71,10 +75,10 @@ def add_recompute(
         not page.at,
     )
     sections = {
-        **more,
+        "The test": list(test),
         "The fit": list(comparisons.fit_figures(workings, precision, places)),
         "The coefficients": list(comparisons.coefficient_figures(workings, precision, places)),
-        "The data": list(comparisons.data_figures(workings, is_shared)),
+        "The data": list(comparisons.data_figures(workings, centres, is_shared)),
     }
     count = sum(map(len, sections.values()))
     page.begin(f"Recompute: {owner}" if owner else "Recompute")
@@ -111,7 +115,10 @@ def add_recompute(
     shade_marks(page, marks)
     _add_solution(page, workings, is_first)
     _add_constants(page, workings, precision, is_first)
-    return page.resolve()
+    labels = page.resolve()
+    if inverse_error(workings.analysis) < _COARSEST_INVERSE:
+        labels["inverse"] = workings.inverse if workings.predictors else ""
+    return labels
 
 
 def _add_comparisons(page: Page, figures: Iterable[Comparison]) -> None:
@@ -171,19 +178,23 @@ def _add_solution(page: Page, workings: Workings, noted: bool) -> None:
         noted,
     )
     columns = list(workings.scales)[::-1] if final.k else []
+    # LINEST counts its degrees of freedom by the rows, not by the cases that they stand for.
+    spare, ratio, times = workings.analysis.n - len(final.names), 1.0, ""
+    if workings.frequency_range and final.k and spare > 0:
+        ratio, times = math.sqrt(spare / final.df), f"*SQRT({spare}/{{df}})"
     for at, own in enumerate(reversed(final.coefficients)):
         key, row = "_constant" if at == final.k else str(final.k - 1 - at), page.at + 1
         column = columns[at] if at < len(columns) else ""
         scale, over = (
             (workings.scales[column], f"/{workings.scale_range(column)}") if column else (1, "")
         )
-        b, se = own.b * scale, own.se * scale
+        b, se = own.b * scale, own.se * scale / ratio
         cells: list[Value] = [b, se]
         if not final.k:
-            cells = [Formula("{mean_y}", b), Formula(f"{{s}}/SQRT({_weight(workings)})", se)]
+            cells = [Formula("{mean_y}", b), Formula("{s}/SQRT({weight})", se)]
         elif not at:
             cells[0] = Formula(f"TRANSPOSE({_linest(workings)})", b, (len(final.names), 2))
-        cells += [Formula(f"C{row}{over}", own.b), Formula(f"D{row}{over}", own.se)]
+        cells += [Formula(f"C{row}{over}", own.b), Formula(f"D{row}{over}{times}", own.se)]
         page.label(f"solved_b{key}", 4)
         page.label(f"solved_se{key}", 5)
         page.add(
@@ -192,8 +203,10 @@ def _add_solution(page: Page, workings: Workings, noted: bool) -> None:
         )
 
 
-def _weight(workings: Workings) -> str:
-    return f"SUM({workings.data.range(workings.weights)})" if workings.weights else "{n}"
+def _mean_where(workings: Workings, present: str, values: str) -> str:
+    if times := workings.frequency_range:
+        return f"SUM(IF({present},{values}*{times}))/SUM(IF({present},{times}))"
+    return f"AVERAGE(IF({present},{values}))"
 
 
 def _add_constants(page: Page, workings: Workings, precision: Precision, noted: bool) -> None:
@@ -212,25 +225,28 @@ def _add_constants(page: Page, workings: Workings, precision: Precision, noted: 
         for step, function in enumerate(coding.piece.functions):
             if function == "center":
                 present = operands.present([(coding, None)])
-                mean = f"AVERAGE(IF({present},{operands.transformed(coding, step)}))"
+                mean = _mean_where(workings, present, operands.transformed(coding, step))
                 label = workings.centre_label(coding, step)
                 add(label, coding.piece.name, "Centre", mean, coding.centres[step])
+    weight = f"SUMPRODUCT({workings.weight_range})" if workings.weights else "{n}"
+    add("weight", "Cases", "Sum of the weights", weight, solution.weight)
     weighted = "Weighted " if workings.weights else ""
     for at, (key, column) in enumerate(workings.variables.items(), -1):
         if workings.has_gaps(column):
-            given = f"IF({operands.present(column.parts)},{operands.product(column.parts)})"
+            mean = _mean_where(
+                workings, operands.present(column.parts), operands.product(column.parts)
+            )
             fill = design.fills[(*final.columns, -1)[at]]
-            add(f"fill_{key}", column.name, "Mean that fills a gap", f"AVERAGE({given})", fill)
+            add(f"fill_{key}", column.name, "Mean that fills a gap", mean, fill)
         if final.constant:
             text = f"AVERAGE({workings.range(key)})"
             if workings.weights:
-                weights = workings.data.range(workings.weights)
-                text = f"SUMPRODUCT({weights},{workings.range(key)})/{_weight(workings)}"
+                text = f"SUMPRODUCT({workings.weight_range},{workings.range(key)})/{{weight}}"
             add(f"mean_{key}", column.name, f"{weighted}Mean", text, solution.means[at])
         squares = comparisons.squares_about(workings, key, f"{{mean_{key}}}")
         size = solution.lengths[at] ** 2
         add(f"squares_{key}", column.name, f"{weighted}Sum of Squares", squares, size)
-    critical = f"TINV(1-{analysis.spec.confidence!r}/100,{{df}})"
+    critical = critical_t(repr(analysis.spec.confidence), "{df}", final.df)
     add("critical", "Intervals", "Critical t", critical, analysis.ordinary.critical)
     page.label("residual_allowance", 2)
     allowance = workings.residual_allowance(precision)

@@ -64,6 +64,7 @@ class Placed:
     def __init__(self, sheet: str, top: int, table: Table) -> None:
         self.sheet, self.top, self.table = sheet, top, table
         self.columns = {column.key: at for at, column in enumerate(table.columns)}
+        self._lines: dict[tuple[str, ...], dict[tuple[Any, ...], int]] = {}
 
     def last(self, key: str, value: Any) -> int | None:
         """The last row with this value, which is the final model's."""
@@ -82,6 +83,13 @@ class Placed:
     def lines(self) -> dict[int, int]:
         """By sheet row, its place in the table, from 1."""
         return {row: line for line, row in enumerate(self.table.column("row").values, 1)}
+
+    def lines_by(self, *keys: str) -> dict[tuple[Any, ...], int]:
+        """The same, by the values in these columns."""
+        if keys not in self._lines:
+            rows = zip(*(self.table.column(key).values for key in keys), strict=True)
+            self._lines[keys] = {values: line for line, values in enumerate(rows, 1)}
+        return self._lines[keys]
 
     def line(self, row: str) -> str:
         """A formula for the place of the sheet row in the cell `row`, however the table is sorted.

@@ -62,7 +62,10 @@ def response_column(coding: Coding) -> Predictor:
 
 
 def restored(text: str, response: Coding, centres: Sequence[str]) -> str:
-    """`text` back in the response's own units, as `Coding.restore` gives it."""
+    """`text` back in the response's own units, as `Coding.restore` gives it.
+
+    It may be an array, so (|a| + a)/2 stands for MAX(a, 0).
+    """
     if not response.reversible:
         return text
     steps = zip(response.piece.steps, centres, response.signs, strict=True)
@@ -78,7 +81,8 @@ def restored(text: str, response: Coding, centres: Sequence[str]) -> str:
         elif is_odd and exponent > 0:
             text = f"(SIGN({text})*POWER(ABS({text}),1/{exponent!r}))"
         else:
-            text = f"({minus}POWER(MAX({minus if is_odd else ''}{text},0),1/{exponent!r}))"
+            above = f"(ABS({text}){minus if is_odd and minus else '+'}{text})/2"
+            text = f"({minus}POWER({above},1/{exponent!r}))"
     return text
 
 

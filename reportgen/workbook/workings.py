@@ -16,7 +16,8 @@ from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.cases import LinearCases
 from reportgen.models.records import CONSTANT
 from reportgen.words import column_letter
-from reportgen.workbook.data import DataLayout, model_codings
+from reportgen.workbook.data import DataLayout
+from reportgen.workbook.fields import model_codings
 from reportgen.workbook.marks import FAIL, NOT_RUN, PASS, STORED, shade_marks
 from reportgen.workbook.numbers import DIFFERENCE, data_style, figure_stripe, figure_style
 from reportgen.workbook.page import CENTRED, NUMBER, Header, Page, Stripe
@@ -24,8 +25,8 @@ from reportgen.workbook.precision import AGREEMENT, Precision
 from reportgen.workbook.tables import Placed
 from reportgen.workbook.terms import Operands, response_column
 
-# Above the first row stand the coefficients, the scales and the headers.
-HEAD_ROWS = 3
+# Above the first row stand the coefficients, the scales, the means and the headers.
+HEAD_ROWS = 4
 _SCALE = Style(number="0E+00", align="right")
 
 
@@ -58,9 +59,26 @@ class Workings:
         return {"y": response, **{f"x{j}": column for j, column in enumerate(self.predictors)}}
 
     @cached_property
-    def weights(self) -> str | None:
+    def weights(self) -> list[str]:
+        """The columns whose product is a row's weight. The last is its frequency, if it has one."""
         spec, dataset = self.analysis.spec, self.analysis.design.dataset
-        return dataset[spec.weights].name if spec.weights else None
+        names = [spec.weights, spec.frequency if self.analysis.frequencies is not None else None]
+        return [dataset[name].name for name in names if name]
+
+    @property
+    def weight_range(self) -> str:
+        return "*".join(map(self.data.range, self.weights))
+
+    @property
+    def frequency_range(self) -> str:
+        return "" if self.analysis.frequencies is None else self.data.range(self.weights[-1])
+
+    @cached_property
+    def roots(self) -> Floats:
+        """Of the rows' weights."""
+        return np.sqrt(
+            math.prod(map(self.data.values, self.weights), start=np.ones(len(self.data.rows)))
+        )
 
     @cached_property
     def columns(self) -> dict[str, int]:
@@ -77,7 +95,7 @@ class Workings:
 
     def range(self, first: str, last: str = "", skip: int = 0, drop: int = 0) -> str:
         """Columns `first` to `last`, without `skip` rows at the top and `drop` at the bottom."""
-        bottom = self.top + len(self.data.positions) - 1 - drop
+        bottom = self.top + len(self.data.rows) - 1 - drop
         area = Area(self.top + skip, self.columns[first], bottom, self.columns[last or first])
         return area.on(self.name)
 
@@ -87,12 +105,26 @@ class Workings:
 
         Excel takes a column of very small numbers for a redundant one, and gives it a zero.
         """
-        solution, rows = self.analysis.solution, len(self.data.positions)
+        solution, rows = self.analysis.solution, len(self.data.rows)
         lengths = solution.lengths[:-1].tolist()
         sizes = {f"{'wx' if self.weights else 'x'}{j}": size for j, size in enumerate(lengths)}
         if self.weights and self.analysis.final.constant:
             sizes = {"root": math.sqrt(solution.weight), **sizes}
         return {key: 10.0 ** round(math.log10(size / rows**0.5)) for key, size in sizes.items()}
+
+    @property
+    def inverse(self) -> str:
+        """An array formula for the inverse of X′WX, of the centred predictors."""
+        final, key = self.analysis.final, "wx" if self.weights else "x"
+        first, last = f"{key}0", f"{key}{final.k - 1}"
+        x, scales = self.range(first, last), self.scale_range(first, last)
+        if final.constant:
+            means = Area(
+                self.top - 2, self.columns["x0"], self.top - 2, self.columns[f"x{final.k - 1}"]
+            )
+            root = f"*{self.range('root')}" if self.weights else ""
+            x = f"({x}-{means.on(self.name)}{root})"
+        return f"MINVERSE(MMULT(TRANSPOSE({x}/{scales}),{x}/{scales}))/{scales}/TRANSPOSE({scales})"
 
     def scale_range(self, first: str, last: str = "") -> str:
         row = self.top - HEAD_ROWS + 1
@@ -113,7 +145,7 @@ class Workings:
         data = self.data
 
         def cell(source: str) -> str:
-            return prefix(data.name) + address(data.top, data.column(source))
+            return prefix(data.name) + data.cell(source)
 
         return Operands(
             data.range if whole else cell,
@@ -126,9 +158,7 @@ class Workings:
         return any(np.isnan(self.data.values(c.piece.column)).any() for c, _ in column.parts)
 
     def residual_allowance(self, precision: Precision) -> float:
-        final, weights = self.analysis.final, self.analysis.solution.weights
-        allowed = precision.drift + AGREEMENT * final.s
-        return allowed if weights is None else allowed / float(np.sqrt(weights.min()))
+        return (precision.drift + AGREEMENT * self.analysis.final.s) / float(self.roots.min())
 
 
 def begin_workings(page: Page, analysis: LinearAnalysis, data: DataLayout) -> Workings:
@@ -154,6 +184,11 @@ def add_workings(
     }
     scales = {key: (scale, _SCALE) for key, scale in workings.scales.items()}
     rows: dict[str, Mapping[str, tuple[Value, Style]]] = {"Coefficient": slopes, "Scale": scales}
+    rows["Mean"] = {
+        key: (Formula(labels[f"mean_{key}"], mean), figure_style(mean, 5))
+        for key, mean in zip(slopes, workings.analysis.solution.means.tolist(), strict=False)
+        if f"mean_{key}" in labels
+    }
     for title, cells in rows.items():
         own = {"row": (title, Style("label", align="center")), **cells}
         page.add(*zip(*(own.get(key, (None, NUMBER)) for key in workings.columns), strict=True))
@@ -170,7 +205,7 @@ def add_workings(
 
 def _stripes(workings: Workings, listed: Placed) -> list[Stripe]:
     analysis, operands, data = workings.analysis, workings.operands(whole=False), workings.data
-    final, cases, rows = analysis.final, workings.cases, len(data.positions)
+    final, cases, rows = analysis.final, workings.cases, len(data.rows)
     here = {key: address(workings.top, at) for key, at in workings.columns.items()}
     made: dict[str, Stripe] = {}
 
@@ -180,7 +215,7 @@ def _stripes(workings: Workings, listed: Placed) -> list[Stripe]:
     header = Header("Sheet row", "The row's number in the source file.", 9, "center")
     source = prefix(data.name) + address(data.top, 0)
     made["row"] = Stripe(header, CENTRED, cases.row.tolist(), source)
-    root = np.sqrt(data.values(workings.weights)) if workings.weights else np.ones(rows)
+    root = workings.roots
     arrays = [cases.observed, *map(cases.predictor, range(final.k))]
     for (key, column), values in zip(workings.variables.items(), arrays, strict=True):
         formula, values = operands.product(column.parts), values.astype(float)
@@ -206,8 +241,8 @@ def _stripes(workings: Workings, listed: Placed) -> list[Stripe]:
     add("e", "Residual", "Observed less predicted.", f"{here['y']}-{here['fit']}", cases.residual)
     if workings.weights:
         note = f"The square root of the weight. It is also the column of {CONSTANT}, if any."
-        add("root", "√w", note, f"SQRT({operands.source(workings.weights)})", root)
-        note = "What the sums of squares and Durbin-Watson use."
+        add("root", "√w", note, f"SQRT({'*'.join(map(operands.source, workings.weights))})", root)
+        note = "What the sums of squares use."
         add("we", "Residual × √w", note, f"{here['e']}*{here['root']}", cases.residual * root)
 
     lines = [listed.lines[row] for row in cases.row.tolist()]

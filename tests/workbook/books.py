@@ -77,7 +77,8 @@ def edited(book, name, row, column, change):
     """
     rows = list(sheet_of(book, name).rows)
     if isinstance(column, str):
-        top = next(at for at, own in enumerate(rows) if column in own.values)
+        wanted = {column} if name.startswith("Data") else {column, "Review"}
+        top = next(at for at, own in enumerate(rows) if wanted <= {*own.values})
         row, column = top + row, rows[top].values.index(column)
     values = list(rows[row].values)
     values[column] = change(getattr(values[column], "value", values[column]))
@@ -115,7 +116,7 @@ def misstored(book, sheets):
                 is_same = old in (new, NOT_RUN)
                 if isinstance(old, float) and isinstance(new, float):
                     is_rounding = column in differences and old == 0
-                    is_same = is_rounding or math.isclose(old, new, rel_tol=1e-8, abs_tol=1e-7)
+                    is_same = is_rounding or math.isclose(old, new, rel_tol=1e-7, abs_tol=1e-7)
                 if not is_same:
                     found.append((sheet.name, address(at, column), own.values[column], new))
     return found

@@ -49,6 +49,10 @@ MODELS = {
     "constant only": {"x": ["noise"], "method": "stepwise", "p_enter": 1e-6, "at": ["noise=0"]},
     "nothing at all": {"x": ["noise"], "method": "forward", "p_enter": 1e-9, "no_constant": True},
     "perfect fit": {"y": "exact", "x": ["a"], "at": ["a=2"]},
+    "frequencies": {"x": ["center(a)", "region"], "frequency": "f", "at": POINT[::2]},
+    "frequencies and weights": {"x": ["a"], "frequency": "f", "weights": "w", "order": "day"},
+    "fractional frequencies": {"x": ["a", "b"], "frequency": "w", "at": POINT[:2]},
+    "frequencies with gaps": {"x": ["center(holes)", "a"], "frequency": "f", "missing": "mean"},
     "HC3": {"x": ["a", "region"], "robust": "hc3", "at": ["a=3", "region=North"]},
     "HAC": {"x": ["a"], "robust": "hac", "order": "day", "at": ["a=3"]},
     "clusters": {"y": "log(y)", "x": ["a", "b"], "cluster": "gears", "at": POINT[:2]},
@@ -63,6 +67,7 @@ SPOILT = {
     "the response, slightly": ("simple", "Data", 5, "y", lambda v: v * (1 + 1e-9)),
     "a tiny value beside huge ones": ("multiple", "Data", 1, "wide", lambda v: v * (1 + 1e-9)),
     "a weight": ("weighted", "Data", 9, "w", lambda v: v + 1e-8),
+    "a frequency": ("frequencies", "Data", 9, "f", lambda v: v + 1),
     "a level": ("factor", "Data", 2, "region", lambda v: "South"),
     "the reference level misspelt": ("factor", "Data", 1, "region", lambda v: "east"),
     "a number as text": ("simple", "Data", 3, "a", str),
@@ -92,6 +97,7 @@ def results(tmp_path_factory):
     table["y2"] = (table["a"] + table["noise"] / 5).round(3)
     table["tiny"], table["huge"] = table["a"] * 1e-30, table["b"] * 1e20
     table["team"] = [i % 14 for i in range(len(table["a"]))]
+    table["f"] = table["gears"] // 2 + 1
     table["loss"] = -table["y"]
     table["shift"] = ["late" if i % 3 and i % 2 else "early" for i in range(60)]
     table["=1+1"] = table["a"]

@@ -247,7 +247,7 @@ def test_a_constant_alone_leaves_no_blank_for_sumproduct(data):
 
 @pytest.mark.parametrize(
     ("style", "first", "most"),
-    [("full", "Findings", 24), ("summary", "Findings", 13), ("audit", "Total", 15)],
+    [("full", "Findings", 24), ("summary", "Findings", 13), ("audit", "Total", 16)],
 )
 def test_the_sheets_follow_the_styles_reader_in_runs_of_one_colour(data, style, first, most):
     period = {"fit_where": "a<8"} if style == "audit" else {}

@@ -1,0 +1,322 @@
+"""The columns that a row needs: those of the model, and all that they were computed from."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.data.dataset import Origin, Variable, lineage
+from reportgen.design.coding import Coding
+from reportgen.design.levels import level_position
+from reportgen.document.workbook import Style, Value
+from reportgen.expression import Call, Name, Node, Number, names_in, walk
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.prepare.evaluate import Evaluation
+from reportgen.prepare.functions import FUNCTIONS
+from reportgen.request.spec import Spec
+from reportgen.words import series
+from reportgen.workbook.expressions import OF_ITEMS, WRITABLE, Operand, Unwritable, formula_of
+from reportgen.workbook.numbers import own_style
+from reportgen.workbook.page import TEXT, Header, Stripe, width_for
+
+MOST_COLUMNS = 200
+_ACROSS_ROWS = ("center", "z", "lag", "diff")
+
+
+class Earlier(NamedTuple):
+    """A lag of the field `title`. Each of the file's `rows` looks `back` to a position, or -1."""
+
+    title: str
+    rows: Ints
+    back: Ints
+
+    def rows_before(self, rows: Ints) -> Ints:
+        back = self.back[np.searchsorted(self.rows, rows)]
+        return np.where(back < 0, -1, self.rows[back])
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column, with its sheet `rows`. `as_text` cells hold its levels or labels, not its numbers.
+
+    A computed one has its `node` in terms of other fields, and a `formula` whose placeholders
+    number the fields; or else it `is_given`, as plain values.
+    """
+
+    variable: Variable
+    rows: Ints
+    purpose: str
+    as_text: bool
+    node: Node | None = None
+    formula: str = ""
+    earlier: Earlier | None = None
+    is_given: bool = False
+
+    def values(self, rows: Ints) -> Floats:
+        return self.variable.values[np.searchsorted(self.rows, rows)]
+
+    def cell(self, value: float) -> Value:
+        return self.variable.text_of(value) if self.as_text else float(value)
+
+    def style(self, values: Floats) -> tuple[Style, float]:
+        """The style and width of cells that hold these values."""
+        if self.as_text:
+            return TEXT, width_for([self.variable.text_of(v) for v in np.unique(values)])
+        return own_style(self.variable, values)
+
+    def stripe(self, title: str, values: Floats) -> Stripe:
+        style, width = self.style(values)
+        cells: list[Value] = values.tolist()
+        if self.as_text:
+            distinct, inverse = np.unique(values, return_inverse=True)
+            texts = [self.cell(value) for value in distinct]
+            cells = [texts[at] for at in inverse.tolist()]
+        for at in np.flatnonzero(np.isnan(values)).tolist():
+            cells[at] = "" if self.formula else None
+        header = Header(title, f"{self.purpose} {self.variable.label}".strip(), width, style.align)
+        return Stripe(header, style, cells)
+
+
+class Centre(NamedTuple):
+    """The mean, and perhaps the SD, of the field `title`, which some formula holds."""
+
+    title: str
+    moments: tuple[float, ...]
+
+
+def model_codings(analysis: LinearAnalysis) -> list[Coding]:
+    """The response's coding, then those of the final model's predictors."""
+    return [analysis.design.response, *analysis.codings.values()]
+
+
+def weight_columns(analysis: LinearAnalysis) -> dict[str, str]:
+    """What each is for. The fit weighs a row by their product."""
+    spec = analysis.spec
+    roles = {spec.weights: "The weight of each row."}
+    if analysis.frequencies is not None:
+        roles[spec.frequency] = "The number of cases that the row stands for."
+    return {name: purpose for name, purpose in roles.items() if name}
+
+
+def model_fields(analysis: LinearAnalysis) -> dict[str, Field]:
+    """The columns whose values decide the fit, by name, each as plain values."""
+    codings, dataset = model_codings(analysis), analysis.design.dataset
+    weights = [(dataset[name], purpose) for name, purpose in weight_columns(analysis).items()]
+    numeric = {coding.piece.column for coding in codings if not coding.levels}
+    numeric |= {variable.name for variable, _ in weights}
+    fields: dict[str, Field] = {}
+
+    def add(name: str, variable: Variable, purpose: str, as_text: bool) -> None:
+        field = Field(variable, dataset.rows, purpose, as_text, is_given=bool(variable.origin))
+        fields.setdefault(name, field)
+
+    for coding in codings:
+        variable, source = coding.variable, coding.piece.column
+        has_labels = bool(variable.value_labels) and len(set(coding.levels)) == len(coding.levels)
+        as_text = source not in numeric and (variable.kind == "text" or has_labels)
+        add(source, variable, "A predictor." if fields else "The response.", as_text)
+    for variable, purpose in weights:
+        add(variable.name, variable, purpose, False)
+    return fields
+
+
+def given_note(fields: Mapping[str, Field]) -> str:
+    """Which computed columns the spreadsheet does not compute."""
+    names = [title for title, field in fields.items() if field.is_given]
+    return f"Computed by reportgen, and held as plain values: {series(names, 8)}." if names else ""
+
+
+@dataclass
+class _Rows:
+    """For evaluating row by row, which needs no order and learns nothing."""
+
+    spec: Spec
+    kept: Bools
+    counted: Bools
+    sequence: Ints
+    order = groups = frequencies = None
+
+
+def _evaluation(spec: Spec, node: Node, inputs: dict[str, Variable], size: int) -> Evaluation:
+    every, none = np.ones(size, bool), np.arange(0)
+    fitted = Origin(node, inputs, defaultdict(dict), none)  # a scale has no ranges to enforce
+    return Evaluation("", inputs, _Rows(spec, every, every, none), FUNCTIONS, fitted=fitted)
+
+
+# The parts of expressions that have become columns. Groups share them, as they span the file.
+Parts = dict[tuple[Origin, Node], Variable]
+
+
+class Recipe:
+    """`fields` by title, each after those that it reads. `rows` are the sheet rows to be shown."""
+
+    def __init__(self, analysis: LinearAnalysis, rows: Ints, parts: Parts) -> None:
+        self._spec, self._rows, self._parts = analysis.spec, rows, parts
+        self._model = model_fields(analysis)
+        self._titles = {_identity(field.variable): name for name, field in self._model.items()}
+        self.fields: dict[str, Field] = {}
+        self.centres: list[Centre] = []
+        if len(lineage(field.variable for field in self._model.values())) > MOST_COLUMNS:
+            self.fields = self._model
+        for field in self._model.values():
+            self._add(field.variable, field.rows)
+
+    def value(self, title: str, known: Mapping[str, float]) -> float:
+        """What a field's formula gives for one row, in which the fields that it reads are known."""
+        node, variable = self.fields[title].node, self.fields[title].variable
+        assert node
+        inputs = {
+            name: replace(self.fields[name].variable, values=np.array([known[name]]), as_text=None)
+            for name in names_in(node)
+        }
+        evaluation = _evaluation(self._spec, node, inputs, 1)
+        found = evaluation.value(node, evaluation.rows.kept)
+        if found.kind != "text":
+            return float(found.values[0])
+        at = level_position(variable, range(len(variable.levels)), found.text_of(found.values[0]))
+        return math.nan if at is None else at
+
+    def needed(
+        self, titles: Iterable[str], lags: bool = False, given: Container[str] = ()
+    ) -> list[str]:
+        """These fields and those that their formulas read: in the same row, or with `lags` any."""
+        wanted = set(titles)
+        for title, field in reversed(self.fields.items()):
+            if title in wanted and field.node and title not in given:
+                wanted |= set(names_in(field.node))
+            if title in wanted and field.earlier and lags:
+                wanted.add(field.earlier.title)
+        return [title for title in self.fields if title in wanted]
+
+    def _title(self, wanted: str) -> str:
+        taken, title, number = {*self._titles.values(), *self.fields}, wanted, 1
+        while title in taken:
+            title = f"{wanted} (input{f' {number}' if number > 1 else ''})"
+            number += 1
+        return title
+
+    def _add(self, variable: Variable, rows: Ints) -> str:
+        if (identity := _identity(variable)) not in self._titles:
+            self._titles[identity] = self._title(variable.name)
+        if (title := self._titles[identity]) in self.fields:
+            return title
+        field = self._model.get(title) or Field(
+            variable, rows, "Read by a computed column.", variable.kind == "text"
+        )
+        if origin := variable.origin:
+            field = replace(field, purpose=f"{field.purpose} Computed as {origin.expression}.")
+            try:
+                field = self._computed(field, origin)
+            except Unwritable:
+                field = replace(field, is_given=True)
+        self.fields[title] = field
+        return title
+
+    def _computed(self, field: Field, origin: Origin) -> Field:
+        calls = {node.function for node in walk(origin.expression) if isinstance(node, Call)}
+        if calls - {*WRITABLE, *_ACROSS_ROWS} or any(v.fault for v in origin.inputs.values()):
+            raise Unwritable
+        top = origin.expression
+        if isinstance(top, Call) and top.function == "lag":
+            earlier = self._earlier(self._column(top.arguments[0], origin), top, origin)
+            return _as_read(replace(field, earlier=earlier, is_given=False))
+        return self._written(field, self._row_wise(top, origin))
+
+    def _written(self, field: Field, node: Node) -> Field:
+        titles, inputs, operands = list(self.fields), {}, {}
+        for title in names_in(node):
+            read = self.fields[title] = _as_read(self.fields[title])
+            inputs[title] = _holding(read.variable, self._rows, read.rows)
+            has_gaps = bool(np.isnan(inputs[title].values).any())
+            operands[title] = Operand(f"{{{titles.index(title)}}}", has_gaps)
+        evaluation = _evaluation(self._spec, node, inputs, len(self._rows))
+        if evaluation.value(node, evaluation.rows.kept).kind != field.variable.kind:
+            raise Unwritable
+        formula = formula_of(node, field.variable, operands, evaluation)
+        return _as_read(replace(field, node=node, formula=formula, is_given=False))
+
+    def _row_wise(self, node: Node, origin: Origin) -> Node:
+        """In terms of the fields of one row: a lag becomes a field, and a centre a number."""
+        if isinstance(node, Name):
+            return Name(self._add(origin.inputs[node.name], origin.rows))
+        if not isinstance(node, Call):
+            return node
+        name, arguments = node.function, node.arguments
+        if name in OF_ITEMS:
+            items = (
+                a if isinstance(a, Number) else Name(self._column(a, origin)) for a in arguments
+            )
+            return Call(name, tuple(items))
+        if name not in _ACROSS_ROWS:
+            return Call(name, tuple(self._row_wise(part, origin) for part in arguments))
+        title, learnt = self._column(arguments[0], origin), origin.learnt[node]
+        if name in ("center", "z"):
+            self.centres.append(Centre(title, learnt))
+            centred = Call("-", (Name(title), Number(learnt[0])))
+            return Call("/", (centred, Number(learnt[1]))) if learnt[1:] else centred
+        lag = Name(self._lag(title, node, origin))
+        return lag if name == "lag" else Call("-", (Name(title), lag))
+
+    def _whole(self, title: str, origin: Origin) -> Variable:
+        """The field in all the file's rows, as a lag or a part of an expression needs it."""
+        known = (
+            v for v in lineage(origin.inputs.values()) if self._titles.get(_identity(v)) == title
+        )
+        return next(known, self.fields[title].variable)
+
+    def _column(self, node: Node, origin: Origin) -> str:
+        """The title of a field that holds this part of an expression."""
+        own = self._row_wise(node, origin)
+        if isinstance(own, Name):
+            return own.name
+        if title := next((t for t, field in self.fields.items() if field.node == own), ""):
+            return title
+        if (origin, node) not in self._parts:
+            inputs = {title: self._whole(title, origin) for title in names_in(own)}
+            evaluation = _evaluation(self._spec, own, inputs, len(origin.rows))
+            self._parts[origin, node] = evaluation.value(own, evaluation.rows.kept)
+        field = Field(self._parts[origin, node], origin.rows, "A step of a computed column.", False)
+        field = self._written(field, own)
+        self.fields[title := self._title(str(node))] = field
+        return title
+
+    def _earlier(self, of: str, call: Call, origin: Origin) -> Earlier:
+        self.fields[of] = _as_read(self.fields[of])
+        return Earlier(of, origin.rows, origin.learnt[call])
+
+    def _lag(self, of: str, call: Call, origin: Origin) -> str:
+        earlier, call = self._earlier(of, call, origin), replace(call, function="lag")
+        back = earlier.back
+        for title, field in self.fields.items():
+            if field.earlier and field.earlier.title == of and field.earlier.back is back:
+                return title
+        if (origin, call) not in self._parts:
+            variable = self._whole(of, origin)
+            values = np.append(variable.values, np.nan)[back]
+            self._parts[origin, call] = replace(variable, values=values, label="", as_text=None)
+        field = Field(self._parts[origin, call], origin.rows, "From an earlier row.", False)
+        self.fields[title := self._title(str(call))] = _as_read(replace(field, earlier=earlier))
+        return title
+
+
+def _identity(variable: Variable) -> tuple[Origin | str, str]:
+    """A column that is read both as numbers and as text is two."""
+    return variable.identity, variable.kind
+
+
+def _as_read(field: Field) -> Field:
+    """A formula works on codes, not on their labels."""
+    return replace(field, as_text=field.variable.kind == "text")
+
+
+def _holding(variable: Variable, rows: Ints, of: Ints) -> Variable:
+    """The column in these sheet rows only."""
+    at, words = np.searchsorted(of, rows), variable.as_text
+    words = words and replace(words, values=words.values[at])
+    return replace(variable, values=variable.values[at], as_text=words)

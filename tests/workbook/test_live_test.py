@@ -1,0 +1,175 @@
+"""The test of actual values, re-performed by LibreOffice."""
+
+import numpy as np
+import pytest
+from workbook.books import (
+    book_of,
+    edited,
+    failures,
+    lean,
+    misstored,
+    needs_libreoffice,
+    recalculated,
+    sheet_of,
+    tie_out,
+    words,
+    write_csv,
+)
+
+from reportgen.workbook import precision
+
+PERIOD = {"x": ["a"], "style": "audit", "fit_where": "t<=24", "id": "t"}
+ONE = {**PERIOD, "where": "site=A", "order": "t"}
+TESTS = {
+    "an amount": {**ONE, "x": ["a", "kind"], "threshold": 3},
+    "a percentage, on logs": {**ONE, "y": "log(y)", "x": ["center(a)", "kind"], "threshold": "2%"},
+    "weights, no order": {**ONE, "order": None, "weights": "w", "robust": "none"},
+    "no constant": {**ONE, "no_constant": True, "weights": "w"},
+    "a root": {**ONE, "y": "sqrt(y)", "threshold": 3},
+    "no upper limit": {**ONE, "y": "wild^-1", "confidence": 99.9},
+    "no way back": {**ONE, "y": "center(y)^2"},
+    "constant only": {**ONE, "x": ["w"], "method": "stepwise", "p_enter": 1e-9},
+    "perfect fit": {**ONE, "y": "exact", "threshold": 1},
+    "nearly dependent": {**ONE, "x": ["a", "twin"]},
+    "the fitted rows": {**ONE, "fit_where": (), "threshold": 2},
+    "frequencies": {**ONE, "y": "log(y)", "frequency": "w", "threshold": "2%"},
+    "clusters": {**PERIOD, "cluster": "t", "id": ()},
+    "pooled units": {**PERIOD, "x": ["a", "site"], "id": ["site", "t"], "threshold": "3%"},
+    "groups": {**PERIOD, "by": "site", "order": "t", "threshold": 3},
+    "groups with other terms": {
+        **PERIOD,
+        "by": "site",
+        "x": ["a", "kind", "w"],
+        "method": "backward",
+    },
+    "computed drivers": {
+        **ONE,
+        "compute": ["cold = max(5 - a, 0)"],
+        "x": ["cold", "lag(w)", "lag(y)"],
+    },
+    "another file": {**ONE, "fit_where": (), "x": ["a", "kind", "log(a*w)"], "future_runs": 3},
+}
+OTHER = {"yes": "no", "no": "yes"}.get
+SPOILT = {
+    "a coefficient": ("an amount", "Coefficients", 2, "B", lambda v: v + 1e-6),
+    "a reported expectation": ("an amount", "Predictions", 3, "Expected", lambda v: v + 1e-4),
+    "a reported flag": ("an amount", "Predictions", 3, "Above Threshold", OTHER),
+    "an exception's expectation": ("groups", "Exceptions", 2, "Expected", lambda v: v + 1e-4),
+    "an exception's flag": ("the fitted rows", "Exceptions", 1, "Outside Interval", OTHER),
+    "an exception taken out": ("an amount", "Exceptions", 1, "Row", lambda v: None),
+    "the reported total": ("a percentage, on logs", "Total", 1, "Lower", lambda v: v + 0.1),
+    "the total of all groups": ("groups", "Total", 1, "Actual", lambda v: v + 0.01),
+    "a subtotal": ("pooled units", "Subtotals", 2, "Difference", lambda v: v + 0.01),
+    "a driver": ("an amount", "Live test", 4, "a", lambda v: v + 1e-6),
+    "a driver's level": ("an amount", "Live test", 4, "kind", lambda v: "xy"[v == "x"]),
+    "a driver of the last group": ("groups", "Live test", 24, "a", lambda v: v + 1e-6),
+    "a driver's source": ("computed drivers", "Live test", 2, "a", lambda v: v + 1e-6),
+    "an actual value": ("the fitted rows", "Live test", 4, "Actual", lambda v: v + 1e-6),
+    "a live expectation": ("the fitted rows", "Live test", 4, "Expected", lambda v: v + 1e-4),
+    "a live flag": ("an amount", "Live test", 4, "Outside Interval", OTHER),
+}
+# The row of the cell to type in, and what is typed.
+THRESHOLDS = {"an amount": (2, 0.7), "a percentage, on logs": (3, 0.005), "a root": (3, 0.005)}
+
+
+@pytest.fixture(scope="module")
+def table():
+    random, t = np.random.default_rng(3), np.tile(np.arange(1, 33), 3)
+    a, errors = random.uniform(1, 9, 96).round(2), random.normal(0, 1.5, 97)
+    y = 100 + 4 * a + errors[1:] + 0.6 * errors[:-1] + 9 * np.isin(t, (12, 27))
+    return {
+        "site": np.repeat(["A", "B", "C"], 32),
+        "t": t,
+        "y": y.round(2),
+        "a": a,
+        "kind": random.choice(["x", "y"], 96),
+        "w": random.uniform(1, 3, 96).round(1),
+        "exact": (2 * a + (t == 30)).round(2),
+        "twin": a + random.normal(0, 1e-4, 96),
+        "wild": (1 / (0.02 * a + random.uniform(0.01, 0.3, 96))).round(3),
+    }
+
+
+@pytest.fixture(scope="module")
+def data(table, tmp_path_factory):
+    return write_csv(tmp_path_factory.mktemp("data") / "data.csv", table)
+
+
+@pytest.fixture(scope="module")
+def books(data, table):
+    new = write_csv(data.with_name("new.csv"), {k: v[40:46] for k, v in table.items()})
+    more = {"another file": {"predict": new}}
+    return {key: lean(book_of(data, **TESTS[key], **more.get(key, {}))) for key in TESTS}
+
+
+@pytest.fixture(scope="module")
+def done(books, tmp_path_factory):
+    changed = {("spoilt", key): edited(books[test], *edit) for key, (test, *edit) in SPOILT.items()}
+    for key, (row, value) in THRESHOLDS.items():
+        changed["typed", key] = edited(books[key], "Live test", row, 0, lambda _, v=value: v)
+    return recalculated(tmp_path_factory.mktemp("books"), books | changed)
+
+
+def rows_tested(sheets):
+    rows = sheets["Live test"]
+    top = next(at for at, row in enumerate(rows) if "Expected" in row)
+    return [dict(zip(rows[top], row, strict=True)) for row in rows[top + 1 :] if "pass" in row]
+
+
+@needs_libreoffice
+@pytest.mark.parametrize("test", TESTS)
+def test_each_row_and_total_ties_out_and_stores_what_it_computes(books, done, test):
+    assert failures(done[test]) == []
+    assert tie_out(done[test]) is True
+    assert len(rows_tested(done[test])) >= 7
+    if test != "perfect fit":  # whose intervals have no width, so that rounding sets the flags
+        assert misstored(books[test], done[test]) == []
+
+
+@needs_libreoffice
+@pytest.mark.parametrize("change", SPOILT)
+def test_one_changed_cell_turns_tie_out_false(done, change):
+    assert tie_out(done["spoilt", change]) is False
+
+
+@needs_libreoffice
+@pytest.mark.parametrize("test", THRESHOLDS)
+def test_the_flags_follow_a_typed_threshold_and_the_report_still_ties_out(done, test):
+    (cell, size), rows = THRESHOLDS[test], rows_tested(done["typed", test])
+    limits = [size if cell == 2 else size * row["Expected"] for row in rows]
+    flags = [row["Above Threshold"] for row in rows]
+    assert flags == [
+        "yes" if abs(row["Actual"] - row["Expected"]) > limit else "no"
+        for row, limit in zip(rows, limits, strict=True)
+    ]
+    assert flags != [row["Above Threshold"] for row in rows_tested(done[test])]
+    assert tie_out(done["typed", test]) is True
+
+
+@needs_libreoffice
+def test_every_group_has_its_rows_and_subtotal(done, table):
+    rows = rows_tested(done["groups"])
+    assert [row["site"] for row in rows] == [*"A" * 8, *"B" * 8, *"C" * 8, *"ABC", "Total"]
+    assert rows[-1]["Actual"] == pytest.approx(table["y"][table["t"] > 24].sum())
+
+
+def test_the_index_gives_the_total_and_the_exceptions(data):
+    index = sheet_of(book_of(data, **TESTS["an amount"]), "Index")
+    said, first = words(index), [row.values[0] for row in index.rows if row.values]
+    assert "expect" in first[1]
+    assert "Outside its interval and above the threshold" in said
+    assert first.index("TieOut") < first.index("Exceptions") < first.index("The result")
+
+
+def test_a_confidential_test_shows_no_row(data, table):
+    book = book_of(data, **TESTS["groups"], no_data=True)
+    held = {getattr(v, "value", v) for s in book.sheets for row in s.rows for v in row.values}
+    assert not held & {*table["y"].tolist()}
+    assert not {"Live test", "Test workings", "Exceptions"} & {s.name for s in book.sheets}
+
+
+def test_tie_out_says_when_the_test_is_too_long_to_re_perform(data, monkeypatch):
+    monkeypatch.setattr(precision, "EVERY_CASE_UP_TO", 7)
+    book = book_of(data, **ONE)
+    assert "The test of 8 rows is re-performed only with --all-cases." in words(book.sheets[0])
+    assert sheet_of(book_of(data, **ONE, all_cases=True), "Live test")
