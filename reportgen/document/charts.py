@@ -105,12 +105,16 @@ Layer = Points | Density | Line | Band | Bars | Intervals | Rule | Labels | Zone
 
 
 class Axis(NamedTuple):
-    """Limits and ticks are found from the layers unless given. Empty `ticks` hides the axis."""
+    """Limits and ticks are found from the layers unless given. Empty `ticks` hides the axis.
+
+    A "date" is an Excel serial. On a "log" axis, values, limits and ticks are in their own units,
+    those not above zero are skipped, and a `Density`'s cells are even in the logarithm.
+    """
 
     label: str = ""
     ticks: Sequence[tuple[float, str]] | None = None
     limits: tuple[float, float] | None = None
-    kind: Literal["number", "integer", "date"] = "number"  # a date is an Excel serial
+    kind: Literal["number", "integer", "date", "log"] = "number"
 
 
 class Panel(NamedTuple):

@@ -11,6 +11,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from reportgen.document.model import Column, Highlight, Note, Table
+from reportgen.document.numbering import letter
 from reportgen.document.text import plain, spans
 from reportgen.document.typefaces import Face, Family, width_of
 
@@ -69,10 +70,9 @@ def letter_notes(notes: Sequence[Note]) -> Footnotes:
     letters: dict[str, str] = {}
     marks: dict[tuple[str | None, int | None], str] = {}
     for text, column, row in notes:
-        laps, place = divmod(len(letters), 26)
-        letter = letters.setdefault(text, chr(ord("a") + place) * (laps + 1))
-        marks[column, row] = ",".join(filter(None, [marks.get((column, row)), letter]))
-    return Footnotes(marks, [(letter, text) for text, letter in letters.items()])
+        mark = letters.setdefault(text, letter(len(letters)))
+        marks[column, row] = ",".join(filter(None, [marks.get((column, row)), mark]))
+    return Footnotes(marks, [(mark, text) for text, mark in letters.items()])
 
 
 def spans_of(columns: Sequence[Column]) -> list[tuple[str, int]]:

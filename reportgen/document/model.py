@@ -83,7 +83,8 @@ class Table:
     `excerpt` lists the rows that a page shows when all would be too many to read, and
     `excerpt_note` says so. A `legend` is a note on the whole printed table.
     `sheet` names its sheet in the workbook. A `per_case` table gives values of single cases, and
-    a confidential report has the table `instead`, or none.
+    a confidential report has the table `instead`, or none. A `folded` table is one that few read:
+    a browser folds it away, and paper leaves it out.
     """
 
     key: str
@@ -98,6 +99,7 @@ class Table:
     per_case: bool = False
     instead: Table | None = None
     numbered: bool = True
+    folded: bool = False
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -185,12 +187,16 @@ Block = Paragraph | Bullets | Facts | Verdicts | Fields | Formula | Table | Figu
 
 @dataclass(frozen=True)
 class Section:
-    """Level 1 or 2. A `verdict` stands beside the heading. An empty title has no heading."""
+    """Level 1, 2 or 3. A `verdict` stands beside the heading. An empty title has no heading.
+
+    An `appendix` is of level 1, and starts a page. `document.numbering` gives its label.
+    """
 
     title: str
     blocks: Sequence[Block]
     level: int = 1
     verdict: str = ""
+    appendix: bool = False
 
 
 @dataclass(frozen=True)
@@ -204,6 +210,20 @@ class Report:
     paper: Literal["a4", "letter"]
     sections: Sequence[Section]
     logo: bytes | None = field(default=None, repr=False)
+
+    @property
+    def is_paper(self) -> bool:
+        """Whether it is set as a student's paper."""
+        return self.style == "assignment"
+
+    def unfolded(self) -> Report:
+        """For print: without folded tables, or the headings that had nothing else under them."""
+        kept: list[Section] = []
+        for section in reversed(self.sections):
+            blocks = [b for b in section.blocks if not (isinstance(b, Table) and b.folded)]
+            if blocks or not section.blocks or (kept and kept[-1].level > section.level):
+                kept.append(replace(section, blocks=blocks))
+        return replace(self, sections=kept[::-1])
 
     def figures(self) -> Iterator[Figure]:
         """In reading order, which is also the order of their pictures."""

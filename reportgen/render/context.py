@@ -14,7 +14,7 @@ from typing import Any
 from reportgen.document import palette
 from reportgen.document.layout import TABLE_POINTS, TEXT_WIDTH, Layout, lay_out
 from reportgen.document.model import Column, Figure, Report, Table
-from reportgen.document.numbering import Numbered, numbered
+from reportgen.document.numbering import Numbered, appendix_labels, numbered
 from reportgen.document.typefaces import Face, family_of, width_of
 from reportgen.render.embedding import data_url
 from reportgen.render.pdf.pictures import PICTURE_ANCHOR
@@ -22,15 +22,18 @@ from reportgen.render.pdf.pictures import PICTURE_ANCHOR
 
 def context_of(report: Report, pictures: Sequence[bytes] | None) -> dict[str, Any]:
     """Without `pictures`, the context for print."""
+    report = report.unfolded() if pictures is None else report
+    labels = appendix_labels(report)
     width = TEXT_WIDTH[report.paper] if pictures is None else None
     points, family = TABLE_POINTS[report.style], family_of(report.style)
     digit = width_of("0", Face(family))
 
     def place(item: Numbered) -> Record:
         block, kind = item.block, type(item.block).__name__.lower()
-        placed = Record(kind=kind, number=item.number, layout=None, anchor="", picture="")
+        number = int(item.number) if item.number.isdigit() else item.number or 0
+        placed = Record(kind=kind, number=number, layout=None, anchor="", picture="")
         if isinstance(block, Table):
-            placed.block = _fields(block, "key", "title", "reading")
+            placed.block = _fields(block, "key", "title", "reading", "folded")
             placed.layout = _layout(lay_out(block, width, points, family), digit)
         elif isinstance(block, Figure):
             placed.block = _fields(block, "title", "reading")
@@ -49,7 +52,8 @@ def context_of(report: Report, pictures: Sequence[bytes] | None) -> dict[str, An
         "table_points": points,
         "sections": [
             {
-                "section": _fields(section, "title", "level", "verdict"),
+                "section": _fields(section, "title", "level", "verdict", "appendix"),
+                "label": labels[at],
                 "anchor": f"section-{at}",
                 "blocks": list(map(place, items)),
             }

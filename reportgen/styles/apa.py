@@ -107,7 +107,7 @@ def with_callouts(report: Report) -> Report:
     return replace(report, sections=sections)
 
 
-def _citing(figures: list[int]) -> str:
+def _citing(figures: list[str]) -> str:
     if len(figures) == 1:
         return f"See Figure {figures[0]}."
     return f"See Figures {figures[0]} {'and' if len(figures) == 2 else 'to'} {figures[-1]}."

@@ -20,9 +20,12 @@ from reportgen.words import count, joined, series
 MOST_NOTICES = 40
 
 
-def section(title: str, *blocks: Block | None, level: int = 1, verdict: str = "") -> Section:
+def section(
+    title: str, *blocks: Block | None, level: int = 1, verdict: str = "", appendix: bool = False
+) -> Section:
     """A section of those blocks that exist and have something in them."""
-    return Section(title, [b for b in blocks if b is not None and not _is_empty(b)], level, verdict)
+    kept = [b for b in blocks if b is not None and not _is_empty(b)]
+    return Section(title, kept, level, verdict, appendix)
 
 
 def _is_empty(block: Block) -> bool:

@@ -66,9 +66,7 @@ def build_report(results: Results) -> Report:
             body.append(
                 section(f"Appendix: Worked Calculation{whose}", *worked_calculation(item.analysis))
             )
-    shown = (
-        section(s.title, *results.screen(s.blocks), level=s.level, verdict=s.verdict) for s in body
-    )
+    shown = (replace(s, blocks=section("", *results.screen(s.blocks)).blocks) for s in body)
     source = study.dataset.source
     report = Report(
         title=results.title,

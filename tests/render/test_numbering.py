@@ -14,6 +14,6 @@ def test_tables_and_figures_are_counted_apart_across_sections_and_every_figure_h
     sections = [Section("", first), Section("Two", [figure(), table(), figure()])]
     found = numbered(Report("", "", "", "full", "a4", sections))
     assert [[item[1:] for item in items] for _, items in found] == [
-        [(0, 0), (1, None), (0, None), (0, None)],
-        [(1, 1), (2, None), (2, 2)],
+        [("", 0), ("1", None), ("", None), ("", None)],
+        [("1", 1), ("2", None), ("2", 2)],
     ]

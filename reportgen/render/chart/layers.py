@@ -42,10 +42,9 @@ def heat_colour(value: float) -> Colour:
 
 
 def _placed(values: ArrayLike, scale: Scale, start: float, length: float) -> Floats:
-    values = np.asarray(values, float)
-    with np.errstate(over="ignore"):
-        shares = (values - scale.low) / (scale.high - scale.low)
-    return np.where(np.isfinite(values), start + length * shares.clip(-_FAR, _FAR), np.nan)
+    """What a log scale cannot show lies far below it, so a band or a bar runs off that end."""
+    places = start + length * np.clip(scale.shares(values), -_FAR, _FAR)
+    return np.where(np.isfinite(np.asarray(values, float)), places, np.nan)
 
 
 class Plot:

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from reportgen.arrays import Floats
 from reportgen.document import charts
 from reportgen.document.formats import MINUS
 from reportgen.document.text import sup
@@ -22,7 +23,10 @@ _POWER_NAMES = {3: "thousands", 6: "millions", 9: "billions"}
 
 
 class Scale(NamedTuple):
-    """A tick at v is written as (v - `offset`) / 10 ** `power`. `high` may be below `low`."""
+    """A tick at v is written as (v - `offset`) / 10 ** `power`. `high` may be below `low`.
+
+    On a "log" scale, `low` and `high` are powers of ten.
+    """
 
     low: float
     high: float
@@ -31,7 +35,13 @@ class Scale(NamedTuple):
     power: int = 0
 
     def share(self, value: float) -> float:
-        return (value - self.low) / (self.high - self.low)
+        return float(self.shares(value))
+
+    def shares(self, values: ArrayLike) -> Floats:
+        """How far along the axis each value lies, from 0 to 1."""
+        places = _logs(values) if self.kind == "log" else np.asarray(values, float)
+        with np.errstate(over="ignore"):
+            return (places - self.low) / (self.high - self.low)
 
     @property
     def unit(self) -> str:
@@ -39,16 +49,24 @@ class Scale(NamedTuple):
         parts = []
         if self.power:
             parts.append(_POWER_NAMES.get(self.power) or _times_ten_to(self.power))
+        if self.kind == "log":
+            parts.append("log scale")
         if self.offset:
-            parts.append(f"relative to {_written(self.offset)}")
+            parts.append(f"relative to {written(self.offset)}")
         return f"({', '.join(parts)})" if parts else ""
+
+
+def _logs(values: ArrayLike) -> Floats:
+    """Minus infinity for a value that is not above zero."""
+    with np.errstate(divide="ignore"):
+        return np.log10(np.maximum(np.asarray(values, float), 0))
 
 
 def _times_ten_to(power: int) -> str:
     return "×10" + sup(str(power).replace("-", MINUS))
 
 
-def _written(value: Decimal) -> str:
+def written(value: Decimal) -> str:
     if -6 < value.adjusted() < 13:
         return f"{value:,f}".replace("-", MINUS)
     digits = f"{value:e}".partition("e")[0]
@@ -93,12 +111,13 @@ def _limits(panel: charts.Panel, side: Literal["x", "y"], axis: charts.Axis) -> 
     tight: list[float] = []
     for layer in panel.layers:
         for extent, margin in _extents(layer, side):
-            values = np.asarray(extent, float)
+            values = _logs(extent) if axis.kind == "log" else np.asarray(extent, float)
             values = values[np.isfinite(values)]
             if len(values):
                 ends = float(values.min()), float(values.max())
                 (loose if margin else tight).extend(max(min(v, _LARGEST), -_LARGEST) for v in ends)
-    places = [place for place, _ in axis.ticks or () if math.isfinite(place)]
+    given = [place for place, _ in axis.ticks or ()]
+    places = list(filter(math.isfinite, _logs(given).tolist() if axis.kind == "log" else given))
     if places and not tight:
         half = even_gap(places) / 2
         (tight if half else loose).extend([min(places) - half, max(places) + half])
@@ -122,16 +141,30 @@ def _around(value: float, kind: str) -> tuple[float, float]:
     return value - room, value + room
 
 
+def _log_scale(low: float, high: float, axis: charts.Axis) -> Scale:
+    low, high = (min(max(end, -305), 305) for end in (low, high))
+    if abs(high - low) < 1e-9:
+        low, high = low - 0.3, high + 0.3
+    least, most = sorted((low, high))
+    # A unit is of use only if the lowest ticks stay readable in it.
+    power = 3 * math.floor(min(most - 1.3, least + 1.3) / 3)
+    is_plain = axis.ticks is not None or -5 < least < most < 5 or most - least > 9
+    return Scale(low, high, "log", power=0 if is_plain else power)
+
+
 def scale_of(panel: charts.Panel, side: Literal["x", "y"], narrow: bool = False) -> Scale:
     """A `narrow` panel counts in thousands, to leave its width to the data."""
     axis = panel.x if side == "x" else panel.y
-    if axis.limits and all(abs(limit) <= _LARGEST for limit in axis.limits):
-        low, high = map(float, axis.limits)
+    limits = _logs(axis.limits).tolist() if axis.limits and axis.kind == "log" else axis.limits
+    if limits and all(abs(limit) <= _LARGEST for limit in limits):
+        low, high = map(float, limits)
         if _is_point(low, high):
             low, high = _around(low, axis.kind)
     else:
         low, high = _limits(panel, side, axis)
     size, span = max(abs(low), abs(high)), abs(high - low)
+    if axis.kind == "log":
+        return _log_scale(low, high, axis)
     if axis.ticks is not None:
         return Scale(low, high)
     if axis.kind == "date" and min(low, high) > -600_000 and size < _LAST_DATE and span > 3e-5:

@@ -9,12 +9,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from decimal import Decimal
 from itertools import count, pairwise
 from typing import NamedTuple
 
 from reportgen.document.formats import MINUS
 from reportgen.document.text import plain
-from reportgen.render.chart.scale import Scale, even_gap
+from reportgen.render.chart.scale import Scale, even_gap, written
 from reportgen.render.chart.style import MM, SMALLEST_POINTS, TICK_POINTS
 from reportgen.render.chart.text import line_height, text_width, wrap
 
@@ -49,7 +50,7 @@ class Ticks(NamedTuple):
 def found_ticks(scale: Scale, length: float, across: bool) -> Ticks:
     """The finest round values that stand comfortably apart on an axis of `length` pixels."""
     comfortable = max(7.5 * MM, length / 11) if across else max(4.6 * MM, length / 8.5)
-    series = _dates if scale.kind == "date" else _numbers
+    series = {"date": _dates, "log": _ratios}.get(scale.kind, _numbers)
     best = ends = Ticks()
     for marks in series(scale, max(length / (3 * MM), 3)):
         ticks = Ticks([(scale.share(value), (text,)) for value, text in marks])
@@ -86,6 +87,22 @@ def _numbers(scale: Scale, most: float) -> Iterator[Marks]:
                 )
                 for n in _multiples(low, high, step)
             ]
+
+
+def _ratios(scale: Scale, most: float) -> Iterator[Marks]:
+    """Round values at ever larger ratios. Over a short range, those of an ordinary axis."""
+    low, high = sorted((scale.low, scale.high))
+    if high - low < 0.9:
+        yield from _numbers(Scale(10**low, 10**high, power=scale.power), most)
+        return
+    steps = [((1, 2, 5), 1), ((1, 3), 1), *(((1,), n) for n in (1, 2, 3, 5, 10, 20, 50, 100, 200))]
+    for digits, step in steps:
+        yield [
+            (digit * 10.0**power, written(Decimal(digit).scaleb(power - scale.power)))
+            for power in (step * n for n in _multiples(low - 1, high, step))
+            for digit in digits
+            if low <= power + math.log10(digit) <= high
+        ]
 
 
 def _multiples(low: float, high: float, step: float) -> range:

@@ -12,7 +12,7 @@ import jinja2
 from reportgen.document import palette
 from reportgen.document.layout import lay_out
 from reportgen.document.model import Report
-from reportgen.document.numbering import numbered
+from reportgen.document.numbering import appendix_labels, numbered
 from reportgen.document.text import plain, sup, writable
 from reportgen.render.docx import tables
 from reportgen.render.docx.math import equation
@@ -44,7 +44,9 @@ _LOGO_WIDTH, _LOGO_HEIGHT = 55.0, 14.0  # the most, in millimetres
 def render_docx(report: Report, pictures: Sequence[bytes]) -> bytes:
     """`pictures` are the PNGs of `report.figures()`, in order."""
     pictures = [*pictures, report.logo] if report.logo else pictures
+    report = report.unfolded()
     context = {
+        "labels": dict(enumerate(appendix_labels(report), _FIRST_BOOKMARK)),
         "report": report,
         "theme": theme_of(report),
         "sections": [(at, *each) for at, each in enumerate(numbered(report), _FIRST_BOOKMARK)],

@@ -23,6 +23,7 @@ _RULES = """
 main .whole, main code { display: inline; }
 main p, main li, main figcaption, main dd { overflow-wrap: normal; }
 main td.n sup { vertical-align: top; line-height: 1; }
+div > h2.appendix { break-before: auto; }
 .kept, .lead-in, li { break-inside: avoid; }
 .lead-in { padding-bottom: 30mm; margin-bottom: -29mm; }
 """
@@ -87,7 +88,7 @@ def _keep_together(main: HtmlElement) -> None:
 
 def _leads(block: HtmlElement, following: HtmlElement) -> bool:
     after = set(following.classes)
-    if block.tag in ("h2", "h3") or "reading" in block.classes:
+    if block.tag in ("h2", "h3", "h4") or "reading" in block.classes:
         return True
     return block.tag == "p" and bool(
         after & {"equation", "warning"} or ("formula" in after and "body" in block.classes)
@@ -97,6 +98,8 @@ def _leads(block: HtmlElement, following: HtmlElement) -> bool:
 def _wrap(blocks: list[HtmlElement], kind: str) -> None:
     if blocks:
         wrapper = lxml.html.Element("div", {"class": kind})
+        if "appendix" in blocks[0].classes:
+            wrapper.set("style", "break-before: page")
         blocks[0].addprevious(wrapper)
         wrapper.extend(blocks)
 
@@ -122,7 +125,7 @@ def _with_bookmarks(pdf: pypdf.PdfReader, tree: HtmlElement) -> bytes:
     """The title, with its sections under it and their subsections under them."""
     writer, places = pypdf.PdfWriter(clone_from=pdf), _places(pdf)
     parents: dict[int, IndirectObject] = {}
-    for heading in tree.xpath("//h1 | //h2[@id] | //h3[@id]"):
+    for heading in tree.xpath("//h1 | //h2[@id] | //h3[@id] | //h4[@id]"):
         level = int(heading.tag[1])
         number, view = places.get(heading.get("id"), (0, Fit.fit()))
         parents[level] = writer.add_outline_item(
