@@ -91,12 +91,12 @@ def load(
     >>> load("examples/study.toml", confidence=90).names  # doctest: +SKIP
     """
     from reportgen.output.folder import open_job
-    from reportgen.reading.source import column_names
+    from reportgen.reading.dictionary import dictionary_of
 
     frame = None
     if options.get("data") is not None:
         options["data"], frame = _path_or_frame(options["data"])
-    job = open_job(_path(path), options, column_names, on_frame=frame is not None)
+    job = open_job(_path(path), options, dictionary_of, frame)
     if frame is not None:
         job = job._replace(specs=[replace(spec, data=None) for spec in job.specs], overridden=True)
     return _run(job, frame, Watcher(progress, cancel))
@@ -133,7 +133,7 @@ def _run(job: Job, data: Any, watcher: Watcher) -> Result:
     from reportgen.topics.results import Results
 
     with watched(watcher):
-        return Result(job, Results(run_study(job.specs, data)), watcher)
+        return Result(job, Results(run_study(job.specs, data, job.notices)), watcher)
 
 
 def _frame_of(table: Table) -> pd.DataFrame:

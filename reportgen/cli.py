@@ -91,10 +91,10 @@ def _path(typed: str) -> Path:
     return Path(os.path.expanduser(typed))
 
 
-def _column_names(data: Path, options: dict[str, Any]) -> list[str]:
-    from reportgen.reading.source import column_names
+def _dictionary(*arguments: Any) -> Any:
+    from reportgen.reading.dictionary import dictionary_of
 
-    return column_names(data, options)
+    return dictionary_of(*arguments)
 
 
 def _run(options: dict[str, Any]) -> int:
@@ -103,7 +103,7 @@ def _run(options: dict[str, Any]) -> int:
     from reportgen.output.worker import helpers_for
 
     force, quiet, show = (options.pop(name, False) for name in ("force", "quiet", "open"))
-    job = open_job(_path(options.pop("file")), options, _column_names)
+    job = open_job(_path(options.pop("file")), options, _dictionary)
     formats, folder = job.specs[0].formats, Folder(job, job.folder, force, "output" in options)
     folder.check(formats)
     say = (lambda text: None) if quiet else _progress
@@ -111,7 +111,7 @@ def _run(options: dict[str, Any]) -> int:
         from reportgen.models.study import run_study
         from reportgen.topics.results import Results
 
-        results = Results(run_study(job.specs))
+        results = Results(run_study(job.specs, notices=job.notices))
         files, failure = produce_with(tasks, results, formats)
         paths = folder.write(results, files)
     say("")

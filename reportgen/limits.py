@@ -35,6 +35,9 @@ RESAMPLED_CELLS = Limit(
     "cells (resamples times rows times coefficients)",
     "Use fewer resamples, or HC3.",
 )
+SYNTAX_SIZE = Limit(10, "MB", "Keep the data in a file of their own.")
+SYNTAX_ANALYSES = Limit(300, "analyses or more", "Split the file.")
+SYNTAX_WORDS = Limit(1_000_000, "words and signs", "Split the file, or repeat less.")
 EXPRESSION_LENGTH = Limit(20_000, "characters", "Compute it in parts.")
 EXPRESSION_DEPTH = Limit(120, "levels of nesting", "Compute it in parts, or use sum(a, b, ...).")
 COMPUTED_CELLS = Limit(400_000_000, "cells (rows times steps)", "Compute fewer columns.")

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 EPOCH = datetime(1899, 12, 30)
 UNIX_EPOCH = 25569
+SPSS_EPOCH = -115_859  # 14 October 1582, from which SPSS counts seconds
 SECONDS_A_DAY = 86400
 # A longer span of hours, in days, is a date that its cell shows only the time of.
 LONGEST_DURATION = 20_000

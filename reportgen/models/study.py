@@ -80,7 +80,7 @@ class Study:
         return any(spec.by for spec in self.specs)
 
 
-def run_study(specs: Sequence[Spec], data: Any = None) -> Study:
+def run_study(specs: Sequence[Spec], data: Any = None, notices: Sequence[Notice] = ()) -> Study:
     """`data`, a DataFrame or a file that is already open, stands in for the specifications' own."""
     if data is None and specs[0].data is None:
         raise RequestError(
@@ -92,7 +92,7 @@ def run_study(specs: Sequence[Spec], data: Any = None) -> Study:
         check_steps(spec)
     announce("Reading the data")
     dataset = read(specs[0].data if data is None else data, wanted_by(specs), specs[0])
-    study = Study([], dataset, list(dataset.notices))
+    study = Study([], dataset, [*notices, *dataset.notices])
     read_as: list[Variable] = []
     starts = []
     for number, spec in enumerate(specs, 1):
@@ -116,7 +116,7 @@ def run_study(specs: Sequence[Spec], data: Any = None) -> Study:
     if any(old.where != new.where for old, new in zip(specs, study.specs, strict=True)):
         text = "A condition that picked out particular cases was replaced by their row numbers."
         notice = Notice("condition_replaced", text, "rows", facts={"option": "where"})
-        study.notices.insert(len(dataset.notices), notice)
+        study.notices.insert(len(notices) + len(dataset.notices), notice)
     study.notices.extend(dict.fromkeys(n for own in lineage(read_as) for n in own.notices))
     _name_analyses(study)
     _settle_listing(study)

@@ -34,18 +34,15 @@ REPORTS = tuple(f"report.{kind}" for kind in FORMATS)
 
 
 def open_job(
-    path: Path,
-    options: Mapping[str, Any],
-    columns_of: Callable[..., list[str]],
-    on_frame: bool = False,
+    path: Path, options: Mapping[str, Any], describe: Callable[..., Any], frame: Any = None
 ) -> Job:
-    """`load_job`, in the light of what earlier runs left. `on_frame`: a DataFrame is the data."""
+    """`load_job`, in the light of what earlier runs left. A DataFrame may be the data."""
     if os.path.isdir(path) or path.name.lower() == ANALYSIS_FILE:
         recover(path if os.path.isdir(path) else path.parent)
-    job = load_job(path, options, columns_of)
+    job = load_job(path, options, describe, frame)
     for option in BY_NUMBER:
         if numbered_rows(job.specs, option) and options.get(option) is None:
-            if on_frame:
+            if frame is not None:
                 raise stale_rows(job, option)
             recover(job.folder)
             check_rows(job, option, Folder(job, job.folder).witnesses())

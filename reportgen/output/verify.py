@@ -19,7 +19,7 @@ from reportgen.output.inputs import input_digests
 from reportgen.output.manifest import MANIFEST, digest_of, read_manifest
 from reportgen.output.record import record_of
 from reportgen.output.room import has_owner_file, is_held
-from reportgen.reading.source import column_names
+from reportgen.reading.dictionary import dictionary_of
 from reportgen.render.json import render_json
 from reportgen.request.analysis_file import ANALYSIS_FILE
 from reportgen.request.job import Job, load_job
@@ -96,7 +96,7 @@ def _job(folder: Path, run: dict[str, Any], data: Path | None) -> Job:
             "or zip the whole folder, not its files one by one.",
             file=str(folder / MANIFEST),
         )
-    job = load_job(folder / ANALYSIS_FILE, {"unset": "output"}, column_names)
+    job = load_job(folder / ANALYSIS_FILE, {"unset": "output"}, dictionary_of)
     return job._replace(specs=[replace(spec, data=data or spec.data) for spec in job.specs])
 
 

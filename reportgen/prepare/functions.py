@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from reportgen.expression import Call, Node, walk
-from reportgen.prepare import arithmetic, calendar, columnwise, logic, scales
+from reportgen.prepare import arithmetic, calendar, columnwise, logic, scales, spss
 from reportgen.prepare.evaluate import Function
 from reportgen.request.expressions import mistake
 from reportgen.words import count
@@ -14,6 +14,7 @@ FUNCTIONS: dict[str, Function] = {
     **columnwise.FUNCTIONS,
     **calendar.FUNCTIONS,
     **scales.FUNCTIONS,
+    **spss.FUNCTIONS,
 }
 
 

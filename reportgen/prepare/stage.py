@@ -30,6 +30,7 @@ from reportgen.prepare.evaluate import Evaluation, Flaw, Use
 from reportgen.prepare.functions import FUNCTIONS, check
 from reportgen.prepare.logic import holds
 from reportgen.prepare.scales import reversal_notices, scale_of
+from reportgen.prepare.spss_plain import plain
 from reportgen.progress import watcher
 from reportgen.request.expressions import mistake, parse_step
 from reportgen.request.spec import Spec
@@ -158,9 +159,9 @@ class _Stage:
             (
                 np.isnan(test),
                 "undecided",
-                f"A value is missing, so {tidy(str(node))} cannot be decided",
+                f"A value is missing, so {tidy(str(plain(node)))} cannot be decided",
             ),
-            (test == 0, "where", f"Does not meet {tidy(str(node))}"),
+            (test == 0, "where", f"Does not meet {tidy(str(plain(node)))}"),
         ):
             if (leaving := rows & self.kept).any():
                 if self.spec.no_data and code == "where" and leaving.sum() < FEWEST_CASES:
@@ -176,7 +177,7 @@ class _Stage:
             variable = evaluation.value(node, self.kept).sound()
             values = np.nan_to_num(sort_values(variable, variable.values), nan=-np.inf)
             keys.append(-values if descends else values)
-            title = node.name if isinstance(node, Name) else tidy(str(node))
+            title = node.name if isinstance(node, Name) else tidy(str(plain(node)))
             titles.append(f"{title} (descending)" if descends else title)
         earlier = [self._sorted.values] if self._sorted else []
         places = np.argsort(np.lexsort([*earlier, *reversed(keys)]))

@@ -69,6 +69,7 @@ class Request(NamedTuple):
     filters: tuple[Condition, ...] = ()
     verbatim: bool = False
     are_codes: bool = False
+    as_spss: bool = False
 
     @property
     def is_as_typed(self) -> bool:
@@ -116,7 +117,8 @@ def plain_request(header: Header, i: int, spec: Spec) -> Request:
         return tuple(value for column, value in pairs if not column or i in header.matches(column))
 
     name = header.lettered.names[i] if 0 <= i < len(header.names) else ""
-    return Request(name, values(spec.missing_values), values(spec.keep_values))
+    as_spss = any(i in header.matches(typed) for typed in spec.as_spss)
+    return Request(name, values(spec.missing_values), values(spec.keep_values), as_spss=as_spss)
 
 
 def scoped(text: str, header: Header) -> tuple[str, str]:

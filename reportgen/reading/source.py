@@ -19,13 +19,14 @@ from reportgen.errors import DataError, RequestError
 from reportgen.messages import Remedy
 from reportgen.names import Names, key, tidy
 from reportgen.reading.formats.frames import read_frame
-from reportgen.reading.formats.sav import SAV, read_sav, sav_names
+from reportgen.reading.formats.sav import SAV, read_sav
 from reportgen.reading.formats.sheet import Content, Sheet, head_rows
 from reportgen.reading.formats.workbooks import COMPOUND, ZIP, open_workbook
 from reportgen.reading.memo import Memo
 from reportgen.reading.table.choose import the_table
 from reportgen.reading.table.extract import read_table
 from reportgen.reading.table.locate import holds_names, locate
+from reportgen.reading.values.date_column import in_seconds
 from reportgen.request.spec import Spec
 from reportgen.request.wanted import Wanted
 from reportgen.words import nearest, quoted
@@ -61,8 +62,12 @@ class DataFile:
         if fitted:  # the numbers of rows and columns are those of the fitted table
             spec = replace(spec, header_row=None, last_row=None, keep_rows=())
         if self._frame is None:
-            return self._read_file(wanted, spec, fitted)
-        return read_frame(self._frame, wanted, spec, is_fitted=not fitted)
+            return in_seconds(self._read_file(wanted, spec, fitted), spec.as_spss)
+        return in_seconds(read_frame(self._frame, wanted, spec, is_fitted=not fitted), spec.as_spss)
+
+    @property
+    def content(self) -> bytes:
+        return bytes(self._content)
 
     @property
     def is_sav(self) -> bool:
@@ -150,19 +155,6 @@ class DataFile:
         return [
             DelimitedSheet(content, file, spec, lambda row: holds_names(row, wanted), self._memo)
         ]
-
-    def names(self, spec: Spec) -> list[str]:
-        """The names in the file's likeliest table, in order, for when no name is known yet."""
-        if self.is_sav:
-            return sav_names(bytes(self._content), self.name, spec.encoding)
-        sheets = pick_sheets(self.sheets(Wanted(), spec), spec.sheet, self.name)
-        return list(
-            filter(None, locate(sheets, Wanted(), spec, self.name)[0].header.lettered.names)
-        )
-
-
-def column_names(path: Path, options: dict[str, Any]) -> list[str]:
-    return DataFile(path, is_reread=False).names(Spec(**options))
 
 
 def _content_of(path: Path, may_map: bool) -> Content:

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reportgen.errors import RequestError
-from reportgen.messages import Remedy
+from reportgen.messages import Notice, Remedy
 from reportgen.request.spec import OPTIONS, Spec, convert, make_spec
 from reportgen.words import nearest
 
+if TYPE_CHECKING:
+    from reportgen.request.spss.dictionary import Describer
+
+# What these are given adds to what a syntax file's own commands put there.
+_ADDED = ("compute", "label", "value_label", "as_spss")
 # The options that count rows, which an edit of the data can move: what each does, how to do
 # without it, and how to insist.
 BY_NUMBER = {
@@ -34,6 +39,7 @@ class Job(NamedTuple):
     """`origin` is the analysis or syntax file; `overridden` says that options changed it.
 
     `origin_bytes` and `stored_rows` are an analysis file's content and row numbers, as read.
+    `notices` say what became of a syntax file's other commands.
     """
 
     specs: list[Spec]
@@ -41,6 +47,7 @@ class Job(NamedTuple):
     overridden: bool = False
     origin_bytes: bytes = b""
     stored_rows: frozenset[int] = frozenset()
+    notices: Sequence[Notice] = ()
 
     @property
     def folder(self) -> Path:
@@ -50,17 +57,19 @@ class Job(NamedTuple):
         return spec.output or data.parent / f"{data.stem}-report"
 
 
-def load_job(path: Path, options: Mapping[str, Any], columns_of: Callable[..., list[str]]) -> Job:
+def load_job(path: Path, options: Mapping[str, Any], describe: Describer, frame: Any = None) -> Job:
     """`options` override the file's, and those named in its "unset" go back to their defaults.
 
-    `columns_of` lists a data file's columns, for `a TO d`. A run's folder stands for its file.
+    `describe` tells SPSS syntax about the data, which may be a `frame`. A run's folder stands for
+    its file.
     """
     options = dict(options)
     dropped = _unset(options.pop("unset", ()))
+    is_added = False
     is_restepped = options.get("method") and options.get("x") is None
     given = convert(options)
     path = path / "analysis.toml" if os.path.isfile(path / "analysis.toml") else path
-    suffix = path.suffix.lower()
+    suffix, notices = path.suffix.lower(), list[Notice]()
     if suffix == ".toml":
         from reportgen.request.analysis_file import read_analysis_file
 
@@ -68,7 +77,12 @@ def load_job(path: Path, options: Mapping[str, Any], columns_of: Callable[..., l
     elif suffix == ".sps":
         from reportgen.request.spss.syntax import read_syntax_file
 
-        stored = read_syntax_file(path, given, lambda data: columns_of(data, given))
+        stored, notices = read_syntax_file(path, given, describe, frame)
+        for option in given.keys() & _ADDED:
+            more = given.pop(option)
+            stored = [own | {option: own.get(option, ()) + more} for own in stored]
+            dropped.discard(option)
+            is_added = True
     elif "data" in given:
         raise RequestError(
             "data_twice", "--data goes with a .toml or .sps file. Name the data file only once."
@@ -96,7 +110,9 @@ def load_job(path: Path, options: Mapping[str, Any], columns_of: Callable[..., l
         if all(own.get(option) == given.get(option) for own in stored):
             changed.discard(option)  # given again, only to confirm it
     rows = frozenset(_rows_in(own.get(option) for own in stored for option in BY_NUMBER))
-    job = Job(specs, path, bool(is_restepped or changed), path.read_bytes(), rows)
+    job = Job(
+        specs, path, bool(is_restepped or is_added or changed), path.read_bytes(), rows, notices
+    )
     for option in BY_NUMBER:
         if "data" in given and option not in given and numbered_rows(specs, option):
             raise stale_rows(job, option)

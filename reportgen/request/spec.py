@@ -78,6 +78,8 @@ class Spec:
         "values that look like a missing code or a total's label, but are real")
     keep_rows: tuple[int, ...] = _option((), "reading", "counts", "ROW",
         "rows that look like totals or workings, but are cases", within=_POSITIVE)
+    as_spss: tuple[str, ...] = _option((), "reading", "columns", "COLUMN",
+        "columns to read as SPSS holds them: codes as values, text as spelt, dates as seconds")
     visible_only: bool = _option(False, "reading", "flag", "", "leave out hidden and filtered rows")
 
     y: str = _option("", "model", "text", "TERM", "the response (dependent variable)", short="-y")

@@ -13,8 +13,8 @@ from reportgen.messages import disclosed
 from reportgen.models.analysis import Analysis
 from reportgen.names import tidy
 from reportgen.topics.columns import Field, table
-from reportgen.topics.formulas import Wording
 from reportgen.topics.reliability import alpha_sentence
+from reportgen.topics.spss_wording import SpssWording
 from reportgen.words import joined, series
 
 _MOST_STEPS = 3
@@ -37,7 +37,7 @@ def _sentence(variable: Variable, dataset: Dataset) -> str:
     """Nothing for a step that only labels a column, or a term whose name tells it all."""
     assert variable.origin
     origin, title = variable.origin, dataset[variable.name].title
-    wording = Wording(origin, dataset)
+    wording = SpssWording(origin, dataset)
     words, was = wording.whole(), origin.inputs.get(variable.name)
     if (was and words == wording.title(was)) or not (origin.is_named or origin.learnt):
         return ""

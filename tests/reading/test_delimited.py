@@ -18,6 +18,7 @@ from reading.reading_support import (
 from reportgen import limits
 from reportgen.errors import DataError, LimitError, RequestError
 from reportgen.reading import source
+from reportgen.reading.dictionary import dictionary_of
 from reportgen.reading.formats import pieces
 from reportgen.request.spec import Spec
 from reportgen.request.wanted import Wanted
@@ -100,7 +101,8 @@ def test_a_single_column_is_not_split_at_its_spaces(saved):
 
 
 def test_column_names_are_found_without_being_known(saved):
-    assert source.column_names(saved([["Trees, 2025"], [], *TABLE]), {}) == HEADER
+    found = dictionary_of(saved([["Trees, 2025"], [], *TABLE]), {}, ())
+    assert [entry.name for entry in found.entries] == HEADER
 
 
 def test_a_gap_between_spaces_is_refused(saved):

@@ -13,6 +13,7 @@ from reportgen.names import Names
 from reportgen.request.analysis_file import read_analysis_file
 from reportgen.request.conditions import parse_condition, parse_pair
 from reportgen.request.spec import make_spec
+from reportgen.request.spss.dictionary import Dictionary, Entry
 from reportgen.request.spss.syntax import read_syntax_file
 from reportgen.request.terms import parse, unknown_part
 
@@ -50,7 +51,8 @@ def use_toml(text, folder):
 def use_syntax(text, folder):
     (folder / "data").touch()
     (folder / "a.sps").write_bytes(text.encode())
-    for options in read_syntax_file(folder / "a.sps", {}, lambda path: COLUMNS):
+    dictionary = Dictionary([Entry(name) for name in COLUMNS])
+    for options in read_syntax_file(folder / "a.sps", {}, lambda *_: dictionary).analyses:
         make_spec(options)
 
 

@@ -4,11 +4,13 @@ import pytest
 
 from reportgen.errors import DataError, RequestError
 from reportgen.request.spec import make_spec
+from reportgen.request.spss.dictionary import Dictionary, Entry
 from reportgen.request.spss.syntax import read_syntax_file
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 DATA = Path("data.csv")
 COLUMNS = ["id", "a", "b", "Exam score", "c", "d", "w"]
+NAMES = [*COLUMNS, "y", "z", "g", "year", "town", "name", "größe", "доход"]
 SIMPLE = "REGRESSION /DEPENDENT y /METHOD=ENTER a b.\n"
 PLAIN = {"data": DATA, "y": "y", "blocks": (("enter", ("a", "b")),), "tolerance": 0.0001}
 
@@ -16,13 +18,12 @@ PLAIN = {"data": DATA, "y": "y", "blocks": (("enter", ("a", "b")),), "tolerance"
 @pytest.fixture
 def run(tmp_path):
     def run(text, columns=None, **given):
-        def columns_of(path):
-            assert columns, "the data were opened without need"
-            return columns
+        def describe(data, options, words):
+            return Dictionary([Entry(name) for name in columns or NAMES])
 
         path = tmp_path / "job.sps"
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        analyses = read_syntax_file(path, {"data": DATA} | given, columns_of)
+        analyses = read_syntax_file(path, {"data": DATA} | given, describe).analyses
         for options in analyses:
             make_spec(options)
         return analyses
@@ -36,7 +37,7 @@ def test_the_example_as_spss_pastes_it_is_read(run):
     assert make_spec(options) == make_spec(
         {
             "data": DATA,
-            "y": "Exam_score",
+            "y": "Exam score",
             "blocks": [("enter", "Age"), ("stepwise", header[2:6])],
             "id": "Student",
             "casewise": 2,
@@ -58,7 +59,7 @@ def test_the_example_as_spss_pastes_it_is_read(run):
         "/* it's so. */\nREG /* x */ /DEP y /* open\n/* own line */\n/ENTER a b. /* end */",
         "REGRESSION /DEP y /ENTER a b /* the end.\nEXECUTE.",
         "TITLE Bob's model.\nFILTER OFF.\nuse all.\nWEIGHT OFF.\nSPLIT FILE OFF.\nEXE.\n" + SIMPLE,
-        "VARIABLE LABELS\nweight 'Mass /* kg.'\n/a 'A'.\nSET DECIMAL=DOT.\n" + SIMPLE,
+        "VARIABLE LABELS\nweight 'Mass /* kg.'\n/c 'C'.\nSET DECIMAL=DOT.\n" + SIMPLE,
         "DATASET ACTIVATE DataSet1.\nDATASET CLOSE other.\n" + SIMPLE,
         "REGRESSION /DESCRIPTIVES /STATISTICS ALL /DEP y /ENTER a b /PARTIALPLOT ALL"
         " /SCATTERPLOT=(*SDRESID ,*ZPRED) (y, a) /CASEWISE PLOT(ZRESID) ALL /RESIDUALS DURBIN.",
@@ -143,7 +144,8 @@ def test_blocks_keep_their_order(run):
     ],
 )
 def test_variable_lists_are_spelled_out(run, subcommands, terms, complete):
-    (options,) = run(f"REGRESSION {subcommands}.", COLUMNS)
+    others = [] if "ALL" in subcommands else ["y", "x_1", "x1", "Cost (EUR)", "q.2"]
+    (options,) = run(f"REGRESSION {subcommands}.", COLUMNS + others)
     assert (options["blocks"][0].terms, options.get("complete")) == (terms, complete)
 
 
@@ -189,65 +191,12 @@ def test_without_data_the_error_suggests_the_option(run, opening):
 
 
 def test_a_fault_in_the_data_is_not_blamed_on_the_syntax(tmp_path):
-    def columns_of(path):
+    def describe(*arguments):
         raise DataError("empty_file", "data.csv is empty.")
 
     (tmp_path / "job.sps").write_text("REGRESSION /DEP y /ENTER ALL.")
     with pytest.raises(DataError, match=r"^data\.csv is empty"):
-        read_syntax_file(tmp_path / "job.sps", {"data": DATA}, columns_of)
-
-
-@pytest.mark.parametrize(
-    ("command", "name"),
-    [
-        ("comp z = a / 2", "COMPUTE"),
-        ("RECODE a (1=0)", "RECODE"),
-        ("FILTER BY f", "FILTER"),
-        ("FILTER OFF BY f", "FILTER"),
-        ("WEIGHT BY w", "WEIGHT"),
-        ("SPLIT FILE LAYERED BY g", "SPLIT FILE"),
-        ("sel if (a > 1)", "SELECT IF"),
-        ("TEMPORARY", "TEMPORARY"),
-        ("MISSING VALUES a (9)", "MISSING VALUES"),
-        ("USE 1 THRU 10", "USE"),
-        ("SORT CASES BY a", "SORT CASES"),
-        ("GET DATA /TYPE=XLSX", "GET DATA"),
-        ("GET FILE='s.sav' /RENAME a=b", "RENAME"),
-        ("FREQUENCIES a", "FREQUENCIES"),
-        ("LOGISTIC REGRESSION VARIABLES y", "LOGISTIC"),
-        ("REGRESSION /DEP y /METHOD=TEST (a) (b)", "METHOD=TEST"),
-        ("REGRESSION /MISSING LISTWISE INCLUDE /DEP y /ENTER a", "MISSING INCLUDE"),
-        ("REGRESSION MATRIX=IN(*) /DEP y /ENTER a", "MATRIX"),
-    ],
-)
-def test_what_is_not_run_is_refused_by_name_and_line(run, command, name):
-    with pytest.raises(RequestError, match=rf"^job\.sps, line 3: .*{name}"):
-        run(f"* Note.\n\n{command}.\n{SIMPLE}")
-
-
-def test_every_refused_command_is_listed_at_once(run):
-    with pytest.raises(RequestError, match=r"line 1: COMPUTE.* RECODE \(line 3\)"):
-        run(f"COMPUTE z = 1.\n{SIMPLE}RECODE a (1=0).")
-
-
-@pytest.mark.parametrize("before", ["* No full stop", "TITLE 'None'", SIMPLE[:-2]])
-@pytest.mark.parametrize("command", ["compute z = 1.", "FILTER BY f.", SIMPLE])
-def test_a_lost_full_stop_cannot_hide_a_command(run, before, command):
-    with pytest.raises(RequestError, match=r"line 2: .*Put a full stop"):
-        run(f"{before}\n{command}\n{SIMPLE}")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        f"GET FILE='a.sav'.\n{SIMPLE}GET FILE='b.sav'.\n{SIMPLE}",
-        f"\n{SIMPLE}GET FILE='b.sav'.\n{SIMPLE}",
-        f"DATASET ACTIVATE one.\n{SIMPLE}DATASET ACTIVATE two.\n{SIMPLE}",
-    ],
-)
-def test_a_second_data_set_is_refused(run, text):
-    with pytest.raises(RequestError, match=r"line 3: .*second data set"):
-        run(text)
+        read_syntax_file(tmp_path / "job.sps", {"data": DATA}, describe)
 
 
 @pytest.mark.parametrize(
@@ -257,6 +206,10 @@ def test_a_second_data_set_is_refused(run, text):
         (b"\x00\x81\x8d\x00\x00\xd8\x90", "Save it again as UTF-8"),
         ("REGRESION /DEP y /ENTER a.", 'Did you mean "REGRESSION"'),
         ("REG /DEP y\n\n/ENTER a.", "line 3: /ENTER belongs to no command"),
+        ("REG /DEP y /METHOD=TEST (a) (b).", "METHOD=TEST"),
+        ("REG MATRIX=IN(*) /DEP y /ENTER a.", "MATRIX IN"),
+        ("REG /DEP y /ENTER yeer.", 'no variable "yeer". Did you mean "year"'),
+        ("BEGIN GPL\n  DATA: a\n" + SIMPLE, "line 1: BEGIN is never ended"),
         ("REG /ENTER a.", "Add /DEPENDENT"),
         ("REG /DEP y.", "Add /METHOD"),
         ("REG /DEP y /METHOD=ENTER.", "ENTER has no predictors"),
@@ -281,4 +234,4 @@ def test_a_second_data_set_is_refused(run, text):
 )
 def test_a_mistake_is_named_with_its_fix(run, text, message):
     with pytest.raises(RequestError, match=rf"^job\.sps.*{message}"):
-        run(text, COLUMNS)
+        run(text)

@@ -37,9 +37,9 @@ def read_frame(frame: pd.DataFrame, wanted: Wanted, spec: Spec, is_fitted: bool)
     limits.ROWS.check(len(frame), _SOURCE.name)
     if not len(frame):
         raise DataError("no_rows", "The DataFrame has no rows.")
-    if _header(frame).lacks(wanted) and any(frame.index.names):
+    if frame_header(frame).lacks(wanted) and any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    header = _header(frame).meaning(spec.use_column)
+    header = frame_header(frame).meaning(spec.use_column)
     requests = requests_of(header, wanted, spec, _SOURCE.name)
 
     def read(part: pd.DataFrame, rows: Ints) -> tuple[Context, dict[str, Variable]]:
@@ -76,7 +76,7 @@ def read_frame(frame: pd.DataFrame, wanted: Wanted, spec: Spec, is_fitted: bool)
     return with_unmatched_codes(dataset, header, spec) if is_fitted else dataset
 
 
-def _header(frame: pd.DataFrame) -> Header:
+def frame_header(frame: pd.DataFrame) -> Header:
     """The parts of a name on several levels are joined by spaces."""
     parts = (name if isinstance(name, tuple) else (name,) for name in frame.columns.tolist())
     return Header([tidy(" ".join(map(str, name))) for name in parts])

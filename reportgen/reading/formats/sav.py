@@ -43,7 +43,7 @@ def read_sav(
 ) -> Dataset:
     """Rows are numbered as SPSS's Data View numbers them."""
     file, encoding = source.name, spec.encoding
-    about = memo.get(encoding, lambda: _open(data, file, encoding, metadataonly=True)[1])
+    about = memo.get(encoding, lambda: sav_about(data, file, encoding))
     limits.ROWS.check(about.number_rows or 0, file)
     stored = about.column_names
     header = Header([tidy(name or "") for name in stored]).meaning(spec.use_column)
@@ -83,15 +83,18 @@ def read_sav(
     return with_unmatched_codes(dataset, header, spec) if is_fitted else dataset
 
 
-def sav_names(data: bytes, file: str, encoding: str | None) -> list[str]:
-    return [
-        tidy(name or "") for name in _open(data, file, encoding, metadataonly=True)[1].column_names
-    ]
+def sav_about(data: bytes, file: str, encoding: str | None) -> Any:
+    """pyreadstat's record of the dictionary."""
+    return _open(data, file, encoding, metadataonly=True)[1]
+
+
+def is_moment(form: str) -> bool:
+    return bool(_DATE.fullmatch(form) or _DURATION.fullmatch(form))
 
 
 def sav_weight(data: bytes, file: str, encoding: str | None) -> str:
     """The name of the weight that was on when the file was saved, if one was."""
-    return tidy(_saved_weight(data, _open(data, file, encoding, metadataonly=True)[1], file))
+    return tidy(_saved_weight(data, sav_about(data, file, encoding), file))
 
 
 def _saved_weight(data: bytes, about: Any, file: str) -> str:
@@ -139,7 +142,7 @@ def _variable(
     request: Request, stored: str, cells: Cells, about: Any, context: Context
 ) -> Variable:
     is_text = about.readstat_variable_types[stored] == "string"
-    spans = about.missing_ranges.get(stored, [])
+    spans = [] if request.as_spss else about.missing_ranges.get(stored, [])
     if is_text:
         present = cells.text.distinct[0] if cells.text and spans else []
     else:
@@ -153,7 +156,7 @@ def _variable(
     codes = sorted(filter(None, map(cell_text, declared)))
     # In full, a declared code matches its cells however many digits it has.
     request = request._replace(missing=(*request.missing, *map(str, declared)))
-    labels = about.variable_value_labels.get(stored, {})
+    labels = {} if is_text and request.as_spss else about.variable_value_labels.get(stored, {})
     if is_text:
         variable = text_variable(request, cells, context)
         shown = tuple(tidy(labels.get(level, "")) or level for level in variable.levels)
@@ -161,8 +164,8 @@ def _variable(
             variable = replace(variable, levels=shown)
     else:
         form = about.original_variable_types.get(stored) or ""
-        if (is_date := _DATE.fullmatch(form)) or _DURATION.fullmatch(form):
-            seconds = cells.numbers.tolist()
+        if is_moment(form) and not request.as_spss:
+            seconds, is_date = cells.numbers.tolist(), _DATE.fullmatch(form)
             cells = cells_of([s if s in declared else _moment(s, bool(is_date)) for s in seconds])
         variable = read_variable(request, Survey(cells, request.missing), context, labels)
         variable = formatted(variable, _FORMATS.get(form.rstrip("0123456789."), ""))

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.data.serial import LONGEST_DURATION, UNIX_EPOCH, date_text
+from reportgen.data.dataset import Dataset
+from reportgen.data.serial import LONGEST_DURATION, SECONDS_A_DAY, SPSS_EPOCH, UNIX_EPOCH, date_text
 from reportgen.messages import Remedy, per_case
 from reportgen.reading.values.column import Column
 from reportgen.reading.values.dates import ORDERS, date_form, needs_order, serials_of
@@ -90,3 +92,15 @@ def _likelier(column: Column, day_first: Floats, month_first: Floats) -> Floats:
 
 def _gaps(values: Floats) -> int:
     return int(np.count_nonzero(np.isnan(values)))
+
+
+def in_seconds(dataset: Dataset, columns: Sequence[str]) -> Dataset:
+    """With the dates and times among `columns` as the numbers that SPSS holds for them."""
+    variables = dict(dataset.variables)
+    for name in dataset.found(columns):
+        if (dates := variables[name]).kind == "date":
+            seconds = (dates.values - (0 if dates.is_time else SPSS_EPOCH)) * SECONDS_A_DAY
+            variables[name] = replace(
+                dates, kind="number", values=seconds.round(3), is_time=False, number_format=""
+            )
+    return replace(dataset, variables=variables) if columns else dataset

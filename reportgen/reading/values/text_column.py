@@ -38,7 +38,7 @@ def text_variable(
     declared = {"", *map(fold, request.missing)}
     short = (text for text in texts if len(text) < 8 and not request.verbatim)
     customary = {text for text in short if may_be_gap(text) and text in context.gap_words}
-    customary -= {*request.kept}
+    customary -= customary if request.as_spss else {*request.kept}
     is_gap = np.array(
         [fold(t) in declared or t in customary or bool(SHEET_ERROR.fullmatch(t)) for t in texts]
     )
@@ -57,7 +57,8 @@ def text_variable(
         place_of = {level: place for place, level in enumerate(levels)}
         level_of[present] = [place_of[texts[code]] for code in present.tolist()]
     else:
-        identity = str if any(c.by_case for c in request.conditions) else _level_key
+        by_case = request.as_spss or any(c.by_case for c in request.conditions)
+        identity = str if by_case else _level_key
         groups: defaultdict[str, list[int]] = defaultdict(list)
         for code in present[np.argsort(-counts[present], kind="stable")].tolist():
             groups[identity(texts[code])].append(code)

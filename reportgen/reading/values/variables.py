@@ -44,7 +44,7 @@ def read_variable(
         values = read_dates(column) if survey.kind == "date" else read_numbers(column)
         if values is None:
             return text_variable(request, survey.cells, context)
-        if survey.kind == "number":
+        if survey.kind == "number" and not request.as_spss:
             ask_about_codes(column, values, labels or {})
         variable = Variable(
             request.name,

@@ -1,12 +1,12 @@
 """Turning one SPSS REGRESSION command into the options of its analyses."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.errors import RequestError
 from reportgen.names import Names, key
 from reportgen.request.spec import METHODS, Block, convert
-from reportgen.request.spss.tokens import Token
+from reportgen.request.spss.tokens import Token, split
 from reportgen.words import nearest, quoted, series
 
 _TOLERANCE = 0.0001
@@ -16,10 +16,6 @@ _DISPLAY_ONLY = ("SCATTERPLOT", "PARTIALPLOT", "TEMPLATE", "WIDTH")
 _REFUSED = {
     "TEST": "METHOD=TEST is not supported. Enter each group as its own /METHOD=ENTER block, and "
     "read its F Change.",
-    "MATRIX": "/MATRIX is not supported: the report is made from cases. Remove it.",
-    "OUTFILE": "/OUTFILE is not supported. Remove it; the workbook holds the coefficients.",
-    "INCLUDE": "/MISSING INCLUDE is not supported. Clear the missing-value codes in the data "
-    "file, and remove INCLUDE.",
 }
 _CASE_VALUES = (
     "PRED ZPRED ADJPRED SEPRED RESID ZRESID SRESID DRESID SDRESID MAHAL COOK LEVER "
@@ -69,14 +65,22 @@ _RELATIONS = {"EQ": "=", "NE": "!=", "LT": "<", "LE": "<=", "GT": ">", "GE": ">=
 _RELATIONS |= {"=": "=", "<>": "!=", "~=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 
 
-def regression_options(
+class Regression(NamedTuple):
+    """`saves` pairs each keyword of /SAVE with the name given to it, if any."""
+
+    analyses: list[dict[str, Any]]
+    saves: list[tuple[str, str]]
+    includes_codes: bool
+
+
+def read_regression(
     command: Sequence[Token], columns: Callable[[], list[str]], given: Mapping[str, Any]
-) -> list[dict[str, Any]]:
+) -> Regression:
     """One analysis for each dependent variable. `columns` is called only for TO and ALL."""
     regression = _Regression(command[0], columns)
-    for head, *body in _subcommands(command[1:]):
+    for head, *body in split(command[1:]):
         regression.read(head, body)
-    return regression.analyses(given)
+    return Regression(regression.analyses(given), regression.saves, regression.includes_codes)
 
 
 class _Regression:
@@ -89,7 +93,8 @@ class _Regression:
         self.once: dict[str, list[Token]] = {}
         self.methods: list[tuple[str, Token, list[Token]]] = []
         self.criteria_then: list[dict[str, Any]] = []  # those in force at each method
-        self.saves_intervals = False
+        self.saves: list[tuple[str, str]] = []
+        self.includes_codes = False
 
     def read(self, head: Token, body: list[Token]) -> None:
         name, body = _keyword(head, _SUBCOMMANDS, "REGRESSION"), _after_equals(body)
@@ -110,7 +115,9 @@ class _Regression:
             for token, arguments in _with_arguments(body):
                 keyword = _keyword(token, _KEYWORDS[name].split(), f"/{name}")
                 self._read_keyword(name, keyword, token, arguments)
-        elif any(token.means("=") for token in body):
+        elif name == "MATRIX" and any(token.spells("IN") for token in body):
+            raise head.fault("/MATRIX IN is not supported: the report is made from cases.")
+        elif name not in ("MATRIX", "OUTFILE") and any(token.means("=") for token in body):
             raise head.fault(f'/{name} has a stray "=". Check for a lost slash.')
 
     def _read_once(self, name: str, head: Token, body: list[Token]) -> None:
@@ -140,12 +147,14 @@ class _Regression:
             (self.criteria if name == "CRITERIA" else self.options).update(setting)
         elif (name, keyword) == ("CRITERIA", "DEFAULTS"):
             self.criteria.clear()
+        elif keyword == "INCLUDE":
+            self.includes_codes = True
         elif name == "MISSING":
             self.options["missing"] = _MISSING[keyword]
         elif keyword == "ID":
             self.options["id"] = _one_name(token, arguments, "ID(name)")
-        elif keyword in ("MCIN", "ICIN"):
-            self.saves_intervals = True
+        elif name == "SAVE":
+            self.saves.append((keyword, "".join(argument.text for argument in arguments[:1])))
 
     def analyses(self, given: Mapping[str, Any]) -> list[dict[str, Any]]:
         if "DEPENDENT" not in self.once:
@@ -220,22 +229,13 @@ class _Regression:
         if level is None:
             return {}
         saved = self.criteria.get("confidence", 95)
-        if self.saves_intervals and saved != level and "confidence" not in given:
+        saves_intervals = any(keyword in ("MCIN", "ICIN") for keyword, _ in self.saves)
+        if saves_intervals and saved != level and "confidence" not in given:
             raise self.start.fault(
                 f"CI({level:g}) and CIN({saved:g}) differ, and a report has one confidence "
                 "level. Make them equal, or choose with --confidence."
             )
         return {"confidence": level}
-
-
-def _subcommands(tokens: Sequence[Token]) -> list[list[Token]]:
-    parts: list[list[Token]] = [[]]
-    for token in tokens:
-        if token.means("/"):
-            parts.append([])
-        elif not token.means(","):
-            parts[-1].append(token)
-    return [part for part in parts if part]
 
 
 def _after_equals(tokens: list[Token]) -> list[Token]:

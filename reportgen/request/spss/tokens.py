@@ -1,33 +1,73 @@
 """Cutting SPSS syntax into commands and tokens, by the rules of SPSS's syntax window."""
 
+from __future__ import annotations
+
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from reportgen.errors import RequestError
+from reportgen.names import tidy
 
 _TOKEN = re.compile(
     r"""(?P<comment>/\*.*?(?:\*/|$))
     | (?P<string>'(?:[^']|'')*+'|"(?:[^"]|"")*+")
     | (?P<word>[^\s/=(),'"*<>~]+)
-    | (?P<mark><=|>=|<>|~=|\S)""",
+    | (?P<mark>\*\*|<=|>=|<>|~=|\S)""",
     re.VERBOSE,
 )
 _COMMENT_COMMAND = re.compile(r"\s*(\*|comm(e|en|ent)?\b)", re.IGNORECASE)
+_INDENT_MARK = re.compile(r"^(?:[+-]\s*+|\.\s++)(?=[^\W\d])")
 # The unmistakable start of a command. After a line with no full stop, SPSS runs it in a batch
-# job and swallows it in a syntax window, so neither reading is safe.
+# job or a selection, and swallows it when a whole syntax window is run.
 _COMMAND_START = re.compile(
     r"""\s*+( reg(?:r|ress|ression)? (?=\s*+(?:$|/)|\s++(?:var|dep)\w*+\s*+=)
-    | comp(?:ute)? (?=\s++[^\s=]++\s*+=) | recode (?=[^(]*+\([^=]*+=) | (?:do\s++)?if (?=\s*+\()
-    | (?:filter|weight)\s++by | split\s++file | select\s++if | sort\s++cases | get\s++file
-    | missing\s++values (?=[^(]*+\() | temporary (?=\.) )""",
+    | (?:comp(?:ute)?|count|process) (?=\s++[^\s=]++\s*+=) | recode (?=[^(]*+\([^=]*+=)
+    | (?:do\s++)?if (?=\s*+\() | (?:filter|weight)\s++(?:by|off) | split\s++file | select\s++if
+    | sort\s++cases | get(?:\s++file|\s++data|\s*+$) | missing\s++values (?=[^(]*+\()
+    | (?:temporary|use\s++all|else|end\s++if) (?=\s*+\.) | else\s++if (?=\s*+\()
+    | dataset\s++(?:activate|name|copy) | rename\s++variables | do\s++repeat (?=[^=]*+=)
+    | (?:descriptives|autorecode)\s++variables\s*+= )""",
     re.IGNORECASE | re.VERBOSE,
 )
+# What starts and ends the blocks in which the rules for commands do not hold.
+_BLOCKS = [
+    (re.compile(rf"\s*+{start}", re.IGNORECASE), re.compile(end, re.IGNORECASE))
+    for start, end in [
+        *(
+            (rf"beg(?:in)?\s++{name}\b(?:\s++\w++)?\s*+\.?\s*+$", rf"^\s*+end\s++{name}\b")
+            for name in ("data", "gpl", "program", "expr")
+        ),
+        (r"matrix\s*+\.\s*+$", r"^\s*+end\s++matrix\b"),
+        (r"define\s++[^\s(]++\s*+(?:\((?=\s*+(?:$|\)|!|\w++\s*+[=!]))|$)", r"!enddefine\b"),
+    ]
+]
+_NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?", re.IGNORECASE)
+_NAME = re.compile(r"[^\W\d_][^-+&|:;!?^%\[\]{}\\]*|[@#$][\w.@#$]*")
 
 
 def line_fault(line: int, text: str) -> RequestError:
     """The reader of the file puts the file's name in front."""
     return RequestError("syntax", f"line {line}: {text}", line=line)
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Why something cannot be worked out."""
+
+    line: int
+    reason: str
+
+
+def stop_of(error: RequestError, line: int) -> Stop:
+    line = error.message.facts.get("line", line)
+    return Stop(line, error.message.text.removeprefix(f"line {line}: "))
+
+
+def is_name(text: str) -> bool:
+    return bool(_NAME.fullmatch(text)) and not re.search(r"""[\s/=(),'"*<>~]""", text)
 
 
 class Token(NamedTuple):
@@ -50,6 +90,20 @@ class Token(NamedTuple):
         """The first of `keywords` that this token means."""
         return next(filter(self.means, keywords), None)
 
+    def spells(self, *words: str) -> bool:
+        """Whether this is one of `words`, whole."""
+        return self.kind != "string" and self.text.upper() in words
+
+    @property
+    def number(self) -> float | None:
+        is_number = self.kind == "word" and _NUMBER.fullmatch(self.text)
+        return float(self.text) if is_number and math.isfinite(float(self.text)) else None
+
+    @property
+    def is_name(self) -> bool:
+        """Whether SPSS would take this as a variable's name."""
+        return self.kind == "word" and is_name(self.text)
+
     def fault(self, message: str) -> RequestError:
         return line_fault(self.line, message)
 
@@ -59,34 +113,77 @@ def starts_with(tokens: Sequence[Token], phrase: str) -> bool:
     return len(tokens) >= len(keywords) and all(map(Token.means, tokens, keywords))
 
 
-def commands_in(text: str) -> Iterator[list[Token]]:
+class Command(NamedTuple):
+    """`follows` is "comment" or "command" if that has no full stop, before it or at its own end.
+
+    `fault` is set if the command is cut in two. A block, such as BEGIN GPL, is one command.
+    """
+
+    tokens: list[Token]
+    follows: str = ""
+    fault: RequestError | None = None
+
+    @property
+    def line(self) -> int:
+        return self.tokens[0].line
+
+    def doubt(self, name: str) -> Stop:
+        """Whether SPSS runs a command beside a lost full stop depends on how the file is run."""
+        text = f"A {self.follows} here has not ended, so SPSS may skip {name}. Put a full stop at "
+        return Stop(self.line, f"{text}the end of it.")
+
+
+def commands_in(text: str) -> list[Command]:
     """Each command but comments. A full stop at the end of a line, or a blank line, ends one."""
+    commands: list[Command] = []
+    for command in _pieces(text):
+        first, *rest = command.tokens
+        if commands and first.spells("/") and rest:
+            name = f"/{rest[0].text.upper()}"
+            text = f"{name} belongs to no command. Remove the blank line or full stop before it."
+            last = commands.pop()
+            last.tokens.extend(command.tokens)
+            commands.append(last._replace(fault=last.fault or first.fault(text)))
+        else:
+            commands.append(command)
+    return commands
+
+
+def _pieces(text: str) -> Iterator[Command]:
+    lines = enumerate([*re.split(r"\r\n|\r|\n", text), ""], 1)
     command: list[Token] = []
-    in_comment = False
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
-        if (command or in_comment) and (name := _command_started_by(line)):
-            raise line_fault(
-                number,
-                f"{name} follows a {'comment' if in_comment else 'command'} that "
-                "has not ended. Put a full stop at the end of the line before it.",
-            )
-        in_comment = in_comment or (not command and bool(_COMMENT_COMMAND.match(line)))
+    in_comment, follows = False, ""
+    for number, line in lines:
+        if (command or in_comment) and _COMMAND_START.match(line):
+            if command:
+                yield Command(_strings_joined(command), follows or "command")
+            command, in_comment, follows = [], False, "comment" if in_comment else "command"
+        if not command:
+            line = _INDENT_MARK.sub("", line)
         tokens, stopped = _tokens(line, number)
+        if end := next((end for start, end in _BLOCKS if start.match(line)), None):
+            if command:
+                yield Command(_strings_joined(command), follows)
+            command, in_comment, follows = [], False, ""
+            while not end.search(line) and (following := next(lines, None)):
+                number, line = following
+                tokens += [] if starts_with(tokens, "BEGIN") else _tokens(line, number)[0]
+            yield Command(_strings_joined(tokens), fault=_unclosed(tokens, end, line))
+            continue
+        in_comment = in_comment or (not command and bool(_COMMENT_COMMAND.match(line)))
         if in_comment:
             stopped = stopped or line.rstrip().endswith(".")
         else:
             command += tokens
         if stopped or not line.strip():
             if command:
-                yield _strings_joined(command)
-            command, in_comment = [], False
-    if command:
-        yield _strings_joined(command)
+                yield Command(_strings_joined(command), follows)
+            command, in_comment, follows = [], False, ""
 
 
-def _command_started_by(line: str) -> str | None:
-    match = _COMMAND_START.match(line)
-    return " ".join(match[1].upper().split()) if match else None
+def _unclosed(block: list[Token], end: re.Pattern[str], last_line: str) -> RequestError | None:
+    text = f"{block[0].text.upper()} is never ended, so the rest of the file is lost. End it."
+    return None if end.search(last_line) else block[0].fault(text)
 
 
 def _tokens(line: str, number: int) -> tuple[list[Token], bool]:
@@ -114,3 +211,69 @@ def _strings_joined(tokens: list[Token]) -> list[Token]:
         else:
             joined.append(token)
     return joined
+
+
+def split(tokens: Sequence[Token]) -> list[list[Token]]:
+    """The parts between slashes, without commas and without empty parts."""
+    parts: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.spells("/"):
+            parts.append([])
+        elif not token.spells(","):
+            parts[-1].append(token)
+    return [part for part in parts if part]
+
+
+class Cursor:
+    """The tokens of a command, read from left to right. Past the last stands an empty mark."""
+
+    def __init__(self, tokens: Sequence[Token], line: int) -> None:
+        self.tokens, self.line, self.at = tokens, line, 0
+        self._end = Token("mark", "", tokens[-1].line if tokens else line)
+
+    def __bool__(self) -> bool:
+        return self.at < len(self.tokens)
+
+    def peek(self, ahead: int = 0) -> Token:
+        return self.tokens[self.at + ahead] if self.at + ahead < len(self.tokens) else self._end
+
+    def take(self) -> Token:
+        token = self.peek()
+        self.at += 1
+        return token
+
+    def accept(self, *keywords: str) -> str | None:
+        """Step over the next token if it is one of `keywords`, and say which."""
+        found = self.peek().among(keywords)
+        self.at += bool(found)
+        return found
+
+    def expect(self, keyword: str) -> None:
+        if not self.accept(keyword):
+            raise self.unexpected(f'"{keyword}"')
+
+    def finish(self) -> None:
+        if self:
+            raise self.unexpected("the end of the command")
+
+    def rest(self) -> list[Token]:
+        return list(self.tokens[self.at :])
+
+    def parts(self) -> list[Cursor]:
+        return [Cursor(part, self.line) for part in split(self.rest())]
+
+    def value(self) -> float | str:
+        """A number with its sign, or a string, which is tidied as the cells of a file are."""
+        if self.peek().kind == "string":
+            return tidy(self.take().text)
+        sign = -1 if self.accept("-", "+") == "-" else 1
+        if (number := self.peek().number) is None:
+            raise self.unexpected("a value")
+        self.take()
+        return sign * number
+
+    def unexpected(self, wanted: str) -> RequestError:
+        token = self.peek()
+        if not self:
+            return token.fault(f"The command ends where {wanted} should follow.")
+        return token.fault(f'"{token.text[:40]}" stands where {wanted} should.')

@@ -1,0 +1,109 @@
+"""SPSS's strings, which are compared as they are spelt. A gap is the blank string."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from reportgen.arrays import Bools, Floats, Ints
+from reportgen.data.dataset import Variable
+from reportgen.expression import Text
+from reportgen.names import natural
+from reportgen.prepare.evaluate import Function, Use, number, text
+
+_RELATIONS = {"=": np.equal, "<>": np.not_equal, "<": np.less, "<=": np.less_equal}
+_RELATIONS |= {">": np.greater, ">=": np.greater_equal}
+_NUMBER = re.compile(r"\s*[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?\s*")
+
+
+def strings_of(use: Use, variable: Variable) -> tuple[list[str], Ints]:
+    """The strings, and each row's place among them."""
+    gaps = np.isnan(variable.values)
+    if variable.kind != "text" and not gaps.all():
+        raise use.mistake("This mixes strings and numbers, which SPSS does not allow.")
+    return [*variable.levels, ""], np.where(gaps, len(variable.levels), variable.values).astype(int)
+
+
+def of_strings(strings: Sequence[str], places: Ints) -> Variable:
+    strings = [string.rstrip() for string in strings]
+    present = {strings[place] for place in np.unique(places).tolist()} - {""}
+    levels = sorted(present, key=lambda level: (natural(level), level))
+    code_of = {level: code for code, level in enumerate(levels)}
+    return text(levels, np.array([code_of.get(string, np.nan) for string in strings])[places])
+
+
+def merged(use: Use, parts: Sequence[tuple[Bools, Variable]]) -> Variable:
+    """Each variable in its own rows."""
+    strings, places = list[str](), np.zeros(len(use.active), int)
+    for rows, variable in parts:
+        own, codes = strings_of(use, variable)
+        places[rows] = codes[rows] + len(strings)
+        strings += own
+    return of_strings(strings, places)
+
+
+def _ranked(use: Use, arguments: Sequence[int], key: Any = None) -> list[Floats]:
+    """Numbers that compare as these arguments do."""
+    parts = [strings_of(use, use.argument(i)) for i in arguments]
+    ordered = sorted({string for strings, _ in parts for string in strings}, key=key)
+    rank = {string: float(at) for at, string in enumerate(ordered)}
+    return [np.array([rank[string] for string in strings])[places] for strings, places in parts]
+
+
+def alphabetical(use: Use, i: int = 0) -> Floats:
+    """A capital comes just before its small letter, and the blank string is 0."""
+    return _ranked(use, [i], lambda string: (string.casefold(), string))[0]
+
+
+def _compare(use: Use) -> Variable:
+    sign = use.call.arguments[1]
+    if not isinstance(sign, Text) or sign.value not in _RELATIONS:
+        raise use.mistake('The comparison is one such as "=" or "<>".', 1)
+    return number(_RELATIONS[sign.value](*_ranked(use, [0, 2])))
+
+
+def is_any(use: Use) -> Variable:
+    value, *others = _ranked(use, range(use.count))
+    return number(np.any([value == other for other in others], axis=0))
+
+
+def _changed(change: Callable[..., str]) -> Callable[[Use], Variable]:
+    def run(use: Use) -> Variable:
+        strings, places = strings_of(use, use.argument(0))
+        settings = [use.constant(i) for i in range(1, use.count)]
+        return of_strings([change(string, *settings) for string in strings], places)
+
+    return run
+
+
+def _substring(string: str, start: float, length: float = 1e9) -> str:
+    return string[int(start) - 1 :][: int(max(length, 0))] if start >= 1 else ""
+
+
+def _measured(measure: Callable[..., float]) -> Callable[[Use], Variable]:
+    def run(use: Use) -> Variable:
+        strings, places = strings_of(use, use.argument(0))
+        settings = ["".join(use.argument(i).levels[:1]) for i in range(1, use.count)]
+        return number(np.array([measure(string, *settings) for string in strings])[places])
+
+    return run
+
+
+def _number(string: str) -> float:
+    return float(string) if _NUMBER.fullmatch(string) else np.nan
+
+
+FUNCTIONS = {
+    "compare": Function("spss.compare(a, sign, b)", 3, 3, _compare),
+    "order": Function("spss.order(a)", 1, 1, lambda use: number(alphabetical(use)), "{0}"),
+    "upper": Function("spss.upper(a)", 1, 1, _changed(str.upper), "{0} in capitals"),
+    "lower": Function("spss.lower(a)", 1, 1, _changed(str.lower), "{0} in small letters"),
+    "ltrim": Function("spss.ltrim(a)", 1, 1, _changed(str.lstrip), "{0} without leading blanks"),
+    "substr": Function("spss.substr(a, start, length?)", 2, 3, _changed(_substring)),
+    "index": Function("spss.index(a, part)", 2, 2, _measured(lambda a, part: a.find(part) + 1),
+                      "the place of {1} in {0} (0 if it is not there)"),
+    "number": Function("spss.number(a)", 1, 1, _measured(_number), "{0} read as a number"),
+}  # fmt: skip

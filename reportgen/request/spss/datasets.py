@@ -1,0 +1,181 @@
+"""The data sets that a syntax file opens, names, copies and saves. A report reads one file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import takewhile
+
+from reportgen.errors import RequestError
+from reportgen.request.spss import catalogue
+from reportgen.request.spss.active import Active
+from reportgen.request.spss.declarations import reshape
+from reportgen.request.spss.dictionary import Dictionary
+from reportgen.request.spss.files import (
+    Opening,
+    file_name,
+    name_by_position,
+    path_after,
+    place_of,
+    read_get,
+    read_get_data,
+)
+from reportgen.request.spss.formulas import Stop
+from reportgen.request.spss.tokens import Command, Cursor, Token, stop_of
+
+OPEN_AT_START = ""
+
+
+class DataSets:
+    """Only data sets whose origin is `home` are known; `dictionary` describes its file.
+
+    `named_data` is the name of the file that the user gave. `openings` has each origin's GET.
+    """
+
+    COMMANDS = (
+        *("GET", "GET DATA", "SAVE", *catalogue.OPENING),
+        *(f"DATASET {word}" for word in ("NAME", "ACTIVATE", "COPY", "CLOSE", "DECLARE")),
+    )
+
+    def __init__(
+        self, home: str | None, dictionary: Callable[[], Dictionary], named_data: str
+    ) -> None:
+        self._home, self._dictionary, self._named_data = home, dictionary, named_data
+        self._names: dict[str, Active] = {}
+        self._saved: dict[str, tuple[str, Active]] = {}
+        self._is_any_named = False
+        self.openings: dict[str, Opening] = {}
+        self.active = self._opened(OPEN_AT_START, 1, "The data that are open at the start are")
+
+    @property
+    def open(self) -> list[Active]:
+        return [self.active, *self._names.values()]
+
+    def _opened(self, origin: str, line: int, subject: str) -> Active:
+        if origin == self._home:
+            return Active(origin, self._dictionary())
+        text = f"{subject} a second data set, and a report reads one. Run the file again with that "
+        return _unknown(
+            origin, Stop(line, f"{text}--data, or remove the line if they are the same.")
+        )
+
+    def run(self, name: str, cursor: Cursor, command: Command) -> None:
+        before, label = self.active, cursor.peek().text.casefold()
+        if name in catalogue.OPENING:
+            text = f"reportgen does not run {name}. Save these data, and open them with GET FILE."
+            self.active = _unknown(f"{name} {cursor.line}", Stop(cursor.line, text))
+        elif name in ("GET", "GET DATA"):
+            self._get(name, cursor, command)
+        elif name == "SAVE":
+            self._save(cursor)
+        elif name == "DATASET NAME":
+            self._names = {n: data for n, data in self._names.items() if data is not before}
+            self._names[label], self._is_any_named = before, True
+        elif name == "DATASET COPY":
+            self._names[label] = self._snapshot()
+            self._is_any_named = True
+        elif name == "DATASET DECLARE":
+            self._names[label] = _made(label, cursor.line, "A procedure")
+        elif name == "DATASET CLOSE":
+            self._names = {n: data for n, data in self._names.items() if label not in (n, "all")}
+        elif label:
+            self._activate(cursor.peek())
+        if command.follows and self.active is not before and before.origin == self.active.origin:
+            self.active.stop = self.active.stop or command.doubt(name)
+
+    def _activate(self, token: Token) -> None:
+        """A name that the file never gave is the data's own, if it is the first such."""
+        label = token.text.casefold()
+        if label not in self._names:
+            is_own = not self._is_any_named or (
+                self.active.origin == OPEN_AT_START and self.active not in self._names.values()
+            )
+            subject = f"DATASET ACTIVATE {token.text[:40]} turns to"
+            own = self.active if is_own else self._opened(f"<{label}>", token.line, subject)
+            self._names[label], self._is_any_named = own, True
+        if self._names[label] is not self.active:
+            self.active.end_pass()
+            self.active = self._names[label]
+
+    def _get(self, name: str, cursor: Cursor, command: Command) -> None:
+        origin = f"{name} {cursor.line}"
+        try:
+            opening = (read_get if name == "GET" else read_get_data)(cursor)
+            origin = place_of(opening.file)
+            if command.fault:
+                raise command.fault
+            place, saved = self._saved.get(file_name(origin), ("", None))
+            is_as_given = file_name(origin) == self._named_data and origin not in self.openings
+            if saved and not is_as_given:
+                self.active = saved.copy()
+                if place != origin:
+                    text = "It is not clear whether this is the file that an earlier line saved."
+                    self.active.stop = Stop(cursor.line, text)
+            else:
+                first = self.openings.setdefault(origin, opening)
+                if first.options != opening.options:  # such as another sheet
+                    self.openings.setdefault(origin := f"{origin}?{opening.options}", opening)
+                self.active = self._opened(origin, cursor.line, f"{name} opens")
+            if not self.active.stop and name == "GET":
+                reshape(self.active, cursor.parts())
+            elif (
+                not self.active.stop
+                and opening.names
+                and self._named_data in ("", file_name(origin))
+            ):
+                name_by_position(self.active, opening)
+        except RequestError as error:
+            if command.follows != "comment" or origin == self._home:
+                self.active = _unknown(origin, stop_of(error, cursor.line))
+
+    def _snapshot(self) -> Active:
+        """The data as a command would write them now, without the filter and the split."""
+        data = self.active.copy()
+        data.permanent = None
+        data.end_pass()
+        data.settings = {name: held for name, held in data.settings.items() if name == "WEIGHT"}
+        self.active.end_pass()
+        return data
+
+    def _save(self, cursor: Cursor) -> None:
+        filters, data = self.active.filters(cursor.line), self._snapshot()
+        if not (file := path_after(cursor.rest(), "OUTFILE") or cursor.peek()).text:
+            return
+        try:
+            for part in cursor.parts():
+                if part.peek().means("UNSELECTED") and part.tokens[-1].means("DELETE"):
+                    for test in filters:
+                        data.select(test, cursor.line)
+            reshape(data, [] if data.stop else cursor.parts())
+        except RequestError as error:
+            data.stop = stop_of(error, cursor.line)
+        self._saved[file_name(file.text)] = (place_of(file), data)
+
+    def sends_elsewhere(self, name: str, tokens: list[Token]) -> bool:
+        """Whether AGGREGATE leaves the active data as they are, or puts others in their place."""
+        outfile = path_after(tokens, "OUTFILE") if name == "AGGREGATE" else None
+        return bool(outfile) and not any(token.means("ADDVARIABLES") for token in tokens)
+
+    def note_written(self, name: str, tokens: list[Token]) -> bool:
+        """Remember the files that a command would write, and say if one is the active data."""
+        replaces = False
+        for at in (at for at, token in enumerate(tokens) if token.spells("OUTFILE", "OUT")):
+            following = [token for token in tokens[at + 1 : at + 6] if not token.spells("=", "(")]
+            for token in takewhile(lambda token: not token.spells("/"), following[:2]):
+                replaces = replaces or token.spells("*")
+                if token.kind == "string":
+                    made = _made(token.text, token.line, name)
+                    self._saved[file_name(token.text)] = (place_of(token), made)
+                elif token.text.casefold() in self._names:
+                    self._names[token.text.casefold()] = _made(token.text, token.line, name)
+        return replaces
+
+
+def _unknown(origin: str, stop: Stop) -> Active:
+    data = Active(origin, Dictionary([]))
+    data.stop = stop
+    return data
+
+
+def _made(label: str, line: int, maker: str) -> Active:
+    text = f"{maker} makes this data set, and reportgen does not run it."
+    return _unknown(f"{label} {line}", Stop(line, text))

@@ -1,0 +1,298 @@
+"""The procedures that change the data, or whose results a report shows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from reportgen.request.spss.active import Active, Scale, Variable
+from reportgen.request.spss.declarations import reshape
+from reportgen.request.spss.formulas import (
+    GAP,
+    Formula,
+    Source,
+    Step,
+    Stop,
+    call,
+    chosen,
+    joined,
+    kind_of,
+)
+from reportgen.request.spss.tokens import Cursor, Token
+
+_NO_MATCH = "reportgen does not run MATCH FILES with another file."
+_AGGREGATES = ("MEAN", "SD", "SUM", "MIN", "MAX", "N")
+# The start of the name that REGRESSION /SAVE gives each value.
+SAVED = {"PRED": "PRE", "ZPRED": "ZPR", "ADJPRED": "ADJ", "SEPRED": "SEP", "RESID": "RES"}
+SAVED |= {"ZRESID": "ZRE", "SRESID": "SRE", "DRESID": "DRE", "SDRESID": "SDR", "MAHAL": "MAH"}
+SAVED |= {"COOK": "COO", "LEVER": "LEV", "DFFIT": "DFF", "SDFIT": "SDF", "COVRATIO": "COV"}
+_OTHER_SAVED = re.compile(r"(DFB[0-9]+|SDB[0-9]+|[LU][MI]CI)_[0-9]+", re.IGNORECASE)
+
+
+def _add(data: Active, made: Sequence[tuple[Token, Formula]], line: int) -> None:
+    """End the procedure's pass, and add the variables that it makes."""
+    stop = Stop(line, "reportgen cannot tell what a procedure saves after TEMPORARY.")
+    is_temporary = data.permanent is not None
+    data.end_pass()
+    for token, formula in made:
+        variable = Variable(data.target(token).name, Step(token.text, formula, line))
+        data.put(
+            replace(variable, value=Step(token.text, stop, line)) if is_temporary else variable
+        )
+
+
+def where(tests: Sequence[Formula], formula: Formula) -> Formula:
+    return chosen([(joined("and", tests), formula)], GAP) if tests else formula
+
+
+def complete(values: Sequence[Formula]) -> list[Formula]:
+    return [call("=", call("spss.nmiss", *values), 0.0)] if values else []
+
+
+def _numeric(variables: list[Variable], cursor: Cursor) -> list[Variable]:
+    for variable in filter(lambda variable: variable.is_text, variables):
+        raise cursor.peek().fault(f'"{variable.name}" is a string, where a number is needed.')
+    return variables
+
+
+def _after_keyword(part: Cursor, keyword: str) -> Cursor:
+    """Past an optional VARIABLES=, whose equals sign may be left out too."""
+    if part.peek().means(keyword) and (part.peek(1).spells("=") or part.peek().spells(keyword)):
+        part.take()
+        part.accept("=")
+    return part
+
+
+def sort_cases(data: Active, cursor: Cursor) -> None:
+    if data.permanent:
+        raise cursor.peek().fault("SPSS does not allow SORT CASES after TEMPORARY.")
+    data.end_pass()
+    (part, *_), keys = cursor.parts() or [cursor], list[Formula]()
+    part.accept("BY")
+    while part or not keys:
+        variables, way = data.listed(part), None
+        if part.accept("("):
+            if not (way := part.accept("D", "DOWN", "DESCENDING")):
+                part.accept("A", "UP", "ASCENDING")
+            part.expect(")")
+        keys += [key for variable in variables for key in (variable.value, float(bool(way)))]
+    data.cases.append(Step("", call("sort", *keys), cursor.line))
+
+
+def first_cases(data: Active, cursor: Cursor) -> None:
+    """N OF CASES counts the cases that pass every SELECT IF before the next pass."""
+    most = cursor.value()
+    cursor.finish()
+    if isinstance(most, str):
+        raise cursor.unexpected("a number")
+    numbers = Step("Case number", call("spss.case"), cursor.line)
+    data.select(call("<=", numbers, most), cursor.line)
+    data.lagged.setdefault(None, []).append(numbers)
+
+
+def descriptives(data: Active, cursor: Cursor) -> bool:
+    """Whether it saves z scores."""
+    first, *others = cursor.parts() or [cursor]
+    saves = any(part.peek().means("SAVE") and not part.peek(1).text for part in (first, *others))
+    lists = [part for part in others if part.peek().means("VARIABLES")] or [first]
+    if not saves and not any(token.spells("(") for token in lists[0].tokens):
+        data.end_pass()
+        return False
+    missing = [t for part in others if part.peek().means("MISSING") for t in part.tokens]
+    part, named = _after_keyword(lists[0], "VARIABLES"), dict[object, Token]()
+    variables: list[Variable] = []
+    while part or not variables:
+        variables += data.listed(part)
+        if part.accept("("):
+            named[variables[-1].identity] = part.take()
+            part.expect(")")
+    variables, line = [v for v in variables if not v.is_text], cursor.line
+    includes = any(token.means("INCLUDE") for token in missing)
+    values = [v.value if includes else data.read(v, line) for v in variables]
+    tests = data.filters(line)
+    tests += complete(values) if any(token.means("LISTWISE") for token in missing) else []
+    weight, groups = data.counted("WEIGHT", line), data.groups(line)
+    made = []
+    for variable, value in zip(variables, values, strict=True):
+        token = named.get(variable.identity, Token("word", f"Z{variable.name}", line))
+        token = token._replace(text=re.sub(r"[^\w.@#$]", "", token.text))
+        if data.find(token.text, loosely=False):
+            stop = Stop(line, f"{token.text} exists, so SPSS names the z scores by number.")
+            data.may_add(re.compile(r"(?i)ZSCO?[0-9]+").fullmatch, stop)
+        elif saves or variable.identity in named:
+            rest = [*(weight or [1.0]), *groups] if weight or groups else []
+            made.append((token, call("spss.z" if rest else "z", where(tests, value), *rest)))
+    _add(data, made, line)
+    return True
+
+
+def autorecode(data: Active, cursor: Cursor) -> None:
+    (part, *others), line = cursor.parts() or [cursor], cursor.line
+    sources = data.listed(_after_keyword(part, "VARIABLES"), "INTO")
+    part = others.pop(0) if others and not part else part
+    part.expect("INTO")
+    part.accept("=")
+    names = data.targets(part)
+    known = ("DESCENDING", "BLANK", "MISSING", "VALID", "PRINT", "=")
+    found = {token.among(known) for options in (part, *others) for token in options.rest()}
+    if None in found or len(names) != len(sources):
+        text = (
+            "reportgen runs AUTORECODE with a new name for each variable, and no template or group."
+        )
+        raise part.peek().fault(text)
+    existing = [data.find(name.text, loosely=False) for name in names]
+    if all(variable and isinstance(variable.value, Source) for variable in existing):
+        return data.end_pass()  # the data were saved after it, and SPSS will not run it again
+    if data.filters(line) or any(existing):
+        raise part.peek().fault("reportgen runs AUTORECODE only into new names, with FILTER off.")
+    made: list[tuple[Token, Formula]] = []
+    for source, name in zip(sources, names, strict=True):
+        has_blank = source.is_text and "MISSING" not in found
+        has_blank = has_blank and all(span.low != "" for span in source.codes)
+        arguments: list[Formula]
+        arguments = [data.read(source, line), float("DESCENDING" in found), float(has_blank)]
+        if has_blank and source.codes:
+            arguments.append(source.value)
+        made.append((name, call("spss.autorecode", *arguments)))
+    _add(data, made, line)
+    for source, name in zip(sources, names, strict=True):
+        new = replace(data.get(name), label=source.label)
+        if source.codes or (source.is_text and "MISSING" in found):
+            stop = Stop(line, "reportgen does not know AUTORECODE's codes for missing values.")
+            assert isinstance(new.value, Step)
+            new = replace(new, valid=new.value, value=Step(new.name, stop, line))
+        data.put(new)
+
+
+def aggregate(data: Active, cursor: Cursor) -> None:
+    """With MODE=ADDVARIABLES."""
+    line, breaks = cursor.line, list[Formula]()
+    weight, overwrites = data.counted("WEIGHT", line) or [1.0], False
+    if data.filters(line):
+        raise cursor.peek().fault("reportgen runs AGGREGATE only with FILTER off.")
+    made: list[tuple[Token, Formula]] = []
+    for part in cursor.parts():
+        if part.peek().spells("OUTFILE"):
+            overwrites = part.tokens[-1].means("YES")
+        elif part.peek().spells("BREAK"):
+            part = _after_keyword(part, "BREAK")
+            breaks = [variable.value for variable in data.listed(part)] if part else []
+            part.finish()
+        else:
+            part = Cursor([token for token in part.tokens if token.kind != "string"], line)
+            names = data.targets(part)
+            part.expect("=")
+            if not part.peek().spells(*_AGGREGATES):
+                raise part.unexpected("MEAN, SD, SUM, MIN, MAX or N")
+            function, values = part.take().text.lower(), list[Formula]([1.0])
+            if part.accept("("):
+                values = [data.read(v, line) for v in _numeric(data.listed(part), part)]
+                part.expect(")")
+            part.finish()
+            if len(names) != len(values) or not (
+                overwrites or not any(data.find(name.text, loosely=False) for name in names)
+            ):
+                raise part.peek().fault("AGGREGATE needs one new name for each variable.")
+            made += [
+                (name, call("spss.aggregate", function, value, *weight, *breaks))
+                for name, value in zip(names, values, strict=True)
+            ]
+    _add(data, made, line)
+
+
+def match_files(data: Active, cursor: Cursor) -> None:
+    """On the active data alone it only reshapes them, and a /TABLE only adds variables."""
+    tokens, parts = cursor.rest(), cursor.parts()
+    files = [part.tokens[-1] for part in parts if part.peek().means("FILE")]
+    others = [part for part in parts if not part.peek().among(("FILE", "KEEP", "DROP", "RENAME"))]
+    has_table = any(part.peek().means("TABLE") for part in others)
+    is_plain = (
+        all(p.peek().among(("FILE", "TABLE", "BY")) for p in parts) if has_table else not others
+    )
+    if not is_plain or [file.text for file in files] != ["*"] or not parts[0].peek().means("FILE"):
+        raise tokens[0].fault(_NO_MATCH) if tokens else cursor.unexpected("/FILE")
+    data.end_pass()
+    if has_table:
+        data.may_add(bool, Stop(cursor.line, _NO_MATCH))
+    if data.setting("FILTER") or data.setting("SPLIT FILE"):
+        raise tokens[0].fault(_NO_MATCH)
+    reshape(data, parts)
+
+
+def reliability(data: Active, cursor: Cursor) -> None:
+    """A report shows Cronbach's alpha for the scales whose scores its regressions use."""
+    scales: list[list[Variable]] = []
+    listed: list[Variable] = []
+    is_plain = not data.setting("WEIGHT") and not data.setting("SPLIT FILE") and not data.permanent
+    for at, part in enumerate(cursor.parts()):
+        if part.accept("SCALE"):
+            while part and not part.accept(")"):
+                part.take()
+            part.accept("=")
+            scales.append(listed if part.peek().spells("ALL") else data.listed(part))
+        elif part.peek().means("VARIABLES") or not at:
+            listed = _numeric(data.listed(_after_keyword(part, "VARIABLES")), part)
+        elif any(token.means("INCLUDE") or token.means("IN") for token in part.tokens):
+            is_plain = False
+    found = [
+        Step("", call("scale", *(data.read(item, cursor.line) for item in items)), cursor.line)
+        for items in scales or [listed]
+        if is_plain and len(items) == len(listed) > 1
+    ]
+    filters = filter_values(data)
+    data.end_pass()
+    data.scales += [Scale(step, filters, len(data.cases)) for step in found]
+
+
+def filter_values(data: Active) -> list[object]:
+    found = data.setting("FILTER")
+    return [found] if isinstance(found, Stop) else [(v.value, v.codes) for v in found]
+
+
+def save_values(
+    data: Active, analyses: Sequence[Mapping[str, Any]], saves: list[tuple[str, str]], line: int
+) -> None:
+    """End a REGRESSION's pass, and add the variables of its /SAVE: each a keyword and a name."""
+    options = analyses[0]
+
+    def read(name: str) -> Formula:
+        return data.read(data.get(Token("string", name, line)), line)
+
+    terms = [read(name) for block in options["blocks"] for name in block.terms]
+    weights = [*data.counted("WEIGHT", line), *map(read, filter(None, [options.get("weights")]))]
+    is_plain = all(block.method == "enter" for block in options["blocks"]) and not (
+        analyses[1:]
+        or weights[1:]
+        or options.get("fit_where")
+        or options.get("missing", "listwise") != "listwise"
+        or "text" in map(kind_of, terms)
+    )
+    text = "reportgen works out saved values only for one dependent variable, METHOD=ENTER and "
+    stop = Stop(line, f"{text}listwise deletion; with weights, only PRED and RESID.")
+    filters, groups = data.filters(line), data.groups(line)
+    is_whole = complete([read(name) for name in options.get("complete", ())])
+    fitted = where(filters + is_whole, read(options["y"]))
+    setup = (
+        float(not options.get("no_constant")),
+        options["tolerance"],
+        *(weights[:1] or [1.0]),
+        Step("Group", call("spss.adjacent", *groups), line) if groups[1:] else (groups or [1.0])[0],
+    )
+    made: list[tuple[Token, Formula]] = []
+    unknown = [name for keyword, name in saves if keyword not in SAVED]
+    for keyword, name in (save for save in saves if save[0] in SAVED):
+        numbered = (f"{SAVED[keyword]}_{number}" for number in count(1))
+        name = name or next(name for name in numbered if not data.find(name, loosely=False))
+        if not data.maker_of(name) and not data.find(name, loosely=False):
+            is_known = is_plain and not (weights and keyword not in ("PRED", "RESID"))
+            formula = where(filters, call("spss.saved", keyword, *setup, fitted, *terms))
+            made.append((Token("word", name, line), formula if is_known else stop))
+    _add(data, made, line)
+    if analyses[1:]:
+        data.may_add(re.compile(rf"(?i)({'|'.join(SAVED.values())})_[0-9]+").fullmatch, stop)
+    if unknown:
+        stop = Stop(line, "reportgen does not keep DFBETA, SDBETA, MCIN or ICIN as variables.")
+        data.may_add(_OTHER_SAVED.fullmatch, stop)

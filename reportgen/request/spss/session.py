@@ -1,0 +1,357 @@
+"""Running a syntax file's commands in order, on formulas in place of data."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+from reportgen import limits
+from reportgen.errors import RequestError
+from reportgen.request.spss import catalogue, declarations, macros, procedures, transformations
+from reportgen.request.spss.active import Active, Branch
+from reportgen.request.spss.analysis import Analysis, order_of
+from reportgen.request.spss.catalogue import Catalogue, may_save
+from reportgen.request.spss.datasets import DataSets
+from reportgen.request.spss.files import file_name, path_after
+from reportgen.request.spss.formulas import Step, Stop
+from reportgen.request.spss.process import is_setup, read_process
+from reportgen.request.spss.regression import read_regression
+from reportgen.request.spss.tokens import Command, Cursor, Token, starts_with, stop_of
+from reportgen.words import nearest
+
+_ON_DATA: dict[str, Callable[[Active, Cursor], Any]] = {
+    "COMPUTE": transformations.compute,
+    "IF": transformations.conditional,
+    "RECODE": transformations.recode,
+    "COUNT": transformations.count,
+    "SELECT IF": transformations.select_if,
+    "DO IF": transformations.do_if,
+    "ELSE IF": transformations.else_if,
+    "ELSE": transformations.otherwise,
+    "END IF": transformations.end_if,
+    "LOOP": transformations.loop,
+    "END LOOP": transformations.end_loop,
+    "LEAVE": transformations.leave,
+    "VECTOR": transformations.vector,
+    "MISSING VALUES": declarations.missing_values,
+    "VARIABLE LABELS": declarations.variable_labels,
+    "VALUE LABELS": declarations.value_labels,
+    "ADD VALUE LABELS": partial(declarations.value_labels, adds=True),
+    "RENAME VARIABLES": declarations.rename,
+    "DELETE VARIABLES": declarations.delete,
+    "STRING": partial(declarations.declare, is_text=True),
+    "NUMERIC": partial(declarations.declare, is_text=False),
+    "ALTER TYPE": declarations.alter_type,
+    **declarations.SETTINGS,
+    "USE": declarations.use,
+    "TEMPORARY": declarations.temporary,
+    "EXECUTE": lambda data, cursor: data.end_pass(),
+    "N OF CASES": procedures.first_cases,
+    "N": procedures.first_cases,
+    "SORT CASES": procedures.sort_cases,
+    "SORT": procedures.sort_cases,
+    "DESCRIPTIVES": procedures.descriptives,
+    "AUTORECODE": procedures.autorecode,
+    "AGGREGATE": procedures.aggregate,
+    "RELIABILITY": procedures.reliability,
+    "MATCH FILES": procedures.match_files,
+}
+_SPELLED_OUT = "With its repeats spelled out, the syntax"
+_ON_CASES = (*declarations.SETTINGS, "SELECT IF", "DO IF", "ELSE IF")
+_ANALYSES = ("REGRESSION", "PROCESS")
+_PRINTING = (*catalogue.PROCEDURES, "DESCRIPTIVES", "RELIABILITY")
+_UNRUN = (*catalogue.ADDING, *catalogue.CHANGING, *catalogue.SAMPLING, *catalogue.REPLACING)
+_READS_CASES = (*_PRINTING, *catalogue.ADDING, *catalogue.CHANGING, "AUTORECODE", "AGGREGATE")
+_HARMLESS = (*catalogue.COSMETIC, *catalogue.WRITING, *catalogue.PROCEDURES)
+_OWN = ("DEFINE", "DO REPEAT", "END REPEAT", "FINISH")
+_CATALOGUE = Catalogue(
+    [*_ON_DATA, *_ANALYSES, *_UNRUN, *_HARMLESS, *_OWN, *catalogue.PROGRAMS, *DataSets.COMMANDS]
+)
+
+
+class Outcome(NamedTuple):
+    """What became of a REGRESSION or PROCESS command, on the data set from `origin`."""
+
+    name: str
+    line: int
+    origin: str
+    analyses: Sequence[Analysis] = ()
+    stop: Stop | None = None
+
+
+class Session:
+    """`passed` are the commands that only print or write, and `unrun` those that cannot be run."""
+
+    def __init__(self, sets: DataSets, given: Mapping[str, Any]) -> None:
+        self.sets, self.given = sets, given
+        self.outcomes: list[Outcome] = []
+        self.passed: dict[str, None] = {}
+        self.unrun: list[tuple[str, int]] = []
+        self._macros: dict[str, list[Token]] = {}
+        self._lists: dict[str, list[Token]] = {}
+        self._tokens = 0
+
+    def run(self, commands: Sequence[Command]) -> None:
+        rest = iter(commands)
+        for command in rest:
+            first, *others = command.tokens
+            if first.text.casefold() in self._macros:
+                self._call(command)
+                continue
+            if self._lists and not first.spells("DEFINE"):
+                command = command._replace(tokens=[first, *macros.substituted(others, self._lists)])
+            self._tokens += len(command.tokens)
+            limits.SYNTAX_WORDS.check(self._tokens, _SPELLED_OUT)
+            name = "" if _is_remark(command) else _CATALOGUE.name_of(command.tokens)
+            if name == "FINISH" and not others:
+                return
+            if name == "DO REPEAT":
+                self._repeat(command, rest)
+            else:
+                self._run_one(name, command)
+
+    def _run_one(self, name: str, command: Command) -> None:
+        data, tokens = self.sets.active, command.tokens
+        cursor = Cursor(tokens[len(name.split()) :], command.line)
+        if name in DataSets.COMMANDS:
+            self.sets.run(name, cursor, command)
+            self.passed |= {name: None} if name == "SAVE" else {}
+        elif name in _ANALYSES:
+            if name != "PROCESS" or not is_setup(tokens):
+                self._analyse(name, command)
+        elif name == "DEFINE" and tokens[1:] and not command.fault:
+            self._macros[tokens[1].text.casefold()] = tokens[2:]
+            self._lists.pop(tokens[1].text.casefold(), None)
+            if (body := macros.body_of(tokens)) is not None:
+                self._lists[tokens[1].text.casefold()] = body
+        elif command.fault and tokens[0].among(("BEGIN", "MATRIX", "DEFINE")):
+            raise command.fault
+        elif name in catalogue.PROGRAMS:
+            path = path_after(tokens, "FILE", "INCLUDE") if name != "HOST" else None
+            paths = [token for token in (path, *tokens[1:]) if token and token.kind == "string"]
+            if (
+                name not in ("INCLUDE", "INSERT")
+                or not paths
+                or "process" not in file_name(paths[0].text)[:7]
+            ):
+                self._halt(name, _unrun(name, command.line), everywhere=True)
+        elif name in _HARMLESS:
+            self._pass_over(name, command)
+        elif name in _ON_DATA and not self.sets.sends_elsewhere(name, tokens):
+            if not data.stop:
+                self._change(name, cursor, command)
+        elif name in _ON_DATA:
+            self._pass_over(name, command)
+        elif name in _UNRUN:
+            self._give_up(name, command, _unrun(name, command.line))
+        else:
+            self._unknown(command)
+
+    def _pass_over(self, name: str, command: Command) -> None:
+        data, tokens = self.sets.active, command.tokens
+        if name not in catalogue.COSMETIC:
+            self.passed[name] = None
+        if name in catalogue.COSMETIC or name in catalogue.WRITING:
+            self.sets.note_written(name, tokens)
+            return
+        data.end_pass()
+        self._note_results(name, tokens)
+
+    def _note_results(self, name: str, tokens: list[Token]) -> None:
+        """What a procedure that is not run leaves in the data."""
+        data, stop = self.sets.active, _unrun(name, tokens[0].line)
+        if self.sets.note_written(name, tokens):
+            self._halt(name, replace(stop, reason=f"{name} puts its results in place of the data."))
+        elif name != "MATRIX" and any(token.means("SAVE") for token in tokens[1:]):
+            after = next(at for at, token in enumerate(tokens) if at and token.means("SAVE"))
+            named = [
+                t
+                for t, last in zip(tokens[after + 1 :], tokens[after:], strict=False)
+                if last.spells("(")
+            ]
+            data.may_add(may_save(name, named).fullmatch, stop)
+
+    def _change(self, name: str, cursor: Cursor, command: Command) -> None:
+        data = self.sets.active
+        before = data.copy() if command.follows and name not in _PRINTING else None
+        try:
+            if command.fault:
+                raise command.fault
+            if data.branches and (name in _READS_CASES or name == "EXECUTE"):
+                return self._halt(name, _unclosed(command.line))
+            is_shown = _ON_DATA[name](data, cursor)
+        except RequestError as error:
+            if before and command.follows == "comment":  # more of the comment
+                vars(data).update({**vars(before), "reads": data.reads, "lagged": data.lagged})
+            else:
+                self._give_up(name, command, stop_of(error, command.line))
+            return None
+        if name == "DESCRIPTIVES" and not is_shown:
+            self.passed[name] = None
+        if before:
+            data.doubt(before, command.doubt(name))
+
+    def _give_up(self, name: str, command: Command, stop: Stop) -> None:
+        """Mark as unknown whatever a command that cannot be run might have changed."""
+        data, tokens = self.sets.active, command.tokens[len(name.split()) :]
+        if name in _PRINTING and not any(token.means("SAVE") for token in tokens):
+            return self._pass_over(name, command)
+        self.unrun.append((name, command.line))
+        if name in _READS_CASES:
+            data.end_pass()
+        # A macro could stand for any variables, unless it is on the right of a formula.
+        words = tokens[:1] if name == "COMPUTE" else tokens if name not in _ON_CASES else []
+        if any(t.text[:1] == "!" or t.text.casefold() in self._macros for t in words):
+            data.end_pass()
+            data.stop = data.stop or stop
+        if name == "DO IF":
+            data.branches.append(Branch(stop, stop))
+        elif name in ("ELSE IF", "ELSE") and data.branches:
+            data.branches[-1] = Branch(stop, stop, data.branches[-1].closer)
+        elif name in declarations.SETTINGS:
+            data.settings[name] = stop
+        elif name in ("SELECT IF", "N OF CASES", "N", *catalogue.SAMPLING):
+            data.select(stop, command.line)
+        elif name in ("SORT CASES", "SORT"):
+            data.cases.append(Step("", stop, command.line))
+        elif name == "DESCRIPTIVES":
+            data.may_add(
+                lambda text: text[:1] in "zZ" or may_save("", tokens).fullmatch(text), stop
+            )
+        elif name in catalogue.ADDING:
+            data.may_add(may_save(name, tokens).fullmatch, stop)
+        elif name in (
+            *catalogue.REPLACING,
+            "MATCH FILES",
+            "TEMPORARY",
+            "ELSE",
+            "ELSE IF",
+            "VECTOR",
+        ):
+            data.end_pass()
+            data.stop = data.stop or stop
+        elif name not in ("END IF", "END LOOP"):
+            for variable in list(transformations.set_by(name, data, tokens)):
+                data.spoil(variable, stop)
+                for valid in (
+                    data.reads.get(variable.identity, ()) if name == "MISSING VALUES" else ()
+                ):
+                    valid.value = Step(variable.name, stop, stop.line)
+        return None
+
+    def _halt(self, name: str, stop: Stop, everywhere: bool = False) -> None:
+        self.unrun.append((name, stop.line))
+        for data in self.sets.open if everywhere else [self.sets.active]:
+            data.end_pass()
+            data.stop = data.stop or stop
+
+    def _unknown(self, command: Command) -> None:
+        """Prose that lacks its asterisk, SPSS rejects. But it may know a macro that we do not."""
+        first, *others = command.tokens
+        name = first.text.upper()[:40]
+        if first.spells("/") and others:
+            name = f"/{others[0].text.upper()[:40]}"
+        if name.startswith("REG") and (hint := nearest(name, ["REGRESSION"])):
+            stop = Stop(command.line, f"reportgen does not run {name}.{hint}")
+            self.outcomes.append(
+                Outcome("REGRESSION", command.line, self.sets.active.origin, (), stop)
+            )
+            return
+        is_call = any(token.spells("=", "/") for token in others) and not _is_remark(command)
+        if name[:1] == "!" or first.spells("SPSSINC", "STATS") or (first.is_name and is_call):
+            text = f"reportgen does not know {name}, which could change the data. If it is a "
+            self._halt(name, Stop(command.line, f"{text}comment, put * before it."))
+        elif first.text[:1].isalpha():
+            self.unrun.append(("text that is no command", command.line))
+
+    def _call(self, command: Command) -> None:
+        """A macro that the file defines is harmless if no word in it could change the data."""
+        name = command.tokens[0].text.upper()[:40]
+        body = [
+            token
+            for token in self._macros[command.tokens[0].text.casefold()]
+            if token.kind == "word"
+        ]
+        if name == "PROCESS" or name in catalogue.PROCEDURES:
+            return self._run_one(name, command)
+        words = [*body, *command.tokens[1:]]
+        names = {_CATALOGUE.name_of(words[at : at + 3]) for at in range(len(words))}
+        stop = Stop(command.line, f"reportgen does not run the macro {name}.")
+        if names & {*_ANALYSES}:
+            self.outcomes.append(Outcome(name, command.line, self.sets.active.origin, (), stop))
+        is_nested = any(token.text.casefold() in self._macros for token in words)
+        if is_nested or names - {"", "EXECUTE", *_ANALYSES, *_HARMLESS, *_PRINTING}:
+            return self._halt(name, stop, everywhere=True)
+        return self._pass_over(name, command)
+
+    def _repeat(self, command: Command, rest: Iterator[Command]) -> None:
+        body = list(takewhile(lambda inner: not starts_with(inner.tokens, "END REPEAT"), rest))
+        try:
+            if any(starts_with(inner.tokens, "REGRESSION") for inner in body):
+                raise command.tokens[0].fault("DO REPEAT needs an END REPEAT before a regression.")
+            if command.fault or any(starts_with(inner.tokens, "DO REPEAT") for inner in body):
+                raise command.fault or command.tokens[0].fault("DO REPEAT cannot be nested.")
+            if self.sets.active.stop:
+                return
+            rounds = macros.stand_ins(self.sets.active, Cursor(command.tokens[2:], command.line))
+        except RequestError as error:
+            self._halt("DO REPEAT", stop_of(error, command.line))
+            for inner in body:
+                self._run_one(_CATALOGUE.name_of(inner.tokens), inner)
+            return
+        words = self._tokens + len(rounds) * sum(len(inner.tokens) for inner in body)
+        limits.SYNTAX_WORDS.check(words, _SPELLED_OUT)
+        for table in rounds:
+            own = macros.repeated(body, table)
+            self.run([inner._replace(follows=inner.follows or command.follows) for inner in own])
+
+    def _analyse(self, name: str, command: Command) -> None:
+        data, line = self.sets.active, command.line
+        limits.SYNTAX_ANALYSES.check(len(self.outcomes) + 1, "The syntax")
+        if data.branches:
+            self._halt(name, _unclosed(line))
+        stop, analyses = data.stop, list[Analysis]()
+        try:
+            if command.fault:
+                raise command.fault
+            if not stop and name == "PROCESS":
+                options, used = read_process(command.tokens, data)
+                analyses = [Analysis(used, line, options, self.given)]
+                stop = analyses[0].needs.stop
+            elif not stop:
+                found = read_regression(command.tokens, lambda: order_of(data), self.given)
+                analyses = [
+                    Analysis(data, line, options, self.given, found.includes_codes)
+                    for options in found.analyses
+                ]
+                stop = next(filter(None, (analysis.needs.stop for analysis in analyses)), None)
+                if found.saves and not found.includes_codes:
+                    procedures.save_values(data, found.analyses, found.saves, line)
+                    command = command._replace(
+                        tokens=[t for t in command.tokens if not t.means("SAVE")]
+                    )
+        except RequestError as error:
+            stop = stop or stop_of(error, line)
+        self.outcomes.append(Outcome(name, line, data.origin, () if stop else analyses, stop))
+        data.end_pass()
+        saved = path_after(command.tokens, "SAVE")
+        if name == "REGRESSION":
+            self._note_results(name, command.tokens)
+        elif saved and saved.number:
+            self._halt(name, Stop(line, "PROCESS puts its results in place of the data."))
+
+
+def _is_remark(command: Command) -> bool:
+    """Such as "N = 120", which no command starts like."""
+    return Cursor(command.tokens, 0).peek(1).spells("=")
+
+
+def _unrun(name: str, line: int) -> Stop:
+    return Stop(line, f"reportgen does not run {name}.")
+
+
+def _unclosed(line: int) -> Stop:
+    return Stop(line, "A DO IF or LOOP is still open here. End it before this line.")

@@ -1,0 +1,186 @@
+"""A command that cannot be run stops the analyses that could depend on it, and no others."""
+
+import pytest
+
+import reportgen
+from reportgen import limits
+from reportgen.request.spss.dictionary import Dictionary, Entry
+from reportgen.request.spss.syntax import read_syntax_file
+
+ON_A, ON_B = "REGRESSION /DEP y /ENTER a.\n", "REGRESSION /DEP y /ENTER b.\n"
+NAMES = ["a", "b", "c", "y"]
+DICTIONARY = Dictionary(list(map(Entry, NAMES)), lambda: dict.fromkeys(NAMES, "number"))
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_text(text):
+        (tmp_path / "job.sps").write_text(text)
+        return read_syntax_file(tmp_path / "job.sps", {"data": "d.sav"}, lambda *_: DICTIONARY)
+
+    return read_text
+
+
+def fitted(syntax):
+    return [options["blocks"][0].terms[0] for options in syntax.analyses]
+
+
+def warnings(syntax):
+    return [notice.text for notice in syntax.notices if notice.warning]
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        "COMPUTE a = RV.NORMAL(0, 1).",
+        "COMPUTE t = UNIFORM(1).\nIF (t > .5) a = 0.",
+        "COMPUTE a = nothing + 1.",
+        "COMPUTE a = (b + .",
+        "COMPUTE a = 'text'.",
+        "IF (UNIFORM(1) > .5) a = 0.",
+        "RECODE a (CONVERT).",
+        "RECODE b ('x'=1) INTO a.",
+        "MISSING VALUES a (1, 2, 3, 4).",
+        "COMPUTE t = c.\nMISSING VALUES c (oops).\nCOMPUTE a = t.",
+        "DO IF $DATE = 1.\nELSE.\nCOMPUTE a = 1.\nEND IF.",
+        "LOOP #i = 1 TO 3.\nCOMPUTE a = a + 1.\nEND LOOP.",
+        "VECTOR v = a TO a.\nLOOP #i = 1 TO 1.\nCOMPUTE v(#i) = 1.\nEND LOOP.",
+        "COMPUTE t = c.\nLEAVE t.\nCOMPUTE a = t.",
+        "COMPUTE #sum = #sum + c.\nCOMPUTE a = #sum.",
+        "COMPUTE a = LAG(a) + 1.",
+        "COMPUTE a = LAG(c).\nCOMPUTE c = 0.",
+        "COMPUTE a = $CASENUM.\nSELECT IF c > 0.",
+        "RMV a = LINT(c).",
+        "ALTER TYPE a (A8).",
+        "RANK VARIABLES=c /NTILES(4).\nCOMPUTE a = Nc.",
+        "FACTOR /VARIABLES b c /SAVE REG(ALL).\nIF (c = 1) FAC1_1 = 0.\nCOMPUTE a = FAC1_1.",
+        "MATCH FILES /FILE=* /TABLE='o.sav' /BY c.\nCOMPUTE a = other.",
+        "TEMPORARY.\nDESCRIPTIVES c /SAVE.\nCOMPUTE a = Zc.",
+        "* No full stop\nCOMPUTE a = 1.",
+        "* No full stop\nIF (c = 1) t = 1.\nIF (c = 2) t = 2.\nCOMPUTE a = t.",
+        "COMPUTE a = 1\nCOMPUTE c = 2.",
+        "RECODE a (1=2)\n\n/c (1=2).",
+    ],
+)
+def test_only_the_analysis_that_uses_the_variable_is_stopped(read, commands):
+    syntax = read(f"{commands}\n{ON_A}{ON_B}")
+    assert fitted(syntax) == ["b"]
+    (warning,) = warnings(syntax)
+    assert f"line {commands.count(chr(10)) + 2} of job.sps was not run. Line " in warning
+
+
+@pytest.mark.parametrize(
+    ("commands", "cure"),
+    [
+        ("FILTER BY nothing.", "FILTER OFF."),
+        ("USE 1 THRU 10.", "USE ALL."),
+        ("WEIGHT BY a b.", "WEIGHT OFF."),
+        ("SPLIT FILE BY nothing.", "SPLIT FILE OFF."),
+        ("TEMPORARY.\nSAMPLE .5.", ""),
+        ("COMPUTE f = UNIFORM(1) > .5.\nFILTER BY f.", "COMPUTE f = 1."),
+        ("* No full stop\nFILTER BY c.", "FILTER OFF."),
+        ("DATASET NAME one.\nDATASET ACTIVATE two.", "DATASET ACTIVATE one."),
+        *(
+            (command, "GET FILE='d.sav'.")
+            for command in (
+                "SAMPLE .5.",
+                "SELECT IF UNIFORM(1) > .5.",
+                "SORT CASES BY nothing.",
+                "VARSTOCASES /MAKE t FROM a b.",
+                "AGGREGATE OUTFILE=* /BREAK=c /a=MEAN(a).",
+                "CORRELATIONS a b /MATRIX=OUT(*).",
+                "MATCH FILES /FILE=* /FILE='o.sav' /BY c.",
+                "INSERT FILE='clean.sps'.",
+                "BEGIN PROGRAM PYTHON3.\nimport spss\n\nEND PROGRAM.",
+                "HOST COMMAND=['echo'].",
+                "!clean.",
+                "SPSSINC TRANS RESULT=a /FORMULA 'f(b)'.",
+                "DEFINE tidy (v=!TOKENS(1))\nCOMPUTE !v = 0.\n!ENDDEFINE.\ntidy v=a.",
+                "RECODE !items (1=0).",
+                "DO IF c > 1.",
+                "GET FILE='other.sav'.",
+                "DATA LIST FREE /a y.\nBEGIN DATA\n1 2\nEND DATA.",
+                "PROCESS y=y/x=a/m=b/model=4/save=1.",
+            )
+        ),
+    ],
+)
+def test_analyses_are_stopped_until_the_cause_is_gone(read, commands, cure):
+    syntax = read(f"GET FILE='d.sav'.\n{commands}\n{ON_A}{cure}\n{ON_B}")
+    assert fitted(syntax) == ["b"]
+    assert warnings(syntax)
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        "FREQUENCIES a /HISTOGRAM.\nT-TEST GROUPS=c(1 2) /VARIABLES=a.",
+        "GGRAPH /GRAPHSPEC.\nBEGIN GPL\n DATA: a=col(source(s))\n\nCOMPUTE a=1.\nEND GPL.",
+        "MATRIX.\nCOMPUTE a = {1, 2}.\nEND MATRIX.",
+        "DEFINE unused ()\nCOMPUTE a = 1.\n\nSELECT IF b > 1.\n!ENDDEFINE.",
+        "DEFINE show (!POS !CMDEND)\nFREQUENCIES !1.\n!ENDDEFINE.\nshow a.",
+        "INSERT FILE='C:\\process.sps'.\nprocess activate=1.",
+        "TEMPORARY.\nSELECT IF c > 1.\nMEANS a BY c.",
+        "TEMPORARY.\nCOMPUTE a = 0.\nEXECUTE.",
+        "AGGREGATE OUTFILE='means.sav' /BREAK=c /a=MEAN(a).",
+        "UNIANOVA y BY c /SAVE=PRED RESID.",
+        "COMPUTE unused = RV.NORMAL(0, 1).",
+        "* We first\nfilter by gender and then go on.",
+        "These are the results for our hypothesis.\n\nN = 120\n\nSD = 1.01\n\n.68\n",
+        "* No full stop",
+        "FREQUENCIES a",
+    ],
+)
+def test_what_changes_nothing_stops_nothing(read, commands):
+    syntax = read(f"{commands}\n{ON_A}")
+    assert (fitted(syntax), warnings(syntax)) == (["a"], [])
+    assert "compute" not in syntax.analyses[0]
+
+
+def test_a_variable_made_after_a_lost_full_stop_can_be_used(read):
+    assert fitted(read("* No full stop\nCOMPUTE t = a + 1.\nREGRESSION /DEP y /ENTER t.")) == ["t"]
+
+
+def test_a_span_over_variables_that_were_not_made_is_stopped(read):
+    text = "COMPUTE s = 1.\nFACTOR /VARIABLES b c /SAVE REG(ALL).\nCOMPUTE t = 2.\n"
+    text += "REG /DEP y /ENTER s TO t.\nCOMPUTE m = SUM(s TO t).\nREG /DEP y /ENTER m.\n"
+    assert fitted(read(text + "REG /DEP y /ENTER a TO c.")) == ["a"]
+
+
+def test_notices_name_each_thing_once_with_its_lines(read):
+    text = (
+        f"FREQ a.\nCOMPUTE a = NORMAL(1).\n{ON_A}{ON_A}FREQ b.\nSAVE OUTFILE='o'.\nRANK c.\n{ON_B}"
+    )
+    assert [notice.text for notice in read(text).notices] == [
+        "The analyses on lines 3 and 4 of job.sps were not run. Line 2: reportgen does not have "
+        "the function NORMAL.",
+        "These commands of job.sps only print or write, and were passed over: FREQUENCIES and "
+        "SAVE.",
+        "These parts of job.sps could not be run, and no analysis shown depends on them: RANK "
+        "(line 7).",
+    ]
+
+
+def test_with_no_analysis_left_the_reason_is_the_error(read):
+    with pytest.raises(reportgen.RequestError, match=r"^job\.sps, line 1: .* not run SAMPLE"):
+        read(f"SAMPLE .5.\n{ON_A}")
+
+
+def test_the_report_warns_of_a_stopped_analysis(run):
+    result = run("COMPUTE q2 = UNIFORM(1).\nREG /DEP y /ENTER q2.\nREG /DEP y /ENTER x.")
+    assert "The analysis on line 2 of job.sps was not run" in " ".join(repr(result).split())
+
+
+def test_long_and_deep_programs_stay_within_the_limits(read):
+    text = "COMPUTE a = " + " + ".join(["b"] * 3000) + ".\n" + "IF (c = 1) a = a + 1.\n" * 1500
+    text += f"RECODE a {' '.join(f'({code}={code % 7})' for code in range(3000))}.\n"
+    (options,) = read(text + ON_A).analyses
+    assert max(map(len, options["compute"])) < limits.EXPRESSION_LENGTH.most
+    assert fitted(read("COMPUTE a = " + "(" * 500 + "1" + ")" * 500 + f".\n{ON_A}{ON_B}")) == ["b"]
+    with pytest.raises(reportgen.LimitError):
+        read(
+            "DO REPEAT k = 1 TO 19000.\n"
+            + "FORMATS a b c y a b c y (F8).\n" * 9
+            + "END REPEAT.\n"
+            + ON_A
+        )
