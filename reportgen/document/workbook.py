@@ -128,7 +128,7 @@ class Plot(NamedTuple):
     series: Sequence[Series]
     x_limits: tuple[float, float] | None = None
     y_limits: tuple[float, float] | None = None
-    x_number: str = "General"
+    x_number: str = ""
 
 
 @dataclass

@@ -18,7 +18,7 @@ from reportgen.workbook.page import Page, SheetNames
 from reportgen.workbook.plots import chart_sheets
 from reportgen.workbook.precision import obstacles, retest_obstacle
 from reportgen.workbook.recompute import add_recompute, add_refusal
-from reportgen.workbook.retest import Retest
+from reportgen.workbook.retest.sheet import Retest
 from reportgen.workbook.tables import Entry, Places, table_sheet
 from reportgen.workbook.workings import add_workings, begin_workings
 
@@ -65,14 +65,17 @@ class _Book:
         self._pages: dict[tuple[str, int], Page] = {}
 
     def add_tables(self) -> None:
-        """Where one table has the exceptions of all groups, each group's own would repeat it."""
+        """Where one table has the rows of all groups, each group's own would only repeat it."""
         results, stacks = self.results, dict[str, list[Entry]]()
-        owners = [("", results.tables), *((each.name, each.tables) for each in results.analyses)]
-        repeated = {"exceptions"} & results.tables.keys() if len(results.study.specs) == 1 else ()
-        for owner, tables in owners:
-            for table in tables.values():
-                if table.sheet and not (owner and table.key in repeated):
-                    stacks.setdefault(table.sheet, []).append(Entry(owner, table))
+        is_one = len(results.study.specs) == 1
+        repeated = {"exceptions", "predictions"} & results.tables.keys() if is_one else ()
+        response = results.analyses[0].analysis.design.response if is_one else None
+        entries = [Entry("", table, response) for table in results.tables.values()]
+        for item in results.analyses:
+            own = (table for key, table in item.tables.items() if key not in repeated)
+            entries += (Entry(item.name, table, item.analysis.design.response) for table in own)
+        for entry in (entry for entry in entries if entry.table.sheet):
+            stacks.setdefault(entry.table.sheet, []).append(entry)
         for name, entries in stacks.items():
             titles = list(dict.fromkeys(entry.table.title for entry in entries))
             sheet = table_sheet(self.names.take(name), entries, self.places)
@@ -81,13 +84,13 @@ class _Book:
     def add_cases(self) -> None:
         take, results = self.names.take, self.results
         charts, numbers = chart_sheets(
-            take("Charts"), take("Chart data"), results.analyses[:MOST_OWN]
+            take("Charts"), take("Chart data"), results.analyses[:MOST_OWN], results.reviews
         )
         left_out = left_out_sheet(take("Left out"), results)
         self._listed += [
             Listed(charts, "Charts", "The fit and the residuals."),
             Listed(numbers, "Chart data", "The numbers behind the charts."),
-            Listed(left_out, "Left out", "The rows that were not fitted, and why."),
+            Listed(left_out, "Left out", "The rows that were left out, and why."),
         ]
 
     def _recipe(self, analysis: LinearAnalysis) -> Recipe:
@@ -121,13 +124,13 @@ class _Book:
             outer = self.places.get("", {}) if len(study.specs) == 1 else {}
             whole = review.found.total if review.is_grouped else None
             whole = whole if whole and whole.is_tested else None
-            test = Retest(pages[0], pages[1], recipes, self.places, outer, whole)
+            test = Retest(pages, recipes, outer, whole)
             self._tests |= dict.fromkeys(tested, test)
             self._last_checked |= {*[a for a in tested if a.name not in self.reasons][-1:]}
             mark = suffix.strip() and f"_{number}"
             self.defined |= {
-                f"Threshold{mark}": test.inputs.amount,
-                f"ThresholdShare{mark}": test.inputs.share,
+                f"Threshold{mark}": test.thresholds.amount,
+                f"ThresholdShare{mark}": test.thresholds.share,
             }
 
     def _page(self, kind: str, item: Reported, number: int, description: str) -> Page:
@@ -174,7 +177,7 @@ class _Book:
             )
             add_workings(rows, workings, labels, self.places[item.name]["cases"], is_shared)
         if test:
-            test.add(analysis, layout, labels)
+            test.add(analysis, layout, labels, self.places[item.name])
         return labels.get("verdict", "")
 
     def finish(self) -> list[Listed]:

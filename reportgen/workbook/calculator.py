@@ -20,10 +20,11 @@ from reportgen.document.workbook import Area, Choice, Formula, Shading, Style, V
 from reportgen.request.conditions import parse_pair
 from reportgen.request.terms import Piece
 from reportgen.topics.errors import errors_in_full
+from reportgen.topics.predictions import own_units
 from reportgen.topics.results import Reported
 from reportgen.workbook.calculator_steps import INVALID, Point, add_steps, most_leverage
 from reportgen.workbook.fields import Recipe, model_codings
-from reportgen.workbook.numbers import data_style, figure_style
+from reportgen.workbook.numbers import data_style, figure_style, fitting_code
 from reportgen.workbook.page import CENTRED, TEXT, Header, Page, width_for
 from reportgen.workbook.precision import MOST_COEFFICIENTS
 from reportgen.workbook.terms import Operands, decreases, restored
@@ -239,7 +240,8 @@ class _Calculator:
         size = float(np.abs(values).mean())
         is_date = response.variable.kind == "date" and response.reversible
         shown = data_style(values, True)[0] if is_date else figure_style(size, 5)
-        shown = shown._replace(role="result")
+        code = fitting_code(response, own_units(self.analysis))
+        shown = shown._replace(role="result", number=code or shown.number)
 
         def result(text: str, value: float) -> Formula:
             value = float(response.restore(np.array([value]))[0])

@@ -7,20 +7,19 @@ from __future__ import annotations
 
 import numpy as np
 
-from reportgen.document.workbook import Area, Formula, Style, Value
+from reportgen.document.workbook import Area, Formula, Value
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.solution import DEPENDENCE_SLACK
 from reportgen.topics.results import Reported
 from reportgen.words import column_letter
 from reportgen.workbook.distributions import critical_t
 from reportgen.workbook.fields import model_codings
-from reportgen.workbook.numbers import figure_style
+from reportgen.workbook.numbers import ELEMENT, figure_style
 from reportgen.workbook.page import NUMBER, TEXT, Header, Page
 from reportgen.workbook.terms import Operands
 
 INVALID = "needs a value"
 _MATRIX = 5
-_ELEMENT = Style(number="0.000E+00;-0.000E+00;0", align="right")
 
 
 class Point:
@@ -149,7 +148,7 @@ def _add_terms(page: Page, analysis: LinearAnalysis, operands: Operands, point: 
             *(header for headers, _ in matrices.values() for header in headers),
         ]
     )
-    top, bottom, elements = page.at, page.at + len(final.names) - 1, [_ELEMENT] * len(columns)
+    top, bottom, elements = page.at, page.at + len(final.names) - 1, [ELEMENT] * len(columns)
     for at, own in enumerate(final.coefficients):
         j, row = at - final.constant, page.at + 1
         deviation = Formula(f"B{row}-C{row}", point.deviations[at])

@@ -20,7 +20,7 @@ from reportgen.workbook.fields import Centre, model_codings
 from reportgen.workbook.marks import PASS
 from reportgen.workbook.page import TEXT
 from reportgen.workbook.precision import AGREEMENT, ROUNDING, Precision, checksum
-from reportgen.workbook.tables import Placed, Places
+from reportgen.workbook.tables import Places
 from reportgen.workbook.workings import Workings
 
 _MOMENTS = {"AVERAGE": "Mean that centres it", "STDEV": "SD that scales it"}
@@ -123,17 +123,17 @@ def _of_root(square: float, allowed: float) -> float:
     return allowed / math.sqrt(max(square, allowed))
 
 
-def _repeats(analysis_name: str, term: str, places: Places) -> Iterator[tuple[Placed, Formula]]:
+def _repeats(analysis_name: str, term: str, places: Places) -> Iterator[tuple[str, Formula]]:
     """The other tables that give a coefficient's B."""
     robust = places[analysis_name].get("robust_coefficients")
     if robust and (row := robust.last("term", term)) is not None:
-        yield robust, robust.cell("b", row)
+        yield "B beside robust errors", robust.cell("b", row)
     if beside := places.get("", {}).get("coefficient_comparison"):
         key, across, down = "name", term, analysis_name
         if key not in beside.columns:
             key, across, down = "term", analysis_name, term
         if f"b[{across}]" in beside.columns and (row := beside.last(key, down)) is not None:
-            yield beside, beside.cell(f"b[{across}]", row)
+            yield "B in the comparison", beside.cell(f"b[{across}]", row)
 
 
 def coefficient_figures(
@@ -143,15 +143,15 @@ def coefficient_figures(
     final, confidence = analysis.final, analysis.spec.confidence
     critical, solution = analysis.ordinary.critical, analysis.solution
     for at, own in enumerate(final.coefficients):
-        j, name = at - final.constant, own.term
+        j, name = at - final.constant, own.title
         table = places[analysis.name]["coefficients"]
         cell = partial(table.cell, row=len(table.table) - len(final.names) + at)
         key = "_constant" if j < 0 else str(j)
         b, se, t = (f"{{{figure}{key}}}" for figure in ("b", "se", "t"))
         slack = AGREEMENT * abs(own.b) + precision.drift * solution.unit_errors[at]
         yield Comparison(name, "B", cell("b"), f"{{solved_b{key}}}", slack, f"b{key}")
-        for other, repeated in _repeats(analysis.name, name, places):
-            yield Comparison(name, f"B in {other.table.title}", repeated, b, slack)
+        for title, repeated in _repeats(analysis.name, own.term, places):
+            yield Comparison(name, title, repeated, b, slack)
         if not precision.has_residuals:
             continue
         allowed = 2 * precision.share * own.se

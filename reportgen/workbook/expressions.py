@@ -14,7 +14,7 @@ import numpy as np
 from reportgen.data.dataset import Variable
 from reportgen.expression import COMPARISONS, Call, Name, Node, Number, Text
 from reportgen.names import key, tidy
-from reportgen.prepare.evaluate import Evaluation, Use
+from reportgen.prepare.evaluate import MONTH_NAMES, QUARTER_NAMES, Evaluation, Use
 from reportgen.prepare.logic import constant_of
 from reportgen.prepare.scales import fewest_answers
 
@@ -128,12 +128,12 @@ class _Writer:
         if len(parts) > _MOST_ARGUMENTS:
             raise Unwritable
         if name == "-" and len(parts) == 1:
-            return f"(-{self.value(parts[0], _ATOM)})"
+            return f"(-{self.figure(node, 0, _ATOM)})"
         if own := _SIGNS.get(name):
-            text = f"{self.value(parts[0], own)}{name}{self.value(parts[1], own + 1)}"
+            text = f"{self.figure(node, 0, own)}{name}{self.figure(node, 1, own + 1)}"
             return text if own >= binding else f"({text})"
         if name in _CALLS:
-            return f"{_CALLS[name]}({','.join(map(self.value, parts))})"
+            return f"{_CALLS[name]}({','.join(self.figures(node))})"
         if name in _DATE_PARTS:
             return self._date_part(node)
         if name in OF_ITEMS:
@@ -141,6 +141,26 @@ class _Writer:
         if name in _WRITERS:
             return _WRITERS[name](self, node)
         return f"IF({self._logic(node)},1,0)"
+
+    def figure(self, call: Call, i: int, binding: int = 0) -> str:
+        """An argument as a number: January and Q1 are 1, and a quoted date is its serial number."""
+        node = call.arguments[i]
+        if isinstance(node, Text):
+            (use := Use(call, self._evaluation, self._evaluation.rows.kept)).read_dates()
+            if use.argument(i).kind != "date":
+                raise Unwritable
+            return number(use.numbers(i)[0])
+        if not (levels := self._variable(node).levels):
+            return self.value(node, binding)
+        if levels not in (MONTH_NAMES, QUARTER_NAMES):
+            raise Unwritable
+        if isinstance(node, Call) and node.function in _DATE_PARTS:
+            return self._date_number(node)
+        size = len(levels[0])
+        return f"((FIND({self.value(node)},{literal(''.join(levels))})+{size - 1})/{size})"
+
+    def figures(self, call: Call) -> list[str]:
+        return [self.figure(call, i) for i in range(len(call.arguments))]
 
     def test(self, node: Node) -> str:
         """TRUE or FALSE."""
@@ -166,21 +186,25 @@ class _Writer:
                 call.arguments[of], Name | Call
             ):
                 return self._against(call, of, i, name if i else _TURNED.get(name, name))
-        if self._variable(left).kind != "text":
-            return f"{self.value(left)}{name}{self.value(right)}"
+        if "text" not in {self._variable(left).kind} & {self._variable(right).kind}:
+            return name.join(self.figures(call))
         if name not in ("=", "<>"):
             raise Unwritable
         return f"LOWER({self.value(left)}){name}LOWER({self.value(right)})"
 
     def _against(self, call: Call, of: int, i: int, sign: str) -> str:
         """An argument compared with a typed constant, which may be a label or a whole month."""
-        use = Use(call, self._evaluation, self._evaluation.rows.kept)
+        use, constant = Use(call, self._evaluation, self._evaluation.rows.kept), call.arguments[i]
+        if isinstance(constant, Number) and use.raw(of).levels in (MONTH_NAMES, QUARTER_NAMES):
+            return f"{self.figure(call, of)}{sign}{number(constant.value)}"
+        if use.raw(of).kind == "text" and sign not in ("=", "<>"):
+            raise Unwritable
         variable, start, end = constant_of(use, of, i)
         value = self.value(call.arguments[of])
         if variable.kind != use.raw(of).kind:
             raise Unwritable
         if variable.kind == "text":
-            if sign not in ("=", "<>") or start < 0:
+            if start < 0:
                 raise Unwritable
             test = f"EXACT({value},{literal(variable.levels[int(start)])})"
         elif end <= start:
@@ -192,17 +216,20 @@ class _Writer:
             return f"{value}{'<' if '<' in sign else '>='}{edge}"
         return test if sign == "=" else f"NOT({test})"
 
-    def _date_part(self, call: Call) -> str:
+    def _date_number(self, call: Call) -> str:
         if (self._variable(call.arguments[0]).values < _FIRST_SURE_DATE).any():
             raise Unwritable
-        text = _DATE_PARTS[call.function].format(self.value(call.arguments[0]))
+        return _DATE_PARTS[call.function].format(self.value(call.arguments[0]))
+
+    def _date_part(self, call: Call) -> str:
+        text = self._date_number(call)
         levels = self._variable(call).levels
         return f"CHOOSE({text},{','.join(map(literal, levels))})" if levels else text
 
     def date(self, call: Call) -> str:
         if (self._variable(call).values < _FIRST_SURE_DATE).any():
             raise Unwritable
-        return f"DATE({','.join(map(self.value, call.arguments))})"
+        return f"DATE({','.join(self.figures(call))})"
 
     def choice(self, call: Call) -> str:
         test, yes, no = call.arguments
@@ -217,11 +244,11 @@ class _Writer:
         return text
 
     def rounded(self, call: Call) -> str:
-        value, digits, *_ = [*map(self.value, call.arguments), "0"]
+        value, digits, *_ = [*self.figures(call), "0"]
         return f"ROUND({value},{digits})"
 
     def reversed(self, call: Call) -> str:
-        value, low, high = (self.value(part, 2) for part in call.arguments)
+        value, low, high = (self.figure(call, i, 2) for i in range(3))
         return f"IF(AND({value}>={low},{value}<={high}),{low}+{high}-{value},NA())"
 
     def _summary(self, call: Call) -> str:
@@ -229,6 +256,8 @@ class _Writer:
         fewest = str(fewest_answers(len(items)))
         if name in _SUMMARIES and name != "scale":
             fewest, items = f"MAX({self.value(items[0])},1)", items[1:]
+        if any(self._variable(item).kind == "text" for item in items):
+            raise Unwritable
         cells = ",".join(
             self._operands[item.name].cell if isinstance(item, Name) else self.value(item)
             for item in items

@@ -29,7 +29,12 @@ def _reasons(results: Results) -> list[_Reason]:
     study = results.study
     lists = [("All groups", study.ungrouped)]
     lists += [(each.name, each.analysis.design.left_out) for each in results.analyses]
-    found = [_Reason(name, why, len(rows), rows) for name, its in lists for _, why, rows in its]
+    found = [
+        _Reason(name, why, len(rows), rows)
+        for name, its in lists
+        for code, why, rows in its
+        if code != "held_out"
+    ]
     found += [
         _Reason(f.group, f"Not fitted. {f.reason.text}", f.rows, None) for f in study.failures
     ]
@@ -39,6 +44,8 @@ def _reasons(results: Results) -> list[_Reason]:
 def left_out_sheet(name: str, results: Results) -> Sheet:
     page, reasons, spec = Page(name), _reasons(results), results.study.spec
     page.say("Rows left out", "title")
+    if any(len(analysis.design.held_out) for analysis in results.study.analyses):
+        page.say("The rows that were kept for the test are on Predictions, and not here.")
     if not reasons:
         page.say("No row was left out.")
         return page.finish()

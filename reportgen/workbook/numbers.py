@@ -19,6 +19,7 @@ from reportgen.workbook.page import Header, Stripe
 
 SCIENTIFIC = "0.000E+00"
 DIFFERENCE = Style(number="0.0E+00;-0.0E+00;0", align="right")
+ELEMENT = Style(number="0.000E+00;-0.000E+00;0", align="right")
 _FIXED_CODES = {"row": "0", "p": '[<0.001]"<.001";#.000'}
 # Excel shows no date before 1900, and counts a 29 February in that year.
 _DATES = (61, 2_958_466)
@@ -87,20 +88,37 @@ def own_style(variable: Variable, values: Floats) -> tuple[Style, float]:
     code = variable.number_format
     if code in _PLAIN or len(code) > _LONGEST_CODE:
         return style, width
-    shown = re.sub(r'\[[^]]*]|[_*].|["\\]', "", code.partition(";")[0])
+    shown = _placeholders(code)
     if variable.kind == "date":
         return style._replace(number=code), len(shown) + 4 + 5 * len(re.findall("mmmm|dddd", shown))
-    whole = f"{np.fmax.reduce(np.abs(values), initial=0):,.0f}"
-    return style._replace(number=code), len(whole) + len(shown.lstrip("#,0")) + 5
+    largest = np.fmax.reduce(np.abs(values), initial=0) * (100 if "%" in shown else 1)
+    rest = re.sub("[#0][#0,]*", "", shown, count=1)
+    return style._replace(number=code), 0.95 * len(f"-{largest:,.0f}{rest}") + 3
+
+
+def _placeholders(code: str) -> str:
+    """Of the format for positive numbers, with its fixed text."""
+    return re.sub(r'\[[^]]*]|[_*].|["\\]', "", code.partition(";")[0])
+
+
+def fitting_code(response: Coding, form: Format) -> str:
+    """The file's format for the response, if it shows all the decimals that `form` asks for."""
+    variable, code = response.variable, response.variable.number_format
+    if code in _PLAIN or len(code) > _LONGEST_CODE or variable.kind != "number":
+        return ""
+    decimals = re.search(r"\.([0#?]+)", shown := _placeholders(code))
+    places = (len(decimals[1]) if decimals else 0) + 2 * ("%" in shown)
+    is_scaled = bool(re.search(r"[0#],+(?![0#,])", shown))
+    return code if response.reversible and places >= form.decimals and not is_scaled else ""
 
 
 def amount_style(response: Coding, form: Format, values: Sequence[Floats]) -> tuple[Style, float]:
     """For the response's own amounts, with room for the sum of these."""
     total = np.array([sum(float(np.abs(own).sum()) for own in values)])
-    if response.reversible and response.variable.number_format not in _PLAIN:
-        return own_style(response.variable, total)
     (style,), width = number_styles(form, total.tolist())
-    return style, width + 2
+    if fitting_code(response, form):
+        style, width = own_style(response.variable, total)
+    return style, width + 1.5  # a total is in bold
 
 
 def figure_stripe(title: str, note: str, values: Floats, formula: str) -> Stripe:

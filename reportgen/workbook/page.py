@@ -19,7 +19,6 @@ from reportgen.document.workbook import (
     Sheet,
     Style,
     Value,
-    address,
 )
 
 TEXT = Style()
@@ -63,29 +62,18 @@ class Stripe(NamedTuple):
     values: Sequence[Any]
     formula: str = ""
 
+    def computed(self, formula: str | list[str]) -> Stripe:
+        """With one formula to copy down, or one for each row."""
+        if isinstance(formula, str):
+            return self._replace(formula=formula)
+        return self._replace(values=list(map(Formula, formula, self.values)))
+
     def cells(self) -> Sequence[Value]:
         if not self.formula or not len(self.values):
             return self.values
         cells: list[Value] = list(map(Formula, repeat(""), self.values))
         cells[0] = Formula(self.formula, self.values[0], copies=len(cells))
         return cells
-
-
-class Stripes:
-    """Columns side by side, whose first row is `top`. A later one's formula may read an earlier."""
-
-    def __init__(self, top: int) -> None:
-        self.top, self.all, self._columns = top, list[Stripe](), dict[str, int]()
-
-    def add(self, stripe: Stripe, key: str = "") -> str:
-        """Returns the address of its first cell."""
-        self._columns[key] = len(self.all)
-        self.all.append(stripe)
-        return address(self.top, self._columns[key])
-
-    def range(self, column: str | int, rows: slice) -> str:
-        at = self._columns[column] if isinstance(column, str) else column
-        return Area(self.top + rows.start, at, self.top + rows.stop - 1, at).absolute
 
 
 class SheetNames:

@@ -10,32 +10,37 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.document.workbook import Area, Plot, Row, Series, Sheet, Style
 from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.review import Review
 from reportgen.topics.results import Reported
 from reportgen.workbook.numbers import figure_style, own_style
-from reportgen.workbook.page import Header, Page
+from reportgen.workbook.page import Header, Page, Stripe
 
 _SAMPLE = 500
 _COLUMNS, _COLUMN_WIDTH, _ROWS, _ROW_HEIGHT = 6, 11, 20, 15
 
 
-def chart_sheets(name: str, data_name: str, analyses: Sequence[Reported]) -> list[Sheet]:
+def chart_sheets(
+    name: str, data_name: str, analyses: Sequence[Reported], reviews: Sequence[Review]
+) -> list[Sheet]:
     charts, numbers = Page(name), Page(data_name)
     for column in range(2 * _COLUMNS):
         charts.need(column, _COLUMN_WIDTH)
-    charts.say("The fit and the residuals", "title")
     numbers.say("The numbers behind the charts", "title")
+    for review in reviews[: len(analyses)]:
+        _add_course(charts, numbers, review)
+    charts.begin("The fit and the residuals")
     for at, item in enumerate(analyses):
         if at and at % 2 == 0:
             charts.sheet.breaks.append(charts.at)
         for page in (charts, numbers) if item.name else ():
             page.heading(item.name)
         _add_charts(charts, numbers, item)
-    if len(analyses) == 1:
+    if len(analyses) == 1 and not reviews:
         top = next(iter(numbers.sheet.notes))[0]
         numbers.keep_in_view(top, top)
     charts.sheet.printed = Area(0, 0, charts.at - 1, 2 * _COLUMNS - 1)
     sheets = [charts.finish(), numbers.finish()]
-    sheets[0].landscape = len(analyses) == 1
+    sheets[0].landscape = len(charts.sheet.plots) == 2
     return sheets
 
 
@@ -54,6 +59,40 @@ def _limits(*arrays: Floats) -> tuple[float, float] | None:
     power = 10.0 ** math.floor(math.log10((high - low) / 7))
     step = next(power * m for m in (1, 2, 5, 10) if (high - low) / (power * m) <= 7.001)
     return math.floor(low / step - 0.05) * step, math.ceil(high / step + 0.05) * step
+
+
+def _add_course(charts: Page, numbers: Page, review: Review) -> None:
+    """Actual against expected over time, where the tested rows have dates or numbers for it."""
+    time, course, response = review.found.timeline.time, review.course, review.first.design.response
+    if not (time and course) or time.kind == "text" or len(course.periods) > 10 * _SAMPLE:
+        return
+    name, (periods, actual, expected, *_) = review.first.spec.name, course
+    charts.begin(f"Actual against expected: {name}" if name else "Actual against expected")
+    numbers.heading("Actual against expected")
+    style, amounts = own_style(time, periods)[0], figure_style(float(np.abs(actual).max()), 5)
+    stripes = [
+        Stripe(Header(title, "", 20), style if values is periods else amounts, values.tolist())
+        for title, values in ((time.title, periods), ("Actual", actual), ("Expected", expected))
+    ]
+    numbers.headers([stripe.header for stripe in stripes])
+    along, seen, fitted = (
+        Area(numbers.at, at, numbers.at + len(periods) - 1, at) for at in range(3)
+    )
+    numbers.add_stripes(stripes)
+    numbers.gap()
+    charts.say(
+        "The points are the actual amounts of each period tested, and the line what was expected."
+    )
+    series = [
+        Series("Actual", numbers.name, along, seen, "points"),
+        Series("Expected", numbers.name, along, fitted, "line"),
+    ]
+    area = Area(charts.at, 0, charts.at + _ROWS - 1, 2 * _COLUMNS - 1)
+    limits = _limits(periods), _limits(actual, expected)
+    title = (response.variable if response.reversible else response).title
+    charts.sheet.plots.append(Plot(area, title, time.title, title, series, *limits, style.number))
+    for _ in range(_ROWS):
+        charts.gap(_ROW_HEIGHT)
 
 
 def _add_charts(charts: Page, numbers: Page, item: Reported) -> None:
@@ -109,7 +148,7 @@ def _add_charts(charts: Page, numbers: Page, item: Reported) -> None:
             ],
             _limits(x),
             _limits(observed, predicted),
-            styles[-1].number if is_date else "General",
+            styles[-1].number if is_date else "",
         ),
         Plot(
             left._replace(left=_COLUMNS, right=2 * _COLUMNS - 1),

@@ -198,7 +198,7 @@ def _add_solution(page: Page, workings: Workings, noted: bool) -> None:
         page.label(f"solved_b{key}", 4)
         page.label(f"solved_se{key}", 5)
         page.add(
-            [own.term, workings.place(column) if column else None, *cells],
+            [own.title, workings.place(column) if column else None, *cells],
             [TEXT, TEXT, figure_style(b), figure_style(se), NUMBER, NUMBER],
         )
 

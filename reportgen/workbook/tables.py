@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from reportgen.design.coding import Coding
 from reportgen.document.layout import Footnotes, highlight_of, letter_notes, spans_of
 from reportgen.document.model import Column, Highlight, Table
 from reportgen.document.text import sup
@@ -20,7 +23,7 @@ from reportgen.document.workbook import (
     Value,
     address,
 )
-from reportgen.workbook.numbers import number_styles
+from reportgen.workbook.numbers import fitting_code, number_styles, own_style
 from reportgen.workbook.page import (
     CENTRED,
     REVIEW_NOTE,
@@ -42,14 +45,23 @@ VERDICTS: dict[Any, Shade] = {
 _NOTED_COPIES = 12
 _WIDER_THAN_A_SCREEN, _SCREEN_ROWS = 170, 30
 _SEARCHED = 5_000
+_OF_AMOUNTS = ("predictions", "prediction_total", "exceptions", "subtotals")
+_AMOUNTS = (
+    *("observed", "predicted", "difference", "low", "high", "margin"),
+    *("mean", "mean_low", "mean_high", "to_explain"),
+)
 _LONGEST_FROZEN_READING = 600
 
 
 class Entry(NamedTuple):
-    """A table, and the name of the analysis that it belongs to."""
+    """A table, and the name of the analysis that it belongs to.
+
+    Its amounts are in the units of `response`.
+    """
 
     owner: str
     table: Table
+    response: Coding | None = None
 
 
 class _Painted(NamedTuple):
@@ -128,7 +140,7 @@ def table_sheet(name: str, entries: Sequence[Entry], places: Places) -> Sheet:
         if len(table):
             copies[table.key] = copies.get(table.key, 0) + 1
             page.gap(4)
-            areas.append(_add_grid(page, table, notes, copies[table.key] <= _NOTED_COPIES))
+            areas.append(_add_grid(page, entry, notes, copies[table.key] <= _NOTED_COPIES))
             places.setdefault(owner, {})[table.key] = Placed(name, areas[-1].top + 1, table)
             page.gap(4)
         for letter, text in notes.texts:
@@ -151,9 +163,13 @@ def _marked(text: str, marks: str | None) -> str:
     return f"{text}{sup(f' {marks}')}" if marks else text
 
 
-def _add_grid(page: Page, table: Table, notes: Footnotes, noted: bool) -> Area:
+def _add_grid(page: Page, entry: Entry, notes: Footnotes, noted: bool) -> Area:
     """Returns the area from the header row to the last row."""
-    columns = [_paint(column, notes) for column in table.columns]
+    table, response = entry.table, entry.response if entry.table.key in _OF_AMOUNTS else None
+    columns = [
+        _paint(column, notes, response if column.key in _AMOUNTS else None)
+        for column in table.columns
+    ]
     columns += _note_column(table, notes)
     review = Header("Review", REVIEW_NOTE, 16, "left")
     columns.append(_Painted(review, [None] * len(table), [TEXT] * len(table)))
@@ -188,12 +204,15 @@ def _shaded(style: Style, shade: Shade) -> Style:
     return style._replace(shade=shade)
 
 
-def _paint(column: Column, notes: Footnotes) -> _Painted:
+def _paint(column: Column, notes: Footnotes, response: Coding | None) -> _Painted:
     form = column.format
     values: list[Any]
     if form.is_number:
         values = list(column.values)
         styles, width = number_styles(form, values)
+        if response and fitting_code(response, form):
+            style, width = own_style(response.variable, np.array(values, float))
+            styles = [style] * len(values)
         if odd := [at for at, value in enumerate(values) if isinstance(value, str | list | tuple)]:
             for at in odd:
                 values[at] = form.show(values[at])

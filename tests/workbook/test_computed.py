@@ -43,6 +43,9 @@ STEPS = {
         'x2 = (weekday(day) = "sat") + year(day) + day(day) / 7 + (month(day) = "Mar")',
         'x3 = (day >= "2024-03") + 2 * (day = "2024-05") + 5 * (day > "2024-08-15") + a / 9',
         "x4 = day - date(year(day), 1, 1)",
+        "m = month(day)",
+        'x5 = (month(day) >= 7) + m * a + (quarter(day) = 2) + max(day, "2024-06-01") - day',
+        'x6 = (day - "2024-01-01")^2 / 1000 + recode(m, "Jan", "Feb") * 3',
     ],
     "across rows": [
         "x1 = z(a) * center(log(b))",

@@ -60,6 +60,7 @@ SPOILT = {
     "the reported total": ("a percentage, on logs", "Total", 1, "Lower", lambda v: v + 0.1),
     "the total of all groups": ("groups", "Total", 1, "Actual", lambda v: v + 0.01),
     "a subtotal": ("pooled units", "Subtotals", 2, "Difference", lambda v: v + 0.01),
+    "a reported driver": ("an amount", "Predictions", 3, "a", lambda v: v + 1e-4),
     "a driver": ("an amount", "Live test", 4, "a", lambda v: v + 1e-6),
     "a driver's level": ("an amount", "Live test", 4, "kind", lambda v: "xy"[v == "x"]),
     "a driver of the last group": ("groups", "Live test", 24, "a", lambda v: v + 1e-6),
@@ -122,8 +123,7 @@ def test_each_row_and_total_ties_out_and_stores_what_it_computes(books, done, te
     assert failures(done[test]) == []
     assert tie_out(done[test]) is True
     assert len(rows_tested(done[test])) >= 7
-    if test != "perfect fit":  # whose intervals have no width, so that rounding sets the flags
-        assert misstored(books[test], done[test]) == []
+    assert misstored(books[test], done[test]) == []
 
 
 @needs_libreoffice

@@ -34,12 +34,19 @@ def chart_of(plot: Plot) -> Any:
     chart = ScatterChart(scatterStyle="lineMarker", varyColors=False)
     chart.title, chart.legend, chart.roundedCorners = _title(plot.title, 11), None, False
     chart.series = [_series(series) for series in plot.series]
-    _set_axis(chart.x_axis, "b", plot.x_title, plot.x_limits, plot.x_number)
-    _set_axis(chart.y_axis, "l", plot.y_title, plot.y_limits, "General")
+    _set_axis(
+        chart.x_axis, "b", plot.x_title, plot.x_limits, plot.x_number or _plain(plot.x_limits)
+    )
+    _set_axis(chart.y_axis, "l", plot.y_title, plot.y_limits, _plain(plot.y_limits))
     top, left, bottom, right = plot.area
     corners = AnchorMarker(col=left, row=top), AnchorMarker(col=right + 1, row=bottom + 1)
     chart.anchor = TwoCellAnchor("twoCell", *corners)
     return chart
+
+
+def _plain(limits: tuple[float, float] | None) -> str:
+    """Large amounts get separators."""
+    return "#,##0" if limits and 1e4 <= limits[1] - limits[0] < 1e12 else "General"
 
 
 def with_data(xml: bytes, plot: Plot, workbook: Workbook) -> bytes:

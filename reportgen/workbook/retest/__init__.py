@@ -1,0 +1,1 @@
+"""The test of actual values against expectation, re-performed by formulas."""
