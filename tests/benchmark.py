@@ -15,6 +15,19 @@ import time
 from pathlib import Path
 
 SMALL, LARGE, SHEET = 200, 1_000_000, 50_000
+# Each replaces a predictor that has no effect, so that the rest of the run stays the same.
+COMPUTED = [
+    "x11 = x11 / (abs(x1) + 1)",
+    "x12 = log(abs(x12) + 1)",
+    "x13 = max(5000 - x13, 0)",
+    "x14 = z(x14)",
+    "x15 = center(x15)^2",
+    "x16 = if(x16 > 5000 and x2 < 6000, 1, 0)",
+    "x17 = lag(x17)",
+    "x18 = diff(x18, 1, group)",
+    "x19 = scale(x19, x3, x4, reverse(x5, -9000, 19000), x6)",
+    "x20 = recode(round(x20, -3), 0, 1000, 10000, 9000)",
+]
 # name: (kind of file, large size, options)
 FEATURES = {
     "csv": ("csv", LARGE, {}),
@@ -28,6 +41,7 @@ FEATURES = {
     "backward": ("csv", LARGE, {"method": "backward"}),
     "remove": ("csv", LARGE, {"method": "remove"}),
     "100-levels": ("csv", LARGE, {"x": ["x1", "x2", "factor(level)"]}),
+    "10-computed": ("csv", LARGE, {"compute": COMPUTED}),
     "pairwise": ("gaps.csv", LARGE, {"missing": "pairwise"}),
     "hc3": ("csv", LARGE, {"robust": "hc3"}),
     "hac": ("csv", LARGE, {"robust": "hac"}),
@@ -103,7 +117,8 @@ def both_doors(path, options):
     words = [f"--{options.get('method', 'enter')}", *options["x"]]
     for name, value in options.items():
         if name not in ("x", "method"):
-            words += [f"--{name.replace('_', '-')}", *[value] * (value is not True)]
+            values = value if isinstance(value, list) else [value] * (value is not True)
+            words += [f"--{name.replace('_', '-')}", *values]
     with tempfile.TemporaryDirectory() as out:
         command = [sys.executable, "-m", "reportgen", "run", path, "-y", "y", *words]
         script = (

@@ -111,7 +111,9 @@ def _reverse(use: Use) -> Variable:
         found = number_text(values[outside & use.active][0])
         ends = f"{number_text(low)} to {number_text(high)}"
         use.refuse(outside, f"{use.call.arguments[0]} is outside {ends} (the first is {found})")
-    return number(checked(use, low + high - values) + np.where(outside, np.nan, 0))
+    turned = checked(use, low + high - values)
+    turned[outside] = np.nan
+    return number(turned)
 
 
 _LOG, _ROOT = "a logarithm needs a value above zero", "a square root needs zero or more"

@@ -68,7 +68,9 @@ def _looking_back(sequence: Ints, group: Variable | None, steps: int, size: int)
     """The position that each row looks back to, or -1."""
     back = np.full(size, -1)
     if group:
-        sequence = sequence[np.argsort(group.values[sequence], kind="stable")]
+        codes = group.values[sequence]
+        small = codes.astype(np.int16)  # which numpy sorts in linear time
+        sequence = sequence[np.argsort(small if (small == codes).all() else codes, kind="stable")]
     later, earlier = sequence[steps:], sequence[:-steps]
     is_same = group.values[later] == group.values[earlier] if group else slice(None)
     back[later[is_same]] = earlier[is_same]

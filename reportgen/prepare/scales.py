@@ -61,8 +61,7 @@ def scale_of(name: str, use: Use) -> Scale:
         complete &= ~np.isnan(item)
     if rows.spec.no_data and complete.sum() < FEWEST_CASES:  # the means would be their answers
         complete[:] = False
-    frequencies = None if use.frequencies is None else use.frequencies[complete]
-    found = reliability(np.array([item[complete] for item in items]), frequencies)
+    found = reliability(items, np.flatnonzero(complete), use.frequencies)
     return Scale(name, [_item(use, node) for node in use.call.arguments], found)
 
 
@@ -89,12 +88,11 @@ def _ranged(use: Use) -> dict[int, tuple[float, float]]:
     ranges = {_item(use, node).ends for node in use.call.arguments} - {None}
     if len(ranges) != 1 or not (ends := ranges.pop()):
         return {}
-    answers = ((i, use.numbers(i)[use.kept]) for i in range(use.count))
-    return {
-        i: ends
-        for i, own in answers
-        if np.mean((own < ends[0]) | (own > ends[1])) <= max(_MOST_STRAY, 1 / len(own))
-    }
+    most = max(_MOST_STRAY * np.count_nonzero(use.kept), 1)
+    strays = [
+        ((own < ends[0]) | (own > ends[1])) & use.kept for own in map(use.numbers, range(use.count))
+    ]
+    return {i: ends for i, own in enumerate(strays) if np.count_nonzero(own) <= most}
 
 
 def _scale(use: Use) -> Variable:
@@ -106,7 +104,7 @@ def _scale(use: Use) -> Variable:
         is_answered = ~np.isnan(item := use.numbers(i))
         np.add(total, item, out=total, where=is_answered)
         answers += is_answered
-    for i, (low, high) in use.learn(lambda: _ranged(use) if use.kept.any() else {}).items():
+    for i, (low, high) in use.learn(lambda: _ranged(use)).items():
         outside = (use.numbers(i) < low) | (use.numbers(i) > high)
         ends = f"{number_text(low)} to {number_text(high)}"
         use.refuse(outside, f"{nodes[i]} is outside the range of the reversed items, {ends}")

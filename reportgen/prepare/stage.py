@@ -132,6 +132,7 @@ class _Stage:
             use.call: scale_of(str(use.call) if evaluation.scales[1:] else name, use)
             for use in evaluation.scales
         }
+        evaluation.scales.clear()  # they hold the items' values, and are held by them
         evaluation.notices += [own for scale in scales.values() for own in reversal_notices(scale)]
         if not is_named:
             found = replace(found, label=_label(node, inputs))

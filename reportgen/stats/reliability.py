@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats
+from reportgen.arrays import Bools, Floats, Ints
 
 # An item runs against the others when it correlates with their sum below this.
 _AGAINST = -0.1
+_BLOCK = 8192
 
 
 @dataclass(frozen=True)
@@ -30,16 +32,28 @@ class Reliability:
     alpha_turned: float
 
 
-def reliability(items: Floats, frequencies: Floats | None = None) -> Reliability:
-    """`items` is k by n, without gaps. alpha = k/(k-1) (1 - sum of variances / variance of sum)."""
-    k, n = items.shape
-    cases = n if frequencies is None else frequencies.sum()
+def _moments(items: Sequence[Floats], rows: Ints, frequencies: Floats | None) -> tuple[Floats, ...]:
+    """The means and the covariances. Taken about the first row, a constant item's are exactly 0."""
+    first = np.array([item[rows[0]] if len(rows) else np.nan for item in items])
+    sums, products, cases = np.zeros(len(items)), np.zeros((len(items),) * 2), np.float64(0)
+    for start in range(0, len(rows), _BLOCK):
+        at = rows[start : start + _BLOCK]
+        block = np.array([item[at] for item in items]) - first[:, None]
+        weighted = block if frequencies is None else block * frequencies[at]
+        sums += weighted.sum(axis=1)
+        products += weighted @ block.T
+        cases += len(at) if frequencies is None else frequencies[at].sum()
+    centred = products - np.outer(sums, sums) / cases
+    return first + sums / cases, centred / (cases - 1 if cases > 1 else np.nan)
+
+
+def reliability(
+    items: Sequence[Floats], rows: Ints, frequencies: Floats | None = None
+) -> Reliability:
+    """Of `rows` without gaps. alpha = k/(k-1) (1 - sum of variances / variance of sum)."""
+    k, n = len(items), len(rows)
     with np.errstate(all="ignore"):
-        means = items @ (np.ones(n) if frequencies is None else frequencies) / cases
-        centred = items - means[:, None]
-        centred[(items == items[:, :1]).all(axis=1)] = 0
-        weighted = centred if frequencies is None else centred * frequencies
-        covariance = weighted @ centred.T / (cases - 1 if cases > 1 else np.nan)
+        means, covariance = _moments(items, rows, frequencies)
         variances, shared = covariance.diagonal(), covariance.sum(axis=1)
         rest = _variance(covariance.sum() - 2 * shared + variances, variances)
         against = _against(covariance)

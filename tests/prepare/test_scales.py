@@ -84,7 +84,8 @@ def test_the_shortcuts_equal_the_definitions(seed):
     def alpha(own):
         return len(own) / (len(own) - 1) * (1 - own.var(axis=1).sum() / own.sum(axis=0).var())
 
-    found, rests = reliability(items), [np.delete(items, i, 0) for i in range(len(items))]
+    found = reliability(items, np.arange(40))
+    rests = [np.delete(items, i, 0) for i in range(len(items))]
     assert found.alpha == pytest.approx(alpha(items))
     assert found.alpha_without == pytest.approx(list(map(alpha, rests)))
     r = [np.corrcoef(item, rest.sum(axis=0))[0, 1] for item, rest in zip(items, rests, strict=True)]
@@ -95,4 +96,4 @@ def test_the_shortcuts_equal_the_definitions(seed):
     "items", [[[], []], [[1.0], [2.0]], [[0.1] * 3, [0.7] * 3], [[0.1, 0.2, 0.7], [0.9, 0.8, 0.3]]]
 )
 def test_alpha_is_undefined_where_the_sum_does_not_vary(items):
-    assert np.isnan(reliability(np.array(items)).alpha)
+    assert np.isnan(reliability(np.array(items), np.arange(len(items[0]))).alpha)
