@@ -186,6 +186,11 @@ class Dataset:
     def __getitem__(self, typed: str) -> Variable:
         return self.variables[self.names.find(typed) or typed]
 
+    def as_named(self, variable: Variable) -> Variable:
+        """An input of a computed column, with the labels that the user has given it since."""
+        own = self.variables.get(variable.name)
+        return own if own and own.identity == variable.identity else variable
+
     def found(self, typed: Iterable[str]) -> list[str]:
         """Those of the columns that the data have, once each and as the data spell them."""
         return list(dict.fromkeys(filter(None, map(self.names.find, typed))))

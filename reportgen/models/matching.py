@@ -60,18 +60,13 @@ def unseen(fitted: Variable, text: str) -> str:
     return f'{fitted.name} is "{text}", a level that the fitted rows do not have.'
 
 
-def as_named(variable: Variable, dataset: Dataset) -> Variable:
-    """An input of a computed column, with the labels that the user has given it since."""
-    return own if (own := dataset[variable.name]).identity == variable.identity else variable
-
-
 def _as_input(fitted: Variable, dataset: Dataset, new: Variable, notes: Notes) -> Variable:
     """`fitted`, with the values of `new`."""
 
     def values(like: Variable, notes: Notes) -> Floats:
         return matched(like, range(len(like.levels)), new, np.arange(len(new.values)), notes)
 
-    named = as_named(fitted, dataset)
+    named = dataset.as_named(fitted)
     words = fitted.as_text and named.as_text
     words = words and replace(fitted.as_levels, values=values(words, {}))
     if words and fitted.fault and (new.fault or new.kind == "text"):  # words among its figures

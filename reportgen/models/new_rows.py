@@ -19,7 +19,6 @@ from reportgen.messages import Notice
 from reportgen.models.matching import (
     Notes,
     as_fitted,
-    as_named,
     is_given,
     matched,
     unseen,
@@ -262,7 +261,7 @@ def _one_row(typed: dict[str, str], used: Iterable[str], fitted: Dataset, spec: 
     variables: dict[str, Variable] = {}
     for own in lineage(fitted[name] for name in used if fitted[name].origin):
         if (text := typed.get(own.name)) and own.name not in variables and is_given(own, fitted):
-            like = as_named(own, fitted)
+            like = fitted.as_named(own)
             if like.kind == "text" or (like.fault and text in like.as_levels.levels):
                 variables[own.name] = Variable(own.name, "text", np.zeros(1), (text,))
             else:

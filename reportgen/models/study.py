@@ -19,7 +19,6 @@ from reportgen.design.confidential import require_distance, require_large_groups
 from reportgen.design.frequency import with_saved_frequency
 from reportgen.design.levels import sort_values
 from reportgen.design.model import Model, model_of
-from reportgen.design.naming import named
 from reportgen.design.rows import compared, members, subset
 from reportgen.errors import Cancelled, DataError, LimitError, ReportgenError, RequestError
 from reportgen.messages import Message, Notice
@@ -117,14 +116,14 @@ def run_study(specs: Sequence[Spec], data: Any = None, notices: Sequence[Notice]
         text = "A condition that picked out particular cases was replaced by their row numbers."
         notice = Notice("condition_replaced", text, "rows", facts={"option": "where"})
         study.notices.insert(len(notices) + len(dataset.notices), notice)
-    study.notices.extend(dict.fromkeys(n for own in lineage(read_as) for n in own.notices))
+    study.notices.extend(dict.fromkeys(n for own in read_as for n in own.notices))
     _name_analyses(study)
     _settle_listing(study)
     return study
 
 
 def _prepared(dataset: Dataset, spec: Spec) -> Dataset:
-    return named(prepare(dataset, with_saved_frequency(dataset, spec)), spec)
+    return prepare(dataset, with_saved_frequency(dataset, spec))
 
 
 def _name_analyses(study: Study) -> None:
@@ -174,7 +173,8 @@ def _run_spec(study: Study, dataset: Dataset, spec: Spec) -> list[Variable]:
         analysis.predictions = analysis.requested_predictions(file)
         analysis.notices.extend(file.notices() if file else ())
         study.analyses.append(analysis)
-    return _readings(dataset, model, spec)
+    used = _readings(dataset, model, spec)
+    return used + [dataset.as_named(own) if own.origin else own for own in lineage(used)]
 
 
 def _readings(dataset: Dataset, model: Model, spec: Spec) -> list[Variable]:

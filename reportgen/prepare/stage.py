@@ -11,6 +11,7 @@ from reportgen.arrays import Bools, Floats, Ints
 from reportgen.data.dataset import Dataset, LeftOut, Origin, Variable
 from reportgen.design.confidential import FEWEST_CASES
 from reportgen.design.levels import sort_values
+from reportgen.design.naming import named
 from reportgen.design.rows import Ledger
 from reportgen.errors import DataError, RequestError
 from reportgen.expression import (
@@ -29,6 +30,7 @@ from reportgen.names import Names, tidy
 from reportgen.prepare.evaluate import Evaluation, Flaw, Use
 from reportgen.prepare.functions import FUNCTIONS, check
 from reportgen.prepare.logic import holds
+from reportgen.prepare.remarks import with_remarks
 from reportgen.prepare.scales import reversal_notices, scale_of
 from reportgen.prepare.spss_plain import plain
 from reportgen.progress import watcher
@@ -36,9 +38,6 @@ from reportgen.request.expressions import mistake, parse_step
 from reportgen.request.spec import Spec
 from reportgen.request.terms import expressions_in
 from reportgen.words import nearest, row_list, series
-
-_LABELS = {"lag": "previous {}", "diff": "change in {}", "z": "z-score of {}"}
-_LABELS |= {"month": "calendar month", "weekday": "day of the week"}
 
 
 def check_steps(spec: Spec) -> None:
@@ -48,7 +47,10 @@ def check_steps(spec: Spec) -> None:
 
 
 def prepare(dataset: Dataset, spec: Spec) -> Dataset:
-    """`dataset` after the steps of --compute, and with a column for each expression in a term."""
+    """`dataset` after the steps of --compute, with a column for each expression in a term.
+
+    The user's labels come last, since they may be for computed columns.
+    """
     stage = _Stage(dataset, spec)
     limits.COMPUTED_CELLS.check(len(spec.compute) * len(dataset.rows), "The computation")
     for typed in spec.compute:
@@ -57,7 +59,7 @@ def prepare(dataset: Dataset, spec: Spec) -> Dataset:
         for name, node in expressions_in(typed, stage.names.find).items():
             check(typed, node)
             stage.run(typed, Assign(name, node), is_named=False)
-    return stage.finished() if stage.has_run else dataset
+    return with_remarks(stage.finished(), spec) if stage.has_run else named(dataset, spec)
 
 
 class _Stage:
@@ -134,9 +136,7 @@ class _Stage:
         }
         evaluation.scales.clear()  # they hold the items' values, and are held by them
         evaluation.notices += [own for scale in scales.values() for own in reversal_notices(scale)]
-        if not is_named:
-            found = replace(found, label=_label(node, inputs))
-        elif isinstance(node, Text):
+        if isinstance(node, Text):
             found = replace(found, levels=(tidy(node.value),))
         origin = Origin(
             node, inputs, evaluation.learnt, self.dataset.rows, is_named, series, scales
@@ -156,13 +156,10 @@ class _Stage:
 
     def _keep(self, node: Node, evaluation: Evaluation) -> None:
         test = holds(Use(Call("keep", (node,)), evaluation, self.kept), 0)
+        quoted = tidy(str(plain(node)))
         for rows, code, reason in (
-            (
-                np.isnan(test),
-                "undecided",
-                f"A value is missing, so {tidy(str(plain(node)))} cannot be decided",
-            ),
-            (test == 0, "where", f"Does not meet {tidy(str(plain(node)))}"),
+            (np.isnan(test), "undecided", f"A value is missing, so {quoted} cannot be decided"),
+            (test == 0, "where", f"Does not meet {quoted}"),
         ):
             if (leaving := rows & self.kept).any():
                 if self.spec.no_data and code == "where" and leaving.sum() < FEWEST_CASES:
@@ -193,15 +190,7 @@ class _Stage:
         )
         if self._flaws:
             _refuse_flaws(dataset, self.spec, self._flaws)
-        return dataset
-
-
-def _label(node: Node, inputs: dict[str, Variable]) -> str:
-    """Words for the commonest expressions in a term, which the user has given no name."""
-    match node:
-        case Call(function=function, arguments=(Name(name=name),)) if function in _LABELS:
-            return _LABELS[function].format(inputs[name].title)
-    return ""
+        return named(dataset, self.spec)
 
 
 def in_order(order: Variable | None, kept: Bools) -> Ints:
@@ -215,8 +204,8 @@ def in_order(order: Variable | None, kept: Bools) -> Ints:
 
 def _refuse_flaws(dataset: Dataset, spec: Spec, flaws: list[tuple[str, Flaw]]) -> None:
     """A row that the request plainly leaves out needs no value."""
-    plain = [entry.rows for entry in dataset.excluded if entry.code == "where"]
-    idle = np.isin(dataset.rows, np.concatenate([spec.drop_rows, *plain]))
+    failing = [entry.rows for entry in dataset.excluded if entry.code == "where"]
+    idle = np.isin(dataset.rows, np.concatenate([spec.drop_rows, *failing]))
     for condition in spec.where:
         idle |= Ledger(dataset).apply(dataset, condition, spec, "where", "")
     for subject, (call, where, why) in flaws:

@@ -15,7 +15,7 @@ from reportgen.names import tidy
 from reportgen.topics.columns import Field, table
 from reportgen.topics.reliability import alpha_sentence
 from reportgen.topics.spss_wording import SpssWording
-from reportgen.words import joined, series
+from reportgen.words import joined, sentence, series
 
 _MOST_STEPS = 3
 _MOST_LETTERS = 420
@@ -43,6 +43,7 @@ def _sentence(variable: Variable, dataset: Dataset) -> str:
         return ""
     if len(disclosed(words)) > _MOST_LETTERS:
         words = f"computed from {series(map(wording.title, origin.inputs.values()))}"
+    title = title if origin.is_named or title == variable.name else sentence(title)
     return f"{title} {'was replaced by' if was else 'is'} {words}."
 
 

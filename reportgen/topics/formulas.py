@@ -13,9 +13,10 @@ from reportgen.words import agree, number_text, series
 
 _SIGNS = {"+": "plus", "-": "minus", "*": "times", "/": "divided by", "^": "to the power of"}
 _POWERS = {Number(2): "squared", Number(3): "cubed"}
-_RELATIONS = ("is", "is not", "is below", "is at most", "is above", "is at least")
-_IN_TIME = ("is", "is not", "is before", "is no later than", "is after", "is no earlier than")
+_RELATIONS = ("{}", "not {}", "below {}", "at most {}", "above {}", "at least {}")
+_IN_TIME = ("{}", "not {}", "before {}", "{} or earlier", "after {}", "{} or later")
 _TESTS = (*COMPARISONS, "and", "or", "not", "missing")
+_PERIODS = ("year", "quarter", "month", "weekday")
 _MOST_LISTED = 12
 
 
@@ -30,8 +31,7 @@ class Wording:
         self.origin, self.dataset = origin, dataset
 
     def variable(self, name: str) -> Variable:
-        own = self.dataset[name]
-        return own if own.identity == (was := self.origin.inputs[name]).identity else was
+        return self.dataset.as_named(self.origin.inputs[name])
 
     def formula(self, node: Node) -> str:
         if isinstance(node, Text):
@@ -47,8 +47,7 @@ class Wording:
         return text
 
     def title(self, variable: Variable) -> str:
-        is_input = variable.name in self.origin.inputs
-        return (self.variable(variable.name) if is_input else variable).title
+        return self.dataset.as_named(variable).title
 
     def words(self, node: Node) -> str:
         if not isinstance(node, Call):
@@ -83,9 +82,10 @@ class Wording:
         match node:
             case Call(function=sign, arguments=(left, right)) if sign in COMPARISONS:
                 is_date = isinstance(left, Name) and self.variable(left.name).kind == "date"
+                is_date |= isinstance(left, Call) and left.function in _PERIODS
                 relation = (_IN_TIME if is_date else _RELATIONS)[COMPARISONS.index(sign)]
                 other = self.value(right, left) if sign in ("=", "<>") else self.formula(right)
-                return f"{self.inner(left)} {relation} {tidy(other)}"
+                return f"{self.inner(left)} is {relation.format(tidy(other))}"
             case Call(function="and" | "or" as joint, arguments=parts):
                 text = f" {joint} ".join(self.test(part, joint) for part in parts)
                 return f"({text})" if within not in ("", joint) else text

@@ -254,3 +254,35 @@ def test_weekdays_as_text_start_at_monday_and_match_in_any_spelling():
     terms = result.table("coefficients").term.tolist()
     assert terms[1:] == ["Day[Tuesday]", "Day[Friday]", "Day[Sunday]"]
     assert result.table("predictions").predicted[0] == pytest.approx(DATA.y[2::4].mean())
+
+
+def test_an_expression_in_a_term_speaks_the_words_of_its_source(tmp_path):
+    words = {"label": {"Temp": "Heat"}, "unit": {"Temp": "°F"}}
+    text = text_of(analyze(DATA, "y", ["lag(Temp)", "lag(Temp, 2)"], **words), tmp_path)
+    assert "Previous Heat is Heat from the previous row, in the file's order." in text
+    assert "previous Heat higher by 1°F" in text
+
+
+def test_a_lag_warns_if_the_file_is_not_in_the_order_of_its_dates():
+    def warnings(data, **options):
+        return [
+            n
+            for n in analyze(data, "y", "lag(Temp)", id="Month", **options).notices
+            if "later" in n
+        ]
+
+    assert warnings(DATA[::-1])
+    assert not warnings(DATA) + warnings(DATA[::-1], order="Month")
+
+
+def test_a_lag_warns_of_a_panel_without_its_group():
+    panel = DATA.assign(Month=DATA.Month[:20].repeat(3).tolist())
+    results = (analyze(panel, "y", x, order="Month") for x in ("lag(Temp)", "lag(Temp, 1, Town)"))
+    assert [any("several series" in n for n in result.notices) for result in results] == [
+        True,
+        False,
+    ]
+
+
+def test_a_lagged_response_is_noted_beside_durbin_watson():
+    assert any("tends to miss" in notice for notice in analyze(DATA, "y", "lag(y)").notices)
