@@ -132,6 +132,7 @@ class Predictions:
 
     So has a limit that is infinite once the response's transform is undone. `predicted` is a
     median where `mean` differs from it, and `estimate` and `residual` are on the fitted scale.
+    `chance` is that of a correct row's differing by more than the threshold.
     `inputs` holds each row's values in the terms of the fitted variable, and `encoded` the same
     after transforms. `positions` are places in the data set, or -1 for a row from elsewhere.
     `periods` and `units` place each row on the `timeline`, and `subtotals` are the units' own.
@@ -149,6 +150,7 @@ class Predictions:
     extrapolated: Bools
     notes: list[str]
     mean: Floats
+    chance: Floats
     estimate: Floats
     residual: Floats
     inputs: dict[Piece, Floats]
@@ -271,6 +273,10 @@ class Predictions:
         """Their places, the largest difference first."""
         at = np.flatnonzero(self.outside | self.above_threshold)
         return at[np.argsort(-np.abs(self.difference[at]), kind="stable")]
+
+    @property
+    def above_by_chance(self) -> float:
+        return float(self.chance[self.is_tested].sum())
 
     @property
     def outside_by_chance(self) -> float:

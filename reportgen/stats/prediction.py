@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.arrays import Bools, Floats, Ints
+from reportgen.arrays import Bools, Floats
 from reportgen.stats.cases import centred_rows
 from reportgen.stats.distributions import ratio
 from reportgen.stats.fit import Fit
@@ -89,10 +89,17 @@ def autocorrelation_within(residuals: Floats, units: Floats, periods: Floats) ->
     return float(1 - np.mean(steps**2) / np.mean(residuals**2) / 2) if len(steps) else 0.0
 
 
-def togetherness(errors: Floats, periods: Floats | Ints) -> float:
-    """The variance of a period's sum of errors over that of independent ones, and at least 1."""
-    sums = np.bincount(np.unique(periods, return_inverse=True)[1], errors)
-    return float(np.fmax(ratio(sums @ sums, errors @ errors), 1))
+def togetherness(residuals: Floats, basis: Floats, periods: Floats) -> float:
+    """The variance of a period's sum of errors over that of independent ones, and at least 1.
+
+    `basis` is the fit's Q'. A term for the season takes its share out of those sums, so each is
+    set against the variance that the fit would leave of independent errors.
+    """
+    places, (p, n) = np.unique(periods, return_inverse=True)[1], basis.shape
+    sums = np.bincount(places, residuals)
+    left = n - sum(np.square(np.bincount(places, row)).sum() for row in basis)
+    expected = residuals @ residuals / (n - p) * left if left > 1e-6 * n else 0
+    return float(np.fmax(ratio(sums @ sums, expected), 1))
 
 
 def sd_of_sum(sds: Floats, residuals: Sequence[Floats], periods: Sequence[Floats]) -> float:

@@ -11,7 +11,7 @@ from reportgen.styles.parts import section
 from reportgen.topics import estimates, outcome
 from reportgen.topics.exceptions import as_printed, review_tables
 from reportgen.topics.expectation import basis, cumulative_figure, expectation_figure
-from reportgen.topics.predictions import accuracy_sentence
+from reportgen.topics.predictions import accuracy_sentence, measured
 from reportgen.topics.results import Reported, Results
 from reportgen.words import joined
 
@@ -37,7 +37,12 @@ def result_blocks(
     if subtotals is not None and has_more_units(subtotals):
         title = f"The {_MOST_UNITS} {outcome.unit_noun(review).title()} with the Most to Explain"
         note = f"Of {len(subtotals):,}, ranked by the size of the difference."
-        subtotals = replace(subtotals, title=title, excerpt=range(_MOST_UNITS), excerpt_note=note)
+        subtotals = replace(
+            subtotals,
+            title=measured(review.first, title),
+            excerpt=range(_MOST_UNITS),
+            excerpt_note=note,
+        )
     return [
         Paragraph(headline, "lead"),
         outcome.result_facts(review) if review.found.is_tested.any() else None,

@@ -16,7 +16,7 @@ from reportgen.topics.errors import errors_sentence
 from reportgen.topics.exceptions import as_printed
 from reportgen.topics.naming import glossary
 from reportgen.topics.results import Results
-from reportgen.words import joined
+from reportgen.words import joined, series
 
 _MOST_MODELS = 6
 
@@ -55,7 +55,11 @@ def audit_sections(results: Results, review: Review) -> list[Section]:
             section(parts.item.name, *_model(parts), level=2)
             for parts in (own if not alone and len(own) <= _MOST_MODELS else ())
         ),
-        section("Source and reconciliation", source_fields(results.study), *_account(results, own)),
+        section(
+            "Source and reconciliation",
+            source_fields(results.study),
+            *_account(results, review, own),
+        ),
         section("Limitations", shortened([*expectation.limitations(review), *_doubts(own)], 30)),
     ]
 
@@ -101,12 +105,26 @@ def _model(parts: Parts) -> list[Block | None]:
     ]
 
 
-def _account(results: Results, own: list[Parts]) -> list[Block | None]:
-    if not own[0].analysis.spec.by:
-        return [own[0].tables["rows"], own[0].notes()]
+def _account(results: Results, review: Review, own: list[Parts]) -> list[Block | None]:
+    """What became of each row, and the notices. Each kind is told for one group only."""
+    kinds: dict[str, list[tuple[str, str]]] = {}
+    for parts in own:
+        for notice in parts.item.notices:
+            # No figure of the test leaves a case out, and the total's table speaks for itself.
+            if notice.code not in ("leverage_one", "total_of_means"):
+                kinds.setdefault(notice.code, []).append((parts.analysis.group, notice.text))
+    texts = [notice.text for notice in results.notices]
+    if not review.is_grouped:
+        texts += [text for told in kinds.values() for _, text in told]
+        return [own[0].tables["rows"], shortened(texts, MOST_NOTICES)]
+    for told in kinds.values():
+        first, *others = groups = dict.fromkeys(group for group, _ in told)
+        said = joined(*(text for group, text in told if group == first))
+        is_common = len(groups) == len(own) and all(text in said for _, text in told)
+        alike = others and f"The like holds for {series(others, 4)}."
+        texts.append(said if is_common else joined(f"{first}: {said}", alike))
     rows = (table for key, table in results.tables.items() if key.partition("_")[0] == "rows")
-    notices = shortened((notice.text for notice in results.all_notices), MOST_NOTICES)
-    return [*rows, results.tables.get("failures"), notices]
+    return [*rows, results.tables.get("failures"), shortened(texts, MOST_NOTICES)]
 
 
 def _doubts(own: list[Parts]) -> list[str]:

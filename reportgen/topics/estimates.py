@@ -25,6 +25,7 @@ from reportgen.topics.predictions import (
     input_fields,
     is_median,
     kept,
+    measured,
     own_amount,
     own_units,
     typical_miss,
@@ -138,10 +139,9 @@ def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
         is_ranked and f"The {len(at)} highest of {len(found.rows):,}. {elsewhere(rest)}",
         is_crowded and not is_ranked and any(shown.rows) and elsewhere("the inputs"),
     )
-    measure = analysis.design.response.variable.unit
     title = f"{'Highest ' if is_ranked else ''}Estimates of {response_label(analysis)}"
     made = table(
-        f"{title} ({measure})" if measure and measure not in title else title,
+        measured(analysis, title),
         shown,
         fields,
         notes=[

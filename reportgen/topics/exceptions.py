@@ -14,7 +14,14 @@ from reportgen.names import natural
 from reportgen.topics.columns import Field, excerpt, table, when_true
 from reportgen.topics.outcome import counts_sentence, is_named_by_period, shows_units, unit_noun
 from reportgen.topics.phrases import confidence_text
-from reportgen.topics.predictions import ROUNDING, id_title, is_median, own_units, total_table
+from reportgen.topics.predictions import (
+    ROUNDING,
+    id_title,
+    is_median,
+    measured,
+    own_units,
+    total_table,
+)
 from reportgen.words import singular
 
 MOST_PRINTED = 1_000
@@ -55,8 +62,9 @@ def _exceptions(review: Review) -> Table:
         for i in np.flatnonzero(found.extrapolated).tolist()
     ]
     largest = np.sort(np.argsort(-np.abs(found.difference))[:MOST_PRINTED]).tolist()
+    title = f"Exceptions by {unit.title} and {time.title}" if unit and time else "Every Exception"
     return table(
-        f"Exceptions by {unit.title} and {time.title}" if unit and time else "Every Exception",
+        measured(analysis, title),
         found,
         fields,
         counts_sentence(review),
@@ -117,7 +125,7 @@ def _subtotals(review: Review) -> Table | None:
     by = "their total difference" if has_range else "their exceptions"
     reading = f"The {unit_noun(review)} are ranked by the size of {by}, above or below expectation."
     return table(
-        f"Subtotals by {singular(unit_noun(review)).title()}",
+        measured(analysis, f"Subtotals by {singular(unit_noun(review)).title()}"),
         review.units,
         fields,
         reading,

@@ -20,7 +20,13 @@ from reportgen.topics.comparison import failed_checks
 from reportgen.topics.errors import errors_sentence
 from reportgen.topics.naming import response_axis
 from reportgen.topics.outcome import row_names, row_noun, rows, signed, tested_total, unit_noun
-from reportgen.topics.phrases import confidence_text, predictor_labels, r_text, response_label
+from reportgen.topics.phrases import (
+    confidence_text,
+    elsewhere,
+    predictor_labels,
+    r_text,
+    response_label,
+)
 from reportgen.topics.predictions import own_amount, own_units, threshold_text
 from reportgen.words import agree, joined, series, singular
 
@@ -114,7 +120,7 @@ def precision_table(review: Review) -> Table:
               of=mean_bias),
         Field("problems", "Problems Found", TEXT, "The checks that failed.", of=failed_checks),
     ]  # fmt: skip
-    reading = f"Each {singular(unit_noun(review))} has a model of its own."
+    reading = f"Each {singular(unit_noun(review))} has a model of its own. {elsewhere('their coefficients')}"
     return table("Precision of Each Model", list(review.analyses), fields, reading, key="precision")
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.arrays import Ints
 from reportgen.design.confidential import FEWEST_CASES
-from reportgen.document.formats import PERCENT, rounded
+from reportgen.document.formats import PERCENT
 from reportgen.document.model import Facts, Paragraph
 from reportgen.document.text import bold
 from reportgen.messages import per_case
@@ -161,21 +161,23 @@ def counts_sentence(review: Review) -> str:
     def so_many(number: int, one: str, several: str) -> str:
         return f"{number:,} {agree(number, one, several)}" if number else f"none {one}"
 
-    chance = found.outside_by_chance
-    usual = "fewer than one" if chance < 0.95 else f"about {rounded(round(chance), 1)}"
+    def about(number: float) -> str:
+        return "fewer than one" if number < 0.95 else f"about {number:,.0f}"
+
+    opening, usual = f"Of the {rows(review, tested)} tested,", about(found.outside_by_chance)
     said = (
         f"{so_many(outside, 'lies', 'lie')} outside {'their' if outside > 1 else 'its'} "
-        f"{confidence_text(analysis)} interval, where chance alone would put {usual}"
+        f"{confidence_text(analysis)} interval"
     )
-    if found.threshold:
-        limit = threshold_text(analysis, found)
-        said = (
-            f"{so_many(above, 'differs', 'differ')} from expectation by more than the threshold "
-            f"of {limit}, and {said}"
-        )
-    if outside and above:
-        said += f". That makes {count(len(found.exceptions), 'exception')} in all"
-    return f"Of the {rows(review, tested)} tested, {said}."
+    if not found.threshold:
+        return f"{opening} {said}, where chance alone would put {usual}."
+    return joined(
+        f"{opening} {so_many(above, 'differs', 'differ')} from expectation by more than the "
+        f"threshold of {threshold_text(analysis, found)}, and {said}.",
+        outside and above and f"That makes {count(len(found.exceptions), 'exception')} in all.",
+        f"Chance alone would put {about(found.above_by_chance)} beyond the threshold, and {usual} "
+        "outside the interval.",
+    )
 
 
 def direction_sentence(review: Review) -> str:
@@ -313,12 +315,11 @@ def model_warning(review: Review) -> Paragraph:
         for key, verdict in own.verdicts.items()
         if verdict == "problem" and key not in told
     )
-    names = [
-        f"{key} in {number:,} of the {count(len(review.analyses), 'model')}"
-        if review.is_grouped
-        else key
-        for key, number in failed.most_common()
-    ]
+    names = [key for key, _ in failed.most_common()]
+    if review.is_grouped:
+        whole = f" of the {count(len(review.analyses), 'model')}"
+        sizes = sorted(failed.values(), reverse=True)
+        names = [f"{name} in {sizes[at]:,}{'' if at else whole}" for at, name in enumerate(names)]
     checks = [] if review.is_grouped else [c for c in checks_of(analysis) if c.key in failed]
     is_thin = review.rows_to_a_coefficient < _FEWEST_TO_A_COEFFICIENT
     base = f"{rows(review, analysis.n)} for its {count(len(analysis.coefficients), 'coefficient')}"

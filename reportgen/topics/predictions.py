@@ -64,6 +64,13 @@ def own_amount(analysis: LinearAnalysis, value: float, is_difference: bool = Fal
     return with_unit(text, difference_unit(variable) if is_difference else variable.unit)
 
 
+def measured(analysis: LinearAnalysis, title: str) -> str:
+    """The title of a table of the response's values, with their unit."""
+    response = analysis.design.response
+    unit = response.variable.unit if response.reversible else ""
+    return f"{title} ({unit})" if unit and unit not in title else title
+
+
 def threshold_text(analysis: LinearAnalysis, found: Predictions) -> str:
     size, is_share = found.threshold or (0, False)
     if is_share:
@@ -225,7 +232,7 @@ def predictions_table(analysis: LinearAnalysis, found: Predictions) -> Table:
         failed and f"{failed:,} could not be predicted.",
     )
     return table(
-        "Actual and Expected Values" if is_test else "Predictions",
+        measured(analysis, "Actual and Expected Values" if is_test else "Predictions"),
         found,
         fields,
         reading,
@@ -294,7 +301,7 @@ def total_table(analysis: LinearAnalysis, found: Predictions | None) -> Table | 
     ]  # fmt: skip
     text = "The sum of the rows' means, which differ from the medians shown for single rows"
     return table(
-        "Total for the Period" if found.timeline.time else "Total",
+        measured(analysis, "Total for the Period" if found.timeline.time else "Total"),
         [total],
         fields,
         "The rows' errors partly cancel, so the total has an interval of its own.",

@@ -118,3 +118,23 @@ def test_rounding_puts_no_row_outside_the_interval_of_a_perfect_fit():
     assert not (found.outside.any() or found.total.outside)
     frame.loc[65, "y"] += 0.01
     assert np.flatnonzero(analyse(frame, ["x"], **PERIOD).predictions.outside).tolist() == [5]
+
+
+@pytest.mark.parametrize(("y", "forward"), [("y", np.asarray), ("log(y)", np.log)])
+def test_chance_alone_puts_so_many_rows_beyond_the_threshold(y, forward):
+    frame = streaky(0)
+    x = matrix_of(frame, ["x"])
+    fit, new = slow_fit(x[:60], forward(frame.y[:60])), x[60:]
+    sd = np.sqrt(fit.sse / fit.df + ((new @ fit.covariance) * new).sum(axis=1))
+    found = analyse(frame, ["x"], y=y, threshold="2%", **PERIOD).predictions
+    future = stats.t(fit.df, new @ fit.b, sd)
+    tails = future.cdf(forward(0.98 * found.predicted)) + future.sf(forward(1.02 * found.predicted))
+    assert found.above_by_chance == pytest.approx(tails.sum())
+
+
+def test_a_season_does_not_hide_that_units_move_together():
+    frame = panel(np.random.default_rng(4), 400, 0, units=5)
+    frame["season"] = "s" + (frame.t % 190).astype(str)
+    found = analyse(frame, ["x", "season"], id=["unit", "t"], fit_where="t<380").predictions
+    # Five errors, correlated by a half, add up to three times the variance of independent ones.
+    assert found.total.streaks.together == pytest.approx(3, rel=0.2)

@@ -124,7 +124,7 @@ def test_many_units_are_ranked_and_their_exceptions_listed(how):
     made = sections(frame, **TEST, **how)
     (ranking,) = blocks(made[:2], Table)
     assert printed(ranking)["unit"][0] == "u17"
-    assert "where chance alone would put about 21" in words(made[:2])
+    assert "chance alone would put about 21" in words(made[:2])
     listed = next(printed(t) for t in blocks(made, Table) if t.key == "exceptions")
     own = [t for unit, t in zip(listed["unit"], listed["period"], strict=True) if unit == "u17"]
     assert own == [str(t) for t in range(60, 72)]

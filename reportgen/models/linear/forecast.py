@@ -25,6 +25,7 @@ from reportgen.models.predictions import (
 from reportgen.models.quantity import quantity_of
 from reportgen.models.timeline import Timeline, is_trend, timeline_of
 from reportgen.stats.cases import basis_of
+from reportgen.stats.distributions import t_p
 from reportgen.stats.frequencies import counted
 from reportgen.stats.prediction import (
     autocorrelation_within,
@@ -101,6 +102,12 @@ def forecast(
         batch.note(unweighted, "The interval assumes the average weight.")
 
     threshold, positions = Threshold.typed(spec.threshold), batch.positions_in(design.dataset.rows)
+    chance = np.zeros(rows.n)
+    if threshold:
+        with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
+            ends = predicted + np.outer([-1, 1], threshold.at(predicted))
+            ends = response.encode(ends) if response.reversible else ends
+            chance = np.nansum(t_p((ends - estimate) / error, inference.df), axis=0) / 2
     periods, names = timeline.places(positions)
     times = np.ones(rows.n)  # a row from elsewhere is one case
     if spec.frequency:
@@ -155,6 +162,7 @@ def forecast(
         extrapolated=known & np.logical_or.reduce([remote, *batch.beyond.values()]),
         notes=batch.notes.tolist(),
         mean=mean,
+        chance=chance,
         estimate=estimate,
         residual=residual,
         inputs=batch.inputs,
@@ -237,10 +245,11 @@ def _links(analysis: LinearAnalysis, timeline: Timeline, inference: Inference) -
     if spec.robust == "none" or np.isnan(r) or analysis.frequencies is not None:
         return None
     if timeline.unit and timeline.time:
-        residuals, periods = analysis.cases.weighted_residual, timeline.periods(analysis.positions)
-        codes, known = timeline.unit.values[analysis.positions], np.isfinite(residuals)
-        r = autocorrelation_within(residuals[known], codes[known], periods[known])
-        units, together = len(np.unique(codes)), togetherness(residuals[known], periods[known])
+        known = np.flatnonzero(np.isfinite(analysis.cases.weighted_residual))
+        residuals, positions = analysis.cases.weighted_residual[known], analysis.positions[known]
+        codes, periods = timeline.unit.values[positions], timeline.periods(positions)
+        r, units = autocorrelation_within(residuals, codes, periods), len(np.unique(codes))
+        together = togetherness(residuals, analysis.cases.basis_at(known), periods)
     elif not (spec.order or (r > 0 and analysis.verdicts["independence"] != "ok")):
         return None
     rho = corrected_autocorrelation(r, n)
