@@ -175,6 +175,14 @@ CORRECTIONS: list[Correction] = [
         "A row that only continues a trend in time no longer counts as beyond the data.",
         lambda stored, repeated: _extrapolated(repeated) < _extrapolated(stored),
     ),
+    Correction(
+        2,
+        dict.fromkeys(("predictions", "prediction_total"), ("outside",)),
+        "Rounding no longer puts a row outside the interval of a perfect fit.",
+        lambda stored, repeated: any(
+            row["se"] == 0 for row in stored["tables"].get("coefficients", ())
+        ),
+    ),
 ]
 NEW_ROWS: list[NewRows] = []
 

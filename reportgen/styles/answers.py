@@ -124,10 +124,9 @@ def review_sections(results: Results) -> tuple[list[Section], list[Section]]:
                 Paragraph(joined(*said[1:])),
                 None if is_brief else holdout,
             ]
+        blocks.insert(1, Paragraph(basis(review)))
         figure = expectation_figure(review, 54, names=not is_brief)
-        first.append(
-            section(f"Actual against expected{whose}", *blocks, Paragraph(basis(review)), figure)
-        )
+        first.append(section(f"Actual against expected{whose}", *blocks, figure))
         evidence = (
             tables.get("prediction_total") if review.shows_total else None,
             cumulative_figure(review),

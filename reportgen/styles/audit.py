@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from reportgen.document.formats import AMOUNT, INTEGER
+from reportgen.document.formats import INTEGER
 from reportgen.document.model import Block, Fields, Paragraph, Section
 from reportgen.models.review import Review
 from reportgen.styles.answers import has_more_units, result_blocks, tables_of
@@ -13,8 +13,9 @@ from reportgen.styles.preparation import definitions
 from reportgen.topics import expectation, findings, outcome
 from reportgen.topics.coefficients import final_coefficients
 from reportgen.topics.errors import errors_sentence
-from reportgen.topics.exceptions import as_printed
+from reportgen.topics.exceptions import MOST_EXPLAINED, as_printed
 from reportgen.topics.naming import glossary
+from reportgen.topics.phrases import stepping_caveat
 from reportgen.topics.results import Results
 from reportgen.words import joined, series
 
@@ -26,25 +27,29 @@ def audit_sections(results: Results, review: Review) -> list[Section]:
     tables, alone = tables_of(results, review), None if review.is_grouped else own[0]
     subtotals, total = tables.get("subtotals"), tables.get("prediction_total")
     figure, exceptions = expectation.expectation_figure(review), tables.get("exceptions")
+    whole = section(
+        "The total",
+        None if total is None else replace(total, reading=expectation.streaks_method(review)),
+        None if subtotals is None else figure,
+        expectation.cumulative_figure(review),
+    )
+    listed = _unlisted(review) if exceptions is None else as_printed(review, exceptions, True)
+    # A long list of exceptions would bury what follows it.
+    evidence = [whole, section("Subtotals", subtotals if has_more_units(subtotals) else None)]
+    is_long = subtotals is not None or len(review.found.exceptions) > MOST_EXPLAINED
+    evidence.insert(2 if is_long else 0, section("Exceptions", listed))
+    warnings = [notice.text for notice in results.notices if notice.warning]
+    small_print = shortened(warnings, 2).items if alone is None else alone.caveats(2)
     return [
         section("Purpose", Paragraph(expectation.purpose(review)), glossary(review.first)),
         section(
             "Result",
             *result_blocks(review, subtotals),
             outcome.model_warning(review),
+            *(Paragraph(text, "small") for text in small_print),
             figure if subtotals is None else None,
         ),
-        section(
-            "The total",
-            None if total is None else replace(total, reading=expectation.streaks_method(review)),
-            None if subtotals is None else figure,
-            expectation.cumulative_figure(review),
-        ),
-        section("Subtotals", subtotals if has_more_units(subtotals) else None),
-        section(
-            "Exceptions",
-            _unlisted(review) if exceptions is None else as_printed(review, exceptions, True),
-        ),
+        *evidence,
         section("Rows tested", _rows_tested(alone) if alone else None),
         section(
             "The expectation and its precision",
@@ -93,8 +98,9 @@ def _model(parts: Parts) -> list[Block | None]:
     analysis, shown = parts.analysis, ("term", "b", "se", "t", "p", "ci_low", "ci_high")
     coefficients = final_coefficients(analysis, analysis.inference, *shown)
     if all(abs(own.b) >= 1000 for own in analysis.coefficients):
+        amounts = ("b", "se", "ci_low", "ci_high")
         whole = (
-            replace(c, format=INTEGER) if c.format == AMOUNT else c for c in coefficients.columns
+            replace(c, format=INTEGER) if c.key in amounts else c for c in coefficients.columns
         )
         coefficients = replace(coefficients, columns=list(whole))
     return [
@@ -129,9 +135,8 @@ def _account(results: Results, review: Review, own: list[Parts]) -> list[Block |
 
 def _doubts(own: list[Parts]) -> list[str]:
     if own[0].analysis.spec.by:
-        return []
-    graded = own[0].item.graded("problem", "caution")
-    return [*(f"{check.name}: {check.meaning}" for check in graded), *own[0].caveats(6)]
+        return [stepping_caveat(own[0].analysis)]
+    return [f"{check.name}: {check.meaning}" for check in own[0].item.graded("problem", "caution")]
 
 
 def closing(conclusion: Section) -> list[Section]:

@@ -26,7 +26,7 @@ from reportgen.words import singular
 
 MOST_PRINTED = 1_000
 # With more, there is no room to write beside each.
-_MOST_EXPLAINED = 25
+MOST_EXPLAINED = 25
 _REASONS = {(True, False): "interval", (False, True): "threshold", (True, True): "both"}
 
 
@@ -86,7 +86,7 @@ def as_printed(review: Review, exceptions: Table, has_room: bool = False) -> Tab
         both = [Highlight("is", "both", "problem", "")]
         columns.append(Column("beyond", "Beyond", why, highlights=both))
         reading = "Each is beyond the threshold, beyond its interval, or both."
-    if has_room and len(exceptions) <= _MOST_EXPLAINED:
+    if has_room and len(exceptions) <= MOST_EXPLAINED:
         columns.append(Column("explanation", "Explanation and Evidence", [""] * len(exceptions)))
     return replace(exceptions, columns=columns, reading=reading)
 

@@ -120,7 +120,8 @@ def precision_table(review: Review) -> Table:
               of=mean_bias),
         Field("problems", "Problems Found", TEXT, "The checks that failed.", of=failed_checks),
     ]  # fmt: skip
-    reading = f"Each {singular(unit_noun(review))} has a model of its own. {elsewhere('their coefficients')}"
+    each = singular(unit_noun(review))
+    reading = f"Each {each} has a model of its own. {elsewhere('their coefficients')}"
     return table("Precision of Each Model", list(review.analyses), fields, reading, key="precision")
 
 
@@ -163,8 +164,9 @@ def limitations(review: Review) -> list[str]:
     ]
     if beyond := int((found.extrapolated & found.is_tested).sum()):
         texts.append(
-            f"{rows(review, beyond)} of those tested {agree(beyond, 'lies', 'lie')} beyond the "
-            "fitted data, where the expectation is less sure."
+            f"Of the {rows(review, int(found.is_tested.sum()))} tested, {beyond:,} "
+            f"{agree(beyond, 'lies', 'lie')} beyond the fitted data, where the expectation is less "
+            "sure."
         )
     return texts
 

@@ -90,7 +90,7 @@ def total_sentences(review: Review) -> list[str]:
     has_share = math.isfinite(total.share)
     size += f" ({PERCENT.show(abs(total.share))})" if has_share else ""
     headline = (
-        f"{response_label(analysis)} for the {rows(review, total.n)} tested came to "
+        f"For the {rows(review, total.n)} tested, {response_label(analysis)} came to "
         f"{own_amount(analysis, total.observed)}, which is {bold(size)} "
         f"{'above' if total.difference > 0 else 'below'} the expected "
         f"{own_amount(analysis, total.predicted)}."
@@ -195,7 +195,12 @@ def direction_sentence(review: Review) -> str:
         whole = f" of the {rows(review, int(found.is_tested.sum()))}" if is_first else ""
         if number:
             where = f"{agree(number, 'is', 'are')} {side}{' expectation' if is_first else ''}"
-            said.append(f"{number:,}{whole} {where}{_of_few(fewest, in_all)}")
+            which = (
+                f"All {rows(review, number)}"
+                if chosen[found.is_tested].all()
+                else f"{number:,}{whole}"
+            )
+            said.append(f"{which} {where}{_of_few(fewest, in_all)}")
     return f"{'; '.join(said)}." if said else ""
 
 
@@ -347,6 +352,10 @@ def result_sentences(review: Review, names: bool = True) -> list[str]:
         untested_sentences(review),
     ]
     return list(filter(None, said))
+
+
+def result_in_brief(review: Review) -> str:
+    return joined(*total_sentences(review)[:1], counts_sentence(review), untested_sentences(review))
 
 
 def result_facts(review: Review) -> Facts:

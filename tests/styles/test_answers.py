@@ -61,7 +61,7 @@ def test_every_style_opens_with_the_difference(style):
     options = TEST | {"order": "month", "style": style, "threshold": "3%"}
     text = words(sections(frame, **options)[: 1 + (style == "audit")])
     assert f"({share:.1%}) below the expected" in text
-    assert "for the 12 months tested" in text
+    assert "For the 12 months tested" in text
     assert "exceeds the threshold of 3%" in text
     assert "Jan 2025 to Dec 2025" in text
 

@@ -96,7 +96,7 @@ def forecast(
     batch.note(predicted < quantity.lowest, f"The estimate is negative, which {name} cannot be.")
     batch.note(predicted > quantity.highest, f"The estimate is above 1, which {name} cannot be.")
     for column, mask in batch.beyond.items():
-        batch.note(mask, f"{column} is outside the fitted range.")
+        batch.note(mask, f"{design.dataset[column].title} is outside the fitted range.")
     batch.note(remote, "An unusual combination of values.")
     if spec.weights:
         batch.note(unweighted, "The interval assumes the average weight.")
