@@ -1,26 +1,25 @@
-"""A linear model's predictions, with their intervals and their total."""
+"""A linear model's predictions, with their intervals."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Floats
 from reportgen.design.coding import Coding
 from reportgen.messages import Notice
 from reportgen.models.inference import Inference
+from reportgen.models.linear.totals import with_totals
 from reportgen.models.new_rows import FITTED, HELD_OUT, NewRows
 from reportgen.models.predictions import (
     Accuracy,
     Batch,
-    PeriodTotal,
     Predictions,
-    Streaks,
     Threshold,
     finite,
-    rows_by_name,
 )
 from reportgen.models.quantity import quantity_of
 from reportgen.models.timeline import Timeline, is_trend, timeline_of
@@ -28,14 +27,9 @@ from reportgen.stats.cases import basis_of
 from reportgen.stats.distributions import t_p
 from reportgen.stats.frequencies import counted
 from reportgen.stats.prediction import (
-    autocorrelation_within,
-    corrected_autocorrelation,
     estimates,
     means_of,
     obeys,
-    streak_factor,
-    togetherness,
-    total_of,
 )
 from reportgen.stats.sample import Sample
 
@@ -112,44 +106,7 @@ def forecast(
     times = np.ones(rows.n)  # a row from elsewhere is one case
     if spec.frequency:
         times = np.where(positions < 0, 1, design.dataset[spec.frequency].values[positions])
-    added, notices = batch.in_total(known, observed), []
-
-    def total_for(chosen: Ints, streaks: Streaks | None) -> PeriodTotal | None:
-        with np.errstate(over="ignore", invalid="ignore"):
-            *found, sd = total_of(
-                fit,
-                estimate=estimate[chosen],
-                basis=basis[:, chosen],
-                weights=weights[chosen],
-                error=inference.error,
-                t=inference.critical,
-                restore=response.restore,
-                lognormal=response.piece.functions[:1] in (("log",), ("log10",)),
-                factors=(streaks.own, streaks.shared) if streaks else (1, 1),
-                times=times[chosen],
-            )
-        if not np.isfinite(found).all():
-            return None
-        expected, low, high = found
-        actual, allowed = (
-            float((observed * times)[chosen].sum()),
-            threshold and float(threshold.at(expected)),
-        )
-        return PeriodTotal(len(chosen), expected, low, high, actual, allowed, sd, streaks)
-
-    total, subtotals = None, []
-    if added.any():
-        links = _links(analysis, timeline, inference) if added.sum() > 1 else None
-        units = rows_by_name(names, np.flatnonzero(added))
-        total = total_for(np.flatnonzero(added), links and links.over(added.sum(), len(units) or 1))
-        subtotals = [(name, total_for(at, links and links.over(len(at), 1))) for name, at in units]
-    if total and is_bent:
-        notices.append(_MEDIANS)
-    if total and (times[added] != 1).any():
-        notices.append(_EVERY_CASE)
-    if runs > 1 and batch.come_from(HELD_OUT).any():
-        notices.append(_SINGLE_CASES)
-    return Predictions(
+    found = Predictions(
         sources=batch.sources,
         rows=batch.rows,
         labels=batch.labels,
@@ -172,16 +129,23 @@ def forecast(
         positions=positions,
         periods=periods,
         units=names,
-        in_total=added,
-        total=total,
-        subtotals=tuple((name, own) for name, own in subtotals if own),
+        in_total=batch.in_total(known, observed),
+        total=None,
+        subtotals=(),
         timeline=timeline,
         quantity=quantity,
         confidence=spec.confidence,
         threshold=threshold,
-        notices=tuple(notices),
         named_by=parts[-1].named_by,
     )
+    found, notices = with_totals(analysis, found, basis, inference), []
+    if found.total and is_bent:
+        notices.append(_MEDIANS)
+    if found.total and (times[found.in_total] != 1).any():
+        notices.append(_EVERY_CASE)
+    if runs > 1 and batch.come_from(HELD_OUT).any():
+        notices.append(_SINGLE_CASES)
+    return replace(found, notices=tuple(notices))
 
 
 def fitted_values(analysis: LinearAnalysis) -> Floats:
@@ -221,41 +185,6 @@ def _leverage(analysis: LinearAnalysis, batch: Batch, timeline: Timeline, basis:
         along = np.linalg.qr(fit.centred_root[columns].T)[0].T @ basis[:, continuing]
         leverage[continuing] -= np.einsum("ij,ij->j", along, along)
     return leverage
-
-
-class _Links(NamedTuple):
-    """What the fitted rows show of errors that are not independent."""
-
-    r: float
-    rho: float
-    together: float
-    shared: float
-
-    def over(self, rows: int, units: int) -> Streaks:
-        """For a total of so many rows, from so many units."""
-        together = self.together if units > 1 else 1.0
-        own = streak_factor(self.rho, float(rows / units)) * together
-        return Streaks(self.r, self.rho, own, self.shared, together)
-
-
-def _links(analysis: LinearAnalysis, timeline: Timeline, inference: Inference) -> _Links | None:
-    """None unless the rows have an order, or the check finds streaks in the file's."""
-    spec, n, units, together = analysis.spec, len(analysis.positions), 1, 1.0
-    r = analysis.diagnosis.durbin_watson.autocorrelation
-    if spec.robust == "none" or np.isnan(r) or analysis.frequencies is not None:
-        return None
-    if timeline.unit and timeline.time:
-        known = np.flatnonzero(np.isfinite(analysis.cases.weighted_residual))
-        residuals, positions = analysis.cases.weighted_residual[known], analysis.positions[known]
-        codes, periods = timeline.unit.values[positions], timeline.periods(positions)
-        r, units = autocorrelation_within(residuals, codes, periods), len(np.unique(codes))
-        together = togetherness(residuals, analysis.cases.basis_at(known), periods)
-    elif not (spec.order or (r > 0 and analysis.verdicts["independence"] != "ok")):
-        return None
-    rho = corrected_autocorrelation(r, n)
-    # Clustered errors have allowed for linked rows already.
-    shared = 1.0 if inference.errors.cluster_count else streak_factor(rho, n / units) * together
-    return _Links(r, rho, together, shared)
 
 
 def _interval(response: Coding, estimate: Floats, margin: Floats) -> tuple[Floats, Floats]:

@@ -1,0 +1,93 @@
+"""The total of a linear model's predictions, allowing for errors that are not independent."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Floats, Ints
+from reportgen.models.inference import Inference
+from reportgen.models.predictions import PeriodTotal, Predictions, Streaks, rows_by_name
+from reportgen.models.timeline import Timeline
+from reportgen.stats.prediction import (
+    autocorrelation_within,
+    corrected_autocorrelation,
+    streak_factor,
+    togetherness,
+    total_of,
+)
+
+if TYPE_CHECKING:
+    from reportgen.models.linear.analysis import LinearAnalysis
+
+
+def with_totals(
+    analysis: LinearAnalysis, found: Predictions, basis: Floats, inference: Inference
+) -> Predictions:
+    """With the total of the rows `in_total`, and each unit's. `basis` has a column for each row."""
+    response, added = analysis.design.response, np.flatnonzero(found.in_total)
+    if not len(added):
+        return found
+    links = _links(analysis, found.timeline, inference) if len(added) > 1 else None
+
+    def total_for(chosen: Ints, units: int) -> PeriodTotal | None:
+        streaks, times = links and links.over(len(chosen), units), found.frequencies[chosen]
+        with np.errstate(over="ignore", invalid="ignore"):
+            expected, low, high, sd = total_of(
+                analysis.fit,
+                estimate=found.estimate[chosen],
+                basis=basis[:, chosen],
+                weights=found.weights[chosen],
+                error=inference.error,
+                t=inference.critical,
+                restore=response.restore,
+                lognormal=response.piece.functions[:1] in (("log",), ("log10",)),
+                factors=(streaks.own, streaks.shared) if streaks else (1, 1),
+                times=times,
+            )
+        if not np.isfinite([expected, low, high]).all():
+            return None
+        actual = float((found.observed[chosen] * times).sum())
+        allowed = found.threshold and float(found.threshold.at(expected))
+        return PeriodTotal(len(chosen), expected, low, high, actual, allowed, sd, streaks)
+
+    units = rows_by_name(found.units, added)
+    subtotals = tuple((name, own) for name, at in units if (own := total_for(at, 1)))
+    return replace(found, total=total_for(added, len(units) or 1), subtotals=subtotals)
+
+
+class _Links(NamedTuple):
+    """What the fitted rows show of errors that are not independent."""
+
+    r: float
+    rho: float
+    together: float
+    shared: float
+
+    def over(self, rows: int, units: int) -> Streaks:
+        """For a total of so many rows, from so many units."""
+        together = self.together if units > 1 else 1.0
+        own = streak_factor(self.rho, float(rows / units)) * together
+        return Streaks(self.r, self.rho, own, self.shared, together)
+
+
+def _links(analysis: LinearAnalysis, timeline: Timeline, inference: Inference) -> _Links | None:
+    """None unless the rows have an order, or the check finds streaks in the file's."""
+    spec, n, units, together = analysis.spec, len(analysis.positions), 1, 1.0
+    r = analysis.diagnosis.durbin_watson.autocorrelation
+    if spec.robust == "none" or np.isnan(r) or analysis.frequencies is not None:
+        return None
+    if timeline.unit and timeline.time:
+        known = np.flatnonzero(np.isfinite(analysis.cases.weighted_residual))
+        residuals, positions = analysis.cases.weighted_residual[known], analysis.positions[known]
+        codes, periods = timeline.unit.values[positions], timeline.periods(positions)
+        r, units = autocorrelation_within(residuals, codes, periods), len(np.unique(codes))
+        together = togetherness(residuals, analysis.cases.basis_at(known), periods)
+    elif not (spec.order or (r > 0 and analysis.verdicts["independence"] != "ok")):
+        return None
+    rho = corrected_autocorrelation(r, n)
+    # Clustered errors have allowed for linked rows already.
+    shared = 1.0 if inference.errors.cluster_count else streak_factor(rho, n / units) * together
+    return _Links(r, rho, together, shared)
