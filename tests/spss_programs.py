@@ -95,6 +95,7 @@ class Writer:
                 f"{self.pick(['SD', 'VARIANCE', 'NMISS', 'NVALID'])}({items})",
                 f"SUM({self.names[0]} TO {self.names[2]})",
                 f"VALUE({n})",
+                "NUMBER(REPLACE(REPLACE(REPLACE(kind, 'p', '12'), 'q', '1.5'), 'r', ''), F8.0)",
                 f"DATEDIFF({self.date()}, {self.date()}, '{self.pick(UNITS)}')",
                 f"XDATE.{self.pick(['YEAR', 'QUARTER', 'MONTH', 'MDAY', 'WKDAY'])}({self.date()})",
                 f"({self.test(depth - 1)})",
@@ -194,7 +195,7 @@ class Writer:
                 ]
             )
             line = f"IF (id > 11) {n} = id / 5.\n{before}"  # so that it varies
-            line += f"DESCRIPTIVES {n} ({self.new('z')}) /SAVE{after}"
+            line += f"DESCRIPTIVES {n} ({self.new('z')}) /SAVE.\nEXECUTE{after}"
         elif kind == 7:
             line = f"AUTORECODE {self.pick(['kind', 'id'])} /INTO {self.new()}"
             line += self.pick(["", " /DESCENDING"])

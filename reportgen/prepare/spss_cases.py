@@ -13,7 +13,7 @@ from reportgen.data.dataset import Variable
 from reportgen.design.rows import members
 from reportgen.expression import Number
 from reportgen.prepare.evaluate import Function, Use, number
-from reportgen.prepare.spss_strings import alphabetical, of_strings
+from reportgen.prepare.spss_strings import alphabetical, of_strings, strings_of
 from reportgen.stats.cases import Cases
 from reportgen.stats.prediction import estimates
 from reportgen.stats.refine import refine
@@ -128,6 +128,24 @@ def _autorecode(use: Use) -> Variable:
     return replace(number(values), value_labels=labels)
 
 
+def _dummy(use: Use) -> Variable:
+    """Whether a row has the nth of the values, in rising order. A blank string is one."""
+    source, n = use.raw(0, use.kept).sound(), int(use.constant(1))
+    strings, places = strings_of(use, source) if source.kind == "text" else ([], None)
+
+    def nth() -> float | str:
+        found = np.unique(source.values[use.kept] if places is None else places[use.kept]).tolist()
+        values = sorted(strings[at] for at in found) if strings else [v for v in found if v == v]
+        if not 0 < n <= len(values):
+            raise use.mistake(f"It has {len(values)} values, so there is no dummy {n}.", 0)
+        return values[n - 1]
+
+    value = use.learn(nth)
+    if places is None:
+        return number(np.where(np.isnan(source.values), np.nan, source.values == value))
+    return number(np.array([string == value for string in strings])[places])
+
+
 def _saved(use: Use) -> Variable:
     """Its arguments: the keyword, whether there is a constant, the tolerance, the weights, the
     groups, the response and the predictors."""
@@ -181,6 +199,7 @@ def _whole(usage: str, fewest: int, most: float, run: Callable[[Use], Variable])
 
 
 FUNCTIONS = {
+    "dummy": Function("spss.dummy(a, n)", 2, 2, _dummy),
     "case": _whole("case()", 0, 0, _case),
     "adjacent": _whole("adjacent(a, ...)", 1, math.inf, _adjacent),
     "z": _whole("z(a, weight, group, ...)", 2, math.inf, _z),

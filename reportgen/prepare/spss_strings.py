@@ -16,6 +16,7 @@ from reportgen.prepare.evaluate import Function, Use, number, text
 
 _RELATIONS = {"=": np.equal, "<>": np.not_equal, "<": np.less, "<=": np.less_equal}
 _RELATIONS |= {">": np.greater, ">=": np.greater_equal}
+_LONGEST = 32_767
 _NUMBER = re.compile(r"\s*[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?\s*")
 
 
@@ -70,10 +71,17 @@ def is_any(use: Use) -> Variable:
     return number(np.any([value == other for other in others], axis=0))
 
 
-def _changed(change: Callable[..., str]) -> Callable[[Use], Variable]:
+def _settings(use: Use, kind: type) -> list[float | str]:
+    """The constants after the first argument."""
+    if kind is float:
+        return [use.constant(i) for i in range(1, use.count)]
+    return ["".join(use.argument(i).levels[:1]) for i in range(1, use.count)]
+
+
+def _changed(change: Callable[..., str], kind: type = float) -> Callable[[Use], Variable]:
     def run(use: Use) -> Variable:
         strings, places = strings_of(use, use.argument(0))
-        settings = [use.constant(i) for i in range(1, use.count)]
+        settings = _settings(use, kind)
         return of_strings([change(string, *settings) for string in strings], places)
 
     return run
@@ -83,17 +91,35 @@ def _substring(string: str, start: float, length: float = 1e9) -> str:
     return string[int(start) - 1 :][: int(max(length, 0))] if start >= 1 else ""
 
 
-def _measured(measure: Callable[..., float]) -> Callable[[Use], Variable]:
+def _replaced(string: str, old: str, new: str) -> str:
+    return (string.replace(old, new) if old else string)[:_LONGEST]
+
+
+def _measured(measure: Callable[..., float], kind: type = str) -> Callable[[Use], Variable]:
     def run(use: Use) -> Variable:
         strings, places = strings_of(use, use.argument(0))
-        settings = ["".join(use.argument(i).levels[:1]) for i in range(1, use.count)]
+        settings = _settings(use, kind)
         return number(np.array([measure(string, *settings) for string in strings])[places])
 
     return run
 
 
-def _number(string: str) -> float:
-    return float(string) if _NUMBER.fullmatch(string) else np.nan
+def _read(string: str, decimals: float = 0) -> float:
+    """A number with no point of its own has that many `decimals`."""
+    if not _NUMBER.fullmatch(string):
+        return np.nan
+    return float(string) / (
+        1 if "." in string or "e" in string.lower() else 10 ** min(decimals, 16)
+    )
+
+
+def _number(use: Use) -> Variable:
+    strings, places = strings_of(use, use.argument(0))
+    has_comma = np.array(
+        [bool(_NUMBER.fullmatch(s.replace(",", "."))) and "," in s for s in strings]
+    )
+    use.refuse(has_comma[places], "what SPSS makes of a decimal comma depends on its settings")
+    return _measured(_read, float)(use)
 
 
 FUNCTIONS = {
@@ -105,5 +131,8 @@ FUNCTIONS = {
     "substr": Function("spss.substr(a, start, length?)", 2, 3, _changed(_substring)),
     "index": Function("spss.index(a, part)", 2, 2, _measured(lambda a, part: a.find(part) + 1),
                       "the place of {1} in {0} (0 if it is not there)"),
-    "number": Function("spss.number(a)", 1, 1, _measured(_number), "{0} read as a number"),
+    "number": Function("spss.number(a, decimals?)", 1, 2, _number, "{0} read as a number"),
+    "length": Function("spss.length(a)", 1, 1, _measured(len, float), "the length of {0}"),
+    "replace": Function("spss.replace(a, old, new)", 3, 3, _changed(_replaced, str),
+                        "{0} with {2} in place of {1}"),
 }  # fmt: skip

@@ -17,6 +17,7 @@ from reportgen.topics.reliability import alpha_sentence
 from reportgen.topics.spss_wording import SpssWording
 from reportgen.words import joined, sentence, series
 
+_MOST_NAMED = 24
 _MOST_STEPS = 3
 _MOST_LETTERS = 420
 
@@ -47,13 +48,30 @@ def _sentence(variable: Variable, dataset: Dataset) -> str:
     return f"{title} {'was replaced by' if was else 'is'} {words}."
 
 
+def _missing_codes(dataset: Dataset, names: list[str]) -> dict[str, str]:
+    """Columns that only have the same codes turned into gaps share one sentence."""
+    alike: dict[str, list[str]] = {}
+    for name in names:
+        origin = dataset[name].origin
+        if origin and [*origin.inputs] == [name]:
+            alike.setdefault(SpssWording(origin, dataset).missing_codes(), []).append(name)
+    alike.pop("", None)
+    said = {name: "" for own in alike.values() for name in own}
+    for codes, own in alike.items():
+        columns = series((dataset[name].title for name in own), _MOST_NAMED)
+        said[own[0]] = f"A value of {codes} counts as missing in {columns}."
+    return said
+
+
 def definitions(analysis: Analysis) -> dict[str, str]:
     """What to say about each computed column, by its name. Many steps are only counted."""
     dataset, steps = analysis.design.dataset, dict[str, list[str]]()
     for variable in _computed(dataset):
         steps.setdefault(variable.name, []).append(_sentence(variable, dataset))
-    said = {}
+    said = _missing_codes(dataset, [name for name, own in steps.items() if len(own) == 1])
     for name, sentences in steps.items():
+        if name in said:
+            continue
         variable, sentences = dataset[name], list(filter(None, sentences))
         if len(sentences) > _MOST_STEPS:
             given = series(dataset[own.name].title for own in sources(variable))

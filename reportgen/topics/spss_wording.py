@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from reportgen.expression import Call, Name, Node, Number, Text
+from reportgen.messages import per_case
 from reportgen.prepare.spss_plain import SUMMARIES, plain
 from reportgen.topics.formulas import Wording
 from reportgen.words import series
@@ -30,6 +31,19 @@ _SAVED = {
     "SDFIT": "standardized DfFit",
     "COVRATIO": "covariance ratio",
 }
+
+
+def _reversal(tests: Sequence[Node], news: Sequence[Node]) -> tuple[float, float] | None:
+    """The ends of the scale, if each of its whole values goes to its opposite."""
+    pairs = {}
+    for test, new in zip(tests, news, strict=True):
+        match test, new:
+            case Call(function="=", arguments=(_, Number(value=old))), Number(value=value):
+                pairs[old] = value
+    if len(pairs) != len(tests) or len(pairs) < 3:
+        return None
+    low, high = min(pairs), max(pairs)
+    return (low, high) if pairs == {low + n: high - n for n in range(len(pairs))} else None
 
 
 class SpssWording(Wording):
@@ -113,6 +127,9 @@ class SpssWording(Wording):
             olds = [series(values, _MOST_LISTED) for _, values in found]
             if rest == column and set(news) == {_GAP}:
                 return f"{self.inner(column)}, with {series(olds)} as missing"
+            if (ends := _reversal(tests, news)) and rest in (_GAP, column):
+                scale = f"{ends[0]:g} to {ends[1]:g}"
+                return f"{self.inner(column)} reverse-scored on its scale of {scale}"
             if all(
                 isinstance(new, Number | Text) or new in (_GAP, column) for new in (*news, rest)
             ):
@@ -127,6 +144,19 @@ class SpssWording(Wording):
             for test, new in zip(tests, news, strict=True)
         ]
         return f"{'; otherwise '.join(cases)}; {self.inner(rest)} elsewhere"
+
+    def missing_codes(self) -> str:
+        """The values that the step turns into gaps, if that is all that it does."""
+        match self.origin.expression:
+            case Call(function="spss.choose", arguments=(test, new, Name() as rest)) if new == _GAP:
+                if (found := self._values(test)) and found[0] == rest:
+                    return series(found[1], _MOST_LISTED, "or")
+        return ""
+
+    def _spss_dummy(self, value: Node, n: Node) -> str:
+        level = self.origin.learnt[Call("spss.dummy", (value, n))]
+        test = Call("=", (value, Text(level) if isinstance(level, str) else Number(level)))
+        return per_case(self.words(test), f"a dummy for one value of {self.inner(value)}")
 
     def _spss_count(self, *tests: Node) -> str:
         found = [own for own in map(self._values, tests) if own]

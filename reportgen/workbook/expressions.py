@@ -298,7 +298,9 @@ class _Writer:
 
     def among(self, call: Call) -> str:
         first, *others = call.arguments
-        if self._variable(first).kind == "text" or self.has_gaps(*others):
+        if self._variable(first).kind == "text":
+            return self.spelt(call)
+        if self.has_gaps(*others):
             raise Unwritable
         value, ends = self.value(first), list(map(self.value, others))
         tests = [f"{value}={end}" for end in ends]
@@ -306,6 +308,20 @@ class _Writer:
             spans = zip(ends[::2], ends[1::2], strict=True)
             tests = [f"AND({value}>={low},{value}<={high})" for low, high in spans]
         return f"IF(OR({','.join(tests)}),1,0)"
+
+    def spelt(self, call: Call) -> str:
+        """SPSS's test of a column's strings, among which a blank is one."""
+        match call.function, call.arguments:
+            case "spss.compare", (Name(name=name), Text(value="=" | "<>" as sign), Text() as one):
+                strings = [one]
+            case "spss.any", (Name(name=name), *others):
+                strings, sign = [other for other in others if isinstance(other, Text)], "="
+                if strings != others:
+                    raise Unwritable
+            case _:
+                raise Unwritable
+        tests = (f"EXACT({self._operands[name].cell},{literal(own.value)})" for own in strings)
+        return f"IF(OR({','.join(tests)}),{'1,0' if sign == '=' else '0,1'})"
 
     def counted(self, call: Call) -> str:
         return f"SUM({','.join(f'IFERROR({self.value(part)},0)' for part in call.arguments)})"
@@ -328,6 +344,7 @@ _WRITERS: dict[str, Callable[[_Writer, Call], str]] = {
     **dict.fromkeys(("spss.any", "spss.range"), _Writer.among),
     **dict.fromkeys(("spss.rnd", "spss.trunc"), _Writer.to_unit),
     "spss.choose": _Writer.chosen,
+    "spss.compare": _Writer.spelt,
     "spss.count": _Writer.counted,
     "date": _Writer.date,
 }

@@ -219,10 +219,12 @@ class Recipe:
         return title
 
     def _computed(self, field: Field, origin: Origin) -> Field:
-        calls = {node.function for node in walk(origin.expression) if isinstance(node, Call)}
+        top = origin.expression
+        if isinstance(top, Call) and top.function == "spss.reliability":  # a copy of the score
+            top = top.arguments[0]
+        calls = {node.function for node in walk(top) if isinstance(node, Call)}
         if calls - {*WRITABLE, *_ACROSS_ROWS} or any(v.fault for v in origin.inputs.values()):
             raise Unwritable
-        top = origin.expression
         if isinstance(top, Call) and top.function == "lag":
             earlier = self._earlier(self._column(top.arguments[0], origin), top, origin)
             return _as_read(replace(field, earlier=earlier, is_given=False))

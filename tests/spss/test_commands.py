@@ -8,6 +8,7 @@ import pyreadstat
 import pytest
 
 import reportgen
+from reportgen.topics.computed import definitions_of
 
 FIT = "REGRESSION /DEPENDENT y /METHOD=ENTER {}.\n".format
 
@@ -209,3 +210,38 @@ def test_process_model_1_is_an_unweighted_interaction(run, frame):
     expected = slopes(used.assign(p=used.x * used.q2), "x", "q2", "p", "q3")
     assert table[["(Constant)", "x", "q2", "x:q2", "q3"]].tolist() == expected
     assert result.table("simple_slopes")["at"].tolist() == [-1, 1]
+
+
+def test_dummies_are_numbered_by_rising_value(run, frame):
+    text = "SPSSINC CREATE DUMMIES VARIABLE=q2 ROOTNAME1=d\n/OPTIONS ORDER=A USEML=YES.\n"
+    text += "SPSSINC CREATE DUMMIES VARIABLE=town ROOTNAME1=t /OPTIONS OMITFIRST=NO.\n"
+    own = frame.assign(a=frame.q2 == 2, b=frame.q2 == 3, c=frame.q2 == 4, n=frame.town == "North")
+    result = run(text + FIT("d_2 TO d_4 t_2"))
+    assert b(result) == slopes(own.astype(dict.fromkeys("abcn", float)), *"abcn")
+    assert result.table("computed").description[0] == "d_2 is 1 where q2 is 2, and 0 elsewhere."
+
+
+def test_number_implies_decimals_and_never_guesses_at_a_comma(run, frame):
+    text = "COMPUTE n = NUMBER(REPLACE(town, 'north', '{}'), F8.1).\nRECODE n (SYSMIS=0).\n"
+    assert b(run(text.format("25") + FIT("n"))) == slopes(
+        frame.assign(n=(frame.town == "north") * 2.5), "n"
+    )
+    with pytest.raises(reportgen.DataError, match="decimal comma"):
+        run(text.format("2,5") + FIT("n"))
+
+
+def test_the_report_says_in_few_words_what_was_done(run):
+    result = run(
+        "MISSING VALUES q1 q3 (9).\nRECODE q2 (1=5) (2=4) (3=3) (4=2) (5=1) INTO r.\n"
+        "COMPUTE m = MEAN.2(q1, r, q3).\nDO IF x < 9.\nCOMPUTE c = 1.\nELSE IF x < 11.\n"
+        "COMPUTE c = 2.\nELSE.\nCOMPUTE c = 3.\nEND IF.\n"
+        "COMPUTE filter_$ = x > 7 & town ~= 'south'.\nFILTER BY filter_$.\n" + FIT("m c")
+    )
+    assert definitions_of([item.analysis for item in result._results.analyses]) == [
+        "A value of 9 counts as missing in q1 and q3.",
+        "r is q2 reverse-scored on its scale of 1 to 5.",
+        "m is the mean of q1, r and q3, using those that have a value, if at least 2 do.",
+        "c is 3 where x is at least 11; otherwise 2 where x is at least 9 and x is below 11; "
+        "otherwise 1 where x is below 9; no value elsewhere.",
+    ]
+    assert 'Left out. Does not meet town <> "south"' in result.table("rows").reason.tolist()

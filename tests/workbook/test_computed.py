@@ -54,6 +54,11 @@ STEPS = {
         "x4 = lag(lag(site))",
     ],
     "a scale": ["x1 = scale(q1, reverse(q2, 1, 5), q3, q4, reverse(q5, 1, 5))"],
+    "SPSS's strings and scores": [
+        'x1 = spss.compare(site, "<>", "North") * a + spss.any(other, "North", "south")',
+        "x2 = spss.mean(2, q1, q2, q3)",
+        "x2 = spss.reliability(x2, scale(q1, q2, q3))",
+    ],
     "overwritten": ["a = a / 10", "a = a + b", "y = y - a", "x1 = a", "x2 = q1"],
 }
 POINT = ["a=4", "b=2.5", "q1=3", "holes=2", "site=South", "other=North", "flag=true"]

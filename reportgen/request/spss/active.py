@@ -23,6 +23,7 @@ from reportgen.request.spss.formulas import (
     chosen,
     joined,
     kind_of,
+    parts_of,
 )
 from reportgen.request.spss.tokens import Cursor, Token, is_name
 from reportgen.words import nearest
@@ -220,9 +221,7 @@ class Active:
     def select(self, test: Formula, line: int) -> None:
         if self.branches:
             test = chosen([(joined("and", [branch.test for branch in self.branches]), test)], 1.0)
-        is_joint = isinstance(test, Call) and test.function == "spss.and"
-        for part in test.arguments if isinstance(test, Call) and is_joint else [test]:
-            self.cases.append(Step("", call("keep", part), line))
+        self.cases += (Step("", call("keep", part), line) for part in parts_of(test))
         text = "SELECT IF changes what an earlier LAG or $CASENUM counts, since SPSS runs commands "
         for identity in list(self.lagged):
             self._disturb(identity, Stop(line, f"{text}case by case, and reportgen does not."))
@@ -268,9 +267,14 @@ class Active:
         return [found] if isinstance(found, Stop) else [self.read(v, line) for v in found]
 
     def filters(self, line: int) -> list[Formula]:
-        """The test that FILTER puts, if it is on."""
-        values = self.counted("FILTER", line)
-        return [call("=", v, 1.0) if kind_of(v) == "test" else call("<>", v, 0.0) for v in values]
+        """The tests that FILTER puts, if it is on."""
+        match self.counted("FILTER", line):
+            case [Valid(value=Step(formula=Call() as test, stop=None), codes=())] if (
+                kind_of(test) == "test"
+            ):
+                return parts_of(test)
+            case values:
+                return [call("<>", value, 0.0) for value in values]
 
     def is_sorted_by(self, variables: list[Variable]) -> bool:
         """Whether the cases that are alike in these variables are sure to stand together."""

@@ -28,8 +28,8 @@ _DAY = 86_400.0
 _PIECE = re.compile(r"(?:[0-9]++\.?[0-9]*+|\.[0-9]++)[eE][-+]?[0-9]++|[^-+&|¬]++|.")
 _RELATIONS = dict(zip(("EQ", "NE", "LT", "LE", "GT", "GE"), COMPARISONS, strict=True))
 _RELATIONS |= {"~=": "<>"} | {relation: relation for relation in COMPARISONS}
-# Each function's name in the prepare stage, and its arguments: n is a number, t a string, and
-# capitals may be left out.
+# Each function's name in the prepare stage, and its arguments: n is a number and t a string, c
+# and s are the same as constants, and capitals may be left out.
 _PLAIN = {
     "ABS": ("abs", "n"),
     "SQRT": ("spss.sqrt", "n"),
@@ -46,11 +46,13 @@ _PLAIN = {
     "UPCASE": ("spss.upper", "t"),
     "LOWER": ("spss.lower", "t"),
     "LTRIM": ("spss.ltrim", "t"),
-    "SUBSTR": ("spss.substr", "tnN"),
-    "CHAR.SUBSTR": ("spss.substr", "tnN"),
-    "INDEX": ("spss.index", "tt"),
-    "CHAR.INDEX": ("spss.index", "tt"),
-    "DATEDIFF": ("spss.datediff", "nnt"),
+    "SUBSTR": ("spss.substr", "tcC"),
+    "CHAR.SUBSTR": ("spss.substr", "tcC"),
+    "INDEX": ("spss.index", "ts"),
+    "CHAR.INDEX": ("spss.index", "ts"),
+    "CHAR.LENGTH": ("spss.length", "t"),
+    "REPLACE": ("spss.replace", "tss"),
+    "DATEDIFF": ("spss.datediff", "nns"),
     "XDATE.YEAR": ("spss.year", "n"),
     "XDATE.QUARTER": ("spss.quarter", "n"),
     "XDATE.MONTH": ("spss.month", "n"),
@@ -190,14 +192,15 @@ class Expressions(Cursor):
         elif name == "NUMBER":
             text = self._text(self.formula())
             self.expect(",")
-            if not (form := re.fullmatch(r"F([0-9]{1,2})(\.0)?", self.take().text.upper())):
-                raise token.fault("reportgen has NUMBER only with a format such as F8.0.")
-            found = call("spss.number", call("spss.substr", text, 1.0, float(form[1])))
+            if not (form := re.fullmatch(r"F([0-9]{1,2})(?:\.([0-9]))?", self.take().text.upper())):
+                raise token.fault("reportgen has NUMBER only with a format such as F8.2.")
+            text = call("spss.substr", text, 1.0, float(form[1]))
+            found = call("spss.number", text, *([float(form[2])] if int(form[2] or 0) else []))
         else:
             found = self._applied(token, name, fewest, self._arguments())
         self.expect(")")
         strings = (own.text for own in self.tokens[start : self.at] if own.kind == "string")
-        if name.endswith("INDEX") and any(not text or text != tidy(text) for text in strings):
+        if name.endswith(("INDEX", "REPLACE")) and any(text != tidy(text) for text in strings):
             raise token.fault("reportgen does not look for blanks in a string.")
         return found
 
@@ -242,7 +245,9 @@ class Expressions(Cursor):
             if not sum(map(str.islower, kinds)) <= len(given) <= len(kinds):
                 raise wrong
             for kind, argument in zip(kinds.lower(), given, strict=False):
-                (self._number if kind == "n" else self._text)(argument)
+                (self._number if kind in "nc" else self._text)(argument)
+                if kind in "cs" and not isinstance(argument, float | str):
+                    raise token.fault(f"reportgen has {name} only with plain numbers and strings.")
             if name == "DATEDIFF":
                 given[2] = given[2].lower() if isinstance(given[2], str) else ""
                 if given[2] not in _DATE_UNITS:

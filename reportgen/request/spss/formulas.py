@@ -18,7 +18,7 @@ from reportgen.request.spss.tokens import Stop
 _OPPOSITES = dict(zip(COMPARISONS, ("<>", "=", ">=", ">", "<=", "<"), strict=True))
 _TESTS = {*COMPARISONS, "not", "missing"}
 _TESTS |= {f"spss.{name}" for name in ("and", "or", "any", "range", "compare", "truth", "declared")}
-_TEXTS = {f"spss.{name}" for name in ("upper", "lower", "ltrim", "substr")}
+_TEXTS = {f"spss.{name}" for name in ("upper", "lower", "ltrim", "substr", "replace")}
 _SERIALS = count()
 
 
@@ -88,10 +88,25 @@ def kind_of(formula: Formula) -> str:
 
 def joined(word: str, tests: Sequence[Formula]) -> Formula:
     """`tests` under SPSS's AND or OR, which a gap need not leave undecided."""
-    function, flat = f"spss.{word}", list[Formula]()
-    for test in tests:
-        flat += test.arguments if isinstance(test, Call) and test.function == function else [test]
-    return flat[0] if len(flat) == 1 else call(function, *flat)
+    flat = [part for test in tests for part in parts_of(test, word)]
+    if word == "and":
+        flat = [a for a, b in zip(flat, [*flat[1:], GAP], strict=True) if not _follows(a, b)]
+    return flat[0] if len(flat) == 1 else call(f"spss.{word}", *flat)
+
+
+def parts_of(test: Formula, word: str = "and") -> list[Formula]:
+    is_joint = isinstance(test, Call) and test.function == f"spss.{word}"
+    return list(test.arguments) if isinstance(test, Call) and is_joint else [test]
+
+
+def _follows(test: Formula, other: Formula) -> bool:
+    """As "age >= 30" does from "age >= 50", which the branches of a DO IF are full of."""
+    match test, other:
+        case Call(sign, (Valid() as a, float(end))), Call(same, (Valid() as b, float(further))):
+            is_within = end < further if sign in (">", ">=") else end > further
+            is_alike = sign == same and (a.value, a.codes) == (b.value, b.codes)
+            return is_alike and is_within and sign in (">", ">=", "<", "<=")
+    return False
 
 
 def negated(test: Formula) -> Formula:

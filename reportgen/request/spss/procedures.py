@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -24,6 +24,7 @@ from reportgen.request.spss.formulas import (
 from reportgen.request.spss.tokens import Cursor, Token
 
 _NO_MATCH = "reportgen does not run MATCH FILES with another file."
+_DUMMY_SETTINGS = {"USEVALUELABELS", "USEML", "OMITFIRST", "MACRONAME1"}
 _AGGREGATES = ("MEAN", "SD", "SUM", "MIN", "MAX", "N")
 # The start of the name that REGRESSION /SAVE gives each value.
 SAVED = {"PRED": "PRE", "ZPRED": "ZPR", "ADJPRED": "ADJ", "SEPRED": "SEP", "RESID": "RES"}
@@ -38,7 +39,8 @@ def _add(data: Active, made: Sequence[tuple[Token, Formula]], line: int) -> None
     is_temporary = data.permanent is not None
     data.end_pass()
     for token, formula in made:
-        variable = Variable(data.target(token).name, Step(token.text, formula, line))
+        old = data.target(token)
+        variable = Variable(old.name, Step(old.name, formula, line), identity=old.identity)
         data.put(
             replace(variable, value=Step(token.text, stop, line)) if is_temporary else variable
         )
@@ -165,6 +167,34 @@ def autorecode(data: Active, cursor: Cursor) -> None:
             assert isinstance(new.value, Step)
             new = replace(new, valid=new.value, value=Step(new.name, stop, line))
         data.put(new)
+
+
+def create_dummies(data: Active, cursor: Cursor, words: Collection[str]) -> None:
+    """One for each value of a variable, as far as the last that the syntax's `words` name."""
+    tokens, line = cursor.rest(), cursor.line
+    settings = {
+        name.text.upper(): value
+        for name, sign, value in zip(tokens, tokens[1:], tokens[2:], strict=False)
+        if sign.spells("=")
+    }
+    source, root = settings.pop("VARIABLE", None), settings.pop("ROOTNAME1", None)
+    is_plain = len(tokens) == 3 * len(settings) + 8 and not data.filters(line)
+    is_plain = is_plain and settings.pop("ORDER", Token("word", "A", line)).spells("A")
+    if not (source and root and is_plain and settings.keys() <= _DUMMY_SETTINGS):
+        text = "reportgen creates dummies for one variable, in rising order, with FILTER off."
+        raise cursor.peek().fault(text)
+    variable, start = data.get(source), re.escape(root.text.casefold())
+    named = re.findall(rf"(?<![\w.@#$]){start}_([0-9]{{1,3}})(?![\w.@#$])", " ".join(words))
+    value, numbers = data.read(variable, line), range(1, max(map(int, named), default=0) + 1)
+    made: list[tuple[Token, Formula]] = [
+        (root._replace(text=f"{root.text}_{n}"), call("spss.dummy", value, float(n)))
+        for n in numbers
+    ]
+    if variable.is_text and variable.codes:
+        raise source.fault("reportgen creates no dummies for a string that has missing values.")
+    _add(data, made, line)
+    stop = Stop(line, "reportgen creates only the dummies that the syntax names.")
+    data.may_add(re.compile(rf"(?i){start}_[0-9]+").fullmatch, stop)
 
 
 def aggregate(data: Active, cursor: Cursor) -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 from reportgen import limits
 from reportgen.errors import RequestError
 from reportgen.request.spss import catalogue, declarations, macros, procedures, transformations
-from reportgen.request.spss.active import Active, Branch
+from reportgen.request.spss.active import Branch
 from reportgen.request.spss.analysis import Analysis, order_of
 from reportgen.request.spss.catalogue import Catalogue, may_save
 from reportgen.request.spss.datasets import DataSets
@@ -22,7 +23,8 @@ from reportgen.request.spss.regression import read_regression
 from reportgen.request.spss.tokens import Command, Cursor, Token, starts_with, stop_of
 from reportgen.words import nearest
 
-_ON_DATA: dict[str, Callable[[Active, Cursor], Any]] = {
+_DUMMIES = "SPSSINC CREATE DUMMIES"
+_ON_DATA: dict[str, Callable[..., Any]] = {
     "COMPUTE": transformations.compute,
     "IF": transformations.conditional,
     "RECODE": transformations.recode,
@@ -58,6 +60,7 @@ _ON_DATA: dict[str, Callable[[Active, Cursor], Any]] = {
     "AGGREGATE": procedures.aggregate,
     "RELIABILITY": procedures.reliability,
     "MATCH FILES": procedures.match_files,
+    _DUMMIES: procedures.create_dummies,
 }
 _SPELLED_OUT = "With its repeats spelled out, the syntax"
 _ON_CASES = (*declarations.SETTINGS, "SELECT IF", "DO IF", "ELSE IF")
@@ -85,8 +88,8 @@ class Outcome(NamedTuple):
 class Session:
     """`passed` are the commands that only print or write, and `unrun` those that cannot be run."""
 
-    def __init__(self, sets: DataSets, given: Mapping[str, Any]) -> None:
-        self.sets, self.given = sets, given
+    def __init__(self, sets: DataSets, given: Mapping[str, Any], words: Collection[str]) -> None:
+        self.sets, self.given, self._words = sets, given, words
         self.outcomes: list[Outcome] = []
         self.passed: dict[str, None] = {}
         self.unrun: list[tuple[str, int]] = []
@@ -182,7 +185,7 @@ class Session:
                 raise command.fault
             if data.branches and (name in _READS_CASES or name == "EXECUTE"):
                 return self._halt(name, _unclosed(command.line))
-            is_shown = _ON_DATA[name](data, cursor)
+            is_shown = _ON_DATA[name](data, cursor, *([self._words] if name == _DUMMIES else []))
         except RequestError as error:
             if before and command.follows == "comment":  # more of the comment
                 vars(data).update({**vars(before), "reads": data.reads, "lagged": data.lagged})
@@ -223,6 +226,9 @@ class Session:
             )
         elif name in catalogue.ADDING:
             data.may_add(may_save(name, tokens).fullmatch, stop)
+            roots = tuple(f"{token.text.casefold()}_" for token in tokens if name == _DUMMIES)
+            for replaced in [v for key, v in data.variables.items() if key.startswith(roots)]:
+                data.spoil(replaced, stop)
         elif name in (
             *catalogue.REPLACING,
             "MATCH FILES",
@@ -260,7 +266,8 @@ class Session:
                 Outcome("REGRESSION", command.line, self.sets.active.origin, (), stop)
             )
             return
-        is_call = any(token.spells("=", "/") for token in others) and not _is_remark(command)
+        signs = "".join(token.text if token.spells("=", "/") else "w" for token in others)
+        is_call = bool(re.search("^w{1,2}=|^w?/w|/w=", signs))
         if name[:1] == "!" or first.spells("SPSSINC", "STATS") or (first.is_name and is_call):
             text = f"reportgen does not know {name}, which could change the data. If it is a "
             self._halt(name, Stop(command.line, f"{text}comment, put * before it."))

@@ -77,7 +77,8 @@ def _run(
     named: str,
     given: Mapping[str, Any],
 ) -> Session:
-    session = Session(DataSets(home, dictionary, named), given)
+    words = {token.text.casefold() for command in commands for token in command.tokens}
+    session = Session(DataSets(home, dictionary, named), given, words)
     session.run(commands)
     return session
 
