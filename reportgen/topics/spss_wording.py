@@ -69,6 +69,9 @@ class SpssWording(Wording):
         match node:
             case Call(function="spss.any" | "spss.range") if found := self._values(node):
                 return f"{self.inner(found[0])} is {series(found[1], _MOST_LISTED, 'or')}"
+            case Call(function="not", arguments=(Call(function="spss.any" | "spss.range") as of,)):
+                if found := self._values(of):
+                    return f"{self.inner(found[0])} is not {series(found[1], _MOST_LISTED, 'or')}"
             case Call(function="spss.and" | "spss.or" as name, arguments=parts):
                 return super().test(Call(name.removeprefix("spss."), parts), within)
             case Call(function=name) if name in _TESTS and name != "spss.range":

@@ -53,9 +53,9 @@ class DataSets:
     def _opened(self, origin: str, line: int, subject: str) -> Active:
         if origin == self._home:
             return Active(origin, self._dictionary())
-        text = f"{subject} a second data set, and a report reads one. Run the file again with that "
+        text = f"{subject} a second data set, and a report reads one. Run the syntax again on "
         return _unknown(
-            origin, Stop(line, f"{text}--data, or remove the line if they are the same.")
+            origin, Stop(line, f"{text}those data, or remove the line if they are the same.")
         )
 
     def run(self, name: str, cursor: Cursor, command: Command) -> None:

@@ -110,8 +110,13 @@ def _follows(test: Formula, other: Formula) -> bool:
 
 
 def negated(test: Formula) -> Formula:
-    if isinstance(test, Call) and test.function in _OPPOSITES:
-        return call(_OPPOSITES[test.function], *test.arguments)
+    match test:
+        case Call(sign, sides) if sign in _OPPOSITES:
+            return call(_OPPOSITES[sign], *sides)
+        case Call("spss.compare", (left, str(sign), right)):
+            return call("spss.compare", left, _OPPOSITES[sign], right)
+        case Call("not", (inner,)):
+            return inner
     return call("not", test)
 
 

@@ -64,7 +64,10 @@ class Needs:
         self.sources.add(source.name)
         if user is not None and not is_stored:
             is_sort = isinstance(user, Call) and user.function == "sort"
-            is_stored = source.kinds().get(source.name) in ("text", "text" if is_sort else "date")
+            is_stored = source.kinds().get(source.name, "text") in (
+                "text",
+                "text" if is_sort else "date",
+            )
             is_tested = isinstance(user, Call) and kind_of(user) == "test"
             is_stored = is_stored or (is_tested and not source.entry.codes)
         if is_stored:
