@@ -21,12 +21,16 @@ from reportgen.prepare.evaluate import Evaluation
 from reportgen.prepare.functions import FUNCTIONS
 from reportgen.request.spec import Spec
 from reportgen.words import series
-from reportgen.workbook.expressions import OF_ITEMS, WRITABLE, Operand, Unwritable, formula_of
+from reportgen.workbook import expressions, spss_formulas
+from reportgen.workbook.expressions import Unwritable, Writer
 from reportgen.workbook.numbers import own_style
 from reportgen.workbook.page import TEXT, Header, Stripe, width_for
 
 MOST_COLUMNS = 200
 _ACROSS_ROWS = ("center", "z", "lag", "diff")
+_WRITINGS = expressions.WRITINGS | spss_formulas.WRITINGS
+# Each of their items needs a cell of its own, since only there is a gap passed over.
+_OF_ITEMS = {"scale", *spss_formulas.OF_ITEMS}
 
 
 class Earlier(NamedTuple):
@@ -220,28 +224,50 @@ class Recipe:
 
     def _computed(self, field: Field, origin: Origin) -> Field:
         top = origin.expression
-        if isinstance(top, Call) and top.function == "spss.reliability":  # a copy of the score
+        if isinstance(top, Call) and top.function == "spss.reliability":  # it only records alpha
             top = top.arguments[0]
-        calls = {node.function for node in walk(top) if isinstance(node, Call)}
-        if calls - {*WRITABLE, *_ACROSS_ROWS} or any(v.fault for v in origin.inputs.values()):
+        is_z = isinstance(top, Call) and top.function == "spss.z"
+        read = top.arguments[0] if isinstance(top, Call) and is_z else top
+        calls = {node.function for node in walk(read) if isinstance(node, Call)}
+        if calls - {*_WRITINGS, *_ACROSS_ROWS} or any(
+            origin.inputs[n].fault for n in names_in(read)
+        ):
             raise Unwritable
+        if is_z:
+            return self._standardized(field, self._column(read, origin))
         if isinstance(top, Call) and top.function == "lag":
             earlier = self._earlier(self._column(top.arguments[0], origin), top, origin)
             return _as_read(replace(field, earlier=earlier, is_given=False))
         return self._written(field, self._row_wise(top, origin))
 
+    def _standardized(self, field: Field, title: str) -> Field:
+        """SPSS's z keeps no mean and SD, but its scores give them, if these rows share one pair."""
+        values, scores = self.fields[title].values(self._rows), field.values(self._rows)
+        known = np.isfinite(values + scores)
+        if not (known.any() and np.ptp(scores[known])):
+            raise Unwritable
+        sd = float(np.ptp(values[known]) / np.ptp(scores[known]))
+        mean = float(np.mean((values - sd * scores)[known]))
+        if not np.allclose((values - mean) / sd, scores, 0, 1e-12, equal_nan=True):
+            raise Unwritable
+        return self._written(field, self._centred(title, (mean, sd)))
+
+    def _centred(self, title: str, moments: tuple[float, ...]) -> Node:
+        self.centres.append(Centre(title, moments))
+        centred = Call("-", (Name(title), Number(moments[0])))
+        return Call("/", (centred, Number(moments[1]))) if moments[1:] else centred
+
     def _written(self, field: Field, node: Node) -> Field:
-        titles, inputs, operands = list(self.fields), {}, {}
+        inputs = {}
         for title in names_in(node):
             read = self.fields[title] = _as_read(self.fields[title])
             inputs[title] = _holding(read.variable, self._rows, read.rows)
-            has_gaps = bool(np.isnan(inputs[title].values).any())
-            operands[title] = Operand(f"{{{titles.index(title)}}}", has_gaps)
+        cells = {title: f"{{{at}}}" for at, title in enumerate(self.fields)}
         evaluation = _evaluation(self._spec, node, inputs, len(self._rows))
-        if evaluation.value(node, evaluation.rows.kept).kind != field.variable.kind:
+        writer = Writer(cells, evaluation, field.variable.levels, _WRITINGS)
+        if writer.variable(node).kind != field.variable.kind:
             raise Unwritable
-        formula = formula_of(node, field.variable, operands, evaluation)
-        return _as_read(replace(field, node=node, formula=formula, is_given=False))
+        return _as_read(replace(field, node=node, formula=writer.formula(node), is_given=False))
 
     def _row_wise(self, node: Node, origin: Origin) -> Node:
         """In terms of the fields of one row: a lag becomes a field, and a centre a number."""
@@ -250,7 +276,7 @@ class Recipe:
         if not isinstance(node, Call):
             return node
         name, arguments = node.function, node.arguments
-        if name in OF_ITEMS:
+        if name in _OF_ITEMS:
             items = (
                 a if isinstance(a, Number) else Name(self._column(a, origin)) for a in arguments
             )
@@ -259,9 +285,7 @@ class Recipe:
             return Call(name, tuple(self._row_wise(part, origin) for part in arguments))
         title, learnt = self._column(arguments[0], origin), origin.learnt[node]
         if name in ("center", "z"):
-            self.centres.append(Centre(title, learnt))
-            centred = Call("-", (Name(title), Number(learnt[0])))
-            return Call("/", (centred, Number(learnt[1]))) if learnt[1:] else centred
+            return self._centred(title, learnt)
         lag = Name(self._lag(title, node, origin))
         return lag if name == "lag" else Call("-", (Name(title), lag))
 

@@ -61,6 +61,17 @@ STEPS = {
     ],
     "overwritten": ["a = a / 10", "a = a + b", "y = y - a", "x1 = a", "x2 = q1"],
 }
+STEPS["SPSS's rules"] = [
+    "x1 = spss.choose(spss.and(holes > 4, a > 4), 1, spss.or(holes > 6, b > 6), 2, a / 3)",
+    "ratio = spss.divide(q1 - 1, holes) + spss.times(q3 - 2, holes) + spss.ln(a - 1.5)",
+    "x2 = spss.sum(1, ratio, b) + spss.nmiss(holes, q2) + spss.count(holes > 3, q1 = 2)",
+    "x3 = spss.reliability(spss.mean(3, q1, 6 - q2, q4, q5), scale(q1, q2, q4, q5))",
+    "x4 = spss.rnd(a, 0.5) * spss.trunc(-b) + spss.mod(-a, 2) + spss.power(b, 0.5)",
+    'word = spss.choose(spss.compare(site, "=", "West"), "w", spss.range(a, 2, 4), "W", "")',
+    'x5 = spss.compare(word, "<>", "") + 2 * spss.any(word, "W", "x") + spss.any(q1, 1, 5)',
+    "x6 = spss.z(b, q1)",
+    "x7 = spss.sd(2, a, b, holes) + spss.median(1, a, b, holes) * spss.truth(a > 5)",
+]
 POINT = ["a=4", "b=2.5", "q1=3", "holes=2", "site=South", "other=North", "flag=true"]
 MODELS = {
     key: {"compute": steps, "x": [step[:2] for step in steps if step[0] == "x"]}
