@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,8 +10,8 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.data.dataset import Dataset, Variable, lineage
 from reportgen.design.levels import level_position
-from reportgen.design.rows import members
-from reportgen.errors import DataError
+from reportgen.design.rows import members, typed_value
+from reportgen.errors import DataError, RequestError
 from reportgen.prepare.repeat import recomputed, to_be_given
 from reportgen.request.spec import Spec
 
@@ -104,3 +104,32 @@ def is_given(variable: Variable, fitted: Dataset) -> bool:
     is_last = fitted[variable.name].identity == variable.identity
     is_twin = any(own.name == variable.name and not own.origin for own in lineage([variable]))
     return not variable.origin or (is_last and not is_twin)
+
+
+def names_to_give(
+    columns: Iterable[str], fitted: Dataset, has: Callable[[str], object], is_point: bool
+) -> list[str]:
+    """The names under which values must be given, for these columns of the model."""
+    needed = [own for name in columns for own in to_be_given(fitted[name], fitted, has, is_point)]
+    for variable in (own for own in needed if not is_given(own, fitted)):
+        raise RequestError(
+            "cannot_repeat",
+            f'"{variable.name}" is computed from other rows, so its value must be given for a '
+            "prediction. But another column has that name too: give this one a name of its own.",
+            column=variable.name,
+        )
+    return list(dict.fromkeys(variable.name for variable in needed))
+
+
+def one_row(typed: dict[str, str], used: Iterable[str], fitted: Dataset, spec: Spec) -> Dataset:
+    """The typed values from which the `used` columns are computed."""
+    variables: dict[str, Variable] = {}
+    for own in lineage(fitted[name] for name in used if fitted[name].origin):
+        if (text := typed.get(own.name)) and own.name not in variables and is_given(own, fitted):
+            like = fitted.as_named(own)
+            if like.kind == "text" or (like.fault and text in like.as_levels.levels):
+                variables[own.name] = Variable(own.name, "text", np.zeros(1), (text,))
+            else:
+                value = np.array([typed_value(like, text, spec)])
+                variables[own.name] = Variable(own.name, like.kind, value, is_time=like.is_time)
+    return Dataset(fitted.source, variables, np.ones(1, int))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -19,13 +19,13 @@ from reportgen.messages import Notice
 from reportgen.models.matching import (
     Notes,
     as_fitted,
-    is_given,
     matched,
+    names_to_give,
+    one_row,
     unseen,
     with_computed,
 )
 from reportgen.names import Names
-from reportgen.prepare.repeat import to_be_given
 from reportgen.reading.source import read
 from reportgen.reading.table.structure import OTHER_TABLE
 from reportgen.reading.table.totals import TOTAL
@@ -98,7 +98,9 @@ class NewData:
         others = [*(v.name for v in known), *spec.id]
         lacking: dict[str, DataError] = {}
         while True:
-            needed = _needed(columns, fitted, lambda name: name not in lacking, is_point=False)
+            needed = names_to_give(
+                columns, fitted, lambda name: name not in lacking, is_point=False
+            )
             for name in lacking.keys() & needed:
                 raise lacking[name]
             wanted = Wanted(
@@ -172,21 +174,6 @@ def _extras(design: Design, spec: Spec) -> list[str]:
     return [name for name in names if name]
 
 
-def _needed(
-    columns: Iterable[str], fitted: Dataset, has: Callable[[str], object], is_point: bool
-) -> list[str]:
-    """The names under which values must be given, for these columns of the model."""
-    needed = [own for name in columns for own in to_be_given(fitted[name], fitted, has, is_point)]
-    for variable in (own for own in needed if not is_given(own, fitted)):
-        raise RequestError(
-            "cannot_repeat",
-            f'"{variable.name}" is computed from other rows, so its value must be given for a '
-            "prediction. But another column has that name too: give this one a name of its own.",
-            column=variable.name,
-        )
-    return list(dict.fromkeys(variable.name for variable in needed))
-
-
 def requested_rows(
     design: Design, codings: dict[Piece, Coding], spec: Spec, file: NewData | None
 ) -> list[NewRows]:
@@ -256,20 +243,6 @@ def point_label(point: Sequence[str], dataset: Dataset) -> str:
     return ", ".join(f"{column} = {text}" for column, text in typed.items())
 
 
-def _one_row(typed: dict[str, str], used: Iterable[str], fitted: Dataset, spec: Spec) -> Dataset:
-    """The typed values from which the `used` columns are computed."""
-    variables: dict[str, Variable] = {}
-    for own in lineage(fitted[name] for name in used if fitted[name].origin):
-        if (text := typed.get(own.name)) and own.name not in variables and is_given(own, fitted):
-            like = fitted.as_named(own)
-            if like.kind == "text" or (like.fault and text in like.as_levels.levels):
-                variables[own.name] = Variable(own.name, "text", np.zeros(1), (text,))
-            else:
-                value = np.array([typed_value(like, text, spec)])
-                variables[own.name] = Variable(own.name, like.kind, value, is_time=like.is_time)
-    return Dataset(fitted.source, variables, np.ones(1, int))
-
-
 def typed_point(
     point: Sequence[str], design: Design, codings: dict[Piece, Coding], spec: Spec
 ) -> NewRows | None:
@@ -290,7 +263,7 @@ def typed_point(
         )
     fitted, columns = design.dataset, [piece.column for piece in codings]
     used = (*columns, *fitted.found(_extras(design, spec)))
-    made, notes = with_computed(_one_row(typed, used, fitted, spec), fitted, used, spec, True)
+    made, notes = with_computed(one_row(typed, used, fitted, spec), fitted, used, spec, True)
     typed_or_made = typed | {
         name: made[name].texts(np.arange(1))[0] if made.names.find(name) else ""
         for name in used
@@ -301,7 +274,7 @@ def typed_point(
         if level_position(by, by.values[design.used[:1]].tolist(), group) is None:
             return None
     if absent := [
-        name for name in _needed(columns, fitted, typed.get, True) if not typed.get(name)
+        name for name in names_to_give(columns, fitted, typed.get, True) if not typed.get(name)
     ]:
         raise RequestError(
             "at_incomplete",

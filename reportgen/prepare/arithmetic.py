@@ -76,7 +76,7 @@ def _subtract(use: Use) -> Variable:
 
 def _divide(use: Use) -> Variable:
     above, below = use.numbers(0), use.numbers(1)
-    why = "it divides by zero" if (below == 0).any() else TOO_LARGE
+    why = "the divisor is zero" if (below == 0).any() else TOO_LARGE
     return number(checked(use, above / below, why))
 
 
@@ -127,7 +127,7 @@ FUNCTIONS = {
     "abs": Function("abs(a)", 1, 1, _plain(np.abs), "{0} without its sign"),
     "round": Function("round(a) or round(a, digits)", 1, 2, _plain(_round)),
     "int": Function("int(a)", 1, 1, _plain(np.floor), "{0} rounded down"),
-    "mod": Function("mod(a, divisor)", 2, 2, _plain(np.mod, "it divides by zero"),
+    "mod": Function("mod(a, divisor)", 2, 2, _plain(np.mod, "the divisor is zero"),
                     "the remainder when {0} is divided by {1}"),
     "sqrt": Function("sqrt(a)", 1, 1, _plain(np.sqrt, _ROOT), "the square root of {0}"),
     "exp": Function("exp(a)", 1, 1, _plain(np.exp), "e to the power of {0}"),

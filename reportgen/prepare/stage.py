@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -34,9 +35,10 @@ from reportgen.prepare.remarks import with_remarks
 from reportgen.prepare.scales import reversal_notices, scale_of
 from reportgen.prepare.spss_plain import plain
 from reportgen.progress import watcher
+from reportgen.request.conditions import parse_condition
 from reportgen.request.expressions import mistake, parse_step
 from reportgen.request.spec import Spec
-from reportgen.request.terms import expressions_in
+from reportgen.request.terms import expression_for, expressions_in
 from reportgen.words import nearest, row_list, series
 
 
@@ -55,6 +57,14 @@ def prepare(dataset: Dataset, spec: Spec) -> Dataset:
     limits.COMPUTED_CELLS.check(len(spec.compute) * len(dataset.rows), "The computation")
     for typed in spec.compute:
         stage.run(typed, parse_step(typed))
+    tested = (
+        parse_condition(text, stage.names.find).column for text in spec.where + spec.fit_where
+    )
+    roles = (spec.order, spec.by, spec.weights, spec.frequency, spec.cluster, *spec.id)
+    for typed in chain(filter(None, roles), spec.complete, tested):
+        if call := expression_for(typed, stage.names.find):
+            check(typed, call)
+            stage.run(typed, Assign(tidy(typed), call), is_named=False)
     for typed in spec.terms:
         for name, node in expressions_in(typed, stage.names.find).items():
             check(typed, node)

@@ -142,12 +142,16 @@ def repeated_name(file: str, header: Header, choices: Sequence[Sequence[int]]) -
 
 def unknown_columns(file: str, header: Header, wanted: Wanted) -> DataError:
     first, *others = header.lacks(wanted)
+    wanted.check_terms(first)
     names = header.lettered.names
     text = f'{file} has no column "{first}".'
-    text = wanted.place_of(first) + text + nearest(first, chain(names, *wanted.computed))
+    hint = nearest(first, chain(names, *wanted.computed))
+    text = wanted.place_of(first) + text + hint
     if others:
         text += f" Nor has it {quoted(others, joint='or')}."
-    if re.search(r"[()^*:+/]", first) and not wanted.place_of(first):
+    if wanted.place_of(first):
+        text += f" If it is a text, put it in quotes: '{first}'." if not hint else ""
+    elif re.search(r"[()^*:+/]", first):
         text += " A term is a column, log(a), log10(a), sqrt(a), center(a), factor(a), a^2, a:b "
         text += 'or a*b. For other arithmetic, add --compute "NAME = EXPRESSION".'
     if listed := quoted([name[:60] for name in names if name], 20):

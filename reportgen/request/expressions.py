@@ -104,7 +104,7 @@ def parse_step(text: str) -> Step:
     target = _TARGET.match(text)
     name = target and tidy(target[1].replace("]]", "]") if target[1] else target[2])
     if not (target and name):
-        what = 'Give the new column a name, as in "Weekly = Sales / Weeks".'
+        what = 'Give the new column a name, and quote the whole, as in "Weekly = Sales / Weeks".'
         raise mistake("no_name", text, (0, 1), what)
     return Assign(name, _parse(text, target.end(), "expression"))
 

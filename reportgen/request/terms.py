@@ -194,9 +194,18 @@ def expressions_in(text: str, find: Finder) -> dict[str, Node]:
     return {piece.column: piece.expression for piece in pieces if piece.expression}
 
 
+def expression_for(name: str, find: Finder) -> Node | None:
+    """What is meant where a call such as year(Date) stands for a column, as in a condition."""
+    terms = parse(name, find) if "(" in name and find(name) is None else None
+    piece = terms[0].pieces[0] if terms and not terms[-1].pieces[1:] else None
+    return piece.expression if piece and not piece.steps else None
+
+
 def unknown_part(text: str, find: Finder) -> str:
     """The part of an unparsed term that is most likely a misspelt column."""
-    if sum(map(text.count, "*:^(")) <= _MOST_OPERATORS:
+    call = re.fullmatch(r"(\w+)\s+\([^()]*\)", text)
+    is_heading = call and spelling(call[1]) in _COMPUTING  # such as "Max (kg)"
+    if not is_heading and sum(map(text.count, "*:^(")) <= _MOST_OPERATORS:
         # At first, a sign is taken for arithmetic; failing that, for a part of the name.
         for signs in (r"[-+/,<>=\[*:^()]", r"[*:^()]"):
             for term in parse(text, partial(_bare, find, signs)) or []:

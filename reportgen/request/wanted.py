@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from reportgen.expression import Assign, Call, Name, expressions_of, walk
+from reportgen.expression import Assign, Call, Name, expressions_of, names_in, walk
 from reportgen.names import Names, key
 from reportgen.request.conditions import parse_condition
-from reportgen.request.expressions import parse_step, pointer
+from reportgen.request.expressions import parse_expression, parse_step, pointer
 from reportgen.request.spec import Spec
-from reportgen.request.terms import Finder, Term, parse, unknown_part
+from reportgen.request.terms import Finder, Term, expression_for, parse, unknown_part
 
 
 class Mention(NamedTuple):
@@ -66,6 +66,17 @@ class Wanted:
         names = [name for term in terms for name in term.sources]
         return terms, [n for n in names or [unknown_part(text, either)] if not made.find(n)]
 
+    def _sources(self, name: str, find: Finder) -> list[str]:
+        made = Names([own for names in self.computed for own in names] if "(" in name else [])
+        node = expression_for(name, lambda text: find(text) or made.find(text))
+        return [own for own in names_in(node) if not made.find(own)] if node else [name]
+
+    def check_terms(self, name: str) -> None:
+        """Show the mistake in a term whose arguments were taken for the unknown column `name`."""
+        for text in self.terms if re.search("[,;<>=]", name) else ():
+            if name in text and name != text:
+                parse_expression(text)
+
     def codes(self, find: Finder) -> list[str]:
         """The columns whose numbers name groups or levels, so that 1.1 is not 1.10."""
         terms = (term for text in self.terms for term in self._read(text, find)[0])
@@ -76,6 +87,7 @@ class Wanted:
         """The names, as typed, that `find` knows, and those that it does not."""
         names = list(self.columns)
         names += [parse_condition(text, find).column for text in self.conditions]
+        names = [source for name in names for source in self._sources(name, find)]
         response, *others = [self._read(text, find)[1] for text in self.terms] or [[]]
         in_steps = [mention.name for mention in self.mentions]
         in_terms = [name for own in others for name in own]
@@ -100,7 +112,8 @@ def _steps_of(spec: Spec) -> tuple[list[Mention], Names]:
 def _functions_of(spec: Spec) -> set[str]:
     """Those that it calls. In a term, center sees only the fitted rows, and so does not count."""
     nodes = (node for text in spec.compute for node in walk(*expressions_of(parse_step(text))))
-    in_terms = {name.lower() for term in spec.terms for name in re.findall(r"(\w+)\s*\(", term)}
+    texts = (*spec.terms, *spec.where, *spec.fit_where)
+    in_terms = {name.lower() for text in texts for name in re.findall(r"(\w+)\s*\(", text)}
     return {node.function for node in nodes if isinstance(node, Call)} | in_terms - {"center"}
 
 

@@ -84,9 +84,12 @@ def test_a_shifted_log_predicts_in_the_columns_own_units():
         ({"x": "a", "compute": "a = 2 * Tmep"}, r'a = 2 \* Tmep\n {12}\^{4}\n.*mean "Temp"'),
         ({"x": "a", "compute": ["a = b", "b = Temp"]}, 'no column "b"'),
         ({"x": "Temp/Faults"}, "--compute"),
-        ({"x": "log(Temp/Faults)"}, "divides by zero"),
+        ({"x": "log(Temp/Faults)"}, "divisor is zero"),
         ({"x": "lag(Temp, 1, 2, 3)"}, "cannot take 4 arguments"),
-        ({"x": "lag(Temp,)"}, 'Did you mean "Temp"'),
+        ({"x": "if(Temp>50;1;0)"}, "with commas"),
+        ({"x": "a", "compute": "a = Town = west"}, "in quotes: 'west'"),
+        ({"x": "Temp", "where": "year(Mnoth)>2020"}, "no column"),
+        ({"x": "Temp", "by": "year(Temp)"}, "Dates are needed"),
     ],
 )
 def test_mistakes(options, message):
@@ -101,6 +104,14 @@ def test_options_may_name_computed_columns():
     expected = analyze(plain.assign(Key=-DATA.Temp), "y", "Faults", **options)
     found = analyze(DATA, "y", "Faults", compute=steps, **options)
     assert found.table("model_summary").equals(expected.table("model_summary"))
+
+
+def test_a_call_may_stand_for_the_column_of_a_condition_or_an_option():
+    plain = DATA.assign(Year=DATA.Month.dt.year, Q=DATA.Month.dt.quarter)
+    expected = analyze(plain, "y", "Temp", by="Q", where="Year>=2021")
+    found = analyze(DATA, "y", "Temp", by="quarter(month)", where="YEAR([Month]) >= 2021")
+    assert slopes(found) == slopes(expected)
+    assert found.predict(DATA[:4]).predicted.equals(expected.predict(plain[:4]).predicted)
 
 
 def test_kept_and_sorted_rows_equal_those_of_a_file_so_prepared():

@@ -97,7 +97,7 @@ def test_a_row_that_cannot_be_computed_has_a_note_and_no_prediction():
     fit = analyze(OLD, "Sales", ["Rate", "West"], compute=["Rate=Price/Weeks", 'West=Town="west"'])
     found = fit.predict({"Price": [3] * 3, "Weeks": [4, 0, 4], "Town": ["WEST", "west", "wset"]})
     assert found.predicted.isna().tolist() == [False, True, True]
-    assert "divides by zero" in found.note[1]
+    assert "divisor is zero" in found.note[1]
     assert '"wset"' in found.note[2]
 
 

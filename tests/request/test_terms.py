@@ -60,7 +60,14 @@ def test_crossing_too_many_columns_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("text", "part"), [("log(pirce)", "pirce"), ("a*pirce^2", "pirce"), ("cos(a)", "cos(a)")]
+    ("text", "part"),
+    [
+        ("log(pirce)", "pirce"),
+        ("a*pirce^2", "pirce"),
+        ("cos(a)", "cos(a)"),
+        ("lag(pirce, 2)", "pirce"),
+        ("Max (kg)", "Max (kg)"),
+    ],
 )
 def test_the_misspelt_part_of_a_term_is_singled_out(text, part):
     assert unknown_part(text, find) == part
