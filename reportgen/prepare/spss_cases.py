@@ -129,12 +129,16 @@ def _autorecode(use: Use) -> Variable:
 
 
 def _dummy(use: Use) -> Variable:
-    """Whether a row has the nth of the values, in rising order. A blank string is one."""
+    """Whether a row has the nth of the values, in rising order. A blank string is one.
+
+    A third argument is the test that a row must meet for its value to be among them.
+    """
+    rows = use.kept & (use.raw(2, use.kept).values == 1) if use.count > 2 else use.kept
     source, n = use.raw(0, use.kept).sound(), int(use.constant(1))
     strings, places = strings_of(use, source) if source.kind == "text" else ([], None)
 
     def nth() -> float | str:
-        found = np.unique(source.values[use.kept] if places is None else places[use.kept]).tolist()
+        found = np.unique(source.values[rows] if places is None else places[rows]).tolist()
         values = sorted(strings[at] for at in found) if strings else [v for v in found if v == v]
         if not 0 < n <= len(values):
             raise use.mistake(f"It has {len(values)} values, so there is no dummy {n}.", 0)
@@ -199,7 +203,7 @@ def _whole(usage: str, fewest: int, most: float, run: Callable[[Use], Variable])
 
 
 FUNCTIONS = {
-    "dummy": Function("spss.dummy(a, n)", 2, 2, _dummy),
+    "dummy": Function("spss.dummy(a, n, test?)", 2, 3, _dummy),
     "case": _whole("case()", 0, 0, _case),
     "adjacent": _whole("adjacent(a, ...)", 1, math.inf, _adjacent),
     "z": _whole("z(a, weight, group, ...)", 2, math.inf, _z),

@@ -156,8 +156,8 @@ class SpssWording(Wording):
                     return series(found[1], _MOST_LISTED, "or")
         return ""
 
-    def _spss_dummy(self, value: Node, n: Node) -> str:
-        level = self.origin.learnt[Call("spss.dummy", (value, n))]
+    def _spss_dummy(self, value: Node, *others: Node) -> str:
+        level = self.origin.learnt[Call("spss.dummy", (value, *others))]
         test = Call("=", (value, Text(level) if isinstance(level, str) else Number(level)))
         return per_case(self.words(test), f"a dummy for one value of {self.inner(value)}")
 

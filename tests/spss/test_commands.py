@@ -245,3 +245,34 @@ def test_the_report_says_in_few_words_what_was_done(run):
         "otherwise 1 where x is below 9; no value elsewhere.",
     ]
     assert 'Left out. Does not meet town <> "south"' in result.table("rows").reason.tolist()
+
+
+def test_dummies_are_for_the_values_that_pass_the_filter(run, frame):
+    text = "COMPUTE f = q2 > 2.\nFILTER BY f.\nSPSSINC CREATE DUMMIES VARIABLE=q2 ROOTNAME1=d "
+    text += "/OPTIONS ORDER=A.\nFILTER OFF.\n"
+    assert b(run(text + FIT("d_1"))) == slopes(frame.assign(d=frame.q2 == 3), "d")
+
+
+def test_saved_values_follow_the_split_the_weights_and_the_origin(run, frame):
+    text = (
+        "SORT CASES BY g.\nSPLIT FILE BY g.\nREG /REGWGT w /ORIGIN /DEP y /ENTER x /SAVE RESID(e)."
+    )
+    text += "\nSPLIT FILE OFF.\n" + FIT("x /SAVE MAHAL(m)") + "REG /DEP q3 /ENTER e.\n"
+    used = frame.dropna()
+    sums = used.assign(xy=used.w * used.x * used.y, xx=used.w * used.x**2).groupby("g")
+    e = used.y - used.x * sums.xy.transform("sum") / sums.xx.transform("sum")
+    m = (frame.x - used.x.mean()) ** 2 / used.x.var()  # also where y is missing
+    found = b(run(text + "REG /DEP q3 /ENTER m."))
+    assert found[-4:-2] == slopes(used.assign(e=e), "e", y="q3")
+    assert found[-2:] == slopes(frame.assign(m=m), "m", y="q3")
+
+
+def test_predictions_take_the_original_columns(run, frame):
+    text = (
+        "MISSING VALUES q1 (9).\nRECODE town ('north'=1) (ELSE=0) INTO n.\nDESCRIPTIVES x /SAVE.\n"
+    )
+    result = run(text + "COMPUTE m = MEAN(q1, q2).\n" + FIT("n Zx m"))
+    new = {"town": ["North", "north"], "x": [frame.x.mean()] * 2, "q1": [9, 1], "q2": [4, 2]}
+    constant, north, _, mean = b(result)
+    expected = [constant + 4 * mean, constant + north + 1.5 * mean]
+    assert result.predict(new).predicted.tolist() == pytest.approx(expected)

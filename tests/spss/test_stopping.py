@@ -77,6 +77,7 @@ def test_only_the_analysis_that_uses_the_variable_is_stopped(read, commands):
         ("WEIGHT BY a b.", "WEIGHT OFF."),
         ("SPLIT FILE BY nothing.", "SPLIT FILE OFF."),
         ("TEMPORARY.\nSAMPLE .5.", ""),
+        ("BOOTSTRAP /SAMPLING METHOD=STRATIFIED(STRATA=c).", ""),
         ("COMPUTE f = UNIFORM(1) > .5.\nFILTER BY f.", "COMPUTE f = 1."),
         ("* No full stop\nFILTER BY c.", "FILTER OFF."),
         ("DATASET NAME one.\nDATASET ACTIVATE two.", "DATASET ACTIVATE one."),
@@ -90,7 +91,8 @@ def test_only_the_analysis_that_uses_the_variable_is_stopped(read, commands):
                 "AGGREGATE OUTFILE=* /BREAK=c /a=MEAN(a).",
                 "CORRELATIONS a b /MATRIX=OUT(*).",
                 "MATCH FILES /FILE=* /FILE='o.sav' /BY c.",
-                "INSERT FILE='clean.sps'.",
+                "INSERT FILE='process_data.sps'.",
+                "SELECT (c > 1).",
                 "BEGIN PROGRAM PYTHON3.\nimport spss\n\nEND PROGRAM.",
                 "HOST COMMAND=['echo'].",
                 "!clean.",
@@ -123,6 +125,9 @@ def test_analyses_are_stopped_until_the_cause_is_gone(read, commands, cure):
         "TEMPORARY.\nSELECT IF c > 1.\nMEANS a BY c.",
         "TEMPORARY.\nCOMPUTE a = 0.\nEXECUTE.",
         "AGGREGATE OUTFILE='means.sav' /BREAK=c /a=MEAN(a).",
+        "RENAME VARIABLES (gone = a).",
+        "AUTORECODE c /INTO a.",
+        "BOOTSTRAP /VARIABLES INPUT=a.\nCORRELATIONS a y.",
         "UNIANOVA y BY c /SAVE=PRED RESID.",
         "COMPUTE unused = RV.NORMAL(0, 1).",
         "* We first\nfilter by gender and then go on.",
@@ -139,6 +144,21 @@ def test_what_changes_nothing_stops_nothing(read, commands):
 
 def test_a_variable_made_after_a_lost_full_stop_can_be_used(read):
     assert fitted(read("* No full stop\nCOMPUTE t = a + 1.\nREGRESSION /DEP y /ENTER t.")) == ["t"]
+
+
+def test_changed_data_are_not_taken_for_a_data_set_that_was_never_opened(read):
+    text = f"DATASET ACTIVATE one.\n{{}}\nDATASET ACTIVATE two.\n{ON_A}"
+    assert fitted(read(text.format("FREQUENCIES a."))) == ["a"]
+    with pytest.raises(reportgen.RequestError, match=r"line 3: .*second data set"):
+        read(text.format("SELECT IF c > 1."))
+
+
+def test_bootstrap_reaches_the_next_regression_only(read):
+    text = "BOOTSTRAP /SAMPLING METHOD=SIMPLE /VARIABLES TARGET=y INPUT= a c\n"
+    text += "/CRITERIA CILEVEL=90 CITYPE=PERCENTILE NSAMPLES=2000 /MISSING USERMISSING=EXCLUDE.\n"
+    first, second = read(text + ON_A + ON_B).analyses
+    assert (first["bootstrap"], first["confidence"], first["complete"]) == (2000, 90, ("c",))
+    assert "bootstrap" not in second
 
 
 def test_a_span_over_variables_that_were_not_made_is_stopped(read):

@@ -132,6 +132,7 @@ class Active:
     def _begin_pass(self) -> None:
         self.reads: dict[object, list[Valid]] = {}
         self.lagged: dict[object, list[Step]] = {}
+        self.resampling: dict[str, Any] | Stop = {}  # BOOTSTRAP's options for the next procedure
         self.written: dict[object, list[Step]] = {}
 
     def end_pass(self) -> None:
@@ -247,8 +248,12 @@ class Active:
         if len(self.branches) > len(before.branches):
             self.branches[-1] = Branch(stop, stop, self.branches[-1].closer)
         elif self.branches != before.branches or bool(self.permanent) != bool(before.permanent):
-            self.end_pass()
-            self.stop = stop
+            self.halt(stop)
+
+    def halt(self, stop: Stop) -> None:
+        """From here on, nothing of the data is known."""
+        self.end_pass()
+        self.stop = self.stop or stop
 
     def may_add(self, is_one: Callable[[str], Any], stop: Stop) -> None:
         self.unmade.append(Unmade(is_one, stop, len(self.variables)))

@@ -23,6 +23,7 @@ from reportgen.request.spss.formulas import Stop
 from reportgen.request.spss.tokens import Command, Cursor, Token, stop_of
 
 OPEN_AT_START = ""
+UNOPENED = "<"  # starts the origin of a data set that the syntax activates, but never opens
 
 
 class DataSets:
@@ -44,7 +45,12 @@ class DataSets:
         self._saved: dict[str, tuple[str, Active]] = {}
         self._is_any_named = False
         self.openings: dict[str, Opening] = {}
-        self.active = self._opened(OPEN_AT_START, 1, "The data that are open at the start are")
+        text = (
+            "The data that are open at the start are another data set, and a report reads one file."
+        )
+        self.active = _unknown(OPEN_AT_START, Stop(1, text))
+        if home == OPEN_AT_START:
+            self.active = Active(home, dictionary())
 
     @property
     def open(self) -> list[Active]:
@@ -53,10 +59,11 @@ class DataSets:
     def _opened(self, origin: str, line: int, subject: str) -> Active:
         if origin == self._home:
             return Active(origin, self._dictionary())
-        text = f"{subject} a second data set, and a report reads one. Run the syntax again on "
-        return _unknown(
-            origin, Stop(line, f"{text}those data, or remove the line if they are the same.")
-        )
+        fix = "Run the syntax again on those data"
+        if origin not in self.openings:
+            fix = "Give them a syntax file of their own"
+        text = f"{subject} a second data set, and a report reads one. {fix}, or remove the line if "
+        return _unknown(origin, Stop(line, f"{text}they are the same."))
 
     def run(self, name: str, cursor: Cursor, command: Command) -> None:
         before, label = self.active, cursor.peek().text.casefold()
@@ -90,7 +97,7 @@ class DataSets:
                 self.active.origin == OPEN_AT_START and self.active not in self._names.values()
             )
             subject = f"DATASET ACTIVATE {token.text[:40]} turns to"
-            own = self.active if is_own else self._opened(f"<{label}>", token.line, subject)
+            own = self.active if is_own else self._opened(UNOPENED + label, token.line, subject)
             self._names[label], self._is_any_named = own, True
         if self._names[label] is not self.active:
             self.active.end_pass()

@@ -58,6 +58,9 @@ def rename(data: Active, cursor: Cursor) -> None:
     """All the names change at once, so two can be swapped."""
     pairs: dict[object, Token] = {}
     part = Cursor([token for token in cursor.rest() if not token.spells(",")], cursor.line)
+    first = next((token.text for token in part.rest() if token.is_name), "")
+    if first and not (data.find(first) or data.maker_of(first) or first.upper() == "ALL"):
+        return  # the data were saved after it, and SPSS will not run it again
     while part or not pairs:
         is_bracketed, start = part.accept("("), part.peek()
         olds = data.listed(part)

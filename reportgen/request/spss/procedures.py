@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
+from reportgen.request.spec import convert
 from reportgen.request.spss.active import Active, Scale, Variable
 from reportgen.request.spss.declarations import reshape
 from reportgen.request.spss.formulas import (
@@ -178,16 +179,17 @@ def create_dummies(data: Active, cursor: Cursor, words: Collection[str]) -> None
         if sign.spells("=")
     }
     source, root = settings.pop("VARIABLE", None), settings.pop("ROOTNAME1", None)
-    is_plain = len(tokens) == 3 * len(settings) + 8 and not data.filters(line)
+    is_plain = len(tokens) == 3 * len(settings) + 8
     is_plain = is_plain and settings.pop("ORDER", Token("word", "A", line)).spells("A")
     if not (source and root and is_plain and settings.keys() <= _DUMMY_SETTINGS):
-        text = "reportgen creates dummies for one variable, in rising order, with FILTER off."
+        text = "reportgen creates dummies for one variable, in rising order."
         raise cursor.peek().fault(text)
     variable, start = data.get(source), re.escape(root.text.casefold())
     named = re.findall(rf"(?<![\w.@#$]){start}_([0-9]{{1,3}})(?![\w.@#$])", " ".join(words))
+    counted = [joined("and", filters)] if (filters := data.filters(line)) else []
     value, numbers = data.read(variable, line), range(1, max(map(int, named), default=0) + 1)
     made: list[tuple[Token, Formula]] = [
-        (root._replace(text=f"{root.text}_{n}"), call("spss.dummy", value, float(n)))
+        (root._replace(text=f"{root.text}_{n}"), call("spss.dummy", value, float(n), *counted))
         for n in numbers
     ]
     if variable.is_text and variable.codes:
@@ -231,6 +233,34 @@ def aggregate(data: Active, cursor: Cursor) -> None:
                 for name, value in zip(names, values, strict=True)
             ]
     _add(data, made, line)
+
+
+def bootstrap(data: Active, cursor: Cursor) -> None:
+    settings = {"NSAMPLES": 1000.0, "CILEVEL": 95.0}
+    names: list[str] = []
+    for part in cursor.parts():
+        is_list = part.take().means("VARIABLES")
+        while part:
+            keyword = part.take().text.upper()
+            part.expect("=")
+            if is_list:
+                names += (v.name for v in data.listed(part, "TARGET", "INPUT"))
+            elif keyword in settings:
+                settings[keyword] = part.take().number or 0
+            elif not part.accept("SIMPLE", "PERCENTILE", "BCA", "EXCLUDE"):
+                raise part.peek().fault("reportgen runs BOOTSTRAP only with simple sampling.")
+    options = {"bootstrap": settings["NSAMPLES"], "confidence": settings["CILEVEL"]}
+    data.resampling = convert(options | {"missing": "listwise", "complete": names})
+
+
+def resampled(data: Active, options: dict[str, Any]) -> dict[str, Any]:
+    """BOOTSTRAP deletes listwise over the variables that it names."""
+    if not data.resampling or isinstance(data.resampling, Stop):
+        return options
+    used = {options["y"], *(term for block in options["blocks"] for term in block.terms)}
+    used = {data.get(Token("string", name, 0)).name for name in used if data.find(name)}
+    others = (name for name in data.resampling["complete"] if name not in used)
+    return options | data.resampling | {"complete": (*options.get("complete", ()), *others)}
 
 
 def match_files(data: Active, cursor: Cursor) -> None:

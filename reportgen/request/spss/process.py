@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from reportgen.errors import RequestError
 from reportgen.request.spec import Block, convert
 from reportgen.request.spss.active import Active, Variable
+from reportgen.request.spss.files import file_name
 from reportgen.request.spss.formulas import call
 from reportgen.request.spss.procedures import complete, where
 from reportgen.request.spss.tokens import Cursor, Token, split
@@ -28,6 +30,12 @@ _NUMBERS = ("CONF", "BOOT", "SEED", "WMODVAL", "MMODVAL")
 def is_setup(tokens: Sequence[Token]) -> bool:
     """The call with which the macro's own file ends."""
     return len(tokens) == 4 and tokens[1].spells("ACTIVATE", "VERSION")
+
+
+def is_its_file(tokens: Sequence[Token]) -> bool:
+    """Whether an INSERT names the file that defines the macro, which changes no data."""
+    paths = [file_name(token.text) for token in tokens if token.kind == "string"]
+    return bool(paths and re.fullmatch(r"process[ _]?v?[0-9._]*\.sps", paths[0]))
 
 
 def read_process(tokens: Sequence[Token], data: Active) -> tuple[dict[str, Any], Active]:

@@ -12,18 +12,17 @@ from typing import Any, NamedTuple
 from reportgen import limits
 from reportgen.errors import RequestError
 from reportgen.request.spss import catalogue, declarations, macros, procedures, transformations
-from reportgen.request.spss.active import Branch
 from reportgen.request.spss.analysis import Analysis, order_of
 from reportgen.request.spss.catalogue import Catalogue, may_save
 from reportgen.request.spss.datasets import DataSets
-from reportgen.request.spss.files import file_name, path_after
-from reportgen.request.spss.formulas import Step, Stop
-from reportgen.request.spss.process import is_setup, read_process
+from reportgen.request.spss.files import path_after
+from reportgen.request.spss.formulas import Stop
+from reportgen.request.spss.process import is_its_file, is_setup, read_process
 from reportgen.request.spss.regression import read_regression
 from reportgen.request.spss.tokens import Command, Cursor, Token, starts_with, stop_of
+from reportgen.request.spss.unrun import DUMMIES, mark_unknown
 from reportgen.words import nearest
 
-_DUMMIES = "SPSSINC CREATE DUMMIES"
 _ON_DATA: dict[str, Callable[..., Any]] = {
     "COMPUTE": transformations.compute,
     "IF": transformations.conditional,
@@ -59,16 +58,19 @@ _ON_DATA: dict[str, Callable[..., Any]] = {
     "AUTORECODE": procedures.autorecode,
     "AGGREGATE": procedures.aggregate,
     "RELIABILITY": procedures.reliability,
+    "BOOTSTRAP": procedures.bootstrap,
     "MATCH FILES": procedures.match_files,
-    _DUMMIES: procedures.create_dummies,
+    DUMMIES: procedures.create_dummies,
 }
 _SPELLED_OUT = "With its repeats spelled out, the syntax"
-_ON_CASES = (*declarations.SETTINGS, "SELECT IF", "DO IF", "ELSE IF")
+# SPSS may take these for commands without their second word.
+_HALF_NAMES = ("SELECT", "MISSING", "RENAME", "SPLIT", "DO")
 _ANALYSES = ("REGRESSION", "PROCESS")
 _PRINTING = (*catalogue.PROCEDURES, "DESCRIPTIVES", "RELIABILITY")
 _UNRUN = (*catalogue.ADDING, *catalogue.CHANGING, *catalogue.SAMPLING, *catalogue.REPLACING)
 _READS_CASES = (*_PRINTING, *catalogue.ADDING, *catalogue.CHANGING, "AUTORECODE", "AGGREGATE")
 _HARMLESS = (*catalogue.COSMETIC, *catalogue.WRITING, *catalogue.PROCEDURES)
+_CHANGES = {*_ON_DATA, *_UNRUN} - {*_PRINTING, "EXECUTE", "USE"}
 _OWN = ("DEFINE", "DO REPEAT", "END REPEAT", "FINISH")
 _CATALOGUE = Catalogue(
     [*_ON_DATA, *_ANALYSES, *_UNRUN, *_HARMLESS, *_OWN, *catalogue.PROGRAMS, *DataSets.COMMANDS]
@@ -86,13 +88,17 @@ class Outcome(NamedTuple):
 
 
 class Session:
-    """`passed` are the commands that only print or write, and `unrun` those that cannot be run."""
+    """`passed` are the commands that only print or write, and `unrun` those that cannot be run.
+
+    `changed` has the origins of the data sets that some command changes.
+    """
 
     def __init__(self, sets: DataSets, given: Mapping[str, Any], words: Collection[str]) -> None:
         self.sets, self.given, self._words = sets, given, words
         self.outcomes: list[Outcome] = []
         self.passed: dict[str, None] = {}
         self.unrun: list[tuple[str, int]] = []
+        self.changed: set[str] = set()
         self._macros: dict[str, list[Token]] = {}
         self._lists: dict[str, list[Token]] = {}
         self._tokens = 0
@@ -119,6 +125,8 @@ class Session:
     def _run_one(self, name: str, command: Command) -> None:
         data, tokens = self.sets.active, command.tokens
         cursor = Cursor(tokens[len(name.split()) :], command.line)
+        if name in _CHANGES:
+            self.changed.add(data.origin)
         if name in DataSets.COMMANDS:
             self.sets.run(name, cursor, command)
             self.passed |= {name: None} if name == "SAVE" else {}
@@ -133,13 +141,7 @@ class Session:
         elif command.fault and tokens[0].among(("BEGIN", "MATRIX", "DEFINE")):
             raise command.fault
         elif name in catalogue.PROGRAMS:
-            path = path_after(tokens, "FILE", "INCLUDE") if name != "HOST" else None
-            paths = [token for token in (path, *tokens[1:]) if token and token.kind == "string"]
-            if (
-                name not in ("INCLUDE", "INSERT")
-                or not paths
-                or "process" not in file_name(paths[0].text)[:7]
-            ):
+            if not (name in ("INCLUDE", "INSERT") and is_its_file(tokens)):
                 self._halt(name, _unrun(name, command.line), everywhere=True)
         elif name in _HARMLESS:
             self._pass_over(name, command)
@@ -185,7 +187,7 @@ class Session:
                 raise command.fault
             if data.branches and (name in _READS_CASES or name == "EXECUTE"):
                 return self._halt(name, _unclosed(command.line))
-            is_shown = _ON_DATA[name](data, cursor, *([self._words] if name == _DUMMIES else []))
+            is_shown = _ON_DATA[name](data, cursor, *([self._words] if name == DUMMIES else []))
         except RequestError as error:
             if before and command.follows == "comment":  # more of the comment
                 vars(data).update({**vars(before), "reads": data.reads, "lagged": data.lagged})
@@ -198,61 +200,19 @@ class Session:
             data.doubt(before, command.doubt(name))
 
     def _give_up(self, name: str, command: Command, stop: Stop) -> None:
-        """Mark as unknown whatever a command that cannot be run might have changed."""
-        data, tokens = self.sets.active, command.tokens[len(name.split()) :]
+        tokens = command.tokens[len(name.split()) :]
         if name in _PRINTING and not any(token.means("SAVE") for token in tokens):
-            return self._pass_over(name, command)
+            self._pass_over(name, command)
+            return
         self.unrun.append((name, command.line))
         if name in _READS_CASES:
-            data.end_pass()
-        # A macro could stand for any variables, unless it is on the right of a formula.
-        words = tokens[:1] if name == "COMPUTE" else tokens if name not in _ON_CASES else []
-        if any(t.text[:1] == "!" or t.text.casefold() in self._macros for t in words):
-            data.end_pass()
-            data.stop = data.stop or stop
-        if name == "DO IF":
-            data.branches.append(Branch(stop, stop))
-        elif name in ("ELSE IF", "ELSE") and data.branches:
-            data.branches[-1] = Branch(stop, stop, data.branches[-1].closer)
-        elif name in declarations.SETTINGS:
-            data.settings[name] = stop
-        elif name in ("SELECT IF", "N OF CASES", "N", *catalogue.SAMPLING):
-            data.select(stop, command.line)
-        elif name in ("SORT CASES", "SORT"):
-            data.cases.append(Step("", stop, command.line))
-        elif name == "DESCRIPTIVES":
-            data.may_add(
-                lambda text: text[:1] in "zZ" or may_save("", tokens).fullmatch(text), stop
-            )
-        elif name in catalogue.ADDING:
-            data.may_add(may_save(name, tokens).fullmatch, stop)
-            roots = tuple(f"{token.text.casefold()}_" for token in tokens if name == _DUMMIES)
-            for replaced in [v for key, v in data.variables.items() if key.startswith(roots)]:
-                data.spoil(replaced, stop)
-        elif name in (
-            *catalogue.REPLACING,
-            "MATCH FILES",
-            "TEMPORARY",
-            "ELSE",
-            "ELSE IF",
-            "VECTOR",
-        ):
-            data.end_pass()
-            data.stop = data.stop or stop
-        elif name not in ("END IF", "END LOOP"):
-            for variable in list(transformations.set_by(name, data, tokens)):
-                data.spoil(variable, stop)
-                for valid in (
-                    data.reads.get(variable.identity, ()) if name == "MISSING VALUES" else ()
-                ):
-                    valid.value = Step(variable.name, stop, stop.line)
-        return None
+            self.sets.active.end_pass()
+        mark_unknown(self.sets.active, name, tokens, stop, self._macros)
 
     def _halt(self, name: str, stop: Stop, everywhere: bool = False) -> None:
         self.unrun.append((name, stop.line))
         for data in self.sets.open if everywhere else [self.sets.active]:
-            data.end_pass()
-            data.stop = data.stop or stop
+            data.halt(stop)
 
     def _unknown(self, command: Command) -> None:
         """Prose that lacks its asterisk, SPSS rejects. But it may know a macro that we do not."""
@@ -268,6 +228,8 @@ class Session:
             return
         signs = "".join(token.text if token.spells("=", "/") else "w" for token in others)
         is_call = bool(re.search("^w{1,2}=|^w?/w|/w=", signs))
+        if first.among(_HALF_NAMES):
+            is_call = is_call or any(token.spells("(", "BY", "OFF") for token in others)
         if name[:1] == "!" or first.spells("SPSSINC", "STATS") or (first.is_name and is_call):
             text = f"reportgen does not know {name}, which could change the data. If it is a "
             self._halt(name, Stop(command.line, f"{text}comment, put * before it."))
@@ -320,7 +282,8 @@ class Session:
         limits.SYNTAX_ANALYSES.check(len(self.outcomes) + 1, "The syntax")
         if data.branches:
             self._halt(name, _unclosed(line))
-        stop, analyses = data.stop, list[Analysis]()
+        resampling = data.resampling if isinstance(data.resampling, Stop) else None
+        stop, analyses = data.stop or resampling, list[Analysis]()
         try:
             if command.fault:
                 raise command.fault
@@ -331,7 +294,13 @@ class Session:
             elif not stop:
                 found = read_regression(command.tokens, lambda: order_of(data), self.given)
                 analyses = [
-                    Analysis(data, line, options, self.given, found.includes_codes)
+                    Analysis(
+                        data,
+                        line,
+                        procedures.resampled(data, options),
+                        self.given,
+                        found.includes_codes,
+                    )
                     for options in found.analyses
                 ]
                 stop = next(filter(None, (analysis.needs.stop for analysis in analyses)), None)

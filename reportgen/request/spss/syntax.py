@@ -14,7 +14,7 @@ from reportgen.encoding import decode
 from reportgen.errors import RequestError
 from reportgen.messages import Notice
 from reportgen.names import key, tidy
-from reportgen.request.spss.datasets import DataSets
+from reportgen.request.spss.datasets import OPEN_AT_START, UNOPENED, DataSets
 from reportgen.request.spss.dictionary import Describer, Dictionary
 from reportgen.request.spss.files import Opening, data_path, file_name
 from reportgen.request.spss.session import Session
@@ -95,6 +95,8 @@ def _home(survey: Session, named: str, has_data: bool, folder: Path) -> tuple[st
         return bool(data_path(opening.file, folder))
 
     origins = [outcome.origin for outcome in survey.outcomes]
+    if OPEN_AT_START in survey.changed:  # then the data given are those, not some never opened
+        origins = [OPEN_AT_START if origin.startswith(UNOPENED) else origin for origin in origins]
     home = next(filter(is_at_hand, origins), origins[0])
     return home, openings.get(home)
 
@@ -102,7 +104,7 @@ def _home(survey: Session, named: str, has_data: bool, folder: Path) -> tuple[st
 def _data_of(survey: Session, opening: Opening | None, path: Path) -> Path:
     if not opening:
         stop = survey.outcomes[0].stop
-        if stop and survey.outcomes[0].origin[:1] not in ("", "<"):
+        if stop and survey.outcomes[0].origin[:1] not in (OPEN_AT_START, UNOPENED):
             raise line_fault(stop.line, stop.reason)
         text = f"{path.name} has no GET FILE command. Name the data with --data FILE."
         raise RequestError("no_data_file", text, option="data")

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import math
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
 
-from reportgen.errors import RequestError
 from reportgen.request.spss.active import Active, Branch, Variable
 from reportgen.request.spss.dictionary import Span
 from reportgen.request.spss.expressions import Expressions
@@ -24,7 +21,7 @@ from reportgen.request.spss.formulas import (
     kind_of,
     negated,
 )
-from reportgen.request.spss.tokens import Cursor, Token, split
+from reportgen.request.spss.tokens import Cursor, Token
 
 _MOST_RULES = 60  # of RECODE in one step, whose length is limited
 _MOST_SPELLED_OUT = 4  # branches of a DO IF whose tests repeat those before them
@@ -245,47 +242,3 @@ def count(data: Active, cursor: Cursor) -> None:
             tests += [_matches(data, variable, spans, keywords, part) for variable in variables]
             part.expect(")")
         data.assign(target, _fitted(call("spss.count", *tests), target, token), part.line)
-
-
-def set_by(name: str, data: Active, tokens: Sequence[Token]) -> Iterator[Variable]:
-    """Every variable that a command which cannot be run might have changed."""
-    if name == "RECODE":
-        lists = []
-        for part in split(tokens):
-            into = next((at + 1 for at, token in enumerate(part) if token.spells("INTO")), 0)
-            lists += part[into:] if part[into:] and into else part
-        yield from named_in(data, lists, may_be_new=True)
-    elif name in ("COMPUTE", "IF", "COUNT", "CREATE", "RMV"):
-        pieces = Expressions(Cursor(tokens, 0), data).rest()
-        depth = 0
-        for token, following in zip(pieces, [*pieces[1:], *pieces[:1]], strict=True):
-            depth += token.spells("(") - token.spells(")")
-            if following.spells("(") and (elements := data.vectors.get(token.text.casefold())):
-                yield from filter(None, map(data.find, elements))
-            elif following.spells("=") and (depth <= 0 or name != "IF"):
-                yield from named_in(data, [token], may_be_new=True)
-                if name == "COMPUTE":
-                    return
-        if name in ("CREATE", "RMV"):
-            yield from (v for v in named_in(data, tokens, True) if not data.find(v.name))
-    else:
-        yield from named_in(data, tokens, may_be_new=name != "MISSING VALUES")
-
-
-def named_in(data: Active, tokens: Sequence[Token], may_be_new: bool) -> Iterator[Variable]:
-    """The variables that these tokens could name, however they are arranged."""
-    for at, token in enumerate(tokens):
-        if token.spells("ALL"):
-            yield from list(data.variables.values())
-        elif token.spells("TO") and 0 < at < len(tokens) - 1:
-            try:
-                yield from map(data.target, data.targets(Cursor(tokens[at - 1 : at + 2], 0)))
-            except RequestError:
-                yield from list(data.variables.values())
-        elif found := data.find(token.text) if token.kind == "word" else None:
-            yield found
-        elif may_be_new and not re.fullmatch(
-            "THRU|ELSE|COPY|SYSMIS|MISSING|INTO", token.text.upper()
-        ):
-            with suppress(RequestError):
-                yield data.target(token)
