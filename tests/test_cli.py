@@ -33,7 +33,7 @@ def test_a_run_writes_four_reports_and_the_file_that_repeats_them(data):
     assert (done.returncode, done.stderr) == (0, "")
     names = {"report.html", "report.pdf", "report.xlsx", "report.json", "analysis.toml"}
     assert {name for name in os.listdir("out") if name[0] != "."} == names
-    assert "accounted for" in done.stdout
+    assert "accounts for" in done.stdout
     assert all(os.path.join("out", name) in done.stdout for name in names)
 
 

@@ -7,7 +7,7 @@ import json
 import math
 import re
 import zipfile
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, zip_longest
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -99,10 +99,11 @@ def unraised(text):
 def shown(table, column):
     """The text of a column on the page, where a group is named only in its first row."""
     rows = range(len(table)) if table.excerpt is None else table.excerpt
-    values = [column.values[row] for row in rows]
+    values = [column.shown[row] for row in rows]
+    forms = [column.format.suiting(column.spreads[row] if column.spreads else None) for row in rows]
     return [
-        "" if column.groups and at and value == values[at - 1] else column.format.show(value)
-        for at, value in enumerate(values)
+        "" if column.groups and at and value == values[at - 1] else form.show(value)
+        for at, (value, form) in enumerate(zip(values, forms, strict=True))
     ]
 
 
@@ -118,7 +119,12 @@ def parts(table, report, whole=False):
 
 
 def assert_same_grids(grids, made, whole=False):
-    expected = [(t, part) for t in made.printed for part in parts(t, made.report, whole)]
+    expected = [
+        (t, part)
+        for t in made.printed
+        if whole or not t.folded
+        for part in parts(t, made.report, whole)
+    ]
     for grid, (table, columns) in zip(grids, expected, strict=True):
         for (group, title, cells), column in zip(grid, columns, strict=True):
             assert (group, title) == (unraised(column.group), unraised(column.title)), table.key
@@ -169,7 +175,12 @@ def test_the_full_style_prints_the_values_of_the_json(run):
 
 def test_a_figure_is_shown_as_its_own_value_rounded(made):
     columns = [c for table in made.printed for c in table.columns if c.format.is_number]
-    figures = [(v, c.format) for c in columns for v in c.values if isinstance(stored(v), float)]
+    figures = [
+        (v, c.format.suiting(s))
+        for c in columns
+        for v, s in zip_longest(c.values, c.spreads)
+        if isinstance(stored(v), float)
+    ]
     assert figures
     for value, form in figures:
         text = form.show(value).replace("−", "-").replace(",", "")
@@ -199,7 +210,7 @@ def test_the_pdf_holds_each_cell_under_its_header(made):
         texts = (re.escape(squeezed(plain(cell))) for cell in cells)
         return "".join(f"({text})(?:[a-z](?:,[a-z])*)??" for text in texts)
 
-    for table in made.printed:
+    for table in (table for table in made.printed if not table.folded):
         for columns in parts(table, made.report):
             groups = "".join(group for group, _ in groupby(column.group for column in columns))
             head = re.escape(squeezed(plain(groups))) + pattern(c.title for c in columns)
@@ -239,7 +250,7 @@ def test_the_workbook_holds_each_cell_under_its_header_at_full_precision(made):
         for at, column in enumerate(columns):
             header = (groups[at] or "", titles[at] or "")
             assert header == (unraised(column.group), unraised(column.title)), table.key
-            expected = [held(value, column.format) for value in column.values]
+            expected = [held(value, column.format) for value in column.shown]
             assert [row[at] for row in body] == expected, (table.key, column.key)
 
 

@@ -20,6 +20,7 @@ from reportgen.words import nearest, number_text, quoted, row_list
 
 # Beyond this, or below its inverse, sums of squares leave the range of floating-point numbers.
 LARGEST = 1e140
+_POWERS = {"^2": "²", "^3": "³"}
 _NEEDS = {
     "log": "The log needs values above zero",
     "log10": "The log needs values above zero",
@@ -64,7 +65,8 @@ class Coding:
     @property
     def title(self) -> str:
         """What tables call the column with its transforms."""
-        return self.piece._replace(column=self.label).name
+        name = self.piece._replace(column=self.label).name
+        return name[:-2] + _POWERS.get(name[-2:], name[-2:]) if self.piece.steps else name
 
     def encode(self, values: Floats) -> Floats:
         """Transformed numbers, or for a factor each value's position in `levels` (NaN if none)."""
@@ -106,14 +108,14 @@ class Predictor(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.alias or ":".join(
-            f"{coding.label}[{coding.levels[at]}]" if at and coding.levels[1:] else coding.title
+        return self.alias or " × ".join(
+            f"{coding.label} ({coding.levels[at]})" if at and coding.levels[1:] else coding.title
             for coding, at in self.parts
         )
 
     @property
     def term_title(self) -> str:
-        return self.alias or ":".join(coding.title for coding, _ in self.parts)
+        return self.alias or " × ".join(coding.title for coding, _ in self.parts)
 
     def values(self, encoded: Mapping[Piece, Floats]) -> Any:
         product: Any = None

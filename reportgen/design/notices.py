@@ -35,10 +35,7 @@ def coding_notices(model: Model, codings: dict[Piece, Coding], spec: Spec) -> li
             text = f'"{name}" is counted in days since 30 December 1899, as in Excel.'
             note("date_as_number", name, text)
         elif len(variable.value_labels) > 2 and piece != model.response and not coding.levels:
-            text = (
-                f'"{name}" has value labels but was used as a number, as SPSS uses it. The term '
-                f"factor({name}) would compare its categories."
-            )
+            text = f'"{variable.title}" has value labels, but was used as a number, as in SPSS.'
             note("labelled_as_number", name, text)
     if not codings[model.response].reversible:
         text = (

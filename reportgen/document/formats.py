@@ -31,6 +31,16 @@ class Format(NamedTuple):
         # Frequency weights can make a count fractional.
         return 2 if self.kind == "integer" and round(size, 2) % 1 else self.decimals
 
+    def suiting(self, spread: float | None) -> Format:
+        """For figures that belong together, such as an interval of this width: the same decimals.
+
+        They are the usual ones, but enough for two digits of the spread, and none that are noise.
+        """
+        if spread is None or not 1e-6 < spread < math.inf or self.kind != "amount":
+            return self
+        usual = 0 if spread >= 100 else min(self.decimals, 2) if spread >= 10 else self.decimals
+        return Format("fixed", max(usual, 1 - math.floor(math.log10(spread))), self.leading_zero)
+
     def show(self, value: Any) -> str:
         """None is a cell that does not apply; NaN is a figure that is undefined."""
         if value is None:

@@ -89,10 +89,10 @@ def lay_out(table: Table, width: float | None, points: float, family: Family = "
     """The printed part of `table`, split to fit `width` millimetres (None never splits)."""
     rows = list(range(len(table)) if table.excerpt is None else table.excerpt)
     columns = [
-        replace(column, values=[shown[row] for row in rows], names={})
+        replace(column, values=[shown[row] for row in rows], names={}, spreads=())
         for column in table.columns
         if column.printed
-        for shown in [column.shown]
+        for shown in [column.printed_values]
     ]
     noted = {note.column for note in table.notes}
     # A lone group needs no column, unless a footnote hangs on it.

@@ -36,7 +36,8 @@ class Column:
     A `stub` names its row. A stub that `groups` rows is shown only where its value changes.
     Highlights are tried in order. A column that is not `printed` stays off the page, but is in
     the workbook and report.json. A `per_case` column gives values of single cases. `names` has
-    the reader's words for values that report.json keeps as they are.
+    the reader's words for values that report.json keeps as they are. On a page, each row's
+    decimals suit its value in `spreads`, if there are any.
     """
 
     key: str
@@ -51,6 +52,7 @@ class Column:
     printed: bool = True
     per_case: bool = False
     names: Mapping[str, str] = field(default_factory=dict)
+    spreads: Sequence[float | None] = ()
 
     @property
     def shown(self) -> Sequence[Any]:
@@ -61,6 +63,13 @@ class Column:
             return list(map(worded, value)) if is_list else self.names.get(value, value)
 
         return list(map(worded, self.values)) if self.names else self.values
+
+    @property
+    def printed_values(self) -> Sequence[Any]:
+        if not self.spreads:
+            return self.shown
+        pairs = zip(self.values, self.spreads, strict=True)
+        return [self.format.suiting(spread).show(value) for value, spread in pairs]
 
     @property
     def is_for_writing(self) -> bool:

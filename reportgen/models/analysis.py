@@ -16,6 +16,7 @@ from reportgen.messages import Notice
 from reportgen.models.description import Description
 from reportgen.models.inference import Inference
 from reportgen.models.new_rows import FITTED, NewData, NewRows, requested_rows, rows_of
+from reportgen.models.oddities import Oddity, oddity_of
 from reportgen.models.predictions import Predictions
 from reportgen.models.questions.blocks import Addition, addition_of
 from reportgen.models.questions.curves import Curve, curves_of
@@ -149,6 +150,11 @@ class Analysis(ABC):
     @cached_property
     def effects(self) -> list[Effect]:
         return effects_of(self)
+
+    @cached_property
+    def oddities(self) -> list[Oddity]:
+        codings = {c.piece.column: c for c in (self.design.response, *self.codings.values())}
+        return list(filter(None, (oddity_of(c, self.positions) for c in codings.values())))
 
     @cached_property
     def scenarios(self) -> Scenarios:

@@ -63,6 +63,10 @@ class Description:
         """The cases behind each correlation."""
         return self._descriptives.pairs[np.ix_(self._order, self._order)]
 
+    @property
+    def p_two_tailed(self) -> Floats:
+        return 2 * self.p
+
     @cached_property
     def p(self) -> Floats:
         """One-tailed."""

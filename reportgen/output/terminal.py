@@ -7,6 +7,7 @@ from pathlib import Path
 from reportgen.document.model import Paragraph
 from reportgen.document.text import plain
 from reportgen.styles.answers import estimate_sections
+from reportgen.topics.checks.doubts import oddity_sentences
 from reportgen.topics.checks.overview import checks_reading
 from reportgen.topics.errors import errors_sentence
 from reportgen.topics.outcome import precision_paragraph, result_sentences
@@ -20,7 +21,7 @@ _WRAPPER = textwrap.TextWrapper(100, subsequent_indent="  ", break_on_hyphens=Fa
 
 
 def summary_of(results: Results, paths: Sequence[Path] = (), stale: Sequence[Path] = ()) -> str:
-    """A report's advice is in plain words. Here it comes with the options that follow it."""
+    """A report speaks to its reader. Advice to its author stands here, with the options to add."""
     study, lines = results.study, []
     for review in results.reviews[:_MOST_ANALYSES]:
         precision = precision_paragraph(review)
@@ -39,7 +40,8 @@ def summary_of(results: Results, paths: Sequence[Path] = (), stale: Sequence[Pat
         lines.append(f"{item.name}: {item.finding}" if item.name else item.finding)
         lines.append(joined(rows, checks_reading(analysis), errors_sentence(analysis)))
     if not results.is_several:
-        problems = results.analyses[0].graded("problem")[:_MOST_ADVICE]
+        problems = results.analyses[0].alarming[:_MOST_ADVICE]
+        lines += map(results.screen.text, oddity_sentences(results.analyses[0].analysis))
         advice = {check.advice.typed: check.name for check in problems[::-1] if check.advice}
         lines += [f"{name}: {text}" for text, name in reversed(advice.items())]
     if not is_summed and (more := len(results.analyses[_MOST_ANALYSES:])):

@@ -7,9 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from reportgen.document.formats import SHARE, Format
-from reportgen.document.model import Figure, Paragraph, Report, Table
+from reportgen.document.model import Block, Figure, Paragraph, Report, Table
 from reportgen.document.numbering import numbered
-from reportgen.document.text import italic, sub
+from reportgen.document.text import italic, sub, sup
 from reportgen.topics.phrases import APA_AMOUNT as AMOUNT
 from reportgen.topics.phrases import R2, STATISTIC
 from reportgen.words import joined
@@ -36,6 +36,7 @@ _APA: dict[str, tuple[str, Format | None]] = {
     "predicted_r2": (f"Predicted {R2}", None),
     "fitted_r2": (R2, None),
     "b": (italic("B"), AMOUNT),
+    "sr2": (italic("sr") + sup("2"), SHARE),
     "beta": ("β", STATISTIC),
     "t": (italic("t"), STATISTIC),
     "ci_low": (italic("LL"), AMOUNT),
@@ -50,12 +51,9 @@ _APA: dict[str, tuple[str, Format | None]] = {
 _ABBREVIATIONS = {
     "ci_low": f"CI = confidence interval; {italic('LL')} = lower limit; {italic('UL')} = "
     "upper limit",
+    "sr2": f"{italic('sr')}{sup('2')} = squared semipartial correlation",
     "vif": "VIF = variance inflation factor",
     "gvif": "GVIF = generalized variance inflation factor",
-    "press": "PRESS = predicted residual sum of squares; MAE = mean absolute error; MMRE "
-    "and MdMRE = "
-    "mean and median magnitude of relative error; PRED(25) = share of cases predicted to "
-    "within 25%",
 }
 
 
@@ -96,11 +94,15 @@ def with_callouts(report: Report) -> Report:
     sections = []
     for section, marked in numbered(report):
         figures = [own.number for own in marked if isinstance(own.block, Figure) and own.number]
-        blocks = []
+        blocks: list[Block] = []
         for block, number, _ in marked:
             if isinstance(block, Table) and number:
-                block = replace(block, reading=joined(block.reading, f"See Table {number}."))
-            elif isinstance(block, Paragraph) and figures:
+                callout, last = f"See Table\xa0{number}.", blocks[-1] if blocks else None
+                if not block.reading and isinstance(last, Paragraph) and last.role == "body":
+                    blocks[-1] = last._replace(text=joined(last.text, callout))
+                else:
+                    block = replace(block, reading=joined(block.reading, callout))
+            elif isinstance(block, Paragraph) and block.role == "body" and figures:
                 block, figures = block._replace(text=f"{block.text} {_citing(figures)}"), []
             blocks.append(block)
         sections.append(replace(section, blocks=blocks))

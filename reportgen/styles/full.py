@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from reportgen.document.model import Paragraph, Section, Verdicts
+from reportgen.document.model import Block, Paragraph, Section, Table, Verdicts
 from reportgen.styles.parts import Parts, section
 from reportgen.styles.preparation import on_page_one, preparation
 from reportgen.styles.questions import Answer
 from reportgen.topics import findings
 from reportgen.topics.checks.overview import checks_reading, figures_for
 from reportgen.topics.coefficients import beta_figure, final_coefficients
-from reportgen.topics.columns import WIDEST_MATRIX
+from reportgen.topics.columns import READABLE_ROWS, WIDEST_MATRIX
 from reportgen.topics.fit import fit_figure, variation_by_row
 from reportgen.topics.naming import glossary
 from reportgen.topics.phrases import predictor_labels
 from reportgen.topics.predictions import for_page
 from reportgen.topics.steps import steps_figure
 
+_MOST_FOLDED_ROWS = 150
 _TABLES_OF_CHECKS = {
     "independence": "durbin_watson",
     "outliers": "without_outlying",
@@ -27,14 +28,16 @@ _TABLES_OF_CHECKS = {
 
 def full_sections(parts: Parts) -> list[Section]:
     tables, answer = parts.tables, Answer(parts)
-    data = ("descriptives", "correlations", "correlations_p", "correlations_n")
+    data = [
+        tables["descriptives"],
+        tables["correlations"],
+        *_folded(parts, "correlations_p", "correlations_n"),
+    ]
     validation = ("jackknife", "cross_validation", "selection_frequency")
     return [
         _page_one(parts, answer),
         _in_detail(parts, answer),
-        section(
-            "The data", parts.rows(), parts.notes(), *preparation(parts), *map(tables.get, data)
-        ),
+        section("The data", parts.rows(), parts.notes(), *preparation(parts), *data),
         _model(parts),
         *_assumptions(parts),
         section("How well does it predict?", *map(tables.get, validation)),
@@ -70,6 +73,37 @@ def _in_detail(parts: Parts, answer: Answer) -> Section:
     return section("The finding in detail", *blocks)
 
 
+def _folded(parts: Parts, *keys: str) -> list[Table]:
+    """What few read is on the web page, folded away, and in the workbook."""
+    return [replace(parts.tables[key], folded=True) for key in keys if key in parts.tables]
+
+
+def _coefficients(parts: Parts) -> list[Block | None]:
+    """SPSS's one table is too wide and too long for a page."""
+    analysis, whole = parts.analysis, parts.tables["coefficients"]
+    tests = ("term", "b", "se", "beta", "t", "p")
+    final = final_coefficients(analysis, analysis.ordinary, *tests, "ci_low", "ci_high")
+    final = replace(final, title="Coefficients" + " of the Final Model" * bool(analysis.stages[1:]))
+    shares = final.showing(
+        *("term", "zero_order", "partial", "part", "tolerance", "vif"),
+        title="Correlations and Collinearity of the Predictors",
+        reading="",
+        notes=(),
+        excerpt=range(analysis.final.constant, len(final)),
+    )
+    earlier = whole.showing(
+        "model",
+        *tests,
+        title="Coefficients of the Earlier Models",
+        reading="",
+        excerpt=range(len(whole) - len(final)),
+        excerpt_note="",
+        folded=len(whole) - len(final) > READABLE_ROWS,
+    )
+    is_short = len(whole) <= _MOST_FOLDED_ROWS
+    return [final, parts.tables.get("robust_coefficients"), shares, earlier if is_short else None]
+
+
 def _model(parts: Parts) -> Section:
     tables, analysis, casewise = parts.tables, parts.analysis, parts.tables.get("casewise")
     is_small = 1 < analysis.final.k <= WIDEST_MATRIX
@@ -81,14 +115,12 @@ def _model(parts: Parts) -> Section:
         tables["selection_criteria"],
         tables["anova"],
         variation_by_row(tables["variation"]),
-        tables["coefficients"],
-        tables.get("robust_coefficients"),
+        *_coefficients(parts),
         beta_figure(analysis),
         tables.get("factor_tests"),
         tables.get("excluded"),
-        tables.get("coefficient_correlations") if is_small else None,
-        tables.get("coefficient_covariances") if is_small else None,
-        tables.get("collinearity"),
+        *_folded(parts, *["coefficient_correlations", "coefficient_covariances"] * is_small),
+        *_folded(parts, "collinearity"),
         casewise if casewise is None or len(casewise) else Paragraph(casewise.reading),
         tables["residual_statistics"],
     )

@@ -9,10 +9,9 @@ from reportgen.document.text import bold, code
 from reportgen.models.study import Study
 from reportgen.names import tidy
 from reportgen.request.command_text import command_for
-from reportgen.topics.checks.overview import meanings
 from reportgen.topics.cloud import Cloud
 from reportgen.topics.errors import overturned_sentence
-from reportgen.topics.phrases import elsewhere, stepping_caveat
+from reportgen.topics.phrases import stepping_caveat
 from reportgen.topics.results import Reported, Results
 from reportgen.version import VERSION
 from reportgen.words import count, joined, series
@@ -39,7 +38,7 @@ def _is_empty(block: Block) -> bool:
 def shortened(items: Iterable[str], most: int) -> Bullets:
     texts = list(dict.fromkeys(filter(None, items)))
     rest = len(texts) - most
-    more = f"There are {rest} more notes. {elsewhere()}"
+    more = f"There are {rest} more notes."
     return Bullets([*texts[:most], more] if rest > 1 else texts)
 
 
@@ -54,12 +53,17 @@ class Parts:
 
     def alarm(self, plain_words: bool = False) -> Paragraph:
         """What must stand beside the finding."""
-        problems = self.item.graded("problem")
+        problems, doubts = self.item.graded("problem"), self.item.doubts
         found = f"a problem with {series(check.name.lower() for check in problems)}"
         found = count(len(problems), "problem") if plain_words else found
+        heading = (
+            f"Read this with care: the checks found {found}."
+            if problems
+            else "Read this with care."
+        )
         text = joined(
-            problems and bold(f"Read this with care: the checks found {found}."),
-            meanings(problems[:2]),
+            doubts and bold(heading),
+            doubts,
             not plain_words and overturned_sentence(self.analysis),
         )
         return Paragraph(text, "warning")
@@ -76,7 +80,9 @@ class Parts:
         return rows if len(rows) > 2 else Paragraph(rows.reading)
 
     def notes(self) -> Bullets:
-        return shortened((notice.text for notice in self.notices), MOST_NOTICES)
+        """But not one on relative errors, which only a log model's pages show."""
+        shown = (notice.text for notice in self.notices if notice.code != "zero_response")
+        return shortened(shown, MOST_NOTICES)
 
 
 def source_fields(study: Study) -> Fields:
@@ -88,7 +94,8 @@ def source_fields(study: Study) -> Fields:
         ("Made with", f"reportgen {VERSION}"),
     ]
     if study.spec.data:
-        command = command_for(study.spec) if len(study.specs) == 1 else ""
+        # An option may quote a case's value.
+        command = "" if study.specs[1:] or study.spec.no_data else command_for(study.spec)
         command = tidy(command) if 0 < len(command) < 500 else "reportgen run analysis.toml"
         fields.append(("To repeat", code(command)))
     return Fields([(label, text) for label, text in fields if text])

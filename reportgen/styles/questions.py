@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from reportgen.document.model import Block, Figure, Table
+from reportgen.document.model import Block, Figure, Paragraph, Section, Table
 from reportgen.models.questions.interactions import MOST_PROBED
 from reportgen.styles.apa import apa
-from reportgen.styles.parts import Parts
+from reportgen.styles.parts import Parts, section
 from reportgen.topics.curves import curves_figure, turning_curves
 from reportgen.topics.differences import RATE_KEYS
 from reportgen.topics.focus import focus_figure, focus_paragraph
@@ -50,20 +50,41 @@ class Answer:
             self.curves(),
         ]
 
-    def in_apa(self) -> list[Block | None]:
+    def in_apa(self) -> list[Section]:
         analysis, tables = self._analysis, self._tables
         products = [self._lead, *self._others] if self._lead else self._others
         several = ["interaction"] if analysis.interactions[1:] else []
         pair = ("level", "versus", "b", "se", "ci_low", "ci_high", "p_holm")
         unit = "Each slope is for one unit, or for the difference between two levels."
-        return [
+        focus = analysis.focus
+        focused = [
             focus_paragraph(analysis),
             apa(tables.get("adjusted_means")),
             apa(tables.get("pairwise"), *pair),
-            None if self._lead else self.figure,
+            self.figure,
+        ]
+        moderation = [
             *map(interaction_paragraph, products),
-            apa(tables.get("simple_slopes"), *several, "change", "where", *RATE_KEYS, reading=unit),
-            self.figure if self._lead else None,
-            *map(interaction_figure, self._others),
+            apa(
+                tables.get("simple_slopes"),
+                *several,
+                "change",
+                "where",
+                *RATE_KEYS,
+                legend=unit,
+                reading="",
+            ),
+            *map(interaction_figure, products),
+        ]
+        turns = tables.get("turning_points")
+        curves = [
+            Paragraph(turns.reading if turns else "Some terms of the model are curves."),
             self.curves(),
+        ]
+        return [
+            section(f"The Role of {focus.coding.label}", *focused, level=2)
+            if focus and not self._lead
+            else section(""),
+            section("Moderation", *moderation, level=2),
+            section("Curvature", *(curves if curves[1] else ()), level=2),
         ]

@@ -22,7 +22,7 @@ from reportgen.errors import RequestError
 from reportgen.names import tidy
 from reportgen.styles.answers import estimate_sections, review_sections
 from reportgen.styles.apa import apa, with_callouts
-from reportgen.styles.assignment import assignment_sections
+from reportgen.styles.assignment import appendices, assignment_sections
 from reportgen.styles.audit import audit_sections, closing
 from reportgen.styles.full import brief_section, full_sections
 from reportgen.styles.parts import MOST_NOTICES, Parts, section, shortened, source_fields
@@ -30,9 +30,7 @@ from reportgen.styles.preparation import definitions, scale_tables
 from reportgen.styles.summary import summary_of_several, summary_sections
 from reportgen.topics.comparison import comparison_figure
 from reportgen.topics.outcome import result_sentences
-from reportgen.topics.phrases import elsewhere
 from reportgen.topics.results import Results
-from reportgen.topics.worked import worked_calculation
 from reportgen.words import joined, quoted
 
 # Past the first, each group gets a short section; past the second, only a row in the comparison.
@@ -63,9 +61,7 @@ def build_report(results: Results) -> Report:
     if style == "assignment" and len(results.analyses) <= MOST_IN_FULL:
         for item in results.analyses:
             whose = f", {item.name}" if results.is_several else ""
-            body.append(
-                section(f"Appendix: Worked Calculation{whose}", *worked_calculation(item.analysis))
-            )
+            body += appendices(Parts(results, item), whose)
     shown = (replace(s, blocks=section("", *results.screen(s.blocks)).blocks) for s in body)
     source = study.dataset.source
     report = Report(
@@ -108,7 +104,14 @@ def _answered(results: Results) -> tuple[list[Section], int]:
     answers = [own for own in (*estimate_sections(results), *tests) if own.blocks]
     if style == "assignment":
         answers, evidence = ([_in_apa(own) for own in part] for part in (answers, evidence))
-        return [*answers, first, *rest[:-1], *evidence, *rest[-1:]], len(answers) + 1
+        if not alone:
+            return [*answers, first, *rest, *evidence], len(answers) + 1
+        leads = [
+            Paragraph(own.blocks[0].text) for own in answers if isinstance(own.blocks[0], Paragraph)
+        ]
+        abstract = replace(first, blocks=[*leads, *first.blocks])
+        further = (replace(own, level=2) for own in (*answers, *evidence))
+        return [abstract, *rest[:-1], *further, rest[-1]], 1
     if answers and style == "summary":
         first = replace(first, title="What lies behind it")
     return [*answers, first, *rest, *evidence], len(answers) + 1
@@ -116,7 +119,11 @@ def _answered(results: Results) -> tuple[list[Section], int]:
 
 def _in_apa(own: Section) -> Section:
     blocks = (
-        apa(block) if isinstance(block, Table) else block
+        apa(block)
+        if isinstance(block, Table)
+        else Paragraph(block.text)
+        if isinstance(block, Paragraph)
+        else block
         for block in own.blocks
         if not isinstance(block, Facts)
     )
@@ -140,8 +147,8 @@ def _several(results: Results) -> list[Section]:
     made = [definitions(items), *scale_tables(items, in_apa=style == "assignment")]
     sections = [section("Comparison", alarm, first, figure, *others, notices, *made)]
     if len(items) > MOST_IN_BRIEF:
-        note = f"With more than {MOST_IN_BRIEF} analyses, none has a section of its own. "
-        return [*sections, section("", Paragraph(note + elsewhere("every table of each")))]
+        note = f"With more than {MOST_IN_BRIEF} analyses, none has a section of its own."
+        return [*sections, section("", Paragraph(note))]
     for parts in (Parts(results, item) for item in items):
         if len(items) > MOST_IN_FULL:
             sections.append(brief_section(parts))
@@ -149,7 +156,7 @@ def _several(results: Results) -> list[Section]:
             opening, *rest = (own for own in _STYLES[style](parts) if own.blocks)
             sections += [
                 replace(opening, title=parts.item.name),
-                *(replace(s, level=2) for s in rest),
+                *(replace(s, level=s.level + 1) for s in rest),
             ]
     return sections
 

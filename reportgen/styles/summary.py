@@ -9,23 +9,23 @@ from reportgen.styles.parts import Parts, section, shortened
 from reportgen.styles.preparation import definitions, on_page_one
 from reportgen.styles.questions import Answer
 from reportgen.topics import findings
-from reportgen.topics.checks.overview import meanings
+from reportgen.topics.checks.overview import is_weak, meanings
 from reportgen.topics.coefficients import beta_figure
 from reportgen.topics.comparison import errors_of_several
 from reportgen.topics.fit import fit_figure
-from reportgen.topics.naming import glossary
-from reportgen.topics.phrases import STEPPING_CAVEAT, elsewhere
-from reportgen.topics.results import Reported, Results
+from reportgen.topics.naming import glossary, noun
+from reportgen.topics.phrases import STEPPING_CAVEAT
+from reportgen.topics.results import MOST_ALARMS, Reported, Results
 from reportgen.topics.rows import rows_in_brief
 from reportgen.topics.validation import validation_in_brief
 from reportgen.words import agree, joined, quoted
 
 MOST_SUMMARIZED = 5
-# With more words than this, a summary keeps to two pages by showing one chart.
-_LETTERS_BESIDE_TWO_CHARTS = 1_300
+# What one page holds, and what its parts take, in letters of running text.
+_PAGE, _TABLE, _ROW, _CHART = 4_300, 520, 110, 1_750
 
 
-def _trust(item: Reported) -> Bullets:
+def _trust(item: Reported) -> list[str]:
     passed, made = len(item.graded("ok")), len(item.checks) - len(item.graded("untestable"))
     tally = f"The model passed {passed} of {made} standard checks."
     if made < len(item.checks):
@@ -33,16 +33,25 @@ def _trust(item: Reported) -> Bullets:
             f"Of {len(item.checks)} standard checks, {made} could be made here, and the model "
             f"passed {passed}."
         )
-    doubts = item.graded("problem")[2:] + item.graded("caution")
-    return shortened([*validation_in_brief(item.analysis), tally, *(c.meaning for c in doubts)], 7)
+    if is_weak(item.analysis):
+        tally += " With so few rows, they would catch only a gross fault."
+    told = item.alarming[:MOST_ALARMS]
+    doubts = [check for check in item.graded("problem", "caution") if check not in told]
+    return [
+        *validation_in_brief(item.analysis),
+        joined(tally, *(c.sentences[0] for c in doubts[:2])),
+    ]
 
 
 def summary_sections(parts: Parts) -> list[Section]:
-    analysis, tables = parts.analysis, parts.tables
+    """One table and one chart. The chart gives way if it would start a second page."""
+    analysis, answer, design = parts.analysis, Answer(parts), parts.analysis.design
     limits = [
-        rows_in_brief(len(analysis.design.used), analysis.design.left_out),
+        *_trust(parts.item),
+        rows_in_brief(len(design.used), design.left_out) if design.left_out else "",
         *parts.caveats(3),
-        "The results describe rows like these, and may not hold for other times, places or ranges.",
+        f"The results describe {noun(analysis)} like these, and may not hold for other times, "
+        "places or ranges.",
     ]
     opening = [
         Paragraph(parts.item.finding, "lead"),
@@ -50,22 +59,22 @@ def summary_sections(parts: Parts) -> list[Section]:
         on_page_one(parts),
         parts.alarm(plain_words=True),
     ]
-    trust, picture = _trust(parts.item), parts.screen(fit_figure(analysis, parts.cloud, 54))
-    texts = [*(paragraph.text for paragraph in opening if paragraph), *trust.items, *limits]
-    has_room = not picture or sum(map(len, parts.screen(texts))) < _LETTERS_BESIDE_TWO_CHARTS
-    strengths = beta_figure(analysis, 6, plain_words=True) if has_room else None
-    answer = Answer(parts)
-    if answer.figure:
-        strengths = picture = None
-    if turns := None if analysis.focus else answer.curves(turning_only=True):
-        strengths = turns
     made = definitions([parts.item], 4) if parts.is_alone and not on_page_one(parts) else None
-    effects = None if analysis.focus else tables.get("effects")
+    table, figure = answer.table or parts.tables.get("effects"), answer.figure
+    texts = [block.text for block in (*opening, opening[0], made) if isinstance(block, Paragraph)]
+    used = sum(map(len, parts.screen([*texts, *filter(None, limits)])))
+    used += _TABLE + _ROW * len(table.excerpt or range(len(table))) if table else 0
+    has_other_answer = analysis.predictions is not None
+    if not figure and used + _CHART < _PAGE and not has_other_answer:
+        line = (
+            parts.screen(fit_figure(analysis, parts.cloud, 50)) if analysis.lone_predictor else None
+        )
+        figure = (
+            line or answer.curves(turning_only=True) or beta_figure(analysis, 6, plain_words=True)
+        )
     return [
-        section("The answer", *opening, findings.facts(analysis), answer.table, answer.figure),
-        section("What goes with the outcome", effects, strengths),
-        section("How far to trust it", trust, picture),
-        section("Keep in mind", Bullets(limits), made),
+        section("The answer", *opening, findings.facts(analysis), table, figure),
+        section("How far to trust it", shortened(filter(None, limits), 8), made),
     ]
 
 
@@ -78,7 +87,7 @@ def summary_of_several(
         for item in results.analyses[:MOST_SUMMARIZED]
     ]
     if more := len(results.analyses[MOST_SUMMARIZED:]):
-        said.append(f"There {agree(more, 'is', 'are')} {more:,} more. {elsewhere()}")
+        said.append(f"There {agree(more, 'is', 'are')} {more:,} more.")
     effects = None if study.is_grouped else last.tables.get("effects")
     accounts = study.accounts or [
         Account("", len(a.design.used), a.design.left_out) for a in study.analyses

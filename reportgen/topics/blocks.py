@@ -14,7 +14,7 @@ from reportgen.topics.phrases import (
     percent,
     predictor_labels,
     result_text,
-    spoken_label,
+    variation,
 )
 from reportgen.words import agree, count, series
 
@@ -33,7 +33,7 @@ def addition_sentence(analysis: LinearAnalysis) -> str:
         analysis.spec.alpha,
     )
     titles = list(map(analysis.term_title, sorted(before.terms)))
-    earlier = _listed(titles, f"the earlier {count(len(before.terms), 'term')}")
+    earlier = _listed(titles, f"the first {count(len(before.terms), 'term')}")
     if not addition.columns:
         offered = predictor_labels(analysis, addition.offered)
         which = _listed(offered, "the last block")
@@ -47,8 +47,10 @@ def addition_sentence(analysis: LinearAnalysis) -> str:
     if analysis.asked is not analysis.inference and not math.isnan(chosen.p):
         figures += f"; with {errors_name(analysis)}, {result_text(chosen)}"
     start, end = percent(before.r2), percent(final.r2)
-    share = f"the share of the variation in {spoken_label(analysis)} that is accounted for"
-    moves = f"leaves {share} at {end}" if start == end else f"raises {share} from {start} to {end}"
+    moves = f"leaves that at {end}" if start == end else f"raises that to {end}"
     doubt = ", a gain that chance alone could produce" if chosen.p >= alpha else ""
     which = _listed(added, f"the last block's {count(len(added), 'term')}")
-    return f"adding {which} to {earlier} {moves}{doubt}{aside(analysis, figures)}."
+    return (
+        f"a model with {earlier} accounts for {start} of {variation(analysis)}. Adding {which} "
+        f"{moves}{doubt}{aside(analysis, figures)}."
+    )

@@ -21,7 +21,7 @@ from reportgen.messages import per_case
 from reportgen.models.analysis import EVERY_CASE_UP_TO
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.diagnosis import COOK_LIMITS
-from reportgen.topics.columns import Field, excerpt, table, title_notes
+from reportgen.topics.columns import Field, evened, excerpt, table, title_notes
 
 WORST_SHOWN = 12
 _STD_RESIDUAL = "The residual divided by the standard error of the estimate."
@@ -63,8 +63,11 @@ def _fitted_units(analysis: LinearAnalysis) -> Format:
 
 def _fit_fields(analysis: LinearAnalysis) -> list[Field]:
     units = _fitted_units(analysis)
+    is_whole = not (analysis.design.sample.response[:1000] % 1).any()
     return [
-        Field("observed", analysis.dependent, units, "The observed value."),
+        Field(
+            "observed", analysis.dependent, INTEGER if is_whole else units, "The observed value."
+        ),
         Field("predicted", "Predicted Value", units, "What the model gives for this row."),
         Field("residual", "Residual", units, "Observed minus predicted."),
     ]
@@ -89,7 +92,8 @@ def _residual_statistics(analysis: LinearAnalysis) -> Table:
         f"The residuals have a standard deviation of {rounded(residual.sd)}.",
     )
     rows = list(found.values())
-    return table("Residuals Statistics", rows, fields, reading, notes, sheet="Residuals")
+    made = table("Residuals Statistics", rows, fields, reading, notes, sheet="Residuals")
+    return evened(made, (row.sd for row in rows), "min", "max", "mean", "sd")
 
 
 def _casewise(analysis: LinearAnalysis) -> Table:
@@ -171,7 +175,7 @@ def _cases(analysis: LinearAnalysis) -> Table:
         which = f"{len(cases):,} most extreme of the " if flagged > len(cases) else ""
         reading = (
             f"With more than {EVERY_CASE_UP_TO:,} rows, only flagged cases are listed: the {which}"
-            f"{flagged:,} flagged among {len(analysis.rows):,}. Add --all-cases to list every case."
+            f"{flagged:,} flagged among {len(analysis.rows):,}."
         )
     return table("Cases", cases, fields, reading, sheet="Cases", per_case=True)
 

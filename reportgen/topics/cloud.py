@@ -12,6 +12,7 @@ from reportgen.design.coding import Coding
 from reportgen.document.charts import Axis, Density, Labels, Layer, Points
 from reportgen.models.analysis import Analysis
 from reportgen.topics.naming import axis_title
+from reportgen.topics.phrases import names_cases
 
 WIDTH = 172  # of a chart, in millimetres
 MOST_PREDICTORS = 25
@@ -62,7 +63,7 @@ class Cloud:
         layers: list[Layer] = [Points(*rest) if self.n <= MOST_POINTS else density(*rest)]
         if marked:
             layers.append(Points(x[:marked], y[:marked], "alert"))
-        if marked and labelled:
+        if marked and labelled and names_cases(self.analysis):
             layers.append(Labels(x[: len(self._names)], y[: len(self._names)], self._names))
         return layers
 

@@ -77,6 +77,8 @@ def _table(
               "The correlation once the other predictors are taken out of both.", related),
         Field("part", "Part", DECIMAL, "Its square is the R Square that this term alone adds.",
               related),
+        Field("sr2", "Part Squared", DECIMAL, "The R Square that this term alone adds.", related,
+              printed=False),
         Field("tolerance", "Tolerance", AMOUNT, "The share of this predictor's variation that the "
               "other predictors do not share.", STATISTICS, highlights=TOLERANCE_RULES),
         Field("vif", "VIF", DECIMAL, "1/Tolerance: how many times overlap with other predictors "

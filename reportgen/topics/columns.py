@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from operator import attrgetter
 from typing import Any, Literal
@@ -11,7 +12,7 @@ from reportgen.document.formats import ROW, TEXT, Format, P
 from reportgen.document.model import Column, Highlight, Note, Table
 from reportgen.models.analysis import Analysis
 from reportgen.models.records import CONSTANT, Stage
-from reportgen.topics.phrases import elsewhere, level
+from reportgen.topics.phrases import level
 from reportgen.words import series
 
 # A page shows every model of a table up to this many rows, and then only the final model.
@@ -68,7 +69,28 @@ def table(
 ) -> Table:
     """Of the `fields` that are there. With `alpha`, every p below it is highlighted."""
     columns = [field.column(records, alpha) for field in fields if field]
-    return Table(key, title, columns, reading, notes, **more)
+    return with_even_intervals(Table(key, title, columns, reading, notes, **more))
+
+
+def evened(made: Table, spreads: Iterable[float | None], *keys: str) -> Table:
+    """The table with the same decimals across each row of these columns, to suit its spread."""
+    own = list(spreads)
+    columns = [replace(c, spreads=own) if c.key in keys else c for c in made.columns]
+    return replace(made, columns=columns)
+
+
+def with_even_intervals(made: Table) -> Table:
+    """An estimate, its error and both ends of its interval all have the same decimals."""
+    keys = {column.key for column in made.columns}
+    for ends, others in (
+        (("ci_low", "ci_high"), ("b", "se", "ordinary_se")),
+        (("low", "high"), ("estimate",)),
+    ):
+        if keys.issuperset(ends) and made.column(ends[0]).format.kind == "amount":
+            pairs = zip(*(made.column(end).values for end in ends), strict=True)
+            widths = (None if None in pair else pair[1] - pair[0] for pair in pairs)
+            made = evened(made, widths, *ends, *others)
+    return made
 
 
 def when_true(grade: Literal["caution", "problem"]) -> list[Highlight]:
@@ -81,7 +103,7 @@ def model_field(of: Any = None) -> Field:
 
 
 def term_field(of: Any = None, title: str = "Term") -> Field:
-    meaning = "A predictor. A name in square brackets is one level of a factor."
+    meaning = "A predictor. A name in brackets is one level of a factor."
     return Field("term", title, TEXT, meaning, of=of, stub=True)
 
 
@@ -116,9 +138,9 @@ def predictors_text(stage: Stage) -> str:
     return (", ".join(names) if fit == len(names) else series(names, max(fit, 2))) or "none"
 
 
-def excerpt(rows: Sequence[int], note: str, what: str = "them all") -> dict[str, Any]:
+def excerpt(rows: Sequence[int], note: str) -> dict[str, Any]:
     """The rows that a page shows, and the note that says so."""
-    return {"excerpt": rows, "excerpt_note": f"{note} {elsewhere(what)}"}
+    return {"excerpt": rows, "excerpt_note": note}
 
 
 def final_model_only(models: Sequence[int], most: int = READABLE_ROWS) -> dict[str, Any]:
@@ -126,7 +148,7 @@ def final_model_only(models: Sequence[int], most: int = READABLE_ROWS) -> dict[s
     if len(models) <= most or models[0] == models[-1]:
         return {}
     rows = [row for row, model in enumerate(models) if model == models[-1]]
-    return excerpt(rows, f"Only model {models[-1]} is shown.", "every model")
+    return excerpt(rows, f"Only model {models[-1]} is shown.")
 
 
 def ends_only(models: int, most: int = 24) -> dict[str, Any]:
@@ -134,4 +156,4 @@ def ends_only(models: int, most: int = 24) -> dict[str, Any]:
     if models <= most:
         return {}
     rows = [*range(most // 2), *range(models - most // 2, models)]
-    return excerpt(rows, "The middle steps are not shown.", "every model")
+    return excerpt(rows, "The middle steps are not shown.")

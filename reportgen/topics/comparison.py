@@ -19,7 +19,7 @@ from reportgen.models.study import Failure, Study
 from reportgen.topics.columns import Field, excerpt, table, term_field
 from reportgen.topics.errors import errors_name
 from reportgen.topics.exceptions import review_tables
-from reportgen.topics.phrases import STEPPING_CAVEAT, confidence_text, elsewhere, level, r_text
+from reportgen.topics.phrases import STEPPING_CAVEAT, confidence_text, level, r_text
 from reportgen.topics.rows import rows_table
 from reportgen.words import count, joined, quoted, series
 
@@ -158,9 +158,7 @@ def _coefficient_comparison(study: Study) -> Table:
         for place, (term, found) in enumerate(terms.items()):
             columns += pair(term, found, _shared_alpha(analyses), place < _MOST_TERMS)
         if len(terms) > _MOST_TERMS:
-            notes.append(
-                Note(f"Only the first {_MOST_TERMS} terms are printed. {elsewhere()[:-1]}")
-            )
+            notes.append(Note(f"Only the first {_MOST_TERMS} terms are printed"))
     else:
         columns = [term_field(list(terms)).column(None, None)]
         for at, analysis in enumerate(analyses):

@@ -9,7 +9,15 @@ import numpy as np
 from reportgen.document.formats import AMOUNT, DECIMAL, INTEGER, TEXT, Format, P, rounded, tally
 from reportgen.document.model import Note, Table
 from reportgen.models.analysis import Analysis
-from reportgen.topics.columns import READABLE_ROWS, WIDEST_MATRIX, Field, excerpt, table, term_field
+from reportgen.topics.columns import (
+    READABLE_ROWS,
+    WIDEST_MATRIX,
+    Field,
+    evened,
+    excerpt,
+    table,
+    term_field,
+)
 from reportgen.topics.naming import long_labels
 from reportgen.topics.phrases import level, r_text
 from reportgen.words import series
@@ -48,9 +56,10 @@ def _descriptives(analysis: Analysis) -> Table:
     )
     cut = excerpt(_in_final_model(analysis), "Only the final model's variables are shown.")
     shown = cut if len(variables) > READABLE_ROWS else {}
-    return table(
+    made = table(
         "Descriptive Statistics", variables, fields, reading, sheet="Descriptives", **shown
     )
+    return evened(made, (variable.sd for variable in variables), "mean", "sd")
 
 
 def _panel(

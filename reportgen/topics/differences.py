@@ -12,6 +12,7 @@ from reportgen.document.model import Highlight
 from reportgen.document.text import italic
 from reportgen.messages import per_case
 from reportgen.models.analysis import Analysis
+from reportgen.models.inference import Inference
 from reportgen.models.questions.effects import PERCENT_STEP, Effect, Move
 from reportgen.models.records import Estimate, Test
 from reportgen.topics.columns import Field
@@ -115,8 +116,6 @@ def effect_fields(analysis: Analysis, effects: Sequence[Effect]) -> list[Field]:
     form, unit = Format("amount", 2, True), unit_of(analysis)
     if scale(analysis) == 100:
         form = Format("percent", 1)
-    elif min((abs(e.estimate) for e in effects if math.isfinite(e.estimate)), default=0) >= 100:
-        form = Format("amount", 0, leading_zero=True)
     title = f"Difference ({unit})" if unit not in ("", "%") else "Difference"
     group = f"Plausible Range ({confidence_text(analysis)})"
     return [
@@ -130,9 +129,12 @@ def effect_fields(analysis: Analysis, effects: Sequence[Effect]) -> list[Field]:
 
 
 def evidence_field(of: Any, meaning: str = "") -> Field:
-    meaning = f"Clear when p is below the significance level{meaning}; borderline below twice that."
-    rule = Highlight("is", "clear", "notable", "")
-    return Field("evidence", "Evidence", TEXT, meaning, of=of, highlights=[rule])
+    meaning = (
+        f"Moderate when p is below the significance level{meaning}, and clear when it is below a "
+        "fifth of that. Borderline when it is below twice the level."
+    )
+    rules = [Highlight("is", grade, "notable", "") for grade in ("clear", "moderate")]
+    return Field("evidence", "Evidence", TEXT, meaning, of=of, highlights=rules)
 
 
 def rate_fields(analysis: Analysis, rate: Callable[[Any], Estimate]) -> list[Field]:
@@ -152,12 +154,16 @@ def rate_fields(analysis: Analysis, rate: Callable[[Any], Estimate]) -> list[Fie
     ]
 
 
-def in_apa(analysis: Analysis, rate: Estimate) -> str:
+def in_apa(analysis: Analysis, rate: Estimate, inference: Inference | None = None) -> str:
     """B = 0.48, 95% CI [0.19, 0.78], t(207) = 3.21, p = .002."""
-    text, inference = equals(italic("B"), rate.b, APA_AMOUNT), analysis.inference
+    form, inference = (
+        APA_AMOUNT.suiting(rate.ci_high - rate.ci_low),
+        inference or analysis.inference,
+    )
+    text = equals(italic("B"), rate.b, form)
     if math.isnan(rate.p):
         return text
-    low, high = map(APA_AMOUNT.show, (rate.ci_low, rate.ci_high))
+    low, high = map(form.show, (rate.ci_low, rate.ci_high))
     test = result_text(Test("t", rate.t, rate.p, (inference.df,)))
     test = p_text(rate.p) if inference.kind == "bootstrap" else test
     return f"{text}, {confidence_text(analysis)}\xa0CI [{low},\xa0{high}], {test}"

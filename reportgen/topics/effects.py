@@ -31,7 +31,7 @@ def leading_sentences(
     analysis: Analysis, passed_over: Collection[str] = (), preferred: Collection[str] = ()
 ) -> list[str]:
     """The sizes of the few clear effects that matter most, and the names of the others."""
-    clear = [e for e in leading(analysis) if e.evidence == "clear"]
+    clear = [e for e in leading(analysis) if e.is_found]
     clear = [effect for effect in clear if effect.move.column not in passed_over]
     clear.sort(key=lambda effect: effect.move.column not in preferred)
     clauses: list[str] = []
@@ -76,10 +76,10 @@ def _shown(analysis: Analysis) -> dict:
     notes = ["A factor is shown by its widest contrast."] if len(firsts) < len(effects) else []
     if len(firsts) > MOST_EFFECTS + 2:
         notes.append(f"These are the {MOST_EFFECTS} of {len(firsts)} predictors that matter most.")
-        firsts = sorted(firsts, key=lambda effect: effect.evidence != "clear")[:MOST_EFFECTS]
+        firsts = sorted(firsts, key=lambda effect: not effect.is_found)[:MOST_EFFECTS]
     chosen = set(map(id, firsts))
     rows = [row for row, effect in enumerate(effects) if id(effect) in chosen]
-    return excerpt(rows, joined(*notes), "every comparison") if notes else {}
+    return excerpt(rows, joined(*notes)) if notes else {}
 
 
 def _effects(analysis: Analysis) -> Table | None:

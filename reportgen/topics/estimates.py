@@ -17,10 +17,9 @@ from reportgen.models.new_rows import AT, BLANK, FILE, HELD_OUT
 from reportgen.models.predictions import Predictions
 from reportgen.topics.columns import Field, table
 from reportgen.topics.naming import counted, noun
-from reportgen.topics.phrases import confidence_text, elsewhere, percent, response_label
+from reportgen.topics.phrases import confidence_text, percent, response_label
 from reportgen.topics.predictions import (
     bounds_note,
-    has_inputs,
     id_title,
     input_fields,
     is_median,
@@ -131,13 +130,9 @@ def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
             "observed", "Actual", INTEGER if shown.quantity.is_count else units,
             "What was recorded.", of=kept(shown.is_tested, shown.observed)),
     ]  # fmt: skip
-    rest = (
-        "them all, with their inputs" if is_crowded and has_inputs(analysis, found) else "them all"
-    )
     legend = joined(
         bounds_note(shown),
-        is_ranked and f"The {len(at)} highest of {len(found.rows):,}. {elsewhere(rest)}",
-        is_crowded and not is_ranked and any(shown.rows) and elsewhere("the inputs"),
+        is_ranked and f"The {len(at)} highest of {len(found.rows):,}.",
     )
     title = f"{'Highest ' if is_ranked else ''}Estimates of {response_label(analysis)}"
     made = table(

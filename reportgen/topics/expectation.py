@@ -22,7 +22,6 @@ from reportgen.topics.naming import response_axis
 from reportgen.topics.outcome import row_names, row_noun, rows, signed, tested_total, unit_noun
 from reportgen.topics.phrases import (
     confidence_text,
-    elsewhere,
     predictor_labels,
     r_text,
     response_label,
@@ -121,7 +120,7 @@ def precision_table(review: Review) -> Table:
         Field("problems", "Problems Found", TEXT, "The checks that failed.", of=failed_checks),
     ]  # fmt: skip
     each = singular(unit_noun(review))
-    reading = f"Each {each} has a model of its own. {elsewhere('their coefficients')}"
+    reading = f"Each {each} has a model of its own."
     return table("Precision of Each Model", list(review.analyses), fields, reading, key="precision")
 
 

@@ -14,7 +14,7 @@ from reportgen.topics.errors import errors_name
 from reportgen.topics.focus import focus_sentences
 from reportgen.topics.interactions import interaction_sentences, told
 from reportgen.topics.naming import counted, noun
-from reportgen.topics.phrases import percent, predictor_labels, spoken_label
+from reportgen.topics.phrases import percent, predictor_labels, response_label, variation
 from reportgen.topics.predictions import typical_error
 from reportgen.words import agree, count, joined, sentence, series, singular
 
@@ -23,10 +23,11 @@ _MOST_TERMS, _MOST_TURNS = 8, 2
 
 def finding(analysis: LinearAnalysis) -> str:
     """The question that the analysis asks comes first: its focus, last block or product."""
-    opening = f"{'Among' if analysis.spec.cases else 'In'} these {counted(analysis, analysis.n)}"
+    rows = len(analysis.design.used)  # under pairwise deletion, more than N
+    opening = f"{'Among' if analysis.spec.cases else 'In'} these {counted(analysis, rows)}"
     if analysis.frequencies is not None:
         cases = f"{tally(analysis.size)} {noun(analysis)}"
-        opening = f"In these {count(analysis.n, 'row')}, weighted to {cases}"
+        opening = f"In these {count(rows, 'row')}, weighted to {cases}"
     asked = _asked(analysis) if analysis.focus or not analysis.final.perfect else []
     general = [] if analysis.focus else _in_general(analysis, is_first=not asked)
     first, *rest = filter(None, [*asked, *general])
@@ -42,7 +43,7 @@ def _asked(analysis: LinearAnalysis) -> list[str]:
 
 def _in_general(analysis: LinearAnalysis, is_first: bool) -> list[str]:
     """A sentence may start with a column's name only if it `is_first`, and so needs no capital."""
-    final, alpha, y = analysis.final, analysis.spec.alpha, spoken_label(analysis)
+    final, alpha, y = analysis.final, analysis.spec.alpha, response_label(analysis)
     if not final.k:
         return [_without_predictors(analysis)]
     pairs = zip(final.columns, analysis.slopes, strict=True)
@@ -51,7 +52,7 @@ def _in_general(analysis: LinearAnalysis, is_first: bool) -> list[str]:
     named = series(labels) if is_short else f"the {len(labels)} predictors"
     if final.perfect:
         return [f"{y} can be calculated exactly from {named}."]
-    share = f"{percent(final.r2)} of the variation in {y}{'' if final.constant else ' about zero'}"
+    share = f"{percent(final.r2)} of {variation(analysis)}"
     accounts = f"{named} {agree(len(labels), 'accounts', 'together account')} for {share}."
     if math.isnan(p := analysis.test.p):
         doubt = f"the {errors_name(analysis)} cannot tell whether that is more than chance."
@@ -89,7 +90,7 @@ def _patterns(analysis: LinearAnalysis, is_first: bool) -> list[str]:
 
 
 def _without_predictors(analysis: LinearAnalysis) -> str:
-    y, best = spoken_label(analysis), "zero"
+    y, best = response_label(analysis), "zero"
     if analysis.final.constant:
         best = f"its mean, {rounded(analysis.coefficients[0].b, 4)}"
     if not analysis.spec.stepped:
@@ -111,7 +112,8 @@ def facts(analysis: LinearAnalysis) -> Facts:
     )
     if len(design.held_out):
         rows["kept for testing"] = len(design.held_out)
-    rows["left out"] = sum(len(entry.rows) for entry in design.left_out) - len(design.held_out)
+    if lost := sum(len(entry.rows) for entry in design.left_out) - len(design.held_out):
+        rows["left out"] = lost
     return Facts(
         items + [(f"{n:,}", f"{agree(n, singular(cases), cases)} {to}") for to, n in rows.items()]
     )

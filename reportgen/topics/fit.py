@@ -16,6 +16,7 @@ from reportgen.topics.cloud import WIDTH, Cloud, axis_of
 from reportgen.topics.columns import (
     Field,
     ends_only,
+    evened,
     final_model_only,
     model_field,
     predictors_text,
@@ -56,19 +57,15 @@ def _fit_reading(analysis: LinearAnalysis) -> str:
         f"The final model accounts for {percent(final.r2)} of the variation in {y}"
         f"{about}: R Square is {r_text(final.r2)}, and adjusted R Square {r_text(final.adj_r2)}."
     )
-    return f"{text} {fit_against_rules(final.r2, 'R Square')}" if final.constant else text
+    return f"{text} {fit_against_rules(final.r2)}" if final.constant else text
 
 
-def fit_against_rules(r2: float, name: str) -> str:
-    rule = "the usual rule of thumb"
-    if r2 > 0.9:
-        return f"{name} is above .9, {rule} even in the exact sciences."
-    if r2 > 0.5:
-        return (
-            f"{name} is above .5, {rule} in the social sciences, but not above the .9 of the "
-            "exact sciences."
-        )
-    return f"{name} is not above .5, {rule} in the social sciences."
+def fit_against_rules(r2: float) -> str:
+    met = "both" if r2 > 0.9 else "the first" if r2 > 0.5 else "neither"
+    return (
+        "One convention among others asks for .5 in the social sciences and .9 in the exact ones; "
+        f"this meets {met}."
+    )
 
 
 def _model_summary(analysis: LinearAnalysis) -> Table:
@@ -80,7 +77,7 @@ def _model_summary(analysis: LinearAnalysis) -> Table:
               "The share of the response's variation that the model accounts for."),
         Field("adj_r2", "Adjusted R Square", DECIMAL,
               "R Square, less what that many predictors would gain by chance."),
-        Field("se", "Std. Error of the Estimate", AMOUNT,
+        Field("se", "Std. Error of the Estimate", AMOUNT.suiting(analysis.final.s / 10),
               "The typical size of a residual, in the response's units.", of="s"),
         Field("r2_change", "R Square Change", DECIMAL,
               "The gain or loss in R Square since the model before.", change),
@@ -157,7 +154,8 @@ def _anova(analysis: LinearAnalysis) -> Table:
     ]  # fmt: skip
     notes = title_notes(analysis, ordinary=True) + _predictor_notes(analysis, "p", spacing=3)
     shown = final_model_only([row.model for row in rows], most=24)
-    return table("ANOVA", rows, fields, reading, notes, alpha=alpha, sheet="ANOVA", **shown)
+    made = table("ANOVA", rows, fields, reading, notes, alpha=alpha, sheet="ANOVA", **shown)
+    return evened(made, [analysis.final.mse] * len(rows), "ss", "ms")
 
 
 def _variation(analysis: LinearAnalysis) -> Table:
@@ -198,7 +196,7 @@ def variation_by_row(variation: Table) -> Table:
         Column("ss", "Sum of Squares", [c.values[0] for c in sums], AMOUNT),
         Column("df", "df", [c.values[0] for c in degrees], INTEGER, "Degrees of freedom."),
     ]
-    return replace(variation, columns=columns)
+    return evened(replace(variation, columns=columns), [sums[-1].values[0] / 100] * 5, "ss")
 
 
 def fit_figure(analysis: LinearAnalysis, cloud: Cloud, height: float = 62) -> Figure | None:

@@ -111,7 +111,7 @@ def focus_paragraph(analysis: Analysis) -> Paragraph | None:
         what = what.replace("the ", "the average ", 1)
     texts = [
         f"{adjusting if r.is_adjusted else 'Without adjustment, '}{what} was "
-        f"{'' if r.rate.p < alpha else 'not '}significant, {in_apa(analysis, r.rate)}."
+        f"{'' if r.rate.p < alpha else 'not '}significant, {in_apa(analysis, r.rate, r.inference)}."
         for r in focus.readings
         if not math.isnan(r.rate.p) and (r.is_adjusted or focus.held)
     ]

@@ -16,10 +16,17 @@ from reportgen.words import agree, number_text, series
 STATISTIC = Format("fixed", 2, leading_zero=True)
 APA_AMOUNT = Format("amount", 2, leading_zero=True)
 R2 = italic("R") + sup("2")
+STARS = ". ".join(
+    "*" * n + italic("p") + "\xa0<\xa0" + limit for n, limit in enumerate((".05", ".01", ".001"), 1)
+)
 STEPPING_CAVEAT = (
     "The predictors were selected by testing them on these same rows, so the evidence for them "
     "looks stronger than it is."
 )
+
+
+def starred(text: str, p: float) -> str:
+    return text + "*" * sum(p < limit for limit in (0.05, 0.01, 0.001))
 
 
 def p_text(p: float, symbol: str = "p") -> str:
@@ -90,11 +97,12 @@ def fitted_label(analysis: Analysis) -> str:
     return analysis.design.response.title
 
 
-def spoken_label(analysis: Analysis) -> str:
-    """The response as it was fitted, for a reader who may not know log(y)."""
-    if analysis.design.response.is_logged:
-        return f"{response_label(analysis)} (in percentage terms)"
-    return fitted_label(analysis)
+def variation(analysis: Analysis) -> str:
+    """What R Square is a share of."""
+    response, about = analysis.design.response, "" if analysis.final.constant else " about zero"
+    if response.is_logged:
+        return f"the variation in {response.label}{about} on a log scale"
+    return f"the variation in {response.title}{about}"
 
 
 def predictor_labels(analysis: Analysis, columns: Iterable[int] | None = None) -> list[str]:
@@ -103,11 +111,16 @@ def predictor_labels(analysis: Analysis, columns: Iterable[int] | None = None) -
     return list(dict.fromkeys(coding.label for coding in codings.values()))
 
 
+def names_cases(analysis: Analysis) -> bool:
+    """A summary is about the whole, and names no individual."""
+    return analysis.spec.style != "summary"
+
+
 def case_names(analysis: Analysis, cases: Ints, most: int = 4) -> str:
     """ "rows 17 (Mazda) and 20 (Fiat)"."""
     found = analysis.cases_at(cases[: most + 1])
     names = [
-        f"{row}{per_case(f' ({name})')}" if name else str(row)
+        f"{row}{per_case(f' ({name})')}" if name and names_cases(analysis) else str(row)
         for row, name in zip(found.row.tolist(), found.id, strict=True)
     ]
     if len(cases) > most + 1:
@@ -123,8 +136,3 @@ def run_order(analysis: Analysis) -> str:
 
 def stepping_caveat(analysis: Analysis) -> str:
     return STEPPING_CAVEAT if analysis.spec.stepped and analysis.final.k else ""
-
-
-def elsewhere(what: str = "them all") -> str:
-    """Points to the format that has what a page leaves out."""
-    return f"The Excel output has {what}."

@@ -33,14 +33,16 @@ from reportgen.topics import (
     validation,
 )
 from reportgen.topics.checks import collinearity, independence, influence, outliers, overview
-from reportgen.topics.checks.overview import Check, checks_of
+from reportgen.topics.checks.doubts import oddity_sentences
+from reportgen.topics.checks.overview import Check, checks_of, meanings
 from reportgen.topics.comparison import study_tables
 from reportgen.topics.findings import finding
 from reportgen.topics.naming import titled
 from reportgen.topics.phrases import response_label
 from reportgen.topics.screen import Screen
-from reportgen.words import series
+from reportgen.words import joined, series
 
+MOST_ALARMS = 2
 # Their order is that of the workbook's sheets, and of report.json.
 _TOPICS: tuple[Any, ...] = (
     *(focus, interactions, curves),
@@ -98,6 +100,21 @@ class Reported:
     @cached_property
     def checks(self) -> list[Check]:
         return list(self.screen(checks_of(self.analysis)))
+
+    @property
+    def alarming(self) -> list[Check]:
+        """The checks that page one must speak of, those that overturn a conclusion first."""
+        found = [
+            c for c in self.graded("problem", "caution") if c.overturns or c.verdict == "problem"
+        ]
+        return sorted(found, key=lambda check: not check.overturns)
+
+    @property
+    def doubts(self) -> str:
+        """What could overturn the result: the worst checks, and any value like a slip."""
+        said = meanings(self.alarming[:MOST_ALARMS])
+        odd = map(self.screen.text, oddity_sentences(self.analysis))
+        return joined(said, *(text for text in odd if text not in said))
 
     def graded(self, *verdicts: str) -> list[Check]:
         """Normality comes last in each, since it is so often the mark of another fault."""

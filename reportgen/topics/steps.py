@@ -30,12 +30,11 @@ def criteria_text(analysis: LinearAnalysis) -> str:
     return f"A term {series(parts)}{errors}." if parts else ""
 
 
-def _reason(stage: Stage) -> str:
+def _reason(stage: Stage) -> str | None:
     if not stage.entered and not stage.removed:
         return "No term qualified."
     if stage.method in ("enter", "remove"):
-        limit = ", up to the tolerance limit" if stage.is_cut_short else ""
-        return f"{'Entered' if stage.entered else 'Removed'} as requested{limit}."
+        return "Up to the tolerance limit." if stage.is_cut_short else None
     if math.isnan(stage.change.value):
         return "Makes the fit perfect." if stage.entered else "Adds nothing to a perfect fit."
     which = "Strongest of those outside" if stage.entered else "Weakest of those inside"
@@ -47,11 +46,13 @@ def _steps(analysis: LinearAnalysis) -> Table:
     fields = [
         model_field(),
         Field("entered", "Variables Entered", TEXT, "The terms that went in at this step."),
-        Field("removed", "Variables Removed", TEXT, "The terms that came out at this step."),
+        Field("removed", "Variables Removed", TEXT, "The terms that came out at this step.",
+              printed=any(stage.removed for stage in analysis.stages)),
         Field("method", "Method", TEXT,
               "Enter and Remove move a whole block. Stepwise, Forward and Backward move one term "
               "at a time, by its partial F.", of=lambda stage: stage.method.title()),
-        Field("reason", "Why", TEXT, "The test that decided the step.", of=_reason),
+        Field("reason", "Why", TEXT, "The test that decided the step.", of=_reason,
+              printed=any(map(_reason, analysis.stages))),
     ]  # fmt: skip
     reading = (
         "The final model holds every term that was offered."

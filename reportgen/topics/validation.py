@@ -4,23 +4,18 @@ from __future__ import annotations
 
 import math
 
-from reportgen.document.formats import AMOUNT, DECIMAL, FLAG, INTEGER, PERCENT
+from reportgen.document.formats import AMOUNT, DECIMAL, FLAG, INTEGER, PERCENT, SHARE
 from reportgen.document.model import Note, Table
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.topics.columns import READABLE_ROWS, Field, excerpt, table, term_field
-from reportgen.topics.phrases import case_names, percent, r_text, response_label
+from reportgen.topics.phrases import R2, case_names, percent, r_text, response_label
 from reportgen.topics.predictions import typical_miss
 from reportgen.words import series
 
 
 def validation_in_brief(analysis: LinearAnalysis) -> list[str]:
     """Without jargon."""
-    error, texts = analysis.jackknife.mae, []
-    if math.isfinite(error) and not analysis.final.perfect:
-        texts.append(
-            "When each row was held back and predicted from the others, the estimate of "
-            f"{response_label(analysis)} {typical_miss(analysis)}."
-        )
+    texts = []
     if found := analysis.cross_validation:
         texts.append(
             "On rows that had no part in choosing the predictors, the approach accounted for "
@@ -29,8 +24,19 @@ def validation_in_brief(analysis: LinearAnalysis) -> list[str]:
     return texts
 
 
+def validation_in_apa(analysis: LinearAnalysis) -> str:
+    """A model that was chosen on its own rows needs a figure that the choice cannot flatter."""
+    if not (found := analysis.cross_validation):
+        return ""
+    return (
+        f"When the whole selection was cross-validated in {found.folds} folds, {R2} went from "
+        f"{SHARE.show(analysis.final.r2)} to {SHARE.show(found.r2)}."
+    )
+
+
 def _jackknife(analysis: LinearAnalysis) -> Table:
     found, fitted, own = analysis.jackknife, "On the Fitted Scale", "In the Response's Own Units"
+    is_relative = analysis.design.response.is_logged  # else errors in proportion mean little
     reading, notes = "No case can be predicted from the others.", []
     if math.isfinite(found.mae):
         cases = "each case that allows it" if math.isnan(found.press) else "each case"
@@ -39,7 +45,7 @@ def _jackknife(analysis: LinearAnalysis) -> Table:
             f"{response_label(analysis)} {typical_miss(analysis)}"
         )
         within = f", and {percent(found.pred25)} of estimates were within 25% of the actual value."
-        reading += within if math.isfinite(found.pred25) else "."
+        reading += within if is_relative and math.isfinite(found.pred25) else "."
     if math.isfinite(found.predicted_r2):
         fall = f"from {r_text(analysis.diagnosis.r2)} to {r_text(found.predicted_r2)}"
         reading += f" R Square goes {fall}."
@@ -49,14 +55,17 @@ def _jackknife(analysis: LinearAnalysis) -> Table:
     if found.actual.min() < 0 < found.actual.max():
         notes.append(Note("The response crosses zero, so relative errors say little", "mmre"))
     fields = [
-        Field("press", "PRESS", AMOUNT,
+        Field("press", "PRESS", AMOUNT.suiting(found.press / 100),
               "The sum of the squared errors when each case is predicted from the others.", fitted),
         Field("predicted_r2", "Predicted R Square", DECIMAL,
               "1 − PRESS/SST: the R Square to expect on new cases.", fitted),
-        Field("mae", "MAE", AMOUNT, "The mean absolute error.", own),
-        Field("mmre", "MMRE", PERCENT, "The mean magnitude of relative error.", own),
-        Field("mdmre", "MdMRE", PERCENT, "The median magnitude of relative error.", own),
-        Field("pred25", "PRED(25)", PERCENT, "The share of cases predicted to within 25%.", own),
+        Field("mae", "MAE", AMOUNT.suiting(found.mae / 10), "The mean absolute error.", own),
+        Field("mmre", "MMRE", PERCENT, "The mean magnitude of relative error.", own,
+              printed=is_relative),
+        Field("mdmre", "MdMRE", PERCENT, "The median magnitude of relative error.", own,
+              printed=is_relative),
+        Field("pred25", "PRED(25)", PERCENT, "The share of cases predicted to within 25%.", own,
+              printed=is_relative),
     ]  # fmt: skip
     return table("Jackknife Validation", [found], fields, reading, notes, sheet="Validation")
 

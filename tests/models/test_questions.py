@@ -228,7 +228,7 @@ def test_the_last_block_leads_the_finding():
     before, after = (((frame.y - fit.matrix() @ fit.b) ** 2).sum() for fit in fits)
     gain, f = (before - after) / frame.y.var() / 119, (before - after) / 2 / (after / 116)
     finding = reportgen.analyze(frame, y="y", blocks=blocks).finding.replace("\xa0", " ")
-    assert finding.startswith("In these 120 rows, adding a and w to g raises")
+    assert finding.startswith("In these 120 rows, a model with g accounts for")
     assert f"ΔR² = {gain:.2f}".replace("0.", ".") + f", F(2, 116) = {f:.2f}" in finding
 
 

@@ -44,22 +44,24 @@ def test_the_data_overturn_the_ordinary_test():
 
 def test_an_assignment_follows_errors_that_were_asked_for():
     found = sections(overturned(), x="g", style="assignment", robust="hc3")
-    results = words(found["Results"][:1])
-    assert "(HC3) standard errors" in results and "(HC3)" in words(found["Data and Method"])
-    assert "was not statistically significant" in results and "p = .002" not in results
-    tests = next(b for b in found["Results"] if getattr(b, "key", "") == "hypothesis_tests")
-    assert [plain(text) for text in tests.column("decision").values[:2]] == ["Do not reject H0"] * 2
+    results = words(found["Regression"])
+    assert "(HC3) standard errors" in results and "(HC3)" in words(found["Method"])
+    assert "was not significant" in results and "p = .002" not in results
+    tests = next(
+        b for b in found["Worked Calculation"] if getattr(b, "key", "") == "hypothesis_tests"
+    )
+    assert tests.column("decision").values == ["Do\xa0not\xa0reject"] * 2
     assert "not rejected, using HC3 errors" in words(found["Conclusion"])
 
 
 def test_an_assignment_reports_spsss_errors_and_then_whether_each_conclusion_holds():
     found = sections(overturned(), x="g", style="assignment")
-    first, second = (words([block]) for block in found["Results"][:2])
-    assert "was statistically significant" in first
+    first, second = words(found["Regression"][:1]), words(found["Regression"][1:])
+    assert "The model was significant" in first
     assert "did not have equal variance" in second and "was no longer significant" in second
     conclusion = words(found["Conclusion"])
     assert "rejected with ordinary errors. With HC3 errors" in conclusion
-    assert "no clear evidence" in conclusion
+    assert "leave open whether" in conclusion
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -91,7 +93,7 @@ def test_ordinary_errors_on_request_keep_their_conclusion_and_their_warning():
 def test_spsss_tables_say_that_they_keep_ordinary_errors():
     model = words(sections(overturned(), x="g")["The model"])
     assert "With ordinary errors, the final model as a whole is significant" in model
-    assert "with ordinary errors, the coefficient of g[wide] differs" in model
+    assert "with ordinary errors, the coefficient of g (wide) differs" in model
 
 
 def test_the_chart_of_betas_has_the_robust_ranges():
@@ -144,10 +146,10 @@ def faulty(fault):
 
 
 @pytest.mark.parametrize("fault", ["linearity", "outliers", "collinearity", "equal_variance"])
-def test_a_remedy_mends_its_fault_and_a_report_gives_it_without_a_flag(fault):
+def test_a_remedy_mends_its_fault_and_stays_out_of_the_report(fault):
     result = reportgen.analyze(faulty(fault), y="y", x=["a", "b"])
     check = next(own for own in result._results.analyses[0].checks if own.key == fault)
     assert check.verdict == "problem"
-    assert "--" not in check.in_full and check.advice.remedies[0].action in check.in_full
+    assert "--" not in check.in_full and check.advice.remedies[0].action not in check.in_full
     spec = amended(result._results.study.spec, check.advice.remedies[0].change)
     assert Results(run_study([spec], faulty(fault))).study.analyses[0].verdicts[fault] != "problem"

@@ -51,7 +51,7 @@ def test_a_long_label_is_given_once_and_twins_keep_their_names(tmp_path):
     )
     page = page_of(result, tmp_path)
     assert page.count(LONG) == 1
-    assert "grp[b]" in page
+    assert "grp (b)" in page
 
 
 def test_value_labels_name_levels_and_may_be_typed():

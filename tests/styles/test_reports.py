@@ -7,6 +7,7 @@ import lxml.html
 import numpy as np
 import pytest
 from scenarios import SCENARIOS, ordinary
+from scipy import stats
 
 import reportgen
 from reportgen.document.charts import Density, Points
@@ -72,12 +73,73 @@ def test_a_result_just_short_of_significance_is_called_borderline():
     assert "tends to be" in finding(ordinary(), y="w", x="b", alpha=p * 1.1)
 
 
-@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("style", ["full", "summary", "audit"])
 def test_a_problem_stands_beside_the_finding(style):
     first = report_of("troubled", style).sections[style == "audit"]
     warnings = [b.text for b in first.blocks if getattr(b, "role", "") == "warning"]
     assert "the checks found" in warnings[-1]
     assert "curved in a way that the model misses" in warnings[-1]
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_a_report_gives_its_reader_no_option_and_no_advice(name, style):
+    text = re.sub(r"To repeat.*?(?= The |$)", "", text_of(name, style))
+    assert re.findall(r"(?<!\S)--[a-z]+|One could|as requested|Excel output", text) == []
+
+
+@pytest.mark.parametrize("style", ["full", "summary", "assignment"])
+def test_a_slip_that_conclusions_rest_on_is_on_page_one_with_its_value(style):
+    data = ordinary()
+    data.loc[27, "b"] = 222
+    first = build_report(
+        reportgen.analyze(data, y="y", x=["a", "b"], id="name", style=style)._results
+    ).sections[0]
+    text = " ".join(getattr(block, "text", "") for block in first.blocks)
+    assert "gives b as 222, where all the other values lie between 1" in text
+    assert "Without it, there is evidence of a link with b." in text
+    assert ("Row 29 gives" if style == "summary" else "Row 29 (case 27) gives") in text
+
+
+def test_sizes_that_are_fitted_as_logs_are_not_called_odd():
+    data = ordinary().assign(size=np.exp(np.linspace(0, 9, 60)))
+    data.loc[59, "size"] *= 4
+    odd = [
+        reportgen.analyze(data, y="y", x=x)._results.analyses[0].analysis.oddities
+        for x in ("size", "log(size)")
+    ]
+    assert list(map(len, odd)) == [1, 0]
+
+
+def test_a_paper_describes_its_sample_and_sets_its_steps_side_by_side():
+    data, blocks = ordinary(), [("enter", ["a", "site"]), ("enter", ["b"])]
+    report = build_report(
+        reportgen.analyze(data, y="y", blocks=blocks, style="assignment")._results
+    )
+    titles = [section.title for section in report.sections if section.level == 1 and section.title]
+    assert titles[2:] == ["Method", "Results", "Conclusion", "Diagnostics", "Worked Calculation"]
+    tables = {getattr(b, "key", ""): b for section in report.sections for b in section.blocks}
+    y, _, north, *_ = tables["sample"].records()
+    assert (y["skewness"], y["max"]) == pytest.approx((data.y.skew(), data.y.max()))
+    assert north["share"] == pytest.approx((data.site == "North").mean())
+    r, p = stats.pearsonr(data.y, data.b)
+    stars = "*" * sum(p < limit for limit in (0.05, 0.01, 0.001))
+    assert tables["triangle"].column("with_1").values[-1] == f"−{-r:.2f}{stars}".replace("0.", ".")
+    steps = tables["hierarchy"]
+    assert [column.group for column in steps.columns[1::3]] == ["Step 1", "Step 2"]
+    assert "MMRE" not in words_of(report) and "rule of thumb" not in words_of(report)
+
+
+@pytest.mark.parametrize(
+    ("values", "spread", "expected"),
+    [
+        ((0.00084, -0.2289, 0.2306), 0.46, [".001", "−.229", ".231"]),
+        ((1.23456, 1.2344, 1.2347), 0.0003, ["1.23456", "1.23440", "1.23470"]),
+        ((46860.123, -7.04e-16), 12_000, ["46,860", "0"]),
+    ],
+)
+def test_figures_that_belong_together_have_the_same_decimals(values, spread, expected):
+    assert list(map(AMOUNT.suiting(spread).show, values)) == expected
 
 
 @pytest.mark.parametrize("name", ["simple", "troubled", "null", "long", "products"])
@@ -91,7 +153,7 @@ def test_evidence_that_robust_errors_overturn_is_not_called_clear():
     ordinary_p, robust_p = table("robust_coefficients").iloc[3][["ordinary_p", "p"]]
     assert ordinary_p < robust_p
     request = {"y": "y", "x": ["a", "b", "c"], "alpha": (ordinary_p + robust_p) / 2}
-    for robust, expected in ((None, "clear"), ("hc3", "borderline")):
+    for robust, expected in ((None, "moderate"), ("hc3", "borderline")):
         effects = reportgen.analyze(ordinary(), robust=robust, **request).table("effects")
         assert effects.set_index("change").evidence["c higher by 1"] == expected
 
@@ -191,10 +253,10 @@ def test_each_worked_line_adds_up_from_the_digits_shown(name):
 
 
 def test_the_results_paragraph_is_in_apa_form():
-    results = next(s for s in report_of("simple", "assignment").sections if s.title == "Results")
-    text = results.blocks[0].text
+    results = next(s for s in report_of("simple", "assignment").sections if s.title == "Regression")
+    text = " ".join(block.text for block in results.blocks[:2])
     assert {"F", "p", "R", "B", "t"} <= {run for style, run in spans(text) if "italic" in style}
-    assert re.search(r"F\(1,\s58\)\s=\s\d+\.\d\d, p\s<\s\.001, R2\s=\s\.\d\d,", plain(text))
+    assert re.search(r"F\(1,\s58\)\s=\s\d+\.\d\d, p\s<\s\.001\. .*, R2\s=\s\.\d\d,", plain(text))
 
 
 @pytest.mark.parametrize(

@@ -101,6 +101,15 @@ class Diagnosis:
         return _largest(self._cases.cooks_distance)
 
     @property
+    def largest_mahalanobis(self) -> Extreme:
+        return _largest(self._cases.mahalanobis)
+
+    @property
+    def mahalanobis_limit(self) -> float:
+        """The customary one: the chi-squared that one case in a thousand passes."""
+        return Test("chi2", np.nan, np.nan, (self._cases.fit.k,)).critical(0.001)
+
+    @property
     def largest_leverage(self) -> Extreme:
         return _largest(self._cases.leverage)
 

@@ -28,6 +28,10 @@ class LinearCoefficient(Coefficient):
     tolerance: float | None = None
     vif: float | None = None
 
+    @property
+    def sr2(self) -> float | None:
+        return None if self.part is None else self.part**2
+
 
 class Candidate(NamedTuple):
     """A column outside a model, with its figures if it alone were added."""
@@ -94,6 +98,15 @@ class LinearStage(Stage):
     @property
     def change(self) -> Test:
         return self._change[1]
+
+    @property
+    def f2(self) -> float:
+        """Cohen's effect size of the whole model."""
+        return float(ratio(self.r2, 1 - self.r2))
+
+    @property
+    def f2_change(self) -> float:
+        return float(ratio(abs(self.r2_change), 1 - max(self.r2, self.r2 - self.r2_change)))
 
     @property
     def sources(self) -> list[Source]:

@@ -74,5 +74,14 @@ class Distribution:
     def sd(self) -> float:
         return float(np.sqrt((self.values - self.mean) ** 2 @ self.counts / (self.size - 1)))
 
+    @property
+    def skewness(self) -> float:
+        """SPSS's, which allows for the sample's size."""
+        if (n := self.size) <= 2 or not self.sd:
+            return np.nan
+        return float(
+            ((self.values - self.mean) / self.sd) ** 3 @ self.counts * n / (n - 1) / (n - 2)
+        )
+
     def share_below(self, value: float) -> float:
         return float(self.counts[self.values < value].sum() / self.size)

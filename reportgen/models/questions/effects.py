@@ -20,7 +20,7 @@ PERCENT_STEP = 10
 _POINTS = (np.arange(40) + 0.5) / 40
 _STRAIGHT = ("center", "shift")
 
-Evidence = Literal["exact", "clear", "borderline", "not clear", "unknown"]
+Evidence = Literal["exact", "clear", "moderate", "borderline", "not clear", "unknown"]
 
 
 class Move(NamedTuple):
@@ -63,6 +63,10 @@ class Effect(NamedTuple):
         return self.fitted.p
 
     @property
+    def is_found(self) -> bool:
+        return self.evidence in ("clear", "moderate")
+
+    @property
     def is_tangled(self) -> bool:
         """Whether no single coefficient tells the story, because of a power or a product."""
         return self.move.kind == "span" or bool(self.partners)
@@ -83,8 +87,7 @@ def effects_of(analysis: Analysis) -> list[Effect]:
         importance = _importance(analysis, moves[0]) if moves else 0
         known = (effect for effect in found if math.isfinite(effect.fitted.b))
         for effect in sorted(known, key=lambda effect: -abs(effect.fitted.b)):
-            evidence = effect.evidence
-            evidence = "borderline" if evidence == "clear" and not is_clear else evidence
+            evidence = "borderline" if effect.is_found and not is_clear else effect.evidence
             effects.append(effect._replace(evidence=evidence, importance=importance))
     return sorted(effects, key=lambda effect: -effect.importance)
 
@@ -114,7 +117,8 @@ def effects_at(
         if math.isnan(found.p):
             is_exact = math.isfinite(found.b) and not scenarios.equation.inference.scale
             evidence = "exact" if is_exact else "unknown"
-        evidence = "clear" if found.p < alpha else evidence
+        if found.p < alpha:
+            evidence = "clear" if found.p < alpha / 5 else "moderate"
         low, high = map(float, sorted(ends))
         effects.append(Effect(move, float(change), low, high, found, evidence))
     return effects

@@ -15,6 +15,7 @@ from reportgen.design.coding import Coding
 from reportgen.design.model import Model
 from reportgen.errors import RequestError
 from reportgen.messages import Remedy
+from reportgen.models.inference import Inference
 from reportgen.models.questions.curves import Curve, Profile, curve_of, profile_of
 from reportgen.models.questions.effects import (
     Effect,
@@ -42,6 +43,7 @@ class Reading(NamedTuple):
     is_adjusted: bool
     effect: Effect
     rate: Estimate
+    inference: Inference
 
 
 class LevelMean(NamedTuple):
@@ -126,7 +128,7 @@ class Focus:
         over = scenarios.shared(self.column, np.array([move.start, move.end]))
         (rate,) = over.estimates(rates_at(over, move, {}))
         effect = average_effect(self.analysis, scenarios, move)
-        return Reading(scenarios is self.adjusted, effect, rate)
+        return Reading(scenarios is self.adjusted, effect, rate, scenarios.equation.inference)
 
     @cached_property
     def readings(self) -> list[Reading]:

@@ -7,11 +7,12 @@ import math
 import numpy as np
 
 from reportgen.document.charts import Axis, Chart, Panel, Rule
-from reportgen.document.formats import Format
+from reportgen.document.formats import rounded
 from reportgen.document.model import Figure, Table
 from reportgen.messages import per_case
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.diagnosis import COOK_LIMITS
+from reportgen.topics.checks.doubts import introduced
 from reportgen.topics.checks.wording import (
     RESIDUAL_AXIS,
     Wording,
@@ -20,10 +21,11 @@ from reportgen.topics.checks.wording import (
     without_sentence,
 )
 from reportgen.topics.cloud import WIDTH, Cloud
-from reportgen.topics.phrases import case_names
-from reportgen.words import agree, joined, sentence
+from reportgen.topics.phrases import case_names, p_text
+from reportgen.words import joined, sentence, series
 
 NAME = "Influence"
+_HOLD = "an unusually strong hold over the result."
 
 
 def wording(analysis: LinearAnalysis) -> Wording:
@@ -31,22 +33,28 @@ def wording(analysis: LinearAnalysis) -> Wording:
     if len(diagnosis.decisive):
         evidence.append(f"Leverage is 1 in {case_names(analysis, diagnosis.decisive)}.")
     largest = {"Cook's distance": diagnosis.largest_cook, "leverage": diagnosis.largest_leverage}
+    if analysis.final.k:
+        largest["Mahalanobis distance"] = diagnosis.largest_mahalanobis
+    by_case: dict[int, list[str]] = {}
     for name, (case, value) in largest.items():
         if math.isfinite(value) and case not in diagnosis.decisive:
-            size = per_case(f" {Format('amount', 3, True).show(value)},")
-            evidence.append(
-                f"The largest {name} is{size} in {case_names(analysis, np.array([case]))}."
-            )
+            by_case.setdefault(case, []).append(name + per_case(f" ({rounded(value)})"))
+    for case, names in by_case.items():
+        evidence.append(
+            f"{sentence(case_names(analysis, np.array([case])))} has the largest {series(names)}."
+        )
+    if analysis.final.k and by_case:
+        limit = rounded(diagnosis.mahalanobis_limit)
+        evidence.append(f"Mahalanobis distance is unusual above {limit} ({p_text(0)}).")
     return Wording(
         joined(*evidence),
         "No single row has much hold over the result.",
         (
-            f"{sentence(case_names(analysis, found.cases))} "
-            f"{agree(len(found.cases), 'has', 'have')} "
-            "an unusually strong hold over the result.",
-            without_sentence(found),
+            *introduced(analysis, found.cases, f"has {_HOLD}", f"have {_HOLD}"),
+            without_sentence(analysis, found),
         ),
         row_advice(analysis, found),
+        overturns=bool(found.changed),
     )
 
 

@@ -10,12 +10,13 @@ from reportgen.document.charts import Axis, Chart, Panel, Rule
 from reportgen.document.model import Figure, Table
 from reportgen.messages import per_case
 from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.topics.checks.doubts import introduced
 from reportgen.topics.checks.wording import Wording, row_advice, sensitivity_table, without_sentence
 from reportgen.topics.cloud import WIDTH, Cloud
 from reportgen.topics.phrases import STATISTIC, case_names, p_text
-from reportgen.words import agree, sentence
 
 NAME = "Outliers"
+_FAR = "further from the model than chance would explain."
 
 
 def wording(analysis: LinearAnalysis) -> Wording:
@@ -31,12 +32,11 @@ def wording(analysis: LinearAnalysis) -> Wording:
         ),
         "No row is further from the model than chance would explain.",
         (
-            f"{sentence(case_names(analysis, found.cases))} "
-            f"{agree(len(found.cases), 'lies', 'lie')} "
-            "further from the model than chance would explain.",
-            without_sentence(found),
+            *introduced(analysis, found.cases, f"lies {_FAR}", f"lie {_FAR}"),
+            without_sentence(analysis, found),
         ),
         row_advice(analysis, found),
+        overturns=bool(found.changed),
     )
 
 

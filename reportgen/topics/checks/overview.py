@@ -34,6 +34,8 @@ _TOPICS: dict[str, Any] = {
     "outliers": outliers,
     "influence": influence,
 }
+_BY_TEST = ("linearity", "independence", "normality", "equal_variance")
+_WEAK_BELOW = 30
 _OPENINGS = {
     "problem": "There is a problem with",
     "caution": "Take care over",
@@ -48,6 +50,7 @@ class Check(NamedTuple):
     evidence: str
     sentences: tuple[str, ...]
     advice: Message | None = None
+    overturns: bool = False
 
     @property
     def meaning(self) -> str:
@@ -57,7 +60,7 @@ class Check(NamedTuple):
     def in_full(self) -> str:
         if self.verdict == "untestable":
             return self.evidence
-        return joined(self.evidence, self.meaning, self.advice and self.advice.in_words)
+        return joined(self.evidence, self.meaning)
 
 
 def checks_of(analysis: LinearAnalysis) -> list[Check]:
@@ -67,10 +70,17 @@ def checks_of(analysis: LinearAnalysis) -> list[Check]:
         if verdict == "untestable":
             words: Any = (_why_untestable(analysis, key), ("This could not be checked.",))
         else:
-            evidence, fine, fault, advice = topic.wording(analysis)
-            words = (evidence, (fine,)) if verdict == "ok" else (evidence, fault, advice)
+            evidence, fine, *fault = topic.wording(analysis)
+            if is_weak(analysis) and key in _BY_TEST:
+                fine += " With so few rows, the test would catch only a gross fault."
+            words = (evidence, (fine,)) if verdict == "ok" else (evidence, *fault)
         checks.append(Check(key, topic.NAME, verdict, *words))
     return checks
+
+
+def is_weak(analysis: LinearAnalysis) -> bool:
+    """Whether a test of the residuals has little power."""
+    return analysis.diagnosis.df < _WEAK_BELOW
 
 
 def _why_untestable(analysis: LinearAnalysis, key: str) -> str:
@@ -105,7 +115,28 @@ def checks_reading(analysis: LinearAnalysis) -> str:
         for verdict, opening in _OPENINGS.items()
     }
     said = joined(*(f"{opening} {series(own)}." for opening, own in names.items() if own))
-    return said or "None of the seven checks found cause for concern."
+    weak = "With so few rows, the checks have little power." if is_weak(analysis) else ""
+    return joined(said or "None of the seven checks found cause for concern.", weak)
+
+
+def assumptions_sentence(analysis: LinearAnalysis) -> str:
+    """For a paper, whose appendix has the evidence."""
+    names = {
+        verdict: series(
+            (_TOPICS[key].NAME.lower() for key, own in analysis.verdicts.items() if own == verdict),
+            joint="or" if verdict in ("ok", "untestable") else "and",
+        )
+        for verdict in ("ok", "caution", "problem", "untestable")
+    }
+    outcomes = {
+        "ok": "raised no concern about",
+        "caution": "gave reason for caution about",
+        "problem": "found a problem with",
+        "untestable": "could not test",
+    }
+    first, *rest = (f"{outcomes[verdict]} {own}" for verdict, own in names.items() if own)
+    weak = "With so few cases, they have little power." if is_weak(analysis) else ""
+    return joined(f"The checks in the appendix {first}.", *(f"They {own}." for own in rest), weak)
 
 
 def _checks(analysis: LinearAnalysis) -> Table:

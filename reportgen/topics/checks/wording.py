@@ -9,7 +9,7 @@ from reportgen.document.formats import AMOUNT, P
 from reportgen.document.model import Table
 from reportgen.messages import Message, Remedy
 from reportgen.models.linear.analysis import LinearAnalysis, Sensitivity
-from reportgen.topics.columns import Field, table, term_field
+from reportgen.topics.columns import Field, evened, table, term_field
 from reportgen.topics.errors import errors_name
 from reportgen.topics.phrases import case_names
 from reportgen.words import agree, count, series
@@ -20,13 +20,15 @@ RESIDUAL_AXIS = Axis("Standardized residual")
 class Wording(NamedTuple):
     """`fine` is said for the verdict "ok", and the `fault` sentences for any worse one.
 
-    They use no jargon, so that a summary can quote them.
+    They use no jargon, so that a summary can quote them. A fault that `overturns` some
+    conclusion stands on page one, even if it is only a caution.
     """
 
     evidence: str
     fine: str
     fault: tuple[str, ...] = ()
     advice: Message | None = None
+    overturns: bool = False
 
 
 def advise(code: str, text: str, *remedies: Remedy | None) -> Message:
@@ -61,12 +63,25 @@ def robust_remedy(analysis: LinearAnalysis, kind: str) -> Remedy | None:
     return Remedy(f"allow for it with {kind.upper()} errors", {"robust": kind})
 
 
-def without_sentence(found: Sensitivity) -> str:
+def _changes(analysis: LinearAnalysis, found: Sensitivity) -> list[str]:
+    ways: dict[str, list[str]] = {}
+    names, alpha = map(analysis.titled, analysis.final.names), analysis.spec.alpha
+    for name, old, new in zip(names, found.before, found.after or (), strict=True):
+        if name in found.changed:
+            way = "the link with {} changes its direction"
+            way = way if old.p < alpha else "there is evidence of a link with {}"
+            ways.setdefault(way if new.p < alpha else "the evidence for {} is lost", []).append(
+                name
+            )
+    return [way.format(series(own, 4)) for way, own in ways.items()]
+
+
+def without_sentence(analysis: LinearAnalysis, found: Sensitivity) -> str:
     them = agree(len(found.cases), "it", "them")
     if found.after is None:
         return f"The model cannot be fitted without {them}."
     if found.changed:
-        return f"Without {them}, the conclusion changes for {series(found.changed, 4)}."
+        return f"Without {them}, {series(_changes(analysis, found))}."
     return f"Without {them}, no conclusion about a predictor changes."
 
 
@@ -95,7 +110,7 @@ def sensitivity_table(analysis: LinearAnalysis, kind: str, found: Sensitivity) -
         Field("p", "Sig.", P, "Its two-tailed p.", without),
     ]  # fmt: skip
     errors = "" if analysis.inference.is_ordinary else f" Both fits use {errors_name(analysis)}."
-    return table(
+    made = table(
         f"Coefficients Without the {kind} Cases",
         found.after,
         fields,
@@ -104,3 +119,4 @@ def sensitivity_table(analysis: LinearAnalysis, kind: str, found: Sensitivity) -
         sheet="Tests",
         per_case=True,
     )
+    return evened(made, (own.ci_high - own.ci_low for own in found.before), "all_b", "b")

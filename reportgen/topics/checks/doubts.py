@@ -1,0 +1,40 @@
+"""What could overturn the result, and so belongs on page one whatever its check's verdict."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from reportgen.arrays import Ints
+from reportgen.messages import per_case
+from reportgen.models.analysis import Analysis
+from reportgen.models.oddities import Oddity
+from reportgen.topics.naming import amount
+from reportgen.topics.phrases import case_names
+from reportgen.words import agree, sentence, series
+
+_MOST_TOLD = 2
+
+
+def _oddity(analysis: Analysis, found: Oddity) -> str:
+    variable, size = found.coding.variable, len(found.cases)
+    values = series(amount(variable, value, 4) for value in np.unique(found.values).tolist())
+    low, high = (amount(variable, end) for end in (found.low, found.high))
+    exact = f"{variable.title} as {values}, where all the other values lie between {low} and {high}"
+    vague = f"{agree(size, 'a value', 'values')} of {variable.title} far from all the others"
+    rows = sentence(case_names(analysis, found.cases))
+    return f"{rows} {agree(size, 'gives', 'give')} {per_case(exact, vague)}."
+
+
+def oddity_sentences(analysis: Analysis) -> list[str]:
+    return [_oddity(analysis, found) for found in analysis.oddities[:_MOST_TOLD]]
+
+
+def introduced(analysis: Analysis, cases: Ints, one: str, several: str) -> tuple[str, ...]:
+    """A sentence about these cases, after the odd value that they have, if they share one."""
+    predicate = agree(len(cases), one, several)
+    for found in analysis.oddities:
+        if set(found.cases.tolist()) == set(cases.tolist()):
+            return _oddity(
+                analysis, found
+            ), f"{agree(len(cases), 'That row', 'Those rows')} {predicate}"
+    return (f"{sentence(case_names(analysis, cases))} {predicate}",)
