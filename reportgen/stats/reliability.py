@@ -9,8 +9,9 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
 
-# An item runs against the others when it correlates with their sum below this.
-_AGAINST = -0.1
+# An item runs against the others when it correlates with their sum below this, and by more standard
+# errors than that.
+_AGAINST, _ERRORS = -0.1, 1.645
 _BLOCK = 8192
 
 
@@ -56,7 +57,7 @@ def reliability(
         means, covariance = _moments(items, rows, frequencies)
         variances, shared = covariance.diagonal(), covariance.sum(axis=1)
         rest = _variance(covariance.sum() - 2 * shared + variances, variances)
-        against = _against(covariance)
+        against = _against(covariance, n)
         signs = np.where(against, -1, 1)
         return Reliability(
             n=n,
@@ -81,7 +82,7 @@ def _alpha(k: int, variances: Floats, of_sum: Floats) -> Floats:
     return (k / (k - 1) if k > 1 else np.nan) * (1 - variances / of_sum)
 
 
-def _against(covariance: Floats) -> Bools:
+def _against(covariance: Floats, n: int) -> Bools:
     """The smaller of the two sides into which the first principal component parts the items.
 
     `r_rest` cannot tell: when two items of five are the wrong way round, all five look weak.
@@ -94,4 +95,4 @@ def _against(covariance: Floats) -> Bools:
     ahead = np.sign(loadings).sum() or loadings[np.argmax(loadings != 0)]
     along = loadings * ahead > 0
     r = correlations @ along / np.sqrt(along @ correlations @ along)
-    return ~along & (r < _AGAINST)
+    return ~along & (r < min(_AGAINST, -_ERRORS / np.sqrt(n)))

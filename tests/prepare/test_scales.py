@@ -97,3 +97,11 @@ def test_the_shortcuts_equal_the_definitions(seed):
 )
 def test_alpha_is_undefined_where_the_sum_does_not_vary(items):
     assert np.isnan(reliability(np.array(items), np.arange(len(items[0]))).alpha)
+
+
+def test_an_unrelated_item_is_seldom_said_to_run_against_the_rest():
+    rng, flagged = np.random.default_rng(0), 0
+    for _ in range(200):
+        items = rng.normal(size=(5, 40)) + np.outer([1, 1, 1, 1, 0], rng.normal(size=40))
+        flagged += reliability(items, np.arange(40)).against.any()
+    assert flagged < 20
