@@ -54,7 +54,7 @@ class Model:
         self._centres: dict[tuple[Piece, int], Area] = {}
         self._add_head()
         self._add_codings()
-        if coefficients:
+        if coefficients and analysis.final.names:
             self._add_vectors(coefficients)
             self._add_matrix()
 
