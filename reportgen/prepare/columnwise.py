@@ -129,8 +129,9 @@ def _lag(use: Use) -> Variable:
 
 
 def _diff(use: Use) -> Variable:
-    earlier = _lagged(use, needs_own=True)[1]
-    change = use.numbers(0) - earlier
+    variable, earlier = _lagged(use, needs_own=True)
+    use.numbers(0)  # refuses text, but for months and quarters, whose codes differ as they do
+    change = variable.values - earlier
     use.refuse(wrong := np.isinf(change), TOO_LARGE)
     return in_units_of(use, np.where(wrong, np.nan, change), [0])
 

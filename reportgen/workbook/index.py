@@ -55,7 +55,7 @@ def index_sheet(
 ) -> tuple[Sheet, str]:
     """The sheet, and the reference of its cell that sums up every Recompute sheet."""
     page, items = Page(name), results.analyses
-    for column, width in enumerate((25, 19, 14, 60) if items[1:] else (25, 19, 66)):
+    for column, width in enumerate((24, 17, 14, 56) if items[1:] else (25, 19, 66)):
         page.need(column, width)
     page.say(results.title, "title")
     page.say(results.study.spec.author or "", "small")

@@ -77,7 +77,7 @@ def data_style(values: Floats, is_date: bool = False) -> tuple[Style, float]:
     if size >= 1e13 or 0 < size < 1e-4:
         return Style(number="0.00000E+00", align="right"), 15
     most = min(max(7 - math.floor(math.log10(size or 1)), 2), 9)
-    places = next((d for d in range(most) if (values.round(d) == values).all()), most)
+    places = next((d for d in range(most) if np.allclose(values.round(d), values, 1e-12, 0)), most)
     code = ("#,##0" if size >= 10_000 else "0") + _decimals(places)
     return Style(number=code, align="right"), 0.95 * len(f"-{size:,.{places}f}") + 3
 

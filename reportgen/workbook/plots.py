@@ -88,7 +88,11 @@ def _add_course(charts: Page, numbers: Page, review: Review) -> None:
         Series("Expected", numbers.name, along, fitted, "line"),
     ]
     area = Area(charts.at, 0, charts.at + _ROWS - 1, 2 * _COLUMNS - 1)
-    limits = _limits(periods), _limits(actual, expected)
+    room = 0.02 * float(np.ptp(periods)) or 1
+    limits = (
+        (math.floor(periods[0] - room), math.ceil(periods[-1] + room)),
+        _limits(actual, expected),
+    )
     title = (response.variable if response.reversible else response).title
     charts.sheet.plots.append(Plot(area, title, time.title, title, series, *limits, style.number))
     for _ in range(_ROWS):

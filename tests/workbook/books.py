@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 import shutil
 import subprocess
 from dataclasses import replace
@@ -11,6 +12,7 @@ from io import BytesIO
 import numpy as np
 import openpyxl
 import pytest
+from openxml_audit import OpenXmlValidator
 from python_calamine import CalamineWorkbook
 
 from reportgen.document.workbook import Formula, address, prefix
@@ -23,6 +25,13 @@ from reportgen.workbook.marks import NOT_RUN
 
 SOFFICE = shutil.which("soffice") or shutil.which("libreoffice")
 needs_libreoffice = pytest.mark.skipif(not SOFFICE, reason="LibreOffice is not installed")
+# All of these were in Excel 2007, so none needs the _xlfn. prefix.
+OLD_FUNCTIONS = set(
+    """ABS AND ASIN ATAN AVERAGE BETADIST BETAINV CHOOSE COS COUNT COUNTA COUNTIF DATE DAY DEVSQ
+    EXACT EXP FDIST FIND IF IFERROR INDEX INT ISERROR ISNUMBER LINEST LN LOG10 LOWER MATCH MAX
+    MEDIAN MIN MINVERSE MMULT MOD MONTH NA NOT OR POWER ROUND ROUNDDOWN SIGN SIN SQRT STDEV SUM
+    SUMPRODUCT SUMSQ SUMXMY2 TDIST TINV TRANSPOSE VAR WEEKDAY YEAR""".split()  # noqa: SIM905
+)
 
 
 def columns(n=40):
@@ -139,6 +148,18 @@ def _values(content):
         name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
         for name in book.sheet_names
     }
+
+
+def functions_in(book):
+    cells = (value for sheet in book.sheets for row in sheet.rows for value in row.values)
+    texts = (re.sub('"[^"]*"', "", value.text) for value in cells if isinstance(value, Formula))
+    return {name for text in texts for name in re.findall(r"([\w.]+)\(", text)}
+
+
+def invalid_parts(book, folder):
+    """Text held in its cell is valid. The remark on it says only how Excel will save it."""
+    (path := folder / "book.xlsx").write_bytes(render_xlsx(book))
+    return [e for e in OpenXmlValidator().validate(path).errors if e.id != "Excel_InlineStrCells"]
 
 
 def line(rows, label):

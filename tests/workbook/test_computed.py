@@ -5,9 +5,11 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 from workbook.books import (
+    OLD_FUNCTIONS,
     book_of,
     edited,
     failures,
+    functions_in,
     lean,
     line,
     misstored,
@@ -141,6 +143,7 @@ def test_each_computed_column_is_a_formula(books, model):
     headers, *rows = (row.values for row in sheet_of(books[model], "Data").rows)
     for name in MODELS[model]["x"]:
         assert isinstance(rows[-1][headers.index(name)], Formula), name
+    assert functions_in(books[model]) <= OLD_FUNCTIONS
 
 
 def test_a_column_that_has_no_formula_is_said_to_be_plain_values(books):

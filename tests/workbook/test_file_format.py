@@ -1,6 +1,5 @@
 """The rules that Excel enforces with a repair prompt, and text that must stay text."""
 
-import re
 from io import BytesIO
 from itertools import combinations, product
 from zipfile import ZipFile
@@ -8,7 +7,7 @@ from zipfile import ZipFile
 import openpyxl
 import pytest
 from lxml import etree
-from workbook.books import book_of, columns, opened, write_csv
+from workbook.books import OLD_FUNCTIONS, book_of, columns, functions_in, opened, write_csv
 
 from reportgen.document.workbook import Row, Sheet, Style, Workbook
 from reportgen.render.xlsx.book import render_xlsx
@@ -16,12 +15,6 @@ from reportgen.workbook.page import SheetNames
 
 MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 LEVELS = ["=SUM(A1)", "+SPY", "@SPY", "-SPY", "http://example.invalid/SPY", 'a"SPY\x01']
-# All of these were in Excel 2007, so none needs the _xlfn. prefix.
-FUNCTIONS = set(
-    """ABS AND AVERAGE COUNT COUNTA COUNTIF DEVSQ EXACT EXP FDIST IF IFERROR INDEX
-    ISNUMBER LINEST LN LOG10 MATCH MAX OR POWER SIGN SQRT SUM SUMPRODUCT SUMSQ SUMXMY2
-    TDIST TINV TRANSPOSE""".split()  # noqa: SIM905
-)
 
 
 @pytest.fixture(scope="module")
@@ -94,9 +87,9 @@ def test_each_chart_stores_the_numbers_that_it_refers_to(book):
         assert [float(point.v) for point in source.numCache.pt] == held
 
 
-def test_formulas_use_only_old_functions_and_are_short_enough(parts):
+def test_formulas_use_only_old_functions_and_are_short_enough(book, parts):
     texts = [formula.text for formula in elements(parts, "f") if formula.text]
-    assert {name for text in texts for name in re.findall(r"([\w.]+)\(", text)} <= FUNCTIONS
+    assert functions_in(book) <= OLD_FUNCTIONS
     assert max(map(len, texts)) < 8_192
 
 

@@ -3,9 +3,12 @@
 import numpy as np
 import pytest
 from workbook.books import (
+    OLD_FUNCTIONS,
     book_of,
     edited,
     failures,
+    functions_in,
+    invalid_parts,
     lean,
     misstored,
     needs_libreoffice,
@@ -29,6 +32,13 @@ TESTS = {
     "no upper limit": {**ONE, "y": "wild^-1", "confidence": 99.9},
     "no way back": {**ONE, "y": "center(y)^2"},
     "constant only": {**ONE, "x": ["w"], "method": "stepwise", "p_enter": 1e-9},
+    "no term at all": {
+        **ONE,
+        "x": ["exact"],
+        "method": "forward",
+        "p_enter": 1e-300,
+        "no_constant": True,
+    },
     "perfect fit": {**ONE, "y": "exact", "threshold": 1},
     "nearly dependent": {**ONE, "x": ["a", "twin"]},
     "the fitted rows": {**ONE, "fit_where": (), "threshold": 2},
@@ -151,6 +161,12 @@ def test_every_group_has_its_rows_and_subtotal(done, table):
     rows = rows_tested(done["groups"])
     assert [row["site"] for row in rows] == [*"A" * 8, *"B" * 8, *"C" * 8, *"ABC", "Total"]
     assert rows[-1]["Actual"] == pytest.approx(table["y"][table["t"] > 24].sum())
+
+
+@pytest.mark.parametrize("test", ["pooled units", "computed drivers"])
+def test_the_file_is_valid_and_uses_only_old_functions(data, books, test, tmp_path):
+    assert invalid_parts(book_of(data, **TESTS[test]), tmp_path) == []
+    assert set().union(*map(functions_in, books.values())) <= OLD_FUNCTIONS
 
 
 def test_the_index_gives_the_total_and_the_exceptions(data):

@@ -1,6 +1,8 @@
 """What a spreadsheet makes of the formulas. LibreOffice starts once, for all of these."""
 
+import re
 from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 from workbook.books import (
@@ -19,6 +21,7 @@ from workbook.books import (
     write_csv,
 )
 
+from reportgen.render.xlsx.book import render_xlsx
 from reportgen.workbook import build_workbook
 
 pytestmark = needs_libreoffice
@@ -111,6 +114,16 @@ def whole(results):
     return {key: build_workbook(each) for key, each in results.items()}
 
 
+def unshared(content):
+    """LibreOffice keeps the stored number of a plain formula, as another program may of any."""
+    with ZipFile(BytesIO(content)) as old, ZipFile(file := BytesIO(), "w") as new:
+        for name in old.namelist():
+            new.writestr(
+                name, re.sub(rb'<f t="shared" si="\d+" ref="\w+">', b"<f>", old.read(name))
+            )
+    return file.getvalue()
+
+
 @pytest.fixture(scope="module")
 def done(whole, tmp_path_factory):
     books = {key: lean(book) for key, book in whole.items()}
@@ -125,6 +138,7 @@ def done(whole, tmp_path_factory):
         book["Data"]["B7"].value += change
         book.save(file)
         books[key] = file.getvalue()
+    books["trusted"] = unshared(render_xlsx(books["spoilt", "a blank"]))
     books["sorted"] = lean(whole["simple"])
     cases = sheet_of(books["sorted"], "Cases")
     top, bottom = cases.filtered.top + 1, cases.filtered.bottom + 1
@@ -141,6 +155,10 @@ def test_every_figure_ties_out(done, model):
 @pytest.mark.parametrize("model", MODELS)
 def test_every_stored_value_is_the_one_that_a_spreadsheet_computes(whole, done, model):
     assert misstored(lean(whole[model]), done[model]) == []
+
+
+def test_a_program_that_trusts_stored_numbers_gives_no_verdict(done):
+    assert tie_out(done["trusted"]) == "Not run"
 
 
 def test_the_report_may_be_sorted(done):
