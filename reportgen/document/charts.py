@@ -101,7 +101,31 @@ class Heat(NamedTuple):
     mark: float
 
 
-Layer = Points | Density | Line | Band | Bars | Intervals | Rule | Labels | Zones | Heat
+class Node(NamedTuple):
+    """A box, in a grid whose rows are counted from the top."""
+
+    column: int
+    row: int
+    text: str
+
+
+class Arrow(NamedTuple):
+    """Between two nodes, by their places. It leaves the first column, or enters the last."""
+
+    start: int
+    end: int
+    lines: Sequence[str]
+    dashed: bool = False
+
+
+class Paths(NamedTuple):
+    """A diagram that fills the panel, whatever its axes are."""
+
+    nodes: Sequence[Node]
+    arrows: Sequence[Arrow]
+
+
+Layer = Points | Density | Line | Band | Bars | Intervals | Rule | Labels | Zones | Heat | Paths
 
 
 class Axis(NamedTuple):

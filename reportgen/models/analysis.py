@@ -23,6 +23,7 @@ from reportgen.models.questions.curves import Curve, curves_of
 from reportgen.models.questions.effects import Effect, effects_of
 from reportgen.models.questions.focus import Focus, focus_column
 from reportgen.models.questions.interactions import Interaction, interactions_of
+from reportgen.models.questions.mediation import Mediation
 from reportgen.models.questions.scenarios import Equation, Scenarios
 from reportgen.models.records import CaseValues, Coefficient, Stage, TermTest, Test, Verdict
 from reportgen.request.spec import Spec
@@ -57,6 +58,7 @@ class Analysis(ABC):
     group = ""
     lists_every_case = True
     predictions: Predictions | None = None
+    mediation: Mediation | None = None
 
     @property
     def final(self) -> Stage:

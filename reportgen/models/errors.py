@@ -51,10 +51,13 @@ def error_notices(inference: Inference, spec: Spec) -> list[Notice]:
             f"{_FEW_CLUSTERS}, the ranges tend to be too narrow."
         )
         notices.append(Notice("few_clusters", text, "model", True, facts={"clusters": clusters}))
-    if replaced := inference.replaced:
-        text = (
-            f"{count(replaced, 'resample')} lacked the rows that some coefficient needs. "
-            "Others were drawn instead."
-        )
-        notices.append(Notice("resamples_replaced", text, "model", facts={"resamples": replaced}))
-    return notices
+    return notices + replaced_notices(inference.replaced)
+
+
+def replaced_notices(replaced: int) -> list[Notice]:
+    text = (
+        f"{count(replaced, 'resample')} lacked the rows that some coefficient needs. "
+        "Others were drawn instead."
+    )
+    notice = Notice("resamples_replaced", text, "model", facts={"resamples": replaced})
+    return [notice] if replaced else []

@@ -15,6 +15,7 @@ from reportgen.topics.coefficients import final_coefficients
 from reportgen.topics.columns import title_notes
 from reportgen.topics.errors import errors_sentence
 from reportgen.topics.fit import fit_figure
+from reportgen.topics.mediation import CAUSAL_ORDER, paths_sentence
 from reportgen.topics.method import method_text, sample_text
 from reportgen.topics.naming import glossary
 from reportgen.topics.phrases import confidence_text, stepping_caveat
@@ -22,7 +23,7 @@ from reportgen.topics.sample import correlation_triangle, sample_table
 from reportgen.topics.steps import criteria_text
 from reportgen.topics.validation import validation_in_apa
 from reportgen.topics.worked import worked_calculation
-from reportgen.words import joined
+from reportgen.words import joined, sentence
 
 _MOST_NOTES = 4
 
@@ -54,15 +55,16 @@ def _method(parts: Parts) -> Section:
 
 
 def _results(parts: Parts) -> list[Section]:
-    analysis = parts.analysis
+    analysis, answer = parts.analysis, Answer(parts)
     described = sample_table(analysis), correlation_triangle(analysis)
     reading = parts.tables["correlations"].reading
     doubts = meanings(parts.item.graded("problem", "caution"))
     return [
         section("Results", described[0], replace(described[1], reading=reading)),
         section("Assumptions", Paragraph(joined(assumptions_sentence(analysis), doubts)), level=2),
+        answer.mediation_in_apa(),
         section("Regression", *_regression(parts), level=2),
-        *Answer(parts).in_apa(),
+        *answer.in_apa(),
     ]
 
 
@@ -90,10 +92,13 @@ def _regression(parts: Parts) -> list[Block | None]:
     )
     second_look, is_lone = writeup.second_look(analysis), analysis.lone_predictor is not None
     return [
-        writeup.steps_paragraph(analysis),
-        writeup.hierarchy_table(analysis),
+        *(
+            ()
+            if analysis.mediation
+            else (writeup.steps_paragraph(analysis), writeup.hierarchy_table(analysis))
+        ),
         writeup.model_paragraph(analysis),
-        *(() if final.perfect else writeup.slope_paragraphs(analysis)),
+        *(() if final.perfect or analysis.mediation else writeup.slope_paragraphs(analysis)),
         coefficients,
         apa(tables.get("factor_tests"), "term", "f", "df1", "df2", "p", "robust_f", "robust_p"),
         second_look,
@@ -105,10 +110,14 @@ def _regression(parts: Parts) -> list[Block | None]:
 def _conclusion(parts: Parts) -> Section:
     analysis = parts.analysis
     answer = joined(hypotheses.decision(analysis), hypotheses.directions(analysis))
+    caveat = "A regression describes association; it does not by itself show cause."
+    if analysis.mediation:
+        answer = joined(hypotheses.decision(analysis), sentence(paths_sentence(analysis.mediation)))
+        caveat = CAUSAL_ORDER
     limits = joined(
         parts.item.doubts,
         stepping_caveat(analysis),
-        "A regression describes association; it does not by itself show cause.",
+        caveat,
     )
     return section("Conclusion", Paragraph(answer), Paragraph(limits))
 

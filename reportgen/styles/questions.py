@@ -10,8 +10,24 @@ from reportgen.topics.curves import curves_figure, turning_curves
 from reportgen.topics.differences import RATE_KEYS
 from reportgen.topics.focus import focus_figure, focus_paragraph
 from reportgen.topics.interactions import interaction_figure, interaction_paragraph, told
+from reportgen.topics.mediation import in_figures, path_figure
+from reportgen.topics.mediation_apa import mediation_paragraphs
+from reportgen.topics.results import Results
 
 _MOST_DRAWN = 4
+
+
+def mediation_sections(results: Results) -> list[Section]:
+    """For the audit style, whose page one is otherwise about its test."""
+    return [
+        section(
+            f"Mediation: {item.name}" if item.name else "Mediation",
+            Paragraph(item.finding, "lead"),
+            item.tables["mediation"],
+            path_figure(item.analysis),
+        )
+        for item in [item for item in results.analyses if item.analysis.mediation][:_MOST_DRAWN]
+    ]
 
 
 class Answer:
@@ -19,12 +35,14 @@ class Answer:
 
     def __init__(self, parts: Parts) -> None:
         self._analysis, self._tables = analysis, tables = parts.analysis, parts.tables
-        self._lead = next(iter(told(analysis)), None)
+        self._lead = None if analysis.mediation else next(iter(told(analysis)), None)
         found = analysis.interactions[:MOST_PROBED]
         self._others = [one for one in found if one is not self._lead][: _MOST_DRAWN - 1]
         self.table: Table | None = None
         self.figure: Figure | None = None
-        if self._lead:
+        if analysis.mediation:
+            self.table, self.figure = tables.get("mediation"), path_figure(analysis)
+        elif self._lead:
             self.table, self.figure = tables.get("simple_slopes"), interaction_figure(self._lead)
         elif focus := analysis.focus:
             self.table = tables.get("pairwise" if focus.pairs else "focus")
@@ -39,11 +57,28 @@ class Answer:
         found = turning_curves(analysis) if turning_only else analysis.curves
         return curves_figure(analysis, [c for c in found if c.coding.piece.column != drawn])
 
+    def _mediation_tables(self) -> list[Table]:
+        """For a statistical reader."""
+        if not self._analysis.mediation:
+            return []
+        effects = in_figures(self._analysis, self._tables["mediation"])
+        return [effects, self._tables["mediation_equations"]]
+
+    def mediation_in_apa(self) -> Section:
+        if not (found := self._analysis.mediation):
+            return section("")
+        told = mediation_paragraphs(self._analysis, found)
+        return section(
+            "Mediation", *told, self.figure, *map(apa, self._mediation_tables()), level=2
+        )
+
     def details(self) -> list[Block | None]:
         """What page one has no room for."""
-        keys = ("focus", "adjusted_means", "pairwise", "interactions", "simple_slopes")
-        tables = map(self._tables.get, (*keys, "johnson_neyman"))
+        # With the mediators held equal, the focus's own tables would repeat the direct effect.
+        keys = () if self._analysis.mediation else ("focus", "adjusted_means", "pairwise")
+        tables = map(self._tables.get, (*keys, "interactions", "simple_slopes", "johnson_neyman"))
         return [
+            *self._mediation_tables(),
             *(table for table in tables if table is not self.table),
             focus_figure(self._analysis) if self._lead else None,
             *map(interaction_figure, self._others),
@@ -56,7 +91,7 @@ class Answer:
         several = ["interaction"] if analysis.interactions[1:] else []
         pair = ("level", "versus", "b", "se", "ci_low", "ci_high", "p_holm")
         unit = "Each slope is for one unit, or for the difference between two levels."
-        focus = analysis.focus
+        focus = None if analysis.mediation else analysis.focus
         focused = [
             focus_paragraph(analysis),
             apa(tables.get("adjusted_means")),

@@ -27,6 +27,7 @@ from reportgen.styles.audit import audit_sections, closing
 from reportgen.styles.full import brief_section, full_sections
 from reportgen.styles.parts import MOST_NOTICES, Parts, section, shortened, source_fields
 from reportgen.styles.preparation import definitions, scale_tables
+from reportgen.styles.questions import mediation_sections
 from reportgen.styles.summary import summary_of_several, summary_sections
 from reportgen.topics.comparison import comparison_figure
 from reportgen.topics.outcome import result_sentences
@@ -79,7 +80,7 @@ def build_report(results: Results) -> Report:
 def _audit(results: Results) -> tuple[list[Section], int]:
     """The sections, and how many of them are page one's."""
     reviews = [audit_sections(results, review) for review in results.reviews]
-    estimates = estimate_sections(results)
+    estimates = [*mediation_sections(results), *estimate_sections(results)]
     if len(reviews) == 1:
         return [*estimates, *reviews[0]], len(estimates) + 2
     names = [review.first.spec.name or "" for review in results.reviews]

@@ -19,6 +19,7 @@ from reportgen.models.study import Failure, Study
 from reportgen.topics.columns import Field, excerpt, table, term_field
 from reportgen.topics.errors import errors_name
 from reportgen.topics.exceptions import review_tables
+from reportgen.topics.mediation import mediation_by_group
 from reportgen.topics.phrases import STEPPING_CAVEAT, confidence_text, level, r_text
 from reportgen.topics.rows import rows_table
 from reportgen.words import count, joined, quoted, series
@@ -193,6 +194,7 @@ def _failures(study: Study) -> Table | None:
 
 def study_tables(study: Study, reviews: Sequence[Review]) -> dict[str, Table | None]:
     tables = {
+        "mediation": mediation_by_group(study.analyses),
         "comparison": _comparison(study),
         "coefficient_comparison": _coefficient_comparison(study),
         "failures": _failures(study),

@@ -36,10 +36,13 @@ def scale(analysis: Analysis) -> int:
     return 100 if response.is_logged else scale_of(response.variable) if response.reversible else 1
 
 
-def _sizes(analysis: Analysis, effect: Effect) -> list[str]:
-    """Of the estimate and its limits, without their signs and with the same decimals."""
+def _sizes(analysis: Analysis, effect: Effect, beside: Sequence[Effect]) -> list[str]:
+    """Of the estimate and its limits, without their signs, and with decimals to suit `beside`."""
     values = [abs(v) * scale(analysis) for v in (effect.estimate, effect.low, effect.high)]
-    form, largest = units_of(values, 3), max(filter(math.isfinite, values), default=0)
+    every = [
+        abs(v) * scale(analysis) for e in (effect, *beside) for v in (e.estimate, e.low, e.high)
+    ]
+    form, largest = units_of(every, 3), max(filter(math.isfinite, every), default=0)
     if analysis.design.response.is_logged and 0.5 <= largest < 100:
         form = form._replace(decimals=1)
     elif is_currency(unit_of(analysis)) and 0.1 <= largest < 100:
@@ -51,16 +54,17 @@ def _way(value: float) -> str:
     return "lower" if value < 0 else "higher"
 
 
-def change(analysis: Analysis, effect: Effect) -> str:
+def change(analysis: Analysis, effect: Effect, beside: Sequence[Effect] = ()) -> str:
     """ "4.4% lower"."""
-    return f"{with_unit(_sizes(analysis, effect)[0], unit_of(analysis))} {_way(effect.estimate)}"
+    size = _sizes(analysis, effect, beside)[0]
+    return f"{with_unit(size, unit_of(analysis))} {_way(effect.estimate)}"
 
 
-def span(analysis: Analysis, effect: Effect) -> str:
+def span(analysis: Analysis, effect: Effect, beside: Sequence[Effect] = ()) -> str:
     """ "from 1.2 to 3.4 points higher", or "from 9.6% lower to 1.1% higher"."""
     if not math.isfinite(effect.low + effect.high):
         return ""
-    unit, (_, low, high) = unit_of(analysis), _sizes(analysis, effect)
+    unit, (_, low, high) = unit_of(analysis), _sizes(analysis, effect, beside)
     if effect.low < 0 <= effect.high:
         return f"from {with_unit(low, unit)} lower to {with_unit(high, unit)} higher"
     near, far = (high, low) if effect.low < 0 else (low, high)
@@ -137,7 +141,9 @@ def evidence_field(of: Any, meaning: str = "") -> Field:
     return Field("evidence", "Evidence", TEXT, meaning, of=of, highlights=rules)
 
 
-def rate_fields(analysis: Analysis, rate: Callable[[Any], Estimate]) -> list[Field]:
+def rate_fields(
+    analysis: Analysis, rate: Callable[[Any], Estimate], printed: bool = False
+) -> list[Field]:
     """The same on the fitted scale and for one unit, as a statistical reader expects."""
     interval = f"{confidence_text(analysis)} CI"
     described = {
@@ -149,18 +155,22 @@ def rate_fields(analysis: Analysis, rate: Callable[[Any], Estimate]) -> list[Fie
         "ci_high": ("Upper", AMOUNT, "The high end of B's confidence interval.", interval),
     }
     return [
-        Field(key, *described[key], of=lambda row, key=key: getattr(rate(row), key), printed=False)
+        Field(
+            key, *described[key], of=lambda row, key=key: getattr(rate(row), key), printed=printed
+        )
         for key in RATE_KEYS
     ]
 
 
-def in_apa(analysis: Analysis, rate: Estimate, inference: Inference | None = None) -> str:
+def in_apa(
+    analysis: Analysis, rate: Estimate, inference: Inference | None = None, name: str = ""
+) -> str:
     """B = 0.48, 95% CI [0.19, 0.78], t(207) = 3.21, p = .002."""
     form, inference = (
         APA_AMOUNT.suiting(rate.ci_high - rate.ci_low),
         inference or analysis.inference,
     )
-    text = equals(italic("B"), rate.b, form)
+    text = equals(name or italic("B"), rate.b, form)
     if math.isnan(rate.p):
         return text
     low, high = map(form.show, (rate.ci_low, rate.ci_high))

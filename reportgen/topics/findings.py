@@ -13,6 +13,7 @@ from reportgen.topics.effects import leading_sentences
 from reportgen.topics.errors import errors_name
 from reportgen.topics.focus import focus_sentences
 from reportgen.topics.interactions import interaction_sentences, told
+from reportgen.topics.mediation import mediation_sentences
 from reportgen.topics.naming import counted, noun
 from reportgen.topics.phrases import percent, predictor_labels, response_label, variation
 from reportgen.topics.predictions import typical_error
@@ -35,6 +36,8 @@ def finding(analysis: LinearAnalysis) -> str:
 
 
 def _asked(analysis: LinearAnalysis) -> list[str]:
+    if analysis.mediation:
+        return mediation_sentences(analysis)
     products = [text for one in told(analysis) for text in interaction_sentences(one)]
     added = addition_sentence(analysis)
     said = [*focus_sentences(analysis), *products, added] if analysis.focus else [added, *products]

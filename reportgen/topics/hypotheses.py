@@ -15,6 +15,7 @@ from reportgen.topics.differences import compared
 from reportgen.topics.effects import leading
 from reportgen.topics.errors import errors_name
 from reportgen.topics.interactions import told
+from reportgen.topics.mediation_apa import hypothesis
 from reportgen.topics.phrases import (
     STATISTIC,
     fitted_label,
@@ -40,6 +41,9 @@ class Question(NamedTuple):
 
 def question_of(analysis: Analysis) -> Question:
     y, focus = response_label(analysis), analysis.focus
+    if found := analysis.mediation:
+        p = found.p_of(found.told.indirect)
+        return Question(*hypothesis(analysis, found), p, p)
     for one in told(analysis)[:1]:
         link = f"the link between {one.focal.label} and {y}"
         by = series(coding.label for coding in one.moderators)

@@ -6,6 +6,7 @@ from reportgen.document.formats import tally
 from reportgen.document.text import italic
 from reportgen.models.analysis import Analysis
 from reportgen.topics.errors import errors_in_full
+from reportgen.topics.mediation_apa import mediation_method
 from reportgen.topics.naming import counted, noun
 from reportgen.words import agree, count, joined, series
 
@@ -76,4 +77,5 @@ def method_text(analysis: Analysis, model: str, estimator: str) -> str:
         f"{method}.",
         not is_simple and entry,
         factors and f"Categories were dummy coded, against {references}.",
+        analysis.mediation and mediation_method(analysis, analysis.mediation),
     )

@@ -26,6 +26,7 @@ from reportgen.topics import (
     fit,
     focus,
     interactions,
+    mediation,
     predictions,
     reliability,
     rows,
@@ -45,7 +46,7 @@ from reportgen.words import joined, series
 MOST_ALARMS = 2
 # Their order is that of the workbook's sheets, and of report.json.
 _TOPICS: tuple[Any, ...] = (
-    *(focus, interactions, curves),
+    *(mediation, focus, interactions, curves),
     *(effects, overview, rows, computed, descriptives, reliability),
     *(steps, fit, coefficients, errors, excluded),
     *(collinearity, independence, outliers, influence, validation),
@@ -152,6 +153,8 @@ class Results:
     @cached_property
     def title(self) -> str:
         spec = self.study.spec
-        kind = "Analytical review" if spec.style == "audit" else "Regression analysis"
+        is_mediation = all(own.mediation for own in self.study.analyses)
+        kind = f"{'Mediation' if is_mediation else 'Regression'} analysis"
+        kind = "Analytical review" if spec.style == "audit" else kind
         responses = series(dict.fromkeys(map(response_label, self.study.analyses)), 3)
         return tidy(spec.title or "") or f"{kind} of {responses}"

@@ -110,18 +110,21 @@ def effects_at(
     analysis: Analysis, scenarios: Scenarios, move: Move, settings: Settings
 ) -> list[Effect]:
     """One for each of the `settings` of other columns."""
-    effects, alpha = [], analysis.spec.alpha
-    for found in scenarios.estimates(scenarios.change(move.column, move.start, move.end, settings)):
-        change, *ends = analysis.in_own_units(np.array([found.b, found.ci_low, found.ci_high]))
-        evidence: Evidence = "borderline" if found.p < 2 * alpha else "not clear"
-        if math.isnan(found.p):
-            is_exact = math.isfinite(found.b) and not scenarios.equation.inference.scale
-            evidence = "exact" if is_exact else "unknown"
-        if found.p < alpha:
-            evidence = "clear" if found.p < alpha / 5 else "moderate"
-        low, high = map(float, sorted(ends))
-        effects.append(Effect(move, float(change), low, high, found, evidence))
-    return effects
+    found = scenarios.estimates(scenarios.change(move.column, move.start, move.end, settings))
+    return [effect_of(analysis, move, own, not scenarios.equation.inference.scale) for own in found]
+
+
+def effect_of(analysis: Analysis, move: Move, found: Estimate, is_exact: bool) -> Effect:
+    """From the change on the fitted scale."""
+    alpha = analysis.spec.alpha
+    change, *ends = analysis.in_own_units(np.array([found.b, found.ci_low, found.ci_high]))
+    evidence: Evidence = "borderline" if found.p < 2 * alpha else "not clear"
+    if math.isnan(found.p):
+        evidence = "exact" if math.isfinite(found.b) and is_exact else "unknown"
+    if found.p < alpha:
+        evidence = "clear" if found.p < alpha / 5 else "moderate"
+    low, high = map(float, sorted(ends))
+    return Effect(move, float(change), low, high, found, evidence)
 
 
 def rates_at(scenarios: Scenarios, move: Move, settings: Settings) -> Floats:

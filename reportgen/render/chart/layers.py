@@ -12,6 +12,7 @@ from reportgen.arrays import Floats
 from reportgen.document import charts
 from reportgen.document.formats import SHARE
 from reportgen.render.chart.canvas import Box, Canvas
+from reportgen.render.chart.diagram import paint_paths
 from reportgen.render.chart.scale import Scale
 from reportgen.render.chart.style import (
     ALERT,
@@ -89,6 +90,8 @@ class Plot:
                     self._zones(layer)
                 case charts.Heat():
                     self._heat(layer)
+                case charts.Paths():
+                    paint_paths(self.canvas, self.box, layer)
         self.canvas.clip(None)
 
     def _markers(
