@@ -16,7 +16,7 @@ from reportgen.models.analysis import Analysis
 from reportgen.models.questions.mediation import Mediation, Regression, Route, Routes
 from reportgen.models.records import Estimate
 from reportgen.topics.cloud import WIDTH
-from reportgen.topics.columns import READABLE_ROWS, Field, excerpt, table, term_field
+from reportgen.topics.columns import READABLE_ROWS, Field, evened, excerpt, table, term_field
 from reportgen.topics.differences import (
     change,
     compared,
@@ -77,6 +77,12 @@ def resampling(analysis: Analysis, found: Mediation) -> str:
     }[found.resampled]
     lots = ", dealt at random into lots" if found.in_lots else ""
     return f"{found.resamples:,} resamples of {units}{lots}"
+
+
+def spread_of(rate: Estimate) -> float:
+    """To set its decimals by. The side of zero on which a limit lies must show."""
+    nearest, width = min(abs(rate.ci_low), abs(rate.ci_high)), rate.ci_high - rate.ci_low
+    return max(min(width, 20 * nearest), width / 100)
 
 
 def _sized(analysis: Analysis, told: Routes, route: Route, opening: str = "") -> list[str]:
@@ -192,7 +198,7 @@ def _mediation(analysis: Analysis) -> Table | None:
         text = "The parts add up on the fitted scale, and only roughly in these units"
         notes.append(Note(text, "estimate"))
     what = "at each level" if is_factor else compared(analysis, effects[0].move)
-    return table(
+    made = table(
         f"Total, Direct and Indirect Effects of {coding.label} on {response_label(analysis)}",
         list(rows),
         fields,
@@ -201,6 +207,11 @@ def _mediation(analysis: Analysis) -> Table | None:
         sheet="Mediation",
         **cut,
     )
+    made = evened(made, (spread_of(row.rate) for row in rows), "b", "se", "ci_low", "ci_high")
+    if made.column("low").format.kind != "amount":
+        return made
+    own = (replace(e.fitted, ci_low=e.low, ci_high=e.high) for e in effects)
+    return evened(made, map(spread_of, own), "estimate", "low", "high")
 
 
 def in_figures(analysis: Analysis, mediation: Table) -> Table:

@@ -20,6 +20,7 @@ from reportgen.topics.mediation import (
     mediator_names,
     path_name,
     resampling,
+    spread_of,
 )
 from reportgen.topics.phrases import (
     APA_AMOUNT,
@@ -59,21 +60,14 @@ def mediation_method(analysis: Analysis, found: Mediation) -> str:
     )
 
 
-def _equals(name: str, value: float, rate: Estimate) -> str:
-    return equals(name, value, APA_AMOUNT.suiting(rate.ci_high - rate.ci_low))
-
-
 def _indirect(analysis: Analysis, found: Mediation, route: Route, name: str) -> str:
-    rate, text = route.rate, _equals(name, route.rate.b, route.rate)
+    rate, form = route.rate, APA_AMOUNT.suiting(spread_of(route.rate))
     if math.isnan(rate.p):
-        return f"could not be tested, {text}"
-    low, high = map(
-        APA_AMOUNT.suiting(rate.ci_high - rate.ci_low).show, (rate.ci_low, rate.ci_high)
-    )
+        return f"could not be tested, {equals(name, rate.b, form)}"
     return (
-        f"was {'' if found.is_found(route) else 'not '}significant, {text}, "
-        f"{_equals(italic('SE'), rate.se, rate)}, {confidence_text(analysis)}\xa0CI "
-        f"[{low},\xa0{high}]"
+        f"was {'' if found.is_found(route) else 'not '}significant, {equals(name, rate.b, form)}, "
+        f"{equals(italic('SE'), rate.se, form)}, {confidence_text(analysis)}\xa0CI "
+        f"[{form.show(rate.ci_low)},\xa0{form.show(rate.ci_high)}]"
     )
 
 
@@ -88,7 +82,7 @@ def _paths(analysis: Analysis, found: Mediation, routes: Routes, j: int) -> str:
     a, b = found.paths[j].estimates[routes.cause.name], found.outcome.estimates[mediator.name]
     names = path_name(A, found, j), path_name(B, found, j)
     first, second = (
-        f"{_equals(name, rate.b, rate)}, {p_text(rate.p)}"
+        f"{equals(name, rate.b, APA_AMOUNT.suiting(rate.ci_high - rate.ci_low))}, {p_text(rate.p)}"
         for name, rate in zip(names, (a, b), strict=True)
     )
     indirect = _indirect(analysis, found, routes.specific[j], "".join(names))

@@ -98,14 +98,20 @@ class Mediation:
 
     @property
     def notices(self) -> list[Notice]:
-        texts = []
+        notices = replaced_notices(self.replaced)
         if names := [coding.label for coding in self.two_valued]:
             text = f"A mediator with two values ({series(names)}) is fitted by least squares too, "
-            texts.append(("two_valued_mediator", f"{text}so its path is a difference in shares."))
+            text += "so its path is a difference in shares."
+            notices.append(Notice("two_valued_mediator", text, "model"))
         # Twice the standard error that resampling alone gives a p at the significance level.
-        reach = 2 * math.sqrt(self.alpha * (2 - self.alpha) / self.resamples)
-        routes = (self.told.indirect, *self.told.specific)
-        if any(abs(route.rate.p - self.alpha / len(self.routes)) < reach for route in routes):
-            text = "An indirect effect lies so near the border of significance that other "
-            texts.append(("close_call", f"{text}resamples could put it on the other side."))
-        return [*(Notice(*own, "model") for own in texts), *replaced_notices(self.replaced)]
+        border = self.alpha / len(self.routes)
+        reach = 2 * math.sqrt(border * (2 - border) / self.resamples)
+        close = [
+            r for r in (self.told.indirect, *self.told.specific) if abs(r.rate.p - border) < reach
+        ]
+        if names := [r.via.term_title if r.via else "" for r in close]:
+            through = series(filter(None, names)) or "the mediators"
+            text = f"The evidence for a path through {through} is so near the border that other "
+            text += "resamples could put it on the other side."
+            notices.append(Notice("close_call", text, "model", warning=True))
+        return notices
