@@ -233,7 +233,7 @@ def test_new_rows_with_actual_values_test_the_model(tmp_path):
     assert "In 40 new rows" in words(made[:1])
 
 
-@pytest.mark.parametrize("style", ["full", "summary", "audit"])
+@pytest.mark.parametrize("style", STYLES)
 def test_no_page_offers_a_negative_count(tmp_path, style):
     frame = ordinary().assign(faults=lambda f: (f.a - 6).clip(0).round())
     new = saved(tmp_path, {"a": [1, 2, 8]})
