@@ -30,7 +30,7 @@ from reportgen.styles.preparation import definitions, scale_tables
 from reportgen.styles.questions import mediation_sections
 from reportgen.styles.summary import summary_of_several, summary_sections
 from reportgen.topics.comparison import comparison_figure
-from reportgen.topics.outcome import result_sentences
+from reportgen.topics.outcome import result_in_brief
 from reportgen.topics.results import Results
 from reportgen.words import joined, quoted
 
@@ -85,7 +85,7 @@ def _audit(results: Results) -> tuple[list[Section], int]:
         return [*estimates, *reviews[0]], len(estimates) + 2
     names = [review.first.spec.name or "" for review in results.reviews]
     headlines = [
-        joined(bold(f"{name}:"), *result_sentences(review))
+        joined(bold(f"{name}:"), result_in_brief(review))
         for name, review in zip(names, results.reviews, strict=True)
     ]
     body = [*estimates, section("Results", Bullets(headlines), results.tables["comparison"])]
