@@ -14,6 +14,7 @@ from reportgen.words import nearest
 
 _EXAMPLES = """\
 examples:
+  reportgen app
   reportgen inspect sales.xlsx
   reportgen run sales.xlsx -y Revenue -x Price "Ad spend" Region -o out
   reportgen run study.sav -y score --enter age sex --stepwise sleep stress --style assignment
@@ -117,6 +118,11 @@ def make_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"reportgen {VERSION}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
+
+    app = commands.add_parser("app", help="work with a mouse, in your browser")
+    app.add_argument("file", metavar="FILE", nargs="?", help="data, an analysis.toml, or syntax")
+    app.add_argument("--port", metavar="N", type=int, help="the port (a free one if not given)")
+    app.add_argument("--no-browser", action="store_true", help="only print the address")
 
     run = commands.add_parser(
         "run",

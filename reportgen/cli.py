@@ -49,7 +49,7 @@ def main(arguments: Sequence[str]) -> int:
         if command is None:
             _print((said.getvalue() or parser.format_help()).rstrip("\n"))
             return 0
-        return {"run": _run, "inspect": _inspect, "verify": _verify}[command](options)
+        return {"app": _app, "run": _run, "inspect": _inspect, "verify": _verify}[command](options)
     except ReportgenError as error:
         return _fail(str(error), 1 if isinstance(error, SetupError) else 2)
     except (MemoryError, RuntimeError) as error:
@@ -95,6 +95,14 @@ def _dictionary(*arguments: Any) -> Any:
     from reportgen.reading.dictionary import dictionary_of
 
     return dictionary_of(*arguments)
+
+
+def _app(options: dict[str, Any]) -> int:
+    from reportgen.app.launch import serve
+
+    file = _path(options["file"]) if "file" in options else None
+    serve(file, options.get("port"), "no_browser" not in options, _print)
+    return 0
 
 
 def _run(options: dict[str, Any]) -> int:

@@ -21,6 +21,7 @@ class Limit(NamedTuple):
 
 MEGABYTE = 1_000_000
 FILE_SIZE = Limit(4_000, "MB", "Save only the columns and rows that the analysis needs.")
+ZIPPED_FILES = Limit(1_000, "files", "Unpack it, and open the data file.")
 UNPACKED_SIZE = Limit(2_000, "MB when unpacked", "Save the sheet as CSV, which may be larger.")
 ROWS = Limit(20_000_000, "rows", "Analyse a sample, or split the file.")
 CASES = Limit(10**12, "cases", "Check that the column counts cases.")

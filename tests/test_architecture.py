@@ -50,7 +50,7 @@ def imports_of(layer):
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_imports_run_one_way(layer):
     used = {name.split(".")[1] for name in imports_of(layer) if name.startswith("reportgen.")}
-    assert used & {*MAY_IMPORT, "cli", "api", "arguments"} <= MAY_IMPORT[layer] | {layer}
+    assert used & {*MAY_IMPORT, "cli", "api", "app", "arguments"} <= MAY_IMPORT[layer] | {layer}
 
 
 @pytest.mark.parametrize("layer", PRESENTATION)
@@ -79,5 +79,6 @@ def test_the_wheel_lists_every_package():
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     folders = (path.parent.relative_to(ROOT) for path in (ROOT / "reportgen").rglob("__init__.py"))
     found = {".".join(folder.parts) for folder in folders}
-    found |= {"reportgen.templates", "reportgen.templates.word"}
+    data = ("examples", "templates", "templates.word", "templates.app", "templates.app.static")
+    found |= {f"reportgen.{name}" for name in data}
     assert set(settings["tool"]["setuptools"]["packages"]) == found

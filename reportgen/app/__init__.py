@@ -1,0 +1,1 @@
+"""The front door in a browser. It edits options, and shows what the other layers make of them."""

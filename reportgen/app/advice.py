@@ -1,0 +1,85 @@
+"""Messages as the app shows them: plain words, with each remedy as a button."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from reportgen.app.controls import title_of
+from reportgen.app.draft import PATHS, plain
+from reportgen.document import text as styled
+from reportgen.messages import Message, disclosed
+from reportgen.topics.checks.overview import Check
+from reportgen.topics.results import Reported, Results
+from reportgen.words import sentence
+
+MOST_ADVISED = 12  # analyses, and flagged cases in each
+
+
+class Said(NamedTuple):
+    """`buttons` pair their words with an edit. `option` is the control that it is about."""
+
+    text: str
+    buttons: list[tuple[str, dict[str, Any]]]
+    option: str
+
+
+def said(message: Message, **more: Any) -> Said:
+    """`more` goes into each button's edit."""
+    facts, text = message.facts, words(message.text)
+    if "must" in facts:
+        text = f"“{title_of(facts['option'])}” must be {facts['must']}."
+    buttons = [
+        (sentence(action), {"do": "remedy", "action": action, "change": plain(own.change), **more})
+        for own in message.remedies
+        if not any(own.change.get(name) for name in PATHS) and (action := words(own.action))
+    ]
+    if message.code == "bad_cell":
+        edit = {"do": "column", "column": facts["column"], "kind": "categories"}
+        buttons.append(("Treat the column as categories", edit))
+    return Said(text, buttons, facts.get("option") or "")
+
+
+def words(text: str) -> str:
+    return styled.plain(disclosed(text))
+
+
+class Advice(NamedTuple):
+    """About one analysis of the `model` so named. `flagged` has rows, with their names."""
+
+    name: str
+    model: str | None
+    checks: list[Check]
+    passed: list[Check]
+    notices: list[Message]
+    flagged: list[tuple[int, str]]
+
+
+def advice_of(results: Results) -> list[Advice]:
+    """Among many analyses, those with a problem."""
+    items = results.analyses
+    if len(items) > MOST_ADVISED:
+        items = [item for item in items if "problem" in item.analysis.verdicts.values()]
+    return [
+        Advice(
+            item.name,
+            item.analysis.spec.name,
+            item.graded("problem", "caution"),
+            item.graded("ok", "untestable"),
+            [notice for notice in item.notices if notice.warning or notice.remedies],
+            _flagged(item),
+        )
+        for item in items[:MOST_ADVISED]
+    ]
+
+
+def _flagged(item: Reported) -> list[tuple[int, str]]:
+    spec, dataset = item.analysis.spec, item.analysis.design.dataset
+    remedies = (own for check in item.checks if check.advice for own in check.advice.remedies)
+    rows = [row for remedy in remedies for row in remedy.change.get("drop_rows") or ()]
+    if (listed := item.tables.get("casewise")) is not None:
+        rows += listed.column("row").values[:MOST_ADVISED]
+    rows = [row for row in dict.fromkeys(rows) if row not in spec.drop_rows][:MOST_ADVISED]
+    names = dataset.row_names(spec.id, dataset.rows.searchsorted(np.array(rows, int)))
+    return sorted(zip(rows, names, strict=True))

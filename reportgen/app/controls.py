@@ -1,0 +1,225 @@
+"""A control for each option, from its declaration.
+
+The words here only improve on an option's own name and help, so a new option needs none.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from reportgen.app.draft import Draft
+from reportgen.request.spec import DEFAULTS, OPTIONS
+from reportgen.words import number_text, sentence
+
+
+class Task(NamedTuple):
+    """It `owns` options that mean nothing under another task, and also `shows` some others."""
+
+    title: str
+    help: str
+    outcome: str
+    predictors: str
+    owns: tuple[str, ...] = ()
+    shows: tuple[str, ...] = ()
+
+
+def in_group(group: str) -> tuple[str, ...]:
+    return tuple(name for name, option in OPTIONS.items() if option.group == group)
+
+
+TASKS = {
+    "explain": Task("Explain an outcome", "Find what goes with it, and how strongly.",
+        "Outcome to explain", "Predictors"),
+    "focus": Task("Ask about one predictor", "Does it matter, with other things held equal?",
+        "Outcome", "Predictors, with those to hold equal",
+        tuple(name for name in in_group("questions") if name != "probe")),
+    "test": Task("Test a period", "Compare actual figures with what was expected.",
+        "Figure to test", "What drives it", ("fit_where", "threshold"), ("id", "order")),
+    "predict": Task("Predict", "Estimate new cases, each with its range.",
+        "Outcome to predict", "Predict it from", ("at", "predict"), ("confidence",)),
+}  # fmt: skip
+GROUPS = {
+    "model": "Rows, weights and errors",
+    "selection": "Stepwise rules",
+    "words": "Names and units",
+}
+# These have a place of their own on the page. The browser chooses where a download goes.
+_BY_HAND = ("data", "sheet", "y", "blocks", "compute", "output")
+_TITLES = {
+    "data": "Data file",
+    "y": "Outcome",
+    "blocks": "Predictors",
+    "compute": "Computed columns",
+    "header_row": "Row of column names",
+    "use_column": "Repeated names",
+    "decimal": "Decimal mark",
+    "missing_values": "Missing-value codes",
+    "keep_values": "Real values",
+    "keep_rows": "Rows to keep",
+    "visible_only": "Visible rows only",
+    "as_spss": "Read as SPSS does",
+    "name": "Model name",
+    "id": "Name each row by",
+    "order": "Time order",
+    "where": "Filters",
+    "drop_rows": "Rows set aside",
+    "by": "Split into groups by",
+    "frequency": "Frequency weights",
+    "no_frequency": "Ignore the saved weight",
+    "missing": "Rows with gaps",
+    "complete": "Must also be filled in",
+    "reference": "Reference categories",
+    "confidence": "Confidence level (%)",
+    "alpha": "Significance level",
+    "robust": "Robust errors",
+    "cluster": "Cluster by",
+    "bootstrap": "Bootstrap resamples",
+    "casewise": "Flag cases beyond (SD)",
+    "model": "Kind of model",
+    "focus": "The predictor in question",
+    "probe": "Moderator values",
+    "mediator": "Mediators",
+    "label": "Column labels",
+    "unit": "Units",
+    "value_label": "Value labels",
+    "cases": "What the rows are",
+    "p_enter": "p to enter",
+    "p_remove": "p to remove",
+    "f_enter": "F to enter",
+    "f_remove": "F to remove",
+    "max_steps": "Most steps",
+    "predict": "File of cases to predict",
+    "at": "Cases to predict",
+    "fit_where": "Rows to learn from",
+    "formats": "Formats in the folder",
+    "style": "Reader",
+    "template": "Template folder",
+    "all_cases": "List every case",
+    "no_data": "Confidential",
+}
+_HELP = {
+    "where": "Use only the rows that meet every filter.",
+    "fit_where": "The expectation is built on these rows. The others are tested against it.",
+    "threshold": "Flag differences larger than this, such as 5000 or 3%.",
+    "at": "",
+    "predict": "Or a spreadsheet with the predictors’ columns and a row for each case.",
+    **dict.fromkeys(("title", "author", "paper", "focus", "formats"), ""),
+}
+CHOICES = {
+    "style": {
+        "full": "Analyst|The finding, with every table and check",
+        "summary": "Manager or client|The answer in plain words",
+        "assignment": "Marker or journal|A results section in APA style",
+        "audit": "Audit file|Expectation, exceptions and sign-off",
+    },
+    "formats": {
+        "pdf": "PDF|To send or print",
+        "docx": "Word|To edit",
+        "xlsx": "Excel workbook|To check each figure",
+        "html": "Web page|To read on screen",
+        "json": "JSON|For other programs",
+    },
+    "decimal": {".": "Point, as in 1.5", ",": "Comma, as in 1,5"},
+    "date_order": {"dmy": "Day first", "mdy": "Month first"},
+    "missing": {
+        "listwise": "Leave the row out (listwise)",
+        "pairwise": "Use every pair (pairwise)",
+        "mean": "Fill in the column’s mean",
+    },
+    "robust": {"hc3": "HC3, for unequal spread", "hac": "HAC, for related periods"},
+    "paper": {"a4": "A4"},
+    "blocks": {
+        "enter": "Use them all",
+        "stepwise": "Stepwise",
+        "forward": "Forward selection",
+        "backward": "Backward selection",
+        "remove": "Take these out",
+    },
+}
+
+
+class Control(NamedTuple):
+    """`widget` names its macro. `items` are a list's values, each with its words."""
+
+    name: str
+    title: str
+    help: str
+    widget: str
+    value: Any
+    hint: str
+    choices: list[tuple[str, str, str]]
+    items: list[tuple[Any, str]]
+    is_set: bool
+
+
+def title_of(name: str) -> str:
+    return _TITLES.get(name) or sentence(name.replace("_", " "))
+
+
+def choices_of(name: str, values: tuple[str, ...]) -> list[tuple[str, str, str]]:
+    """Each value with its title and its help, in the order of the words above."""
+    words = CHOICES.get(name, {})
+    ordered = dict.fromkeys([*(value for value in words if value in values), *values])
+    return [(own, *words.get(own, sentence(own)).partition("|")[::2]) for own in ordered]
+
+
+def task_of(options: Mapping[str, Any]) -> str:
+    owning = (key for key, task in TASKS.items() if any(map(options.get, task.owns)))
+    return next(owning, "test" if options.get("style") == "audit" else "explain")
+
+
+def _widget(name: str) -> str:
+    kind, metavar = OPTIONS[name].kind, OPTIONS[name].metavar
+    if kind in ("flag", "choice", "formats", "points"):
+        return kind
+    if kind == "path":
+        return "folder" if metavar == "DIR" else "file"
+    if isinstance(getattr(DEFAULTS, name), tuple):
+        is_pair = kind == "pairs" and metavar.startswith("COLUMN=")
+        return {"COLUMN": "columns", "CONDITION": "conditions"}.get(metavar) or (
+            "pairs" if is_pair else "list"
+        )
+    is_prose = name in ("introduction", "conclusion")
+    return "column" if metavar == "COLUMN" else "prose" if is_prose else "text"
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_text, value))
+    return "" if value is None else number_text(value) if isinstance(value, float) else str(value)
+
+
+def control_of(draft: Draft, name: str) -> Control:
+    option, value, widget = OPTIONS[name], draft[name], _widget(name)
+    help = sentence(option.help.removesuffix("; may be repeated")) + "."
+    is_list = isinstance(value, list)
+    hint = option.metavar.lower() if is_list else _text(getattr(DEFAULTS, name))
+    is_set = name in draft.homes(name)[0]
+    if option.kind == "path":
+        value = Path(value).name if value else ""
+    elif widget in ("text", "prose"):
+        value = _text(value) if is_set else ""
+    return Control(
+        name,
+        title_of(name),
+        _HELP.get(name, help),
+        widget,
+        value,
+        hint.removeprefix("column=") if widget == "pairs" else hint,
+        choices_of(name, option.choices),
+        [(item, _text(item)) for item in value] if is_list else [],
+        is_set,
+    )
+
+
+def others(draft: Draft, group: str, shown: tuple[str, ...] = ()) -> list[Control]:
+    """The group's controls, apart from those that the page has `shown` already."""
+    return [control_of(draft, name) for name in in_group(group) if name not in _BY_HAND + shown]
+
+
+def model_groups() -> dict[str, str]:
+    """The titles of the groups whose options belong to one model."""
+    groups = dict.fromkeys(option.group for option in OPTIONS.values())
+    return {g: GROUPS.get(g) or sentence(g) for g in groups if g not in ("reading", "output")}

@@ -1,0 +1,300 @@
+"""What each click does to a draft. Every edit returns a few words on itself, for undo."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from reportgen import limits
+from reportgen.app import forms
+from reportgen.app.controls import TASKS, title_of
+from reportgen.app.draft import EVERY, Draft, plain, store
+from reportgen.errors import RequestError
+from reportgen.names import Names
+from reportgen.request.conditions import parse_pair
+from reportgen.request.spec import METHODS, OPTIONS
+from reportgen.request.terms import Piece, Step, Term, parse
+
+Form = Mapping[str, Any]
+EDITS: dict[str, Callable[[Editor, Form], str]] = {}
+
+
+def _edit(method: Callable[[Editor, Form], str]) -> Callable[[Editor, Form], str]:
+    EDITS[method.__name__] = method
+    return method
+
+
+class Editor:
+    """`names` are the table's columns. On the Data page, a change goes `everywhere`."""
+
+    def __init__(self, draft: Draft, names: Names, everywhere: bool) -> None:
+        self.draft, self.names, self.everywhere = draft, names, everywhere
+
+    def columns_in(self, text: str) -> list[str]:
+        terms = parse(text, self.names.find) or ()
+        return list(dict.fromkeys(name for term in terms for name in term.sources))
+
+    def _term_for(self, column: str) -> str:
+        return f"factor({column})" if column in self.draft.categories else column
+
+    def _uses(self, column: str) -> bool:
+        terms = (term for method, own in self.draft.blocks if method != "remove" for term in own)
+        return any(self.columns_in(term) == [column] for term in terms)
+
+    def _keep_terms(self, keep: Callable[[str], bool]) -> None:
+        for block in self.draft.blocks:
+            block[1] = list(filter(keep, block[1]))
+
+    def _put_term(self, term: str, at: int) -> None:
+        block = self.draft.blocks[min(at, len(self.draft.blocks) - 1)]
+        if block[0] != "remove":
+            for other in (own for own in self.draft.blocks if own[0] != "remove"):
+                other[1] = [own for own in other[1] if own != term]
+        block[1] = (
+            [term] if term == EVERY else [*(t for t in block[1] if t not in (EVERY, term)), term]
+        )
+        self.draft.changed = "blocks"
+
+    def _settle(self, name: str) -> None:
+        """A column has one role, and the predictor in question is a predictor."""
+        draft = self.draft
+        if name in ("y", "mediator"):
+            taken = {*self.columns_in(draft["y"]), *draft.model.get("mediator", ())}
+            self._keep_terms(lambda term: not taken & {*self.columns_in(term)})
+            if draft["focus"] in taken:
+                del draft.model["focus"]
+        elif name == "focus" and draft["focus"] and not self._uses(draft["focus"]):
+            is_implied = [EVERY] in (terms for _, terms in draft.blocks)
+            if not is_implied:
+                draft.blocks[0][1].insert(0, self._term_for(draft["focus"]))
+
+    @_edit
+    def set(self, form: Form) -> str:
+        self.draft.put(name := form["option"], form.get("value"), self.everywhere)
+        self._settle(name)
+        return f"change “{title_of(name)}”"
+
+    @_edit
+    def add(self, form: Form) -> str:
+        name, value = form["option"], form["value"].strip()
+        if not value or form.get("column") == "":
+            raise RequestError("empty", "Fill this in first.", option=name)
+        if "column" in form:
+            self._set_pair(name, form["column"], value)
+        else:
+            is_counts = OPTIONS[name].kind == "counts"
+            items = re.split(r"[\s,;]+", value) if is_counts else [value]
+            self.draft.amend({name: items}, self.everywhere)
+        self._settle(name)
+        return f"add {value} to “{title_of(name)}”"
+
+    @_edit
+    def take_out(self, form: Form) -> str:
+        self.draft.take_out(form["option"], form["item"], self.everywhere)
+        return f"change “{title_of(form['option'])}”"
+
+    @_edit
+    def remedy(self, form: Form) -> str:
+        self.draft.current = range(len(self.draft.models))[form.get("of", self.draft.current)]
+        self.draft.amend(form["change"], self.everywhere)
+        return str(form["action"])
+
+    @_edit
+    def task(self, form: Form) -> str:
+        draft, task = self.draft, TASKS[form["value"]]
+        before = TASKS.get(draft.model.get("task", ""))
+        for name in {*(before.owns if before else ())} - {*task.owns}:
+            draft.model.pop(name, None)
+        draft.model["task"] = form["value"]
+        if form["value"] == "test":
+            draft.put("style", "audit")
+        elif draft["style"] == "audit" and all(m.get("task") != "test" for m in draft.models):
+            draft.put("style", None)
+        return f"choose “{task.title}”"
+
+    @_edit
+    def pick(self, form: Form) -> str:
+        """A click on a column fills the first empty place, or takes the column out again."""
+        draft, column = self.draft, form["column"].strip()
+        if "to" not in form and column in self.columns_in(draft["y"]):
+            return self.set({"option": "y"})
+        if "to" not in form and self._uses(column):
+            self._keep_terms(lambda term: column not in self.columns_in(term))
+            return self._without(column)
+        if to := form.get("to", self.vacancy()):
+            is_list = isinstance(draft[to], list)
+            return (self.add if is_list else self.set)({"option": to, "value": column})
+        self._put_term(self._term_for(column), form.get("block", len(draft.blocks)))
+        return f"add {column}"
+
+    def vacancy(self) -> str:
+        if not self.draft["y"]:
+            return "y"
+        return (
+            "focus" if self.draft.model.get("task") == "focus" and not self.draft["focus"] else ""
+        )
+
+    def _without(self, what: str) -> str:
+        if (focus := self.draft["focus"]) and not self._uses(focus):
+            del self.draft.model["focus"]
+        self.draft.changed = "blocks"
+        return f"take out {what}"
+
+    @_edit
+    def add_term(self, form: Form) -> str:
+        if not (term := form["term"].strip()):
+            raise RequestError("empty", "Type a term first.")
+        self._put_term(term, int(form["block"]))
+        return f"add {'every other column' if term == EVERY else term}"
+
+    @_edit
+    def drop_term(self, form: Form) -> str:
+        block = self.draft.blocks[form["block"]]
+        block[1] = [term for term in block[1] if term != form["term"]]
+        return self._without(form["term"])
+
+    @_edit
+    def change_term(self, form: Form) -> str:
+        if not (new := form["value"].strip()):
+            raise RequestError("empty", "Type a term first.")
+        for block in self.draft.blocks:
+            block[1] = list(dict.fromkeys(new if t == form["term"] else t for t in block[1]))
+        self.draft.changed = "blocks"
+        return f"use {new} for {form['term']}"
+
+    @_edit
+    def interaction(self, form: Form) -> str:
+        first, second, at = form["first"], form["second"], int(form["block"])
+        if not (first and second) or first == second:
+            raise RequestError("two_columns", "Choose two different columns.")
+        parts = []
+        for column in (first, second):
+            if not self._uses(column):
+                self._put_term(self._term_for(column), at)
+            terms = (term for _, own in self.draft.blocks for term in own)
+            parts.append(next(term for term in terms if self.columns_in(term) == [column]))
+        self._put_term(":".join(parts), at)
+        return f"add the interaction of {first} and {second}"
+
+    @_edit
+    def add_block(self, form: Form) -> str:
+        self.draft.blocks.append(["enter", []])
+        return "add a block"
+
+    @_edit
+    def drop_block(self, form: Form) -> str:
+        del self.draft.blocks[form["block"]]
+        self.draft.blocks[:] = self.draft.blocks or [["enter", []]]
+        return self._without("a block")
+
+    @_edit
+    def method(self, form: Form) -> str:
+        self.draft.blocks[form["block"]][0] = METHODS[METHODS.index(form["value"])]
+        self.draft.changed = "blocks"
+        return "change the method"
+
+    @_edit
+    def add_model(self, form: Form) -> str:
+        draft = self.draft
+        limits.GROUPS.check(len(draft.models) + 1, "The comparison")
+        draft.models.append({name: v for name, v in plain(draft.model).items() if name != "name"})
+        draft.current = len(draft.models) - 1
+        return "add a model"
+
+    @_edit
+    def drop_model(self, form: Form) -> str:
+        draft, name = self.draft, self.draft.name_of(self.draft.current)
+        if draft.models[1:]:
+            del draft.models[draft.current]
+            draft.current = max(draft.current - 1, 0)
+        return f"delete {name}"
+
+    @_edit
+    def show_model(self, form: Form) -> str:
+        """No change to undo, so it has no words."""
+        self.draft.current = range(len(self.draft.models))[form["value"]]
+        return ""
+
+    @_edit
+    def dismiss(self, form: Form) -> str:
+        self.draft.notes = []
+        return ""
+
+    @_edit
+    def sheet(self, form: Form) -> str:
+        """Row numbers belong to the sheet that they were counted in."""
+        for name in ("header_row", "last_row", "keep_rows", "drop_rows"):
+            self.draft.put(name, None, everywhere=True)
+        self.draft.put("sheet", form["value"])
+        return f"open the sheet {form['value']}"
+
+    def pairs_of(self, option: str, column: str) -> dict[str, str]:
+        """The option's items about this column, and what each says."""
+        pairs = (
+            (item, parse_pair(item, self.names.find)) for item in self.draft[option] if "=" in item
+        )
+        return {item: value for item, (name, value) in pairs if name == column}
+
+    def _set_pair(self, option: str, column: str, *values: str) -> None:
+        for item in self.pairs_of(option, column):
+            self.draft.take_out(option, item, self.everywhere)
+        pairs = [f"{column}={value.strip()}" for value in values if value.strip()]
+        self.draft.amend({option: pairs}, self.everywhere)
+
+    @_edit
+    def column(self, form: Form) -> str:
+        draft, column = self.draft, form["column"]
+        for option in form.keys() & {"label", "unit", "reference"}:
+            self._set_pair(option, column, form[option])
+        if "missing_values" in form:
+            self._set_pair("missing_values", column, *form["missing_values"].split(";"))
+        if "values" in form:
+            for item in (own for own in draft["value_label"] if own.startswith(f"{column}:")):
+                draft.take_out("value_label", item)
+            pairs = zip(form["values"], form["value_labels"], strict=True)
+            draft.amend({"value_label": [f"{column}:{v}={text}" for v, text in pairs if text]})
+        if "kind" in form and (form["kind"] == "categories") != (column in draft.categories):
+            self._mark(column, form["kind"] == "categories")
+        draft.changed = ""
+        return f"describe {column}"
+
+    def _mark(self, column: str, is_factor: bool) -> None:
+        marked = {*self.draft.categories} - {column}
+        self.draft.categories = sorted(marked | {column} if is_factor else marked)
+        pieces = Piece(column), Piece(column, (Step("factor"),))
+        old, new = pieces if is_factor else pieces[::-1]
+
+        def rewritten(text: str) -> Sequence[str]:
+            terms = parse(text, self.names.find) or []
+            if not any(old in term.pieces for term in terms):
+                return [text]
+            return [Term(tuple(new if p == old else p for p in t.pieces)).name for t in terms]
+
+        for block in (block for model in self.draft.models for block in model.get("blocks", ())):
+            block[1] = list(dict.fromkeys(own for text in block[1] for own in rewritten(text)))
+
+    @_edit
+    def compute(self, form: Form) -> str:
+        step, old = forms.step_of(form), form.get("old")
+        if form.get("order"):
+            self.draft.put("order", form["order"], everywhere=True)
+        for model in self.draft.models:
+            steps = model.get("compute", [])
+            store(
+                model,
+                "compute",
+                [step if s == old else s for s in steps] if old else [*steps, step],
+            )
+        self.draft.changed = "compute"
+        return f"compute {step.partition('=')[0].strip()}"
+
+    @_edit
+    def condition(self, form: Form) -> str:
+        return self.add({"option": form["option"], "value": forms.condition_of(form)})
+
+    @_edit
+    def point(self, form: Form) -> str:
+        pairs = zip(form["columns"], form["values"], strict=True)
+        self.draft.amend({"at": [[f"{column}={value}" for column, value in pairs]]})
+        return "add a case to predict"

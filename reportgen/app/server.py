@@ -1,0 +1,338 @@
+"""The addresses. A page asks for its view, or sends an edit, and gets the view back as HTML."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from threading import Lock, Timer
+from typing import Any
+
+from flask import Blueprint, Flask, Response, abort, current_app, request, send_file
+from flask import render_template as fill
+from jinja2 import StrictUndefined
+from werkzeug.exceptions import HTTPException
+
+from reportgen import limits
+from reportgen.app import advice, controls, forms, opening, table
+from reportgen.app.desk import Desk, message_of
+from reportgen.app.draft import EVERY, Draft
+from reportgen.app.edits import EDITS, Editor
+from reportgen.app.guards import REPORT_POLICY, guard
+from reportgen.app.shortcut import make_shortcut
+from reportgen.app.store import Store, Work
+from reportgen.app.view import STEPS, View, names_of
+from reportgen.document.typefaces import Face, font_file
+from reportgen.errors import ReportgenError, RequestError
+from reportgen.expression import bracketed
+from reportgen.messages import Message
+from reportgen.prepare.functions import FUNCTIONS
+from reportgen.request.spec import METHODS
+from reportgen.version import VERSION
+from reportgen.words import count, row_list, sentence
+
+# Inside the installed package, or beside it when Python imports a checkout.
+_TEMPLATES = [folder / "templates" / "app" for folder in Path(__file__).parents[1:3]]
+# Windows takes these from its registry, where other programs leave wrong ones.
+_KINDS = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_DIALOGS = ("column", "compute", "condition", "point", "term", "interaction")
+_MOST_OPEN = 3  # works whose data stay in memory
+_PATIENCE = 0.4  # seconds that an answer waits for its job, before it shows progress instead
+pages = Blueprint("pages", __name__)
+
+
+class Office:
+    """What the server holds: the store, the desks most recently used, and the way to stop."""
+
+    def __init__(self, store: Store, stop: Callable[[], None]) -> None:
+        self.store, self.stop = store, stop
+        self._desks: dict[str, Desk] = {}
+        self._lock = Lock()
+
+    def desk(self, work: Work) -> Desk:
+        with self._lock:
+            desk = self._desks.pop(work.id) if work.id in self._desks else Desk(work.folder)
+            self._desks[work.id] = desk
+            for name in list(self._desks)[:-_MOST_OPEN]:
+                self._desks.pop(name).cancel()
+            return desk
+
+    def delete(self, name: str) -> None:
+        with self._lock:
+            if desk := self._desks.pop(name, None):
+                desk.cancel()
+        self.store.delete(name)
+
+
+def make_app(store: Store, port: int, token: str, stop: Callable[[], None]) -> Flask:
+    folder = next(place for place in _TEMPLATES if place.is_dir())
+    app = Flask(__name__, template_folder=folder, static_folder=folder / "static")
+    app.config["MAX_CONTENT_LENGTH"] = (limits.FILE_SIZE.most + 1) * limits.MEGABYTE
+    app.extensions["office"] = Office(store, stop)
+    app.jinja_options = {"autoescape": True, "undefined": StrictUndefined}
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.filters |= {
+        "bracketed": bracketed,
+        "said": advice.said,
+        "words": advice.words,
+        "sentence": sentence,
+        "counted": count,
+        "row_list": row_list,
+        "thousands": "{:,}".format,
+        "when": _when,
+    }
+    app.jinja_env.globals |= {
+        "STEPS": STEPS,
+        "EVERY": EVERY,
+        "METHODS": controls.choices_of("blocks", METHODS),
+        "FUNCTIONS": [own.usage for name, own in sorted(FUNCTIONS.items()) if name.isalnum()],
+        "VERSION": VERSION,
+        "controls": controls,
+        "forms": forms,
+        "limits": limits,
+        "tables": table,
+    }
+    guard(app, port, token, store.redeem)
+    app.register_blueprint(pages)
+    return app
+
+
+def _office() -> Office:
+    return current_app.extensions["office"]
+
+
+def _when(moment: float) -> str:
+    then = datetime.fromtimestamp(moment)
+    days = (datetime.now().date() - then.date()).days
+    day = {0: "Today", 1: "Yesterday"}.get(days) or f"{then.day} {then:%b %Y}"
+    return f"{day}, {then:%H:%M}"
+
+
+@pages.after_app_request
+def _typed(response: Response) -> Response:
+    if request.endpoint == "static" and response.status_code == 200:
+        response.mimetype = _KINDS[Path(request.path).suffix]
+    return response
+
+
+@pages.app_errorhandler(Exception)
+def _refuse(error: Exception) -> Any:
+    if isinstance(error, HTTPException):
+        status = error.code or 400
+        text = {
+            403: "For your data’s safety, this page opens only from the address that reportgen "
+            "gave when it started. Start reportgen again, or copy that whole address.",
+            404: "There is no such page.",
+            413: f"That is larger than the limit of {limits.FILE_SIZE.most:,} MB.",
+        }.get(status, "That request was not understood.")
+    else:
+        message = message_of(error)
+        status = {"no_such_work": 404, "unforeseen": 500}.get(message.code, 400)
+        text = advice.said(message).text
+    if request.accept_mimetypes.best == "application/json":
+        return {"error": text}, status
+    return fill("refused.html.j2", text=text, status=status), status
+
+
+@pages.get("/")
+def home() -> str:
+    store = _office().store
+    return fill("home.html.j2", works=store.recent(), examples=opening.EXAMPLES, home=store.home)
+
+
+def _uploads() -> list[opening.Upload]:
+    return [(file.filename or "", file.stream) for file in request.files.getlist("file")]
+
+
+@pages.post("/open")
+def open_new() -> Any:
+    with _office().store.new() as work:
+        if example := opening.EXAMPLES.get(request.args.get("example", "")):
+            opening.open_example(work, example)
+        else:
+            opening.open_files(work, draft := Draft(), _uploads())
+            work.record(draft, in_place=True)
+    return {"go": f"/work/{work.id}"}
+
+
+@pages.post("/shortcut")
+def shortcut() -> Any:
+    path = make_shortcut(Path(current_app.static_folder or "", "icon.svg"))
+    return {"told": f"{path.name} is on your desktop. Double-click it to start reportgen."}
+
+
+@pages.post("/quit")
+def stop() -> Any:
+    Timer(0.2, _office().stop).start()  # once the answer has left
+    return {}
+
+
+@pages.get("/pulse")
+def pulse() -> Any:
+    name = request.args.get("work")
+    return {"revision": _office().store.get(name).revision if name else 0}
+
+
+_font = cache(font_file)
+
+
+@pages.get("/font/<any(sans, serif):family>-<any('400', '700'):weight>-<any(normal, italic):slant>")
+def font(family: Any, weight: str, slant: str) -> Response:
+    content = _font(Face(family, weight == "700", slant == "italic"))
+    return Response(content, mimetype="font/ttf", headers={"Cache-Control": "max-age=86400"})
+
+
+@pages.get("/work/<name>")
+def work_page(name: str) -> str:
+    work = _office().store.get(name)
+    view = View(work, _office().desk(work), request.args)
+    return fill("work.html.j2", view=view)
+
+
+@pages.post("/work/<name>/delete")
+def delete(name: str) -> Any:
+    _office().delete(name)
+    return {"go": "/"}
+
+
+@pages.get("/work/<name>/view")
+def view(name: str, refusal: Message | None = None, ticket: str = "") -> Any:
+    """The report comes too, unless the page has it. So does a download, once it is made."""
+    work = _office().store.get(name)
+    desk, ticket = _office().desk(work), ticket or request.args.get("ticket", "")
+    making = desk.downloads[ticket][0] if ticket in desk.downloads else None
+    if (job := making or desk.follow(work)).is_running:
+        job.done.wait(_PATIENCE)
+    answer: dict[str, Any] = {"revision": work.revision, "ticket": ""}
+    if making and making.is_running:
+        answer["ticket"] = ticket
+    elif making and not making.cancel.is_set():
+        refusal = refusal or making.fault
+        if not making.fault:
+            answer["download"] = f"/work/{name}/download/{ticket}"
+            answer["file"] = desk.downloads[ticket][1].name
+    shown = View(work, desk, request.args, refusal)
+    if making and answer["ticket"]:
+        shown.progress = making.step
+    if (preview := shown.preview) and preview.key != request.args.get("has"):
+        answer["report"] = {"key": preview.key, "page": preview.page, "finding": preview.finding}
+    return answer | {
+        "html": fill("view.html.j2", view=shown),
+        "busy": bool(shown.progress),
+        "step": shown.step,
+        "refusal": shown.refusal and shown.refusal.text,
+    }
+
+
+@pages.post("/work/<name>/do")
+def do(name: str) -> Any:
+    form, office = request.get_json(), _office()
+    work = office.store.get(name)
+    desk = office.desk(work)
+    try:
+        if form["do"] == "download":
+            desk.follow(work).done.wait()  # the last words typed may still be on their way in
+            return view(name, ticket=desk.download(work.draft(), form["kind"]))
+        if form["do"] == "cancel":
+            desk.cancel()
+        elif form["do"] == "again":
+            desk.follow(work, again=True)
+        else:
+            with office.store.editing(name) as work:
+                _edit(work, desk, form)
+    except ReportgenError as error:
+        return view(name, error.message)
+    except (LookupError, TypeError, ValueError, AttributeError):
+        abort(400)
+    return view(name)
+
+
+def _edit(work: Work, desk: Desk, form: Mapping[str, Any]) -> None:
+    if form.get("revision", work.revision) != work.revision:
+        text = "This work was changed in another tab, and is now shown as it stands. Try again."
+        raise RequestError("changed_elsewhere", text)
+    if form["do"] in ("undo", "redo"):
+        return work.step(1 if form["do"] == "redo" else -1)
+    draft, before = work.draft(), work.draft()
+    _tried(desk, form)
+    editor = Editor(draft, names_of(desk.table), request.args.get("step") == "data")
+    said = EDITS[form["do"]](editor, form)
+    is_same = (draft.shared, draft.models, draft.categories) == (
+        before.shared,
+        before.models,
+        before.categories,
+    )
+    # Words that are still being typed make one step.
+    goes_on = form.get("typing") and said == before.said and work.at == len(work.history) - 1
+    draft.said = before.said if is_same else said or before.said
+    work.record(draft, in_place=bool(is_same or goes_on or not said))
+
+
+def _tried(desk: Desk, form: Mapping[str, Any]) -> dict[str, Any]:
+    """What a formula or a condition would give. One that fails is never stored."""
+    if desk.table and form["do"] == "compute":
+        step = forms.step_of(form)
+        return {"step": step, "made": desk.table.computed(step, form.get("old"), form.get("order"))}
+    if desk.table and form["do"] == "condition":
+        return {"meeting": desk.table.meeting(forms.condition_of(form))}
+    return {}
+
+
+@pages.post("/work/<name>/try")
+def try_out(name: str) -> Any:
+    form, work = request.get_json(), _office().store.get(name)
+    shown = View(work, _office().desk(work), request.args)
+    try:
+        found = _tried(shown.desk, form)
+    except ReportgenError as error:
+        found = {"error": error.message}
+    return {"html": fill("trial.html.j2", view=shown, form=form, found=found)}
+
+
+@pages.post("/work/<name>/upload/<option>")
+def upload(name: str, option: str) -> Any:
+    try:
+        uploads = _uploads()
+        with _office().store.editing(name) as work:
+            opening.attach(work, draft := work.draft(), option, uploads)
+            work.record(draft)
+    except ReportgenError as error:
+        return view(name, error.message)
+    return view(name)
+
+
+@pages.post("/work/<name>/dialog")
+def dialog(name: str) -> Any:
+    form, work = request.get_json(), _office().store.get(name)
+    shown = View(work, _office().desk(work), request.args)
+    if form.get("dialog") not in _DIALOGS or not shown.table:
+        abort(404)
+    return {"html": fill(f"dialog_{form['dialog']}.html.j2", view=shown, form=form)}
+
+
+@pages.get("/work/<name>/frame")
+def frame(name: str) -> Response:
+    return Response(fill("frame.html.j2"), headers={"Content-Security-Policy": REPORT_POLICY})
+
+
+@pages.get("/work/<name>/picture/<key>/<int:at>")
+def picture(name: str, key: str, at: int) -> Response:
+    """A report that has been replaced has no pictures, and its page is about to go."""
+    preview = _office().desk(_office().store.get(name)).preview
+    if not preview or preview.key != key:
+        return Response(status=204)
+    try:
+        return Response(preview.picture(at), mimetype="image/png")
+    except IndexError:
+        abort(404)
+
+
+@pages.get("/work/<name>/download/<ticket>")
+def download(name: str, ticket: str) -> Response:
+    job, path = _office().desk(_office().store.get(name)).downloads.get(ticket) or abort(404)
+    if not (job.done.is_set() and path.is_file()):
+        abort(404)
+    response = send_file(path, "application/octet-stream", as_attachment=True)
+    response.headers["Cache-Control"] = "no-store"
+    return response

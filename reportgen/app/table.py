@@ -1,0 +1,189 @@
+"""The data as they were understood: each column in brief, and the rows a page at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Ints
+from reportgen.data.dataset import Dataset, LeftOut, Variable
+from reportgen.design.build import filtered
+from reportgen.design.naming import named
+from reportgen.errors import Cancelled, ReportgenError
+from reportgen.messages import Message, Notice
+from reportgen.prepare.stage import check_steps, prepare
+from reportgen.reading.source import DataFile
+from reportgen.reading.table.locate import texts_of
+from reportgen.request.expressions import parse_step
+from reportgen.request.spec import Spec
+from reportgen.request.wanted import Wanted
+from reportgen.words import count
+
+ROWS, COLUMNS = 50, 24  # on a page
+MOST_LEVELS = 30
+_BARS = 14
+
+
+class Reading(NamedTuple):
+    """Every column of one table. `head` has the sheet's first rows, as they stand."""
+
+    dataset: Dataset
+    head: Sequence[Sequence[Any]]
+
+
+def sheet_names(file: DataFile, spec: Spec) -> list[str]:
+    return [] if file.is_sav else [s.name for s in file.sheets(Wanted(), spec) if s.name]
+
+
+def read_all(file: DataFile, spec: Spec) -> Reading:
+    wanted = Wanted(everything=True)
+    dataset = file.read(wanted, spec)
+    sheets = [] if file.is_sav else file.sheets(wanted, spec)
+    return Reading(dataset, next((s.head for s in sheets if s.name == dataset.source.sheet), []))
+
+
+class Summary(NamedTuple):
+    """`bars` run from 0 to 1. `values` are the column's own, if they are few enough to list."""
+
+    gaps: int
+    bars: list[float]
+    span: str
+    values: list[str]
+
+
+def summary_of(variable: Variable) -> Summary:
+    present = variable.values[np.isfinite(variable.values)]
+    gaps = len(variable.values) - len(present)
+    if not len(present):
+        return Summary(0, [], "unread", []) if variable.fault else Summary(gaps, [], "empty", [])
+    is_few = len(np.unique(present[:2000])) <= MOST_LEVELS
+    codes, counts = np.unique(present if is_few else present[:0], return_counts=True)
+    values = list(map(variable.text_of, codes)) if len(codes) <= MOST_LEVELS else []
+    if variable.kind == "text":
+        counts = np.sort(np.bincount(present.astype(int)))[::-1][:_BARS]
+        span = count(len(variable.levels), "value")
+    else:
+        low, high = present.min(), present.max()
+        span = f"{cell_text(variable, low, 5)} to {cell_text(variable, high, 5)}"
+        if not 0 < len(codes) <= _BARS:  # halved, so that the widest range is still finite
+            shares = (present / 2 - low / 2) / (high / 2 - low / 2 or 1)
+            counts = np.histogram(shares, _BARS, (0, 1))[0]
+    return Summary(gaps, (counts / counts.max()).tolist(), span, values)
+
+
+def cell_text(variable: Variable, value: float, digits: int = 10) -> str:
+    if variable.kind != "number" or np.isnan(value) or value in variable.value_labels:
+        return variable.shown(value)
+    return f"{value:.{digits if abs(value) < 10**digits else 12}g}"
+
+
+class Row(NamedTuple):
+    number: int
+    cells: list[str]
+    reason: str
+
+
+class Table:
+    """A reading with one model's computed columns, labels and filters.
+
+    Where one of those fails, the table does without it, and `fault` says why.
+    """
+
+    def __init__(self, reading: Reading, spec: Spec) -> None:
+        self.reading, self.spec = reading, replace(spec, y="", blocks=())
+        self.dataset, self.left_out = reading.dataset, list(reading.dataset.skipped)
+        self.fault: Message | None = None
+        self._summaries: dict[str, Summary] = {}
+        option, self.unnamed = "compute", self.dataset
+        try:
+            check_steps(self.spec)
+            self.dataset = self.unnamed = prepare(self.dataset, self.spec)
+            option = "label"
+            self.dataset = named(self.dataset, self.spec)
+            option = "where"
+            self.left_out = filtered(self.dataset, self.spec).left_out
+        except Cancelled:
+            raise
+        except ReportgenError as error:
+            self.fault = replace(error.message, facts={"option": option, **error.message.facts})
+
+    @property
+    def columns(self) -> list[Variable]:
+        return list(self.dataset.variables.values())
+
+    def summary(self, name: str) -> Summary:
+        if name not in self._summaries:
+            self._summaries[name] = summary_of(self.dataset[name])
+        return self._summaries[name]
+
+    @property
+    def questions(self) -> list[Message]:
+        """What must be settled before a column can be used. One answer may settle many."""
+        faults = (own.fault.message for own in self.columns if own.fault)
+        return list({repr(fault.remedies or fault.text): fault for fault in faults}.values())
+
+    @property
+    def notices(self) -> list[Notice]:
+        own = (notice for variable in self.columns for notice in variable.notices)
+        return list(dict.fromkeys([*self.dataset.notices, *own]))
+
+    @cached_property
+    def _numbers(self) -> Ints:
+        skipped = [entry.rows for entry in self.dataset.skipped]
+        return np.sort(np.concatenate([self.dataset.rows, *skipped]))
+
+    def place_of(self, number: int) -> int:
+        return int(self._numbers.searchsorted(number))
+
+    def page(
+        self, columns: Sequence[Variable], start: int, left_out: Sequence[LeftOut], only: bool
+    ) -> tuple[list[Row], int, int]:
+        """The rows from `start`, or `only` those left out; the true start; and how many in all."""
+        numbers = self._numbers
+        if only:
+            numbers = np.unique(np.concatenate([numbers[:0], *(own.rows for own in left_out)]))
+        start = max(min(start, len(numbers) - 1), 0)
+        shown, reasons = numbers[start : start + ROWS], dict[int, str]()
+        for _, reason, rows in reversed(left_out):
+            reasons |= dict.fromkeys(shown[np.isin(shown, rows)].tolist(), reason)
+        page = [Row(n, self._cells(n, columns), reasons.get(n, "")) for n in shown.tolist()]
+        return page, start, len(numbers)
+
+    def _cells(self, number: int, columns: Iterable[Variable]) -> list[str]:
+        """A cell that was not read as a value is shown as the sheet has it."""
+        rows, head = self.dataset.rows, self.reading.head
+        at = int(rows.searchsorted(number))
+        is_case = at < len(rows) and rows[at] == number
+        typed = texts_of(head[number - 1]) if number <= len(head) else []
+        raw = dict(zip(self.dataset.in_file, typed, strict=False))
+
+        def cell(variable: Variable) -> str:
+            if is_case and not (variable.fault and np.isnan(variable.values[at])):
+                return cell_text(variable, variable.values[at])
+            words = variable.as_text
+            return (
+                words.shown(words.values[at]) if is_case and words else raw.get(variable.name, "")
+            )
+
+        return list(map(cell, columns))
+
+    def computed(self, step: str, old: str | None, order: str | None) -> Variable | None:
+        """The column that a step would make, after the others or in place of an `old` one."""
+        steps = self.spec.compute
+        steps = (*(steps[: steps.index(old)] if old in steps else steps), step)
+        spec = replace(self.spec, compute=steps, order=order or self.spec.order)
+        check_steps(spec)
+        made = prepare(self.reading.dataset, spec)
+        name = getattr(parse_step(step), "name", None)
+        return made[name] if name else None
+
+    def meeting(self, condition: str) -> tuple[int, int]:
+        """How many of the rows in use meet a condition, and how many are in use."""
+        ledger = filtered(self.dataset, self.spec)
+        before = int(ledger.kept.sum())
+        ledger.apply(self.dataset, condition, self.spec, "where", "")
+        return int(ledger.kept.sum()), before

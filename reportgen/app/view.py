@@ -1,0 +1,211 @@
+"""What a work's page is filled from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reportgen.app import controls
+from reportgen.app.advice import Said, said
+from reportgen.app.desk import Desk
+from reportgen.app.draft import EVERY
+from reportgen.app.edits import Editor
+from reportgen.app.store import Work
+from reportgen.app.table import COLUMNS, MOST_LEVELS, Table
+from reportgen.data.dataset import LeftOut, Variable, sources
+from reportgen.messages import Message
+from reportgen.names import Names, key
+from reportgen.request.spec import OPTIONS
+from reportgen.request.terms import parse
+from reportgen.words import number_text
+
+STEPS = {"data": "Data", "model": "Model", "report": "Checks", "deliver": "Deliver"}
+
+
+def names_of(table: Table | None) -> Names:
+    return table.dataset.names if table else Names([])
+
+
+class View:
+    """`place` is where this tab is: its step and its page of the grid.
+
+    A `refusal` answers an edit that was not made.
+    """
+
+    def __init__(
+        self, work: Work, desk: Desk, place: Mapping[str, str], refusal: Message | None = None
+    ) -> None:
+        self.work, self.desk, self.place, self.draft = work, desk, place, work.draft()
+        job = desk.follow(work)
+        self.is_busy, self.is_cancelled = job.is_running, job.cancel.is_set()
+        self.progress = job.step if self.is_busy else ""
+        self.table, self.preview = desk.table, desk.preview
+        self.is_fresh = desk.is_fresh(self.draft) and self.preview is desk.preview
+        self.step = place["step"] if place.get("step") in STEPS else self._first_step()
+        self.editor = Editor(self.draft, names_of(self.table), False)
+        self.task = controls.TASKS.get(self.draft.model.get("task", ""))
+        self.refusal = said(refusal) if refusal else None
+        self._fault = None if self.is_busy else job.fault or (self.table and self.table.fault)
+        self._placed: set[str] = set()
+
+    def _first_step(self) -> str:
+        return "model" if self.draft.ready else "data"
+
+    def number(self, name: str) -> int:
+        text = self.place.get(name, "")
+        return int(text) if text.isdecimal() and len(text) < 10 else 0
+
+    @cached_property
+    def fault(self) -> Said | None:
+        """Why the report cannot be made. Unless it says otherwise, the last change is to blame."""
+        if not self._fault:
+            return None
+        found, own = said(self._fault), self.table and self.table.fault
+        if own and own.code == self._fault.code:
+            return said(own)
+        return found._replace(option=found.option or self.draft.changed)
+
+    def error_at(self, option: str) -> Said | None:
+        """A page asks this as it draws each control, and so learns what is left `unplaced`."""
+        for kind, error in (("refusal", self.refusal), ("fault", self.fault)):
+            if error and error.option == option and (self.table or kind == "refusal"):
+                self._placed.add(kind)
+                return error
+        return None
+
+    def unplaced(self, kind: str) -> Said | None:
+        return None if kind in self._placed else getattr(self, kind)
+
+    def has_error(self, shown: Sequence[controls.Control]) -> bool:
+        faulty = {error.option for error in (self.refusal, self.fault) if error}
+        return any(control.name in faulty for control in shown)
+
+    @property
+    def fault_step(self) -> str:
+        """The step that has the control to blame."""
+        option = self.fault.option if self.fault else ""
+        group = OPTIONS[option].group if option in OPTIONS else "model"
+        if group == "reading" or option == "compute":
+            return "data"
+        return "deliver" if group == "output" else "model"
+
+    def control(self, name: str) -> controls.Control:
+        return controls.control_of(self.draft, name)
+
+    def others(self, group: str, *shown: str) -> list[controls.Control]:
+        return controls.others(self.draft, group, shown)
+
+    def undoing(self, by: int) -> str:
+        """What undo (0) or redo (1) would be about."""
+        at = self.work.at + by
+        return self.work.history[at]["said"] if 0 < at < len(self.work.history) else ""
+
+    @cached_property
+    def columns(self) -> list[Variable]:
+        return self.table.columns if self.table else []
+
+    def kind_of(self, variable: Variable) -> str:
+        is_factor = variable.kind == "text" or variable.name in self.draft.categories
+        return "categories" if is_factor else variable.kind
+
+    @cached_property
+    def used(self) -> set[str]:
+        terms = [self.draft["y"], *(term for _, own in self.draft.blocks for term in own)]
+        return {column for term in terms for column in self.editor.columns_in(term)}
+
+    def term_title(self, text: str) -> str:
+        if text == EVERY:
+            return "Every other column"
+        terms = parse(text, self.editor.names.find) or []
+        if len(terms) != 1 or not self.table:
+            return text
+        words = {(): "{}", ("factor",): "{}, as categories", ("center",): "{}, centred"}
+        return " × ".join(
+            words[piece.functions].format(self.table.dataset[piece.column].title)
+            if piece.functions in words and not piece.expression
+            else piece.name
+            for piece in terms[0].pieces
+        )
+
+    def lone_column(self, text: str) -> Variable | None:
+        """The one column that a term is made of."""
+        names = self.editor.columns_in(text)
+        return self.table.dataset[names[0]] if self.table and len(names) == 1 else None
+
+    def value_labels(self, column: Variable) -> list[tuple[str, str, str]]:
+        """For a column of few values: each as the file has it, the user's label, and the file's."""
+        assert self.table
+        own = self.table.unnamed[column.name]
+        start = f"{column.name}:"
+        given = (
+            item.removeprefix(start) for item in self.draft["value_label"] if item.startswith(start)
+        )
+        labels = dict(item.partition("=")[::2] for item in given)
+        values = dict.fromkeys(own.levels, "")
+        if own.kind == "number" and self.table.summary(column.name).values:
+            codes = np.unique(own.values[np.isfinite(own.values)]).tolist()
+            values = {number_text(code): own.value_labels.get(code, "") for code in codes}
+        is_few = len(values) <= (MOST_LEVELS if labels or self.kind_of(own) == "categories" else 7)
+        return [(value, labels.get(value, ""), text) for value, text in values.items() if is_few]
+
+    def inputs(self) -> dict[str, Variable]:
+        """What a case to predict must give. A lag is asked for itself, since it has no past."""
+        if not (self.preview and self.is_fresh):
+            names = sorted(self.used - {*self.editor.columns_in(self.draft["y"])})
+            return {name: self.table.dataset[name] for name in names} if self.table else {}
+        found: dict[str, Variable] = {}
+        for analysis in self._own_analyses():
+            dataset = analysis.design.dataset
+            for variable in (dataset[piece.column] for piece in analysis.codings):
+                origin = variable.origin
+                is_whole = origin and (origin.series or origin.scales)
+                found |= {own.name: own for own in ([variable] if is_whole else sources(variable))}
+            if analysis.spec.by:
+                found[analysis.spec.by] = dataset[analysis.spec.by]
+        return found
+
+    def _own_analyses(self) -> list[Any]:
+        analyses = self.preview.results.study.analyses if self.preview and self.is_fresh else []
+        return [own for own in analyses if self.model_called(own.spec.name) == self.draft.current]
+
+    def model_called(self, name: str | None) -> int:
+        ready = self.draft.ready
+        return next(
+            (at for at in ready if self.draft.name_of(at) == name), ready[0] if ready else 0
+        )
+
+    @cached_property
+    def left_out(self) -> list[LeftOut]:
+        """By the report if there is one, since a gap matters only in a column that it uses."""
+        analyses = self._own_analyses()
+        if analyses and not analyses[0].spec.by:
+            return list(analyses[0].design.left_out)
+        return self.table.left_out if self.table else []
+
+    @property
+    def concerns(self) -> int:
+        return sum(len(own.checks) for own in self.preview.advice) if self.preview else 0
+
+    def grid(self) -> dict[str, Any]:
+        assert self.table
+        search = key(self.place.get("find", ""))
+        found = [own for own in self.columns if search in key(f"{own.name} {own.label}")]
+        found.sort(key=lambda own: not own.origin)  # a new column must not land out of sight
+        first = max(min(self.number("column"), (len(found) - 1) // COLUMNS * COLUMNS), 0)
+        columns, only = found[first : first + COLUMNS], bool(self.number("left") and self.left_out)
+        start = (
+            self.table.place_of(self.number("jump")) if self.number("jump") else self.number("row")
+        )
+        rows, start, total = self.table.page(columns, start, self.left_out, only)
+        return {
+            "columns": columns,
+            "first": first,
+            "width": len(found),
+            "rows": rows,
+            "start": start,
+            "height": total,
+            "only": only,
+        }

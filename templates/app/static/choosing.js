@@ -1,0 +1,61 @@
+// Lists of columns: searched, walked with the arrow keys, and dragged from.
+import { byId, on } from "./shell.js";
+
+const shownIn = (list) => Array.from(list.querySelectorAll(".chip:not([hidden])"));
+
+// A list is one stop for the Tab key, however long it is.
+export function settleLists() {
+  const wanted = byId("search")?.value.trim().toLowerCase() ?? "";
+  for (const chip of byId("choices")?.children ?? []) {
+    const label = "labelled" in chip.dataset ? chip.title : "";
+    chip.hidden = !`${chip.textContent} ${label}`.toLowerCase().includes(wanted);
+  }
+  for (const list of document.querySelectorAll("[role=toolbar]")) {
+    const chips = shownIn(list);
+    const stop = chips.includes(document.activeElement) ? document.activeElement : chips[0];
+    for (const chip of chips) chip.tabIndex = chip === stop ? 0 : -1;
+  }
+}
+
+on("input", "#search", settleLists);
+on("keydown", "#search", (search, event) => {
+  const chips = shownIn(byId("choices"));
+  if (event.key === "ArrowDown") chips[0]?.focus();
+  if (event.key !== "Enter" || !search.value) return;
+  const wanted = search.value.trim().toLowerCase();
+  (chips.find((chip) => chip.textContent.toLowerCase() === wanted) ?? chips[0])?.click();
+  search.value = "";
+  settleLists();
+});
+on("keydown", "[role=toolbar]", (list, event) => {
+  const chips = shownIn(list);
+  const at = chips.indexOf(event.target);
+  const moves = { ArrowRight: at + 1, ArrowDown: at + 1, ArrowLeft: at - 1, ArrowUp: at - 1 };
+  const to = { ...moves, Home: 0, End: chips.length - 1 }[event.key];
+  if (to === undefined) return;
+  event.preventDefault();
+  chips[to]?.focus();
+  settleLists();
+});
+
+// Calls `send` with what was dragged, joined to what the place where it fell says.
+export function allowDragging(send) {
+  let dragged = null;
+  const fits = (place) => dragged && (dragged.column || place.matches(".block"));
+  on("dragstart", "[draggable]", (source, event) => {
+    dragged = JSON.parse(source.dataset.drag ?? source.dataset.do);
+    event.dataTransfer.setData("text/plain", source.textContent.trim());
+  });
+  on("dragend", "[draggable]", () => (dragged = null));
+  on("dragover", "[data-drop]", (place, event) => {
+    if (!fits(place)) return;
+    event.preventDefault();
+    place.classList.add("over");
+  });
+  on("dragleave", "[data-drop]", (place) => place.classList.remove("over"));
+  on("drop", "[data-drop]", (place, event) => {
+    if (!fits(place)) return;
+    event.preventDefault();
+    send({ ...dragged, ...JSON.parse(place.dataset.drop) });
+  });
+}

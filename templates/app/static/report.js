@@ -1,0 +1,75 @@
+// The report in its frame. It changes in place, and what the reader is looking at stays put.
+import { morph } from "./morph.js";
+
+const frame = document.getElementById("report");
+const loaded = new Promise((resolve) => {
+  const inside = frame.contentDocument;
+  if (inside.readyState === "complete" && inside.getElementById("own")) resolve();
+  else frame.addEventListener("load", resolve);
+});
+
+const headings = () => Array.from(frame.contentDocument.querySelectorAll("h2, h3, h4"));
+const topOf = (heading) => heading.getBoundingClientRect().top;
+const titleOf = (heading) => heading.firstChild?.textContent.trim();
+
+// Gives a function that scrolls back to the same place under the same heading.
+function holdPlace() {
+  if (!frame.contentWindow.scrollY) return () => {};
+  const all = headings();
+  const marks = all
+    .filter((heading) => topOf(heading) < frame.clientHeight / 2)
+    .map((heading) => {
+      const title = titleOf(heading);
+      const nth = all.filter((other) => titleOf(other) === title).indexOf(heading);
+      return { title, nth, top: topOf(heading) };
+    });
+  return () => {
+    for (const { title, nth, top } of marks.toReversed()) {
+      const same = headings().filter((heading) => titleOf(heading) === title)[nth];
+      if (same) return frame.contentWindow.scrollBy(0, topOf(same) - top);
+    }
+  };
+}
+
+export async function showReport(page) {
+  await loaded;
+  const inside = frame.contentDocument;
+  // Parsed by the frame, whose policy allows the report's styles.
+  const template = inside.createElement("template");
+  template.innerHTML = page;
+  const take = (selector) => {
+    const found = Array.from(template.content.querySelectorAll(selector));
+    for (const node of found) node.remove();
+    return found;
+  };
+  const rules = take("style").map((style) => style.textContent).join("\n");
+  take("script, meta, title, link, base");
+  const body = template.content.ownerDocument.createElement("body");
+  body.className = /<body class="([\w ]*)"/.exec(page)?.[1] ?? "";
+  body.append(template.content);
+  const restore = holdPlace();
+  const own = inside.getElementById("own");
+  if (own.textContent !== rules) own.textContent = rules;
+  morph(inside.body, body);
+  restore();
+}
+
+export function showSection(title) {
+  headings().find((heading) => titleOf(heading) === title)?.scrollIntoView({ behavior: "smooth" });
+}
+
+async function wire() {
+  await loaded;
+  const inside = frame.contentDocument;
+  inside.addEventListener("click", (event) => {
+    const link = event.target.closest("a");
+    if (!link) return;
+    event.preventDefault();
+    inside.getElementById(link.hash.slice(1))?.scrollIntoView();
+  });
+  // A file that is dragged over the report is the page's to take.
+  inside.addEventListener("dragenter", (event) => {
+    document.body.classList.toggle("dropping", event.dataTransfer.types.includes("Files"));
+  });
+}
+wire();

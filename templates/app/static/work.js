@@ -1,0 +1,200 @@
+// A work's page. Each element carries its own edit; the server makes it and sends the new view.
+import { allowDragging, settleLists } from "./choosing.js";
+import { morph } from "./morph.js";
+import { showReport, showSection } from "./report.js";
+import { ask, byId, on, sendFiles, speak, takeFiles, tell, watch } from "./shell.js";
+
+const work = document.body.dataset.work;
+const dialog = byId("dialog");
+const place = Object.fromEntries(new URLSearchParams(location.search));
+// What the page has: the work's revision, the report's key, and a download that is being made.
+const held = { revision: -1, has: "", ticket: "" };
+let [queue, waiting, turn, finding] = [Promise.resolve(), 0, 0, ""];
+
+const address = (path) => `/work/${work}/${path}?${new URLSearchParams({ ...place, ...held })}`;
+
+function parsed(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  return template.content;
+}
+
+async function show(answer) {
+  if (answer?.status === 404) location.assign("/");
+  else if (answer?.error) tell(answer.error, true);
+  if (!answer?.html) return;
+  const [hadFocus, hadError] = [document.activeElement, document.querySelector(".panel [role=alert]")];
+  Object.assign(held, { revision: answer.revision, ticket: answer.ticket });
+  place.step = answer.step;
+  history.replaceState(null, "", `?${new URLSearchParams(place)}`);
+  morph(byId("app"), parsed(answer.html).firstElementChild);
+  if (!hadFocus.isConnected) document.querySelector(".panel").focus({ preventScroll: true });
+  const error = document.querySelector(".panel [role=alert]");
+  if (error !== hadError) error?.scrollIntoView({ block: "nearest" });
+  settleLists();
+  if (answer.report) {
+    held.has = answer.report.key;
+    await showReport(answer.report.page);
+    if (finding !== answer.report.finding) speak((finding = answer.report.finding));
+  }
+  if (answer.download) {
+    Object.assign(document.createElement("a"), { href: answer.download, download: "" }).click();
+    tell(`${answer.file} is in your downloads.`);
+  }
+  if (answer.busy) refresh();
+  else if (waiting < 2) document.body.dataset.ready = "";
+}
+
+// Edits go one at a time, each on the revision that the one before it made.
+function enqueue(request) {
+  delete document.body.dataset.ready;
+  waiting += 1;
+  turn += 1;
+  queue = queue
+    .then(async () => {
+      const answer = await request();
+      await show(answer);
+      return answer;
+    })
+    .catch(reportError)
+    .finally(() => (waiting -= 1));
+  return queue;
+}
+
+// This holds no edit up, and gives way to any that is made meanwhile.
+async function refresh() {
+  const mine = (turn += 1);
+  await queue;
+  const answer = mine === turn && (await ask(address("view")));
+  if (mine === turn) enqueue(() => answer);
+}
+
+const send = (edit) => enqueue(() => ask(address("do"), { ...edit, revision: held.revision }));
+
+function go(change) {
+  Object.assign(place, change);
+  return enqueue(() => ask(address("view")));
+}
+
+function valuesOf(form) {
+  const values = JSON.parse(form.dataset.form);
+  for (const [name, value] of new FormData(form)) {
+    if (name.endsWith("[]")) (values[name.slice(0, -2)] ??= []).push(value);
+    else values[name] = value;
+  }
+  return values;
+}
+
+// Runs the latest call when typing pauses, or at once if something else is about to happen.
+let [later, timer] = [null, 0];
+function soon(call, delay) {
+  clearTimeout(timer);
+  [later, timer] = [call, setTimeout(flush, delay)];
+}
+function flush() {
+  const call = later;
+  later = null;
+  call?.();
+}
+
+let trial = 0;
+async function tryOut() {
+  const form = dialog.querySelector("[data-tried]");
+  const mine = (trial += 1);
+  const answer = form && dialog.open && (await ask(address("try"), valuesOf(form)));
+  if (mine !== trial || answer?.html === undefined) return;
+  byId("trial").replaceChildren(parsed(answer.html));
+  settleLists();
+}
+
+// A dialog stays open, and says why, if its edit is refused.
+async function sendFromDialog(edit) {
+  const answer = await enqueue(async () => {
+    const found = await ask(address("do"), edit);
+    return found?.refusal ? { ...(await ask(address("view"))), refusal: found.refusal } : found;
+  });
+  if (!answer?.refusal) return dialog.close();
+  trial += 1;
+  const note = Object.assign(document.createElement("div"), { className: "note problem lines" });
+  note.textContent = answer.refusal;
+  byId("trial").replaceChildren(note);
+}
+
+const isOff = (button) => button.ariaDisabled === "true";
+on("click", "[data-do]", (button) => {
+  flush();
+  if (!isOff(button)) (dialog.contains(button) ? sendFromDialog : send)(JSON.parse(button.dataset.do));
+});
+on("click", "[data-go]", async (button) => {
+  flush();
+  if (isOff(button)) return;
+  const change = JSON.parse(button.dataset.go);
+  await go(change);
+  if (change.step) document.querySelector(".panel").focus();
+  else if ("row" in change) byId("grid").scrollTop = 0;
+});
+on("click", "[data-dialog]", async (button) => {
+  await queue;
+  const answer = await ask(address("dialog"), JSON.parse(button.dataset.dialog));
+  if (!answer?.html) return show(answer);
+  dialog.replaceChildren(parsed(answer.html));
+  dialog.showModal();
+  settleLists();
+  tryOut();
+});
+on("click", "[data-section]", (button) => showSection(button.dataset.section));
+on("click", "[data-insert]", (button) => {
+  const formula = byId("formula");
+  formula.setRangeText(button.dataset.insert, formula.selectionStart, formula.selectionEnd, "end");
+  formula.focus();
+  tryOut();
+});
+on("click", "[data-fill]", (button) => {
+  byId("value").value = button.dataset.fill;
+  byId("value").focus();
+  tryOut();
+});
+
+const editOf = (control) => ({
+  ...JSON.parse(control.dataset.set),
+  value: control.type === "checkbox" ? control.checked : control.value,
+  typing: "live" in control.dataset,
+});
+on("change", "[data-set]", (control) => ("live" in control.dataset ? flush() : send(editOf(control))));
+on("input", "[data-live]", (control) => soon(() => send(editOf(control)), 500));
+on("input", "[data-tried]", () => soon(tryOut, 150));
+on("input", "#find", (input) => soon(() => go({ find: input.value, column: 0 }), 150));
+on("change", "#jump", async (input) => {
+  await go({ jump: input.value.replace(/\D/g, "") });
+  byId("grid").scrollTop = 0;
+});
+on("submit", "[data-form]", async (form, event) => {
+  event.preventDefault();
+  if (dialog.contains(form)) sendFromDialog(valuesOf(form));
+  else if (!(await send(valuesOf(form)))?.refusal) form.reset();
+});
+on("keydown", "#formula", (formula, event) => {
+  if (event.key !== "Enter") return;
+  event.preventDefault();
+  formula.form.requestSubmit();
+});
+document.addEventListener("keydown", (event) => {
+  const key = (event.ctrlKey || event.metaKey) && event.key.toLowerCase();
+  const isTyping = event.target.matches("textarea, input:not([type=checkbox], [type=file])");
+  if (isTyping || dialog.open || !["z", "y"].includes(key)) return;
+  event.preventDefault();
+  byId(key === "y" || event.shiftKey ? "redo" : "undo").click();
+});
+on("click", "#undo, #redo", (button) => isOff(button) || speak(button.title));
+document.addEventListener("visibilitychange", () => {
+  if (document.hidden) document.activeElement.blur();
+  flush();
+});
+
+allowDragging(send);
+takeFiles((files, option) => enqueue(() => sendFiles(address(`upload/${option}`), files)));
+watch(`/pulse?work=${work}`, (answer) => {
+  if (answer.status === 404) location.assign("/");
+  else if (!waiting && answer.revision > held.revision) refresh();
+});
+go({});
