@@ -170,12 +170,15 @@ def learn(
         signs.append(transforms.branch(step, values))
         values = transforms.apply(step, values, centres[-1])
         if (wrong := ~np.isfinite(values) & ~np.isnan(given)).any():
+            is_count = piece.functions[0] in ("log", "log10") and not given[wrong].any()
+            shifted = f" For counts, write {step.function}({variable.name}+1)." if is_count else ""
             raise DataError(
                 "transform_undefined",
                 f"{piece.name} cannot be computed in {row_list(rows[wrong])}, where "
                 f'"{variable.name}" is {number_text(given[wrong][0])}'
                 f"{' (in the first)' if wrong.sum() > 1 else ''}. {_NEEDS[step.function]}. "
-                "Correct the data, leave those rows out with --where, or drop the transform.",
+                "Correct the data, leave those rows out with --where, or drop the transform."
+                + shifted,
             )
     return Coding(piece, variable, centres=tuple(centres), low=low, high=high, signs=tuple(signs))
 

@@ -83,6 +83,7 @@ def test_a_shifted_log_predicts_in_the_columns_own_units():
         ({"x": "Clod", "compute": "Cold = 60 - Temp"}, 'Did you mean "Cold"'),
         ({"x": "a", "compute": "a = 2 * Tmep"}, r'a = 2 \* Tmep\n {12}\^{4}\n.*mean "Temp"'),
         ({"x": "a", "compute": ["a = b", "b = Temp"]}, 'no column "b"'),
+        ({"x": "log(Faults)"}, r"write log\(Faults\+1\)"),
         ({"x": "Temp/Faults"}, "--compute"),
         ({"x": "log(Temp/Faults)"}, "divisor is zero"),
         ({"x": "lag(Temp, 1, 2, 3)"}, "cannot take 4 arguments"),
