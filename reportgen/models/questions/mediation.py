@@ -13,7 +13,7 @@ from reportgen.models.errors import replaced_notices
 from reportgen.models.inference import Inference
 from reportgen.models.questions.effects import Effect, Evidence
 from reportgen.models.records import Estimate, Test
-from reportgen.words import series
+from reportgen.words import agree, series
 
 
 class Regression(NamedTuple):
@@ -110,8 +110,9 @@ class Mediation:
             r for r in (self.told.indirect, *self.told.specific) if abs(r.rate.p - border) < reach
         ]
         if names := [r.via.term_title if r.via else "" for r in close]:
-            through = series(filter(None, names)) or "the mediators"
-            text = f"The evidence for a path through {through} is so near the border that other "
-            text += "resamples could put it on the other side."
+            own = list(filter(None, names))
+            paths = f"{agree(len(own), 'path', 'separate paths')} through {series(own)}"
+            text = f"For the {paths if own else 'indirect link as a whole'}, the evidence is so "
+            text += "near the border that other resamples could put it on the other side."
             notices.append(Notice("close_call", text, "model", warning=True))
         return notices
