@@ -240,7 +240,8 @@ def test_no_page_offers_a_negative_count(tmp_path, style):
     made = sections(frame, y="faults", x="a", predict=new, style=style)
     tables = [printed(t) for t in blocks(made, Table) if t.key in ("estimates", "predictions")]
     assert min(min(shown[key]) for shown in tables for key in ("predicted", "low")) == 0
-    assert "whether there are any (logistic regression)" in words(made[:1])
+    opening = made if style == "assignment" else made[:1]  # an abstract leaves it to the results
+    assert "whether there are any (logistic regression)" in words(opening)
 
 
 def test_a_negative_estimate_stands_where_the_response_may_be_negative():
