@@ -190,7 +190,7 @@ class _Calculator:
             ends = self.screen.choose([codings[0].low, codings[0].high], [])
             self._add_input(source, cell, number, self._range_check(source, ends), ends)
         else:
-            self._add_input(source, cell, number, None)
+            self._add_input(source, cell, number, self._source_check(source))
 
     def _first_value(self, source: str, factor: Coding | None) -> float:
         variable, typed = self.fields[source].variable, self.typed.get(source)
@@ -202,6 +202,18 @@ class _Calculator:
         if typed:
             return typed_value(variable, typed, self.analysis.spec)
         return _typical(self._some_values(source), is_code=source not in self.columns)
+
+    def _source_check(self, source: str) -> Formula | None:
+        """A blank would count as zero, unless the data have gaps, which the formulas expect."""
+        if self._is_computed(source):
+            return None
+        cell = f"B{self.page.at + 1}"
+        test = (
+            f'OR(ISNUMBER({cell}),{cell}="")'
+            if self.recipe.has_gaps(source)
+            else f"ISNUMBER({cell})"
+        )
+        return Formula(f'IF({test},"{_OK}","{INVALID}")', _OK)
 
     def _level_check(self, source: str, coding: Coding) -> Formula:
         entry, levels = self.operands.source(source), f"{{levels{self.numbers[coding.piece]}}}"

@@ -171,6 +171,9 @@ class Recipe:
         for field in self._model.values():
             self._add(field.variable, field.rows)
 
+    def has_gaps(self, title: str) -> bool:
+        return bool(np.isnan(self.fields[title].values(self._rows)).any())
+
     def value(self, title: str, known: Mapping[str, float]) -> float:
         """What a field's formula gives for one row, in which the fields that it reads are known."""
         node, variable = self.fields[title].node, self.fields[title].variable

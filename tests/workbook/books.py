@@ -97,6 +97,16 @@ def edited(book, name, row, column, change):
     )
 
 
+def upside_down(book, *names):
+    """With the filtered rows of these sheets in reverse order, as a sort may leave them."""
+
+    def turned(sheet):
+        top, end, rows = sheet.filtered.top + 1, sheet.filtered.bottom + 1, sheet.rows
+        return replace(sheet, rows=[*rows[:top], *rows[top:end][::-1], *rows[end:]])
+
+    return replace(book, sheets=[turned(s) if s.name in names else s for s in book.sheets])
+
+
 def lean(book):
     """Without the charts, notes and long tables that no formula reads, which slow LibreOffice."""
     cells = (value for sheet in book.sheets for row in sheet.rows for value in row.values)

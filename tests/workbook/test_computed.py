@@ -126,6 +126,10 @@ def books(results):
 @pytest.fixture(scope="module")
 def done(books, tmp_path_factory):
     changed = {("spoilt", key): edited(books[of], *edit) for key, (of, *edit) in SPOILT.items()}
+    for model, source in (("arithmetic", "q1"), ("a scale", "q2")):
+        rows = sheet_of(books[model], "Calculator").rows
+        at = next(at for at, row in enumerate(rows) if source in row.values[:1])
+        changed["blank", model] = edited(books[model], "Calculator", at, 1, lambda _: None)
     return recalculated(tmp_path_factory.mktemp("books"), books | changed)
 
 
@@ -165,6 +169,16 @@ def test_the_calculator_takes_the_original_columns_and_agrees_with_at(books, don
     rows = sheet_of(books[model], "Calculator").rows
     typed = {row.values[0] for row in rows if any(s.role == "input" for s in row.styles)}
     assert {pair.split("=")[0] for pair in MODELS[model]["at"]} < typed
+
+
+@needs_libreoffice
+def test_a_blank_in_the_calculator_is_a_gap_and_never_a_zero(done):
+    refused, scored = (
+        line(done["blank", model]["Calculator"], "Interval for the mean")[0]
+        for model in ("arithmetic", "a scale")
+    )
+    assert refused == ""
+    assert isinstance(scored, float)
 
 
 def test_a_confidential_calculator_lists_no_text_from_outside_the_model(data):

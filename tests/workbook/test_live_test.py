@@ -15,6 +15,7 @@ from workbook.books import (
     recalculated,
     sheet_of,
     tie_out,
+    upside_down,
     words,
     write_csv,
 )
@@ -118,6 +119,8 @@ def done(books, tmp_path_factory):
     changed = {("spoilt", key): edited(books[test], *edit) for key, (test, *edit) in SPOILT.items()}
     for key, (row, value) in THRESHOLDS.items():
         changed["typed", key] = edited(books[key], "Live test", row, 0, lambda _, v=value: v)
+    tables = ("Cases", "Predictions", "Exceptions", "Subtotals")
+    changed["sorted"] = upside_down(books["pooled units"], *tables)
     return recalculated(tmp_path_factory.mktemp("books"), books | changed)
 
 
@@ -154,6 +157,11 @@ def test_the_flags_follow_a_typed_threshold_and_the_report_still_ties_out(done, 
     ]
     assert flags != [row["Above Threshold"] for row in rows_tested(done[test])]
     assert tie_out(done["typed", test]) is True
+
+
+@needs_libreoffice
+def test_the_reports_long_tables_may_be_sorted(done):
+    assert tie_out(done["sorted"]) is True
 
 
 @needs_libreoffice

@@ -139,10 +139,6 @@ def done(whole, tmp_path_factory):
         book.save(file)
         books[key] = file.getvalue()
     books["trusted"] = unshared(render_xlsx(books["spoilt", "a blank"]))
-    books["sorted"] = lean(whole["simple"])
-    cases = sheet_of(books["sorted"], "Cases")
-    top, bottom = cases.filtered.top + 1, cases.filtered.bottom + 1
-    cases.rows = [*cases.rows[:top], *cases.rows[top:bottom][::-1], *cases.rows[bottom:]]
     return recalculated(tmp_path_factory.mktemp("books"), books)
 
 
@@ -159,10 +155,6 @@ def test_every_stored_value_is_the_one_that_a_spreadsheet_computes(whole, done, 
 
 def test_a_program_that_trusts_stored_numbers_gives_no_verdict(done):
     assert tie_out(done["trusted"]) == "Not run"
-
-
-def test_the_report_may_be_sorted(done):
-    assert tie_out(done["sorted"]) is True
 
 
 @pytest.mark.parametrize("change", SPOILT)

@@ -34,6 +34,7 @@ from reportgen.workbook.page import (
     Stripe,
     width_for,
 )
+from reportgen.workbook.precision import ROUNDING
 from reportgen.workbook.retest.checks import FLAGS, Block, Figures, Tables, Thresholds
 from reportgen.workbook.retest.model import Model
 from reportgen.workbook.retest.rows import Rows
@@ -266,7 +267,10 @@ class Retest:
         made["share"] = Stripe(
             Header("%", "The difference as a share of the expectation.", 9),
             _SHARE,
-            [difference / abs(expected) if expected else "" for difference, expected in pairs],
+            [
+                d / abs(expected) if abs(expected) > ROUNDING * abs(d) else ""
+                for d, expected in pairs
+            ],
             f'IF({cell("predicted")}=0,"",{cell("difference")}/ABS({cell("predicted")}))',
         )
         flags = zip(FLAGS, _FLAG_HEADERS, block.flags(), block.flag_formulas(cell), strict=True)
