@@ -49,7 +49,8 @@ def word_grids(content):
     for table, element in zip(document.tables, document.element.xpath("//w:tbl"), strict=True):
         if headers := len(element.xpath("w:tr/w:trPr/w:tblHeader")):
             rows = [[text(cell) for cell in row.cells] for row in table.rows]
-            grids.append(grid_of(rows[:headers], rows[headers:]))
+            titled = len(element.xpath("w:tr//w:pStyle[@w:val='Caption']"))
+            grids.append(grid_of(rows[titled:headers], rows[headers:]))
     return grids
 
 

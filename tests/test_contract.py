@@ -21,8 +21,11 @@ from read_back import html_grids, pdf_letters, sheet_rows, squeezed, word_grids
 from scenarios import HOSTILE, hostile
 
 import reportgen
-from reportgen.document.layout import TABLE_POINTS, TEXT_WIDTH, lay_out
+from reportgen.document.layout import lay_out
 from reportgen.document.model import Table
+from reportgen.document.setting import word_setting
+from reportgen.document.pagination import paginated
+from reportgen.document.setting import pdf_setting, word_setting
 from reportgen.document.text import plain, spans
 
 BLOCKS = [("enter", HOSTILE[3:]), ("stepwise", HOSTILE[1:3])]
@@ -96,41 +99,44 @@ def unraised(text):
     return "".join(run for styles, run in spans(text) if "sup" not in styles)
 
 
-def shown(table, column):
-    """The text of a column on the page, where a group is named only in its first row."""
+def shown(table, column, breaks=()):
+    """The text of a column. A group is named in its first row, and wherever a page may start."""
     rows = range(len(table)) if table.excerpt is None else table.excerpt
     values = [column.shown[row] for row in rows]
     forms = [column.format.suiting(column.spreads[row] if column.spreads else None) for row in rows]
     return [
-        "" if column.groups and at and value == values[at - 1] else form.show(value)
+        ""
+        if column.groups and at not in (0, *breaks) and value == values[at - 1]
+        else form.show(value)
         for at, (value, form) in enumerate(zip(values, forms, strict=True))
     ]
 
 
-def parts(table, report, whole=False):
-    """The columns of each part. Only where a table splits is taken from the layout."""
-    width = None if whole else TEXT_WIDTH[report.paper]
-    layout = lay_out(table, width, TABLE_POINTS[report.style])
-    keys = [{column.key for column in part.columns} for part in layout.parts]
-    for column in table.columns:
-        is_lone_group = column.groups and not any(shown(table, column)[1:])
-        assert is_lone_group or column.printed == any(column.key in own for own in keys)
-    return [[column for column in table.columns if column.key in own] for own in keys]
+def parts(report, setting_of=None):
+    """(table, columns, breaks) of each part. Only where tables divide is taken from the layout."""
+    setting = (setting_of or pdf_setting)(report)
+    report = paginated(report, setting_of).report if setting_of else report
+    for table in (b for s in report.sections for b in s.blocks if isinstance(b, Table)):
+        width = setting.width if setting_of else None
+        layout = lay_out(table, width, setting.types["cell"].size, setting.family)
+        keys = [{column.key for column in part.columns} for part in layout.parts]
+        for column in table.columns:
+            is_lone_group = column.groups and not any(shown(table, column)[1:])
+            assert is_lone_group or column.printed == any(column.key in own for own in keys)
+        for own in keys:
+            yield table, [c for c in table.columns if c.key in own], layout.parts[0].breaks
 
 
-def assert_same_grids(grids, made, whole=False):
-    expected = [
-        (t, part)
-        for t in made.printed
-        if whole or not t.folded
-        for part in parts(t, made.report, whole)
-    ]
-    for grid, (table, columns) in zip(grids, expected, strict=True):
+def assert_same_grids(grids, expected):
+    for grid, (table, columns, breaks) in zip(grids, expected, strict=True):
         for (group, title, cells), column in zip(grid, columns, strict=True):
             assert (group, title) == (unraised(column.group), unraised(column.title)), table.key
             if column.format.kind == "verdict":
                 cells = [cell.lower() for cell in cells]
-            assert cells == list(map(unraised, shown(table, column))), (table.key, column.key)
+            assert cells == list(map(unraised, shown(table, column, breaks))), (
+                table.key,
+                column.key,
+            )
 
 
 def test_json_holds_each_cell_under_its_key(made):
@@ -193,11 +199,11 @@ def test_a_figure_is_shown_as_its_own_value_rounded(made):
 
 
 def test_html_holds_each_cell_under_its_header(made):
-    assert_same_grids(html_grids(made.files["html"]), made, whole=True)
+    assert_same_grids(html_grids(made.files["html"]), parts(made.report))
 
 
 def test_the_word_file_holds_each_cell_under_its_header(made):
-    assert_same_grids(word_grids(made.files["docx"]), made)
+    assert_same_grids(word_grids(made.files["docx"]), parts(made.report, word_setting))
 
 
 @needs_pdf
@@ -210,27 +216,27 @@ def test_the_pdf_holds_each_cell_under_its_header(made):
         texts = (re.escape(squeezed(plain(cell))) for cell in cells)
         return "".join(f"({text})(?:[a-z](?:,[a-z])*)??" for text in texts)
 
-    for table in (table for table in made.printed if not table.folded):
-        for columns in parts(table, made.report):
-            groups = "".join(group for group, _ in groupby(column.group for column in columns))
-            head = re.escape(squeezed(plain(groups))) + pattern(c.title for c in columns)
-            first, *rest = map(pattern, zip(*(shown(table, c) for c in columns), strict=True))
-            # The headers come again on each new page.
-            whole = head + first + "".join(f"(?:{head})?{row}" for row in rest)
-            match = re.compile(whole).search(text, at)
-            assert match, table.key
-            at = match.end()
-            cells = [
-                letters[start:end]
-                for start, end in map(match.span, range(1, 1 + len(match.groups())))
-            ]
-            rows = [cells[top : top + len(columns)] for top in range(0, len(cells), len(columns))]
-            across = [[x for cell in column for x in cell] for column in zip(*rows, strict=True)]
-            for before, after in pairwise(filter(None, across)):
-                assert max(x.right for x in before) < min(x.left for x in after), table.key
-            down = [[(x.page, -x.bottom) for cell in row for x in cell] for row in rows]
-            for above, below in pairwise(filter(None, down)):
-                assert max(above) < min(below), table.key
+    for table, columns, breaks in parts(made.report, pdf_setting):
+        groups = "".join(group for group, _ in groupby(column.group for column in columns))
+        head = re.escape(squeezed(plain(groups))) + pattern(c.title for c in columns)
+        first, *rest = map(pattern, zip(*(shown(table, c, breaks) for c in columns), strict=True))
+        # The title and the headers come again on each new page.
+        title = rf"(?:Table\w+?)?{re.escape(squeezed(plain(table.title)))}.{{0,11}}?"
+        heads = re.sub(r"(?<!\\)\((?!\?)", "(?:", head)
+        whole = head + first + "".join(f"(?:{title}{heads})?{row}" for row in rest)
+        match = re.compile(whole).search(text, at)
+        assert match, table.key
+        at = match.end()
+        cells = [
+            letters[start:end] for start, end in map(match.span, range(1, 1 + len(match.groups())))
+        ]
+        rows = [cells[top : top + len(columns)] for top in range(0, len(cells), len(columns))]
+        across = [[x for cell in column for x in cell] for column in zip(*rows, strict=True)]
+        for before, after in pairwise(filter(None, across)):
+            assert max(x.right for x in before) < min(x.left for x in after), table.key
+        down = [[(x.page, -x.bottom) for cell in row for x in cell] for row in rows]
+        for above, below in pairwise(filter(None, down)):
+            assert max(above) < min(below), table.key
 
 
 def test_the_workbook_holds_each_cell_under_its_header_at_full_precision(made):

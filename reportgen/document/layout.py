@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -15,15 +16,16 @@ from reportgen.document.numbering import letter
 from reportgen.document.text import plain, spans
 from reportgen.document.typefaces import Face, Family, width_of
 
-# The width of the text on a page, in millimetres, and the size of a table's type, in points.
-TEXT_WIDTH = {"a4": 174.0, "letter": 179.9}
-TABLE_POINTS = {"assignment": 9.0, "summary": 9.0, "audit": 8.5, "full": 8.0}
 NAME_BREAK = re.compile(r"(?<=\w)(?=\[)|(?<=_)(?=\w)|(?<=:)(?<!\d:)(?=\w)|(?<=\d:)(?=[^\W\d])")
 # A date, or an amount of money with its sign.
 UNBROKEN = re.compile(r"\b\d{4}-\d\d(-\d\d( \d\d:\d\d(:\d\d)?)?)?\b|[+−±][$€£¥]\d[\d,]*(\.\d+)?")
 # In ems: a cell's padding on both sides with a little to spare, and the longest word kept whole.
 _PADDING, _LONGEST_WORD = 0.95, 24
 _MARK_SIZE = 0.72
+_SCREEN_WIDTH = 174.0  # millimetres
+# In rows: a short table, the least that a page takes of a longer one, and the longest run of one
+# group's rows that is never divided.
+_SHORT, _AT_ENDS, _RUN = 12, 3, 10
 
 
 class Cell(NamedTuple):
@@ -39,7 +41,8 @@ class Part(NamedTuple):
     """Columns that fit the page together. `widths` are in millimetres.
 
     `spans` is the row of group titles as (title, columns covered), or empty if there are none.
-    `starts` holds the rows at which a new group of rows begins.
+    `starts` holds the rows at which a new group of rows begins, and `breaks` those that may begin
+    a page. Each of these names its group.
     """
 
     columns: Sequence[Column]
@@ -48,6 +51,7 @@ class Part(NamedTuple):
     headers: Sequence[Cell]
     rows: Sequence[Sequence[Cell]]
     starts: frozenset[int]
+    breaks: frozenset[int]
 
 
 class Layout(NamedTuple):
@@ -105,7 +109,9 @@ def lay_out(table: Table, width: float | None, points: float, family: Family = "
             if note.column in (None, *keys) and (note.row is None or note.row in place)
         ]
     )
-    cells = {column.key: _cells(column, notes) for column in columns}
+    is_whole = len(rows) <= _SHORT if table.whole is None else table.whole
+    breaks = frozenset(() if is_whole or width is None else _breaks(columns, len(rows)))
+    cells = {column.key: _cells(column, notes, breaks) for column in columns}
     em = points * 25.4 / 72
     sizes = Counter(column.group for column in columns)
     needs = {}
@@ -119,17 +125,29 @@ def lay_out(table: Table, width: float | None, points: float, family: Family = "
         parts.append(
             Part(
                 chosen,
-                _widths([needs[column.key] for column in chosen], width or TEXT_WIDTH["a4"]),
+                _widths([needs[column.key] for column in chosen], width or _SCREEN_WIDTH),
                 spans_of(chosen),
                 [Cell(c.title, notes.marks.get((c.key, None), "")) for c in chosen],
                 list(zip(*(cells[column.key] for column in chosen), strict=True)),
                 frozenset(i for v in grouping for i in range(1, len(v)) if v[i] != v[i - 1]),
+                breaks,
             )
         )
     cut = table.excerpt_note if len(rows) < len(table) else ""
     general = " ".join(filter(None, [table.legend, cut, _legend(columns)]))
     texts = [("", general), *notes.texts] if general else notes.texts
     return Layout(notes.marks.get((None, None), ""), parts, texts)
+
+
+def _breaks(columns: Sequence[Column], rows: int) -> list[int]:
+    """Between groups, and within a long group only now and then, since its name is repeated."""
+    grouping = [column.values for column in columns if column.groups]
+    places = [] if grouping else list(range(rows))
+    for _, run in groupby(enumerate(zip(*grouping, strict=True)), key=lambda row: row[1]):
+        members = [at for at, _ in run]
+        places += members[:: math.ceil(len(members) / math.ceil(len(members) / _RUN))]
+    least = min(_AT_ENDS, max(rows // 3, 1))
+    return [at for at in places if least <= at <= rows - least]
 
 
 def _legend(columns: Sequence[Column]) -> str:
@@ -142,11 +160,12 @@ def _legend(columns: Sequence[Column]) -> str:
     return " ".join(f"{word}: {'; '.join(own)}." for word, own in kinds.items() if own)
 
 
-def _cells(column: Column, notes: Footnotes) -> list[Cell]:
+def _cells(column: Column, notes: Footnotes, breaks: frozenset[int]) -> list[Cell]:
     values = column.values
     texts = [column.format.show(value) for value in values]
     if column.groups:
-        texts = ["" if i and values[i] == values[i - 1] else t for i, t in enumerate(texts)]
+        same = {i for i in range(1, len(values)) if values[i] == values[i - 1]} - breaks
+        texts = ["" if i in same else text for i, text in enumerate(texts)]
     tails = [0] * len(texts)
     if column.format.kind == "amount":
         tails = [len(text) - text.find(".") if text[1:] and "." in text else 0 for text in texts]
@@ -162,7 +181,8 @@ def _cells(column: Column, notes: Footnotes) -> list[Cell]:
     ]
 
 
-def _length(text: str, face: Face) -> float:
+@lru_cache(8192)
+def length_of(text: str, face: Face) -> float:
     """In ems. A subscript is taken at full size."""
     return sum(
         width_of(run, Face(face.family, face.bold or "bold" in styles, "italic" in styles))
@@ -170,6 +190,7 @@ def _length(text: str, face: Face) -> float:
     )
 
 
+@lru_cache(8192)
 def _longest_word(text: str, face: Face) -> float:
     """The widest part that must stay on one line, in whichever of the text's styles is widest."""
     whole = UNBROKEN.sub(lambda date: date[0].replace(" ", "\xa0"), plain(text))
@@ -186,7 +207,7 @@ def _needs(
     The `sharing` columns of a group must together hold each word of its title.
     """
     heavy, digit = Face(family, bold=True), width_of("0", Face(family))
-    title = _length(column.title, heavy)
+    title = length_of(column.title, heavy)
     shared = (_longest_word(column.group, heavy) + _PADDING) / sharing - _PADDING
     header = min(max(_longest_word(column.title, heavy), shared), _LONGEST_WORD)
     is_verdict = column.format.kind == "verdict"
@@ -197,7 +218,7 @@ def _needs(
         least = max(header, widest, title / 3)
         ideal = max(least, min(title, 6.5)) + 1.2
         return least + marks + _PADDING, ideal + marks + _PADDING
-    whole = max((_length(c.text + c.marks, face) for c, face in shown), default=0)
+    whole = max((length_of(c.text + c.marks, face) for c, face in shown), default=0)
     if not whole:  # a column to write in
         return 16, 40
     word = max(_longest_word(c.text + c.marks, face) for c, face in shown)

@@ -93,7 +93,8 @@ class Table:
     `excerpt_note` says so. A `legend` is a note on the whole printed table.
     `sheet` names its sheet in the workbook. A `per_case` table gives values of single cases, and
     a confidential report has the table `instead`, or none. A `folded` table is one that few read:
-    a browser folds it away, and paper leaves it out.
+    a browser folds it away, and paper leaves it out. `document.pagination` says whether it is kept
+    `whole` on one page; until then, a short one is.
     """
 
     key: str
@@ -109,6 +110,7 @@ class Table:
     instead: Table | None = None
     numbered: bool = True
     folded: bool = False
+    whole: bool | None = None
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -146,6 +148,11 @@ class Paragraph(NamedTuple):
 
     text: str
     role: Literal["body", "lead", "warning", "equation", "small"] = "body"
+
+    def introduces(self, following: Block | None) -> bool:
+        """Whether it must stay on the page of the next block."""
+        is_shown = isinstance(following, Paragraph) and following.role == "equation"
+        return is_shown or isinstance(following, Formula) or self.text.endswith(":")
 
 
 class Bullets(NamedTuple):
@@ -210,7 +217,11 @@ class Section:
 
 @dataclass(frozen=True)
 class Report:
-    """`style` picks the look: "assignment" is APA 7. `logo` is PNG bytes."""
+    """`style` picks the look: "assignment" is APA 7. `logo` is PNG bytes.
+
+    `details` follow the author's name: affiliation, course, instructor and date, where given.
+    `type_scale` is below 1 where smaller type saves a page.
+    """
 
     title: str
     subtitle: str
@@ -219,6 +230,20 @@ class Report:
     paper: Literal["a4", "letter"]
     sections: Sequence[Section]
     logo: bytes | None = field(default=None, repr=False)
+    details: Sequence[str] = ()
+    type_scale: float = 1
+
+    @property
+    def byline(self) -> list[str]:
+        return [text for text in (self.author, *self.details) if text]
+
+    @property
+    def listed(self) -> list[int]:
+        """The places of the sections that printed contents list, if the report has contents."""
+        if not any(isinstance(block, Contents) for own in self.sections for block in own.blocks):
+            return []
+        depth = 2 if self.is_paper else 1
+        return [at for at, own in enumerate(self.sections) if own.title and own.level <= depth]
 
     @property
     def is_paper(self) -> bool:

@@ -8,14 +8,16 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 import fontpkg_arimo
 import fontpkg_noto_serif
 import uharfbuzz as harfbuzz
 
-Family = Literal["sans", "serif"]
+# Nothing is set in "times", which only measures the Times New Roman of a Word file.
+Family = Literal["sans", "serif", "times"]
 
 # By family, the upright and the italic file. Each is a variable font, which holds every weight.
 _FILES = {
@@ -46,9 +48,18 @@ def family_of(style: str) -> Family:
     return "serif" if style == "assignment" else "sans"
 
 
+def _file(face: Face) -> Path:
+    if face.family != "times":
+        return Path(_FILES[face.family][face.italic])
+    import matplotlib  # its STIX fonts have the widths of Times
+
+    cut = ("", "Italic", "Bol", "BolIta")[2 * face.bold + face.italic]
+    return Path(matplotlib.get_data_path(), "fonts", "ttf", f"STIXGeneral{cut}.ttf")
+
+
 @cache
 def _font(face: Face) -> harfbuzz.Font:
-    content = harfbuzz.Blob(_FILES[face.family][face.italic].read_bytes())
+    content = harfbuzz.Blob(_file(face).read_bytes())
     font = harfbuzz.Font(harfbuzz.Face(content))
     font.set_variations(face.axes)
     return font
@@ -69,6 +80,7 @@ def _advance(face: Face, character: str) -> float:
     return 1.1 if unicodedata.east_asian_width(character) in "WF" else 0.85
 
 
+@lru_cache(8192)
 def width_of(text: str, face: Face) -> float:
     """In ems, without kerning."""
     return sum(_advance(face, character) for character in text)

@@ -38,7 +38,7 @@ def produce_with(
 
         announce("Writing the report")
         report = build_report(results)
-        pages = Pages(helpers, report, results.study.spec.template)
+        pages = Pages(helpers, report, results.study.spec.template, formats)
     if "pdf" in formats:
         typeset = pages.start_pdf()
     if "xlsx" in formats:
@@ -52,10 +52,8 @@ def produce_with(
         from reportgen.render.json import render_json
 
         files["json"] = render_json(record_of(results))
-    if "docx" in formats:  # imported before the wait for the pictures
-        from reportgen.render.docx.document import render_docx
-
-        files["docx"] = render_docx(report, pages.pictures())
+    if "docx" in formats:
+        files["docx"] = pages.docx()
     if "html" in formats:
         files["html"] = pages.html()
     if "pdf" in formats:

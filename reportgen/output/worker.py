@@ -36,7 +36,7 @@ PAGED = {"html", "pdf", "docx"}
 # For each job, what its helper loads while it waits, and the libraries that make it slow to load.
 _JOBS = {
     "charts": ("reportgen.render.chart.picture", ["matplotlib"]),
-    "pdf": ("reportgen.render.pdf:load_engine", ["weasyprint", "plutoprint"]),
+    "pdf": ("reportgen.render.pdf:warm_up", ["weasyprint", "plutoprint"]),
     "print": ("reportgen.render.template_folder", []),
     "screen": ("reportgen.render.template_folder", []),
 }

@@ -12,21 +12,22 @@ from types import SimpleNamespace as Record
 from typing import Any
 
 from reportgen.document import palette
-from reportgen.document.layout import TABLE_POINTS, TEXT_WIDTH, Layout, lay_out
+from reportgen.document.layout import Layout, lay_out
 from reportgen.document.model import Column, Figure, Report, Table
 from reportgen.document.numbering import Numbered, appendix_labels, numbered
-from reportgen.document.typefaces import Face, family_of, width_of
+from reportgen.document.setting import pdf_setting
+from reportgen.document.typefaces import Face, width_of
 from reportgen.render.embedding import data_url
-from reportgen.render.pdf.pictures import PICTURE_ANCHOR
+from reportgen.render.pdf.pictures import PICTURE_ADDRESS, PICTURE_ANCHOR
 
 
 def context_of(report: Report, pictures: Sequence[bytes] | None) -> dict[str, Any]:
     """Without `pictures`, the context for print."""
     report = report.unfolded() if pictures is None else report
     labels = appendix_labels(report)
-    width = TEXT_WIDTH[report.paper] if pictures is None else None
-    points, family = TABLE_POINTS[report.style], family_of(report.style)
-    digit = width_of("0", Face(family))
+    setting, listed = pdf_setting(report), set(report.listed)
+    width = setting.width if pictures is None else None
+    points, family = setting.types["cell"].size, setting.family
 
     def place(item: Numbered) -> Record:
         block, kind = item.block, type(item.block).__name__.lower()
@@ -34,25 +35,32 @@ def context_of(report: Report, pictures: Sequence[bytes] | None) -> dict[str, An
         placed = Record(kind=kind, number=number, layout=None, anchor="", picture="")
         if isinstance(block, Table):
             placed.block = _fields(block, "key", "title", "reading", "folded")
-            placed.layout = _layout(lay_out(block, width, points, family), digit)
+            placed.layout = _layout(lay_out(block, width, points, family))
         elif isinstance(block, Figure):
             placed.block = _fields(block, "title", "reading")
-            placed.block.chart = _fields(block.chart, "width", "height")
+            scale = min((width or block.chart.width) / block.chart.width, 1)
+            size = (round(scale * side, 2) for side in (block.chart.width, block.chart.height))
+            placed.block.chart = Record(width=float(next(size)), height=float(next(size)))
         else:
             placed.block = _plain(block)
         if item.picture is not None:
             placed.anchor = f"{PICTURE_ANCHOR}{item.picture}"
-            placed.picture = "" if pictures is None else data_url(pictures[item.picture])
+            address = f"{PICTURE_ADDRESS}{item.picture}"
+            placed.picture = address if pictures is None else data_url(pictures[item.picture])
         return placed
 
     return {
-        "report": _fields(report, "title", "subtitle", "author", "style", "paper"),
+        "report": _fields(report, "title", "subtitle", "author", "byline", "style", "paper"),
         "for_print": pictures is None,
         "logo": data_url(report.logo) if report.logo else "",
         "table_points": points,
+        "digit_width": width_of("0", Face(family)),
+        "body_points": round(setting.types["body"].size, 2),
+        "margins": _fields(setting, "side", "top", "bottom"),
         "sections": [
             {
                 "section": _fields(section, "title", "level", "verdict", "appendix"),
+                "listed": at in listed,
                 "label": labels[at],
                 "anchor": f"section-{at}",
                 "blocks": list(map(place, items)),
@@ -87,10 +95,10 @@ def _plain(value: Any) -> Any:
     return kind(value) if kind else _plain(value.item()) if value is not None else None
 
 
-def _layout(layout: Layout, digit: float) -> Record:
+def _layout(layout: Layout) -> Record:
     parts = [
         Record(
-            columns=[_column(column, digit) for column in part.columns],
+            columns=[_column(column) for column in part.columns],
             widths=_plain(part.widths),
             spans=_plain(part.spans),
             headers=_plain(part.headers),
@@ -102,13 +110,14 @@ def _layout(layout: Layout, digit: float) -> Record:
                 for row in part.rows
             ],
             starts=part.starts,
+            breaks=part.breaks,
         )
         for part in layout.parts
     ]
     return Record(title_marks=layout.title_marks, notes=_plain(layout.notes), parts=parts)
 
 
-def _column(column: Column, digit: float) -> Record:
+def _column(column: Column) -> Record:
     shown = _fields(column, "key", "title", "meaning", "group", "stub", "is_for_writing")
-    shown.format, shown.digit_width = _fields(column.format, "kind", "is_number"), digit
+    shown.format = _fields(column.format, "kind", "is_number")
     return shown

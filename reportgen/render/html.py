@@ -23,6 +23,7 @@ _TAGS = {"italic": "i", "bold": "b", "code": "code", "sub": "sub", "sup": "sup"}
 _BARE_DECIMAL = re.compile(r"(?<=[ (\xa0])\.\d+")
 # Inside the installed package, or beside it when Python imports a checkout.
 _TEMPLATES = [folder / "templates" for folder in Path(__file__).parents[1:3]]
+_MOST_PAD = 12  # style.css has a class for each number of digits up to this
 PAGE = "report.html.j2"
 
 
@@ -57,10 +58,10 @@ def cell(shown: Any, column: Any) -> Markup:
         classes[1] = escape(shown.text)
     elif column.is_for_writing:
         classes[1] = "blank"
-    right = 0.4 + column.digit_width * shown.pad
-    pad = f' style="padding-right:{right:.2f}em"' if shown.pad else ""
+    if shown.pad:  # with a style of its own, WeasyPrint would work out each cell's afresh
+        classes.append(f"pad-{min(shown.pad, _MOST_PAD)}")
     tag, scope = ("th", ' scope="row"') if column.stub else ("td", "")
-    return Markup(f'<{tag}{scope} class="{" ".join(classes).strip()}"{pad}>{content}</{tag}>')
+    return Markup(f'<{tag}{scope} class="{" ".join(filter(None, classes))}">{content}</{tag}>')
 
 
 def css(text: str) -> Markup:
@@ -92,7 +93,7 @@ def _builtin_page() -> jinja2.Template:
 
 
 def render_html(report: Report, pictures: Sequence[bytes] | None, template: Path | None) -> str:
-    """Without `pictures`, the page for print: each figure is an empty box for the PDF to fill."""
+    """Without `pictures`, the page for print: each chart has an address that the PDF fills."""
     context = context_of(report, pictures)
     if template is None:
         page = _builtin_page().render(context)

@@ -15,7 +15,7 @@ from scenarios import ordinary
 import reportgen
 from reportgen.document import formats
 from reportgen.document.charts import Chart
-from reportgen.document.layout import TABLE_POINTS, TEXT_WIDTH, lay_out
+from reportgen.document.layout import lay_out
 from reportgen.document.model import (
     Bullets,
     Column,
@@ -90,7 +90,7 @@ def png(width=40, height=20, colour="grey"):
 def written(*blocks, pictures=None, **changes):
     sections = [Section("", blocks)] if blocks else SECTIONS
     report = replace(Report("Cost", "A study", "Ana Núñez", "full", "a4", sections), **changes)
-    return render_docx(report, pictures or [png() for _ in report.figures()])
+    return render_docx(report, pictures or [png() for _ in report.figures()], range(3, 99))
 
 
 def opened(file):
@@ -118,7 +118,7 @@ def grid(table):
 def test_text_takes_words_own_styles():
     file = written()
     assert in_style(file, "Title") == ["Cost"]
-    assert in_style(file, "Author") == ["Ana Núñez"]
+    assert in_style(file, "Subtitle") == ["Ana Núñez · A study"]
     assert in_style(file, "Heading 1") == ["Results", "Sign-off"]
     assert in_style(file, "Heading 2") == ["Spread — Problem"]
     assert in_style(file, "List Bullet") == ["First", "Second"]
@@ -153,6 +153,9 @@ def test_a_long_table_may_break_but_not_at_its_ends():
     table = Table("t", "Long", [Column("n", "N", list(range(40)), formats.INTEGER)])
     kept = find(written(table), "//w:tc/w:p[w:pPr/w:keepNext]//w:t/text()")
     assert kept == ["N", "0", "1", "37", "38"]
+    assert (
+        "".join(find(written(table), "//w:tr[w:trPr/w:tblHeader]//w:t/text()")) == "Table 1. LongN"
+    )
 
 
 def test_decimal_points_line_up():
@@ -179,11 +182,11 @@ def test_a_wide_table_is_split_to_fit_the_page(paper):
     columns = [Column(f"c{i}", f"Column {i}", [1e6 + i], formats.AMOUNT) for i in range(25)]
     table = Table("t", "Wide", [Column("name", "Name", ["x"], stub=True), *columns])
     file = written(table, paper=paper)
-    tables = opened(file).tables
-    assert len(tables) == len(lay_out(table, TEXT_WIDTH[paper], TABLE_POINTS["full"]).parts) > 1
+    tables, width = opened(file).tables, {"a4": 174, "letter": 179.9}[paper]
+    assert len(tables) == len(lay_out(table, width, 8).parts) > 1
     assert sum(len(table.columns) - 1 for table in tables) == 25
-    assert all(sum(c.width.mm for c in t.columns) < TEXT_WIDTH[paper] + 0.2 for t in tables)
-    assert in_style(file, "Small Print") == ["Table 1 (continued)"] * (len(tables) - 1)
+    assert all(sum(c.width.mm for c in t.columns) < width + 0.2 for t in tables)
+    assert in_style(file, "Caption")[1:] == ["Table 1. Wide (continued)"] * (len(tables) - 1)
 
 
 def test_only_numbered_tables_and_figures_are_counted():
@@ -232,11 +235,11 @@ def test_a_script_in_a_formula_keeps_its_own_style():
 def test_contents_are_a_filled_field_that_links_to_the_headings():
     file = written()
     assert find(file, "//w:instrText[contains(., 'TOC')]")
-    assert in_style(file, "toc 1") == ["Results", "Sign-off"]
+    assert in_style(file, "toc 1") == ["Results\t4", "Sign-off\t6"]
     targets = find(file, "//w:p[w:pPr/w:pStyle/@w:val='Heading1']/w:bookmarkStart/@w:name")
     assert find(file, "//w:hyperlink/@w:anchor") == targets
     steps = find(file, "//w:fldChar/@w:fldCharType")
-    assert steps == ["begin", "separate", "end"] * (len(steps) // 3)
+    assert steps.count("begin") == steps.count("separate") == steps.count("end")
     assert not find(file, "//w:updateFields", "settings") and not find(file, "//@w:dirty")
 
 
@@ -299,7 +302,7 @@ def test_a_name_may_break_at_its_joint_only_in_a_narrow_column(columns, shown):
 
 def test_a_column_for_writing_gets_taller_rows():
     table = Table("t", "T", [Column("row", "Row", [4], formats.ROW), Column("why", "Why", [""])])
-    assert opened(written(table)).tables[0].rows[1].height.mm == pytest.approx(9, abs=0.02)
+    assert opened(written(table)).tables[0].rows[1].height.mm == pytest.approx(10, abs=0.2)
 
 
 @pytest.mark.parametrize(

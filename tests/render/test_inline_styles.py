@@ -61,7 +61,9 @@ def test_html_nests_its_tags():
 
 
 def test_word_gives_a_run_all_of_its_styles():
-    file = render_docx(Report("T", "", "", "full", "a4", [Section("", [Paragraph(NESTED)])]), [])
+    file = render_docx(
+        Report("T", "", "", "full", "a4", [Section("", [Paragraph(NESTED)])]), [], [1]
+    )
     runs = docx.Document(io.BytesIO(file)).paragraphs[-1].runs
     assert [(r.text, bool(r.bold), bool(r.italic), bool(r.font.superscript)) for r in runs] == RUNS
 

@@ -41,15 +41,16 @@ _FIRST_BOOKMARK = 900_000_000  # clear of those that Word makes
 _LOGO_WIDTH, _LOGO_HEIGHT = 55.0, 14.0  # the most, in millimetres
 
 
-def render_docx(report: Report, pictures: Sequence[bytes]) -> bytes:
-    """`pictures` are the PNGs of `report.figures()`, in order."""
+def render_docx(report: Report, pictures: Sequence[bytes], pages: Sequence[int]) -> bytes:
+    """From a paginated report: the PNGs of its `figures()`, and the page of each section."""
     pictures = [*pictures, report.logo] if report.logo else pictures
-    report = report.unfolded()
     context = {
-        "labels": dict(enumerate(appendix_labels(report), _FIRST_BOOKMARK)),
+        "labels": appendix_labels(report),
+        "pages": pages,
         "report": report,
         "theme": theme_of(report),
-        "sections": [(at, *each) for at, each in enumerate(numbered(report), _FIRST_BOOKMARK)],
+        "sections": numbered(report),
+        "first_bookmark": _FIRST_BOOKMARK,
         "pictures": pictures,
         "logo_size": _logo_size(report.logo) if report.logo else None,
         "linked": _LINKED | {name: kind for name, (kind, _) in _MARGINS.items()},
@@ -64,8 +65,8 @@ def render_docx(report: Report, pictures: Sequence[bytes]) -> bytes:
 
         for name, template in _PARTS.items():
             write(name, template)
-        for name, (kind, pages) in _MARGINS.items():
-            write(f"word/{name}.xml", "margin.xml.j2", kind=kind, pages=pages)
+        for name, (kind, which) in _MARGINS.items():
+            write(f"word/{name}.xml", "margin.xml.j2", kind=kind, pages=which)
         for at, picture in enumerate(pictures):
             package.writestr(ZipInfo(f"word/media/picture{at}.png"), picture, ZIP_STORED)
     return file.getvalue()

@@ -54,19 +54,20 @@ def _rules(colour: str, *sides: str) -> str:
     return f"<w:tcBorders>{''.join(border(side, colour) for side in sides)}</w:tcBorders>"
 
 
-def _kept(row: int, rows: int, has_notes: bool = False) -> bool:
+def _kept(row: int, rows: int) -> bool:
     """Whether a row stays on the same page as what follows it."""
     if row == rows - 1:
-        return has_notes
+        return False
     return rows <= _KEPT_WHOLE or row < _KEPT_AT_ENDS - 1 or row >= rows - _KEPT_AT_ENDS
 
 
-def data(part: Part, title: str, has_notes: bool, theme: Theme) -> Markup:
+def data(part: Part, title: str, caption: str, has_notes: bool, theme: Theme) -> Markup:
+    """A `caption` becomes a first row, which each page repeats."""
     widths = [twips(width) for width in part.widths]
     to_write_in = bool(part.rows) and any(column.is_for_writing for column in part.columns)
     shapes = [
         (
-            _kept(at, len(part.rows), has_notes),
+            has_notes if at == len(part.rows) - 1 else at + 1 not in part.breaks,
             (at in part.starts and not theme.apa) or (to_write_in and at > 0),
         )
         for at in range(len(part.rows))
@@ -79,8 +80,13 @@ def data(part: Part, title: str, has_notes: bool, theme: Theme) -> Markup:
         content = _paragraph("TableSpanner" if group else "TableHeading", runs(group), True)
         spanning = f'<w:gridSpan w:val="{span}"/>' if span > 1 else ""
         spanners.append(_cell(sum(islice(remaining, span)), content, spanning + _LOW))
-    rows = [_row(cells, _HEADER) for cells in (spanners, headers) if cells]
-    rows += [_row(cells, _TO_WRITE_IN if to_write_in else "") for cells in body]
+    above = f'<w:gridSpan w:val="{len(widths)}"/><w:tcBorders><w:top w:val="nil"/>'
+    above += f"{border('bottom', theme.ink, 1)}</w:tcBorders>"
+    above += '<w:tcMar><w:left w:w="0" w:type="dxa"/></w:tcMar>'
+    running = [_cell(sum(widths), caption, above)] if caption else []
+    rows = [_row(cells, _HEADER) for cells in (running, spanners, headers) if cells]
+    height = f'<w:trHeight w:val="{round(72 * theme.table_points)}"/>' if to_write_in else ""
+    rows += [_row(cells, height) for cells in body]
     return _table(widths, rows, title)
 
 

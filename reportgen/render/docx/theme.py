@@ -9,12 +9,11 @@ from markupsafe import Markup
 
 from reportgen.document import palette
 from reportgen.document.charts import Chart
-from reportgen.document.layout import TABLE_POINTS, TEXT_WIDTH
 from reportgen.document.model import Report
+from reportgen.document.setting import Setting, word_setting
 from reportgen.document.text import italic, sup
 from reportgen.render.docx.runs import runs
 
-_PAPER = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
 _TALLEST_FIGURE = 205.0
 _DOUBTS = ("caution", "problem")
 _GREY = "EBEBEB"
@@ -31,22 +30,27 @@ def border(side: str, colour: str, points: float = 0.5, gap: int = 0) -> Markup:
 
 
 class Theme(NamedTuple):
-    """`paper` and the text's `width` are in millimetres. The fonts come with every Word."""
+    """The fonts come with every Word."""
 
     apa: bool
-    paper: tuple[float, float]
-    width: float
-    table_points: float
+    setting: Setting
     font: str = "Arial"
-    points: float = 9.5
     ink: str = palette.INK
     main: str = palette.MAIN
     muted: str = palette.MUTED
     faint: str = palette.FAINT
 
     @property
-    def side(self) -> float:
-        return (self.paper[0] - self.width) / 2
+    def width(self) -> float:
+        return self.setting.width
+
+    @property
+    def points(self) -> float:
+        return self.setting.types["body"].size
+
+    @property
+    def table_points(self) -> float:
+        return self.setting.types["cell"].size
 
     @property
     def padding(self) -> int:
@@ -77,7 +81,6 @@ class Theme(NamedTuple):
 
 
 def theme_of(report: Report) -> Theme:
-    page = (_PAPER[report.paper], TEXT_WIDTH[report.paper], TABLE_POINTS[report.style])
-    if report.style == "assignment":
-        return Theme(True, *page, "Times New Roman", 11, *[palette.BLACK] * 4)
-    return Theme(False, *page)
+    if report.is_paper:
+        return Theme(True, word_setting(report), "Times New Roman", *[palette.BLACK] * 4)
+    return Theme(False, word_setting(report))

@@ -24,7 +24,7 @@ _INSTALL = {
     "suse": "run: sudo zypper install pango",
 }
 
-Engine = Callable[[str, Pictures], bytes]
+Engine = Callable[[str, Pictures, bool], bytes]
 
 
 def _weasyprint() -> Engine:
@@ -78,6 +78,14 @@ def install_command() -> str:
     return next((_INSTALL[name] for name in systems if name in _INSTALL), _INSTALL["debian"])
 
 
-def render_pdf(page: str, pictures: Pictures) -> bytes:
-    """`pictures` is called as late as the engine allows, so that they can be drawn meanwhile."""
-    return load_engine()(page, pictures)
+def warm_up() -> None:
+    """For a helper with time on its hands: an engine's first page is its slowest."""
+    load_engine()("<html lang=en><title>A</title><table><td>A", list, False)
+
+
+def render_pdf(page: str, pictures: Pictures, archival: bool = False) -> bytes:
+    """`pictures` is called as late as the engine allows, so that they can be drawn meanwhile.
+
+    An `archival` file is PDF/A, if the engine can write that.
+    """
+    return load_engine()(page, pictures, archival)

@@ -24,6 +24,8 @@ main .whole, main code { display: inline; }
 main p, main li, main figcaption, main dd { overflow-wrap: normal; }
 main td.n sup { vertical-align: top; line-height: 1; }
 div > h2.appendix { break-before: auto; }
+.contents a::after { float: right !important; }
+.assignment .contents a { border-bottom: .4pt dotted; line-height: 1.5; padding-top: .7em; }
 .kept, .lead-in, li { break-inside: avoid; }
 .lead-in { padding-bottom: 30mm; margin-bottom: -29mm; }
 """
@@ -39,7 +41,8 @@ class _NoFetching(plutoprint.ResourceFetcher):
         return plutoprint.ResourceData(b"", "text/css")
 
 
-def typeset(page: str, pictures: Pictures) -> bytes:
+def typeset(page: str, pictures: Pictures, archival: bool) -> bytes:
+    """PlutoPrint writes neither tags nor PDF/A."""
     source = with_style(page, _RULES).replace("<wbr>", "\u200b").encode(errors="replace")
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
     tree = lxml.html.document_fromstring(source, parser)
@@ -52,7 +55,7 @@ def typeset(page: str, pictures: Pictures) -> bytes:
         # Neither these numbers nor the pictures move anything, so a first pass can do without them.
         pages = {f"#{name}": at for name, (at, _) in _places(_set(page, author)).items()}
         rules = (
-            f'.contents a[href="{link}"]::after {{ content: "{pages[link] + 1}"; }}'
+            f'.contents a[href="{link}"]::after {{ content: "{pages[link] + 1}" !important; }}'
             for link in links
             if link in pages
         )
@@ -73,10 +76,8 @@ def _keep_together(main: HtmlElement) -> None:
     """Wrap each block with those that print.css says must not end the page before it."""
     blocks, waiting = main.xpath("*"), list[HtmlElement]()
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        if "table" in block.classes and "short" not in block.classes:
-            block[:0] = waiting
-            _wrap(waiting + block.xpath("*[@class='caption'][1]"), "lead-in")
-        elif block.tag in ("p", "ul") and len(block.text_content()) > _LONGEST_KEPT:
+        is_long = block.tag in ("p", "ul") and len(block.text_content()) > _LONGEST_KEPT
+        if is_long or ("table" in block.classes and "short" not in block.classes):
             _wrap(waiting, "lead-in")
         elif following is not None and _leads(block, following):
             waiting.append(block)
@@ -88,10 +89,12 @@ def _keep_together(main: HtmlElement) -> None:
 
 def _leads(block: HtmlElement, following: HtmlElement) -> bool:
     after = set(following.classes)
-    if block.tag in ("h2", "h3", "h4") or "reading" in block.classes:
+    if block.tag in ("h2", "h3", "h4") or "title" in block.classes:
         return True
+    if "reading" in block.classes:
+        return not block.xpath("ancestor::body[@class='assignment']")
     return block.tag == "p" and bool(
-        after & {"equation", "warning"} or ("formula" in after and "body" in block.classes)
+        "equation" in after or ("formula" in after and "body" in block.classes)
     )
 
 

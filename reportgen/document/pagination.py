@@ -1,0 +1,224 @@
+"""Fitting a report to its pages, so that none has a large gap and none is left nearly empty.
+
+The typesetter still breaks the pages. This only chooses each chart's height, which tables may be
+divided, and in the last resort the size of the type.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+from reportgen.document.charts import Chart
+from reportgen.document.flow import Measure, Place, Slice
+from reportgen.document.layout import Layout, lay_out
+from reportgen.document.model import Block, Contents, Figure, Paragraph, Report, Section, Table
+from reportgen.document.numbering import Numbered, appendix_labels, numbered
+from reportgen.document.setting import MM, Setting
+
+# As shares of a page: the gap that may stand before a figure, the gap before a table, the least
+# that a last page should hold, and the most that a summary is squeezed by.
+_FIGURE_GAP, _TABLE_GAP, _STUB, _OVERRUN = 0.18, 0.3, 0.22, 0.5
+_SLACK = 9.0  # points that are left free, since the typesetter may need a little more than foreseen
+_SQUEEZES, _TYPE_SCALES = (1, 0.85, 0.7, 0.55), (1, 0.95, 0.9)
+_LEAST_PANEL, _LEAST_NAMED_ROW = 36.0, 3.3  # millimetres
+
+
+class Paginated(NamedTuple):
+    """`pages` has the page, from 1, on which each of the report's sections is foreseen to start."""
+
+    report: Report
+    pages: Sequence[int]
+
+
+class _Run(NamedTuple):
+    """Sections that start a page and flow on. `pages` count from that one."""
+
+    sections: list[Section]
+    pages: list[int]
+    end: Place
+
+
+def paginated(report: Report, setting_of: Callable[[Report], Setting]) -> Paginated:
+    report = report.unfolded()
+    starts = [at for at, section in enumerate(report.sections) if section.appendix and at]
+    spans = list(map(range, [0, *starts], [*starts, len(report.sections)]))
+    scales = _TYPE_SCALES[
+        : 1 if report.is_paper or starts else 3 if report.style == "summary" else 2
+    ]
+    layouts: dict[tuple[int, bool | None], Layout] = {}
+    setters = [
+        _Setter(own, setting_of(own), layouts)
+        for own in (replace(report, type_scale=scale) for scale in scales)
+    ]
+    sections, pages, first = [], [], 1 + setters[0].front_pages()
+    for span in spans:
+        setter, run = _best(setters, span)
+        sections += run.sections
+        pages += [first + page for page in run.pages]
+        first += run.end.page + 1
+    return Paginated(replace(setter.report, sections=sections), pages)
+
+
+def _best(setters: Sequence[_Setter], span: range) -> tuple[_Setter, _Run]:
+    """As it falls, unless a little squeezing saves a last page that would hold little."""
+    height, natural = setters[0].height, setters[0].run(span)
+    pages, filled = natural.end.page, natural.end.y / height
+    if filled > 1 - _SLACK / height:  # it may well spill over
+        pages, filled = pages + 1, 0
+    if pages and filled < (_OVERRUN if setters[0].report.style == "summary" else _STUB):
+        for squeeze, setter in sorted(product(_SQUEEZES, setters), key=_harm)[1:]:
+            run = setter.run(span, squeeze, pages - 3)
+            if (run.end.page, run.end.y) < (pages - 1, height - _SLACK):
+                return setter, run
+    return setters[0], natural
+
+
+def _harm(choice: tuple[float, _Setter]) -> float:
+    return (1 - choice[0]) + 4 * (1 - choice[1].report.type_scale)
+
+
+class _Setter:
+    def __init__(
+        self, report: Report, setting: Setting, layouts: dict[tuple[int, bool | None], Layout]
+    ) -> None:
+        self.report, self.setting, self.height = report, setting, setting.height
+        self._measure, self._layouts = Measure(setting), layouts
+        self._numbered, self._labels = numbered(report), appendix_labels(report)
+
+    def front_pages(self) -> int:
+        """A paper's title page and contents."""
+        if not self.report.is_paper:
+            return 0
+        return 2 + Place().after(self._contents(), self.height).page if self.report.listed else 1
+
+    def _contents(self) -> list[Slice]:
+        whole, listed = self._measure.whole, self.report.listed
+        entries = (
+            whole(self.report.sections[at].title, "entry", len(listed) < 13) for at in listed
+        )
+        return [whole("", "heading 1", True), *entries, whole("", "end")]
+
+    def _opening(self) -> Iterator[Slice]:
+        report, whole = self.report, self._measure.whole
+        yield whole(report.title, "title", True)
+        if not report.is_paper:
+            byline = whole(" · ".join([*report.byline, report.subtitle]), "byline")
+            logo = 17 * MM if report.logo and self.setting.is_word else 0  # a page has it aside
+            yield byline._replace(height=byline.height + logo)
+
+    def run(self, span: range, squeeze: float = 1, since: int = 0) -> _Run:
+        """Charts from the page `since` are drawn `squeeze` times as high."""
+        place = Place().after(() if span.start else self._opening(), self.height)
+        sections, pages = list[Section](), list[int]()
+        for at in span:
+            section, items = self._numbered[at]
+            if section.title:
+                title = f"{self._labels[at]}\n{section.title}".strip()
+                heading = self._measure.whole(title, f"heading {section.level}", True)
+                place = place.after([heading], self.height)
+            blocks: list[Block] = []
+            for item, following in zip(items, [*section.blocks[1:], None], strict=False):
+                if isinstance(item.block, Figure) and place.page >= since:
+                    figure = _resized(item.block, squeeze * item.block.chart.height)
+                    item = item._replace(block=figure)
+                for block, slices in self._fitted(item, following, place):
+                    free = next((n for n, own in enumerate(slices, 1) if not own.held), 0)
+                    if free:  # which settles the page of the headings that wait on it
+                        page = place.after(slices[:free], self.height).page
+                        pages += [page] * (len(sections) + 1 - len(pages))
+                    place = place.after(slices, self.height)
+                    blocks.append(block)
+            sections.append(replace(section, blocks=blocks))
+        return _Run(sections, pages + [place.page] * (len(sections) - len(pages)), place)
+
+    def _fitted(
+        self, item: Numbered, following: Block | None, place: Place
+    ) -> list[tuple[Block, list[Slice]]]:
+        block = item.block
+        if isinstance(block, Table):
+            return [self._table(block, self._caption("Table", item.number, block.title), place)]
+        if isinstance(block, Figure):
+            return self._figure(block, item.number, place)
+        if isinstance(block, Contents):
+            return [(block, [] if self.report.is_paper else self._contents())]
+        if isinstance(block, Paragraph) and block.introduces(following):
+            return [(block, self._measure.lines(block.text, block.role, held=True))]
+        return [(block, self._measure.block(block))]
+
+    def _caption(self, word: str, number: str, title: str) -> str:
+        joint = "\n" if self.report.is_paper else ". "
+        return f"{word} {number}{joint}{title}" if number else title
+
+    def _gap(self, place: Place, slices: Sequence[Slice]) -> tuple[float, float]:
+        """The share of the page left empty if the slices move on, and the points that they lack."""
+        start = place.start if place.last.held else place.y
+        return 1 - start / self.height, place.after(slices, math.inf).y + _SLACK - self.height
+
+    def _table(self, table: Table, caption: str, place: Place) -> tuple[Table, list[Slice]]:
+        """It stays whole, unless it is too long for a page or would leave too large a gap."""
+        held = not self.report.is_paper
+        reading = self._measure.lines(table.reading, "reading", held) if table.reading else []
+
+        def slices(whole: bool) -> list[Slice]:
+            if (key := (id(table), whole)) not in self._layouts:
+                own, size = replace(table, whole=whole), self.setting.types["cell"].size
+                self._layouts[key] = lay_out(own, self.setting.width, size, self.setting.family)
+            return self._measure.table(self._layouts[key], caption)
+
+        rows = slices(True)
+        gap, lacking = self._gap(place.after(reading, self.height), rows)
+        tall = sum(own.height for own in rows) / self.height
+        is_whole = tall < 0.9 and (gap < _TABLE_GAP or lacking < 0 or tall < _TABLE_GAP - 0.08)
+        return replace(table, whole=is_whole), reading + (rows if is_whole else slices(False))
+
+    def _figure(self, figure: Figure, number: str, place: Place) -> list[tuple[Block, list[Slice]]]:
+        """One that would leave a gap is drawn less high, or has its last panels carried over."""
+
+        def measured(own: Figure, number: str = number) -> tuple[Figure, list[Slice]]:
+            return own, self._measure.figure(own, self._caption("Figure", number, own.title))
+
+        def within(own: Figure, place: Place) -> Figure | None:
+            lacking = self._gap(place, measured(own)[1])[1]
+            scale = MM * min(self.setting.width / own.chart.width, 1)
+            height = own.chart.height - max(lacking, 0) / scale
+            return _resized(own, height) if height >= _least_height(own.chart) else None
+
+        if self._gap(place, [])[0] > _FIGURE_GAP:
+            for first, *rest in _divisions(figure):
+                if fitted := within(first, place):
+                    return [measured(fitted), *(measured(own, "") for own in rest)]
+        return [measured(within(figure, Place()) or figure)]
+
+
+def _least_height(chart: Chart) -> float:
+    """At which its labels still have room. One without axes is a drawing, and keeps its shape."""
+    rows = math.ceil(len(chart.panels) / max(chart.columns, 1))
+    if not any(panel.x.ticks is None or panel.x.ticks for panel in chart.panels):
+        return chart.height
+    names = max(len(panel.y.ticks or ()) for panel in chart.panels)
+    least = rows * max(_LEAST_PANEL + (8 if rows == 1 else 0), 16 + names * _LEAST_NAMED_ROW)
+    return min(least, chart.height)
+
+
+def _resized(figure: Figure, height: float) -> Figure:
+    chart = figure.chart
+    if height >= chart.height or _least_height(chart) >= chart.height:
+        return figure
+    return replace(figure, chart=replace(chart, height=max(int(height), _least_height(chart))))
+
+
+def _divisions(figure: Figure) -> Iterator[list[Figure]]:
+    """The figure whole, and then in two, with ever fewer rows of panels in the first part."""
+    yield [figure]
+    chart, columns = figure.chart, max(figure.chart.columns, 1)
+    rows = math.ceil(len(chart.panels) / columns)
+    title = figure.title.removesuffix(" (continued)") + " (continued)"
+    for kept in range(rows - 1, 0, -1):
+        height = round(chart.height * kept / rows)
+        first = replace(chart, panels=chart.panels[: kept * columns], height=height)
+        rest = replace(chart, panels=chart.panels[kept * columns :], height=chart.height - height)
+        yield [replace(figure, chart=first), Figure(title, rest, "", numbered=False)]
