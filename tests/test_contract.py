@@ -23,7 +23,6 @@ from scenarios import HOSTILE, hostile
 import reportgen
 from reportgen.document.layout import lay_out
 from reportgen.document.model import Table
-from reportgen.document.setting import word_setting
 from reportgen.document.pagination import paginated
 from reportgen.document.setting import pdf_setting, word_setting
 from reportgen.document.text import plain, spans
