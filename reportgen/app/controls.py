@@ -44,6 +44,8 @@ GROUPS = {
     "model": "Rows, weights and errors",
     "selection": "Stepwise rules",
     "words": "Names and units",
+    "questions": "Focus, mediators and moderators",
+    "prediction": "Predictions and tests",
 }
 # These have a place of their own on the page. The browser chooses where a download goes.
 _BY_HAND = ("data", "sheet", "y", "blocks", "compute", "output")
@@ -104,8 +106,11 @@ _HELP = {
     "fit_where": "The expectation is built on these rows. The others are tested against it.",
     "threshold": "Flag differences larger than this, such as 5000 or 3%.",
     "at": "",
+    "id": "Such as a month, a branch or a person’s number.",
+    "cases": "In the plural, such as employees or months.",
+    "no_data": "Leave out every value and name of a single case.",
     "predict": "Or a spreadsheet with the predictors’ columns and a row for each case.",
-    **dict.fromkeys(("title", "author", "paper", "focus", "formats"), ""),
+    **dict.fromkeys(("title", "author", "paper", "focus", "formats", "missing", "alpha"), ""),
 }
 CHOICES = {
     "style": {

@@ -43,17 +43,21 @@ def message_of(error: Exception) -> Message:
 class Job:
     """A call on a thread of its own, once it has its `turn`. `step` says how far it has come."""
 
-    def __init__(self, call: Callable[[], object], turn: Lock) -> None:
+    def __init__(self, call: Callable[[], object], turn: Lock, after: Job | None = None) -> None:
         self.step, self.cancel, self.done = "Working", Event(), Event()
         self.fault: Message | None = None
-        Thread(target=self._run, args=(call, turn), daemon=True).start()
+        self.has_succeeded = False
+        Thread(target=self._run, args=(call, turn, after), daemon=True).start()
 
-    def _run(self, call: Callable[[], object], turn: Lock) -> None:
+    def _run(self, call: Callable[[], object], turn: Lock, after: Job | None) -> None:
+        if after:
+            after.done.wait()
         watcher = Watcher(lambda step: setattr(self, "step", step), self.cancel)
         try:
             with turn, watched(watcher):
                 watcher.check()
                 call()
+            self.has_succeeded = True
         except Cancelled:
             pass
         except Exception as error:
@@ -142,11 +146,11 @@ class Desk:
             return [replace(spec, sheet=self.table.dataset.source.sheet) for spec in specs]
         return specs
 
-    def download(self, draft: Draft, kind: str) -> str:
+    def download(self, work: Work, kind: str) -> str:
         """Start on one format or on the "zip", and give the ticket for it."""
-        preview = self.preview
-        if kind not in (*FORMATS, "zip") or not (preview and self.is_fresh(draft)):
-            raise RequestError("not_ready", "There is no finished report to download yet.")
+        draft, update = work.draft(), self.follow(work)
+        if kind not in (*FORMATS, "zip"):
+            raise RequestError("no_such_format", "There is no such format.")
         with self._lock:
             for ticket in [key for key, (job, _) in self.downloads.items() if job.done.is_set()][
                 :-3
@@ -158,15 +162,16 @@ class Desk:
             ticket = secrets.token_hex(6)
             place = private_folder(private_folder(self.folder / "downloads") / ticket)
             path = place / f"{Path(draft.file_name).stem}-report.{kind}"
-            specs = self._specs(draft)
 
             def write() -> None:
+                if not (self.preview and self.is_fresh(draft)):
+                    raise RequestError("not_ready", "There is no finished report to download yet.")
                 if kind == "zip":
-                    write_folder(specs, self._file(self.folder / draft["data"]), path)
+                    write_folder(self._specs(draft), self._file(self.folder / draft["data"]), path)
                 else:
-                    write_one(preview.results, path)
+                    write_one(self.preview.results, path)
 
-            self.downloads[ticket] = Job(write, self._turn), path
+            self.downloads[ticket] = Job(write, self._turn, update), path
         return ticket
 
     def cancel(self) -> None:

@@ -47,9 +47,12 @@ class Editor:
             block[1] = list(filter(keep, block[1]))
 
     def _put_term(self, term: str, at: int) -> None:
-        block = self.draft.blocks[min(at, len(self.draft.blocks) - 1)]
+        """Past the last block means the last that enters terms."""
+        blocks = self.draft.blocks
+        entering = [block for block in blocks if block[0] != "remove"]
+        block = blocks[at] if at < len(blocks) else (entering or blocks)[-1]
         if block[0] != "remove":
-            for other in (own for own in self.draft.blocks if own[0] != "remove"):
+            for other in entering:
                 other[1] = [own for own in other[1] if own != term]
         block[1] = (
             [term] if term == EVERY else [*(t for t in block[1] if t not in (EVERY, term)), term]
@@ -98,12 +101,13 @@ class Editor:
     def remedy(self, form: Form) -> str:
         self.draft.current = range(len(self.draft.models))[form.get("of", self.draft.current)]
         self.draft.amend(form["change"], self.everywhere)
+        self._keep_terms(lambda term: term not in form["change"].get("id", ()))
         return str(form["action"])
 
     @_edit
     def task(self, form: Form) -> str:
         draft, task = self.draft, TASKS[form["value"]]
-        before = TASKS.get(draft.model.get("task", ""))
+        draft.changed, before = "", TASKS.get(draft.model.get("task", ""))
         for name in {*(before.owns if before else ())} - {*task.owns}:
             draft.model.pop(name, None)
         draft.model["task"] = form["value"]

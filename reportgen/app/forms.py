@@ -16,7 +16,12 @@ COMPARISONS = {
     ">": "is above or after",
     ">=": "is at least, or from",
 }
-SEASONS = {"month": "Month", "quarter": "Quarter", "weekday": "Day of the week", "year": "Year"}
+SEASONS = {
+    "month": "Calendar month",
+    "quarter": "Calendar quarter",
+    "weekday": "Day of the week",
+    "year": "Calendar year",
+}
 
 
 def _filled(form: Mapping[str, Any], field: str, asking: str) -> str:
@@ -41,7 +46,7 @@ def step_of(form: Mapping[str, Any]) -> str:
         formula = f"{function}({', '.join(map(str, filter(None, arguments)))})"
     else:
         column = _filled(form, "column", "Choose a column of dates.")
-        name = f"{SEASONS[form['function']]} of {column}"
+        name = SEASONS[form["function"]]
         formula = f"{form['function']}({Name(column)})"
     return f"{Name(form.get('name', '').strip() or name)} = {formula}"
 

@@ -232,8 +232,7 @@ def do(name: str) -> Any:
     desk = office.desk(work)
     try:
         if form["do"] == "download":
-            desk.follow(work).done.wait()  # the last words typed may still be on their way in
-            return view(name, ticket=desk.download(work.draft(), form["kind"]))
+            return view(name, ticket=desk.download(work, form["kind"]))
         if form["do"] == "cancel":
             desk.cancel()
         elif form["do"] == "again":

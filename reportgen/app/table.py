@@ -75,10 +75,13 @@ def summary_of(variable: Variable) -> Summary:
     return Summary(gaps, (counts / counts.max()).tolist(), span, values)
 
 
-def cell_text(variable: Variable, value: float, digits: int = 10) -> str:
+def cell_text(variable: Variable, value: float, digits: int = 7) -> str:
+    """Thousands are set off, except in what could be a year."""
     if variable.kind != "number" or np.isnan(value) or value in variable.value_labels:
         return variable.shown(value)
-    return f"{value:.{digits if abs(value) < 10**digits else 12}g}"
+    if variable.is_fraction:
+        return f"{100 * value:.{digits}g}%"
+    return f"{value:,.12g}" if abs(value) >= 10_000 else f"{value:.{digits}g}"
 
 
 class Row(NamedTuple):

@@ -40,7 +40,8 @@ class View:
     ) -> None:
         self.work, self.desk, self.place, self.draft = work, desk, place, work.draft()
         job = desk.follow(work)
-        self.is_busy, self.is_cancelled = job.is_running, job.cancel.is_set()
+        self.is_busy = job.is_running
+        self.is_cancelled = job.cancel.is_set() and not job.has_succeeded
         self.progress = job.step if self.is_busy else ""
         self.table, self.preview = desk.table, desk.preview
         self.is_fresh = desk.is_fresh(self.draft) and self.preview is desk.preview
@@ -182,7 +183,7 @@ class View:
         """By the report if there is one, since a gap matters only in a column that it uses."""
         analyses = self._own_analyses()
         if analyses and not analyses[0].spec.by:
-            return list(analyses[0].design.left_out)
+            return [own for own in analyses[0].design.left_out if own.code != "held_out"]
         return self.table.left_out if self.table else []
 
     @property

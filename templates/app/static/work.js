@@ -19,6 +19,16 @@ function parsed(html) {
   return template.content;
 }
 
+// A value that was refused stays beside its error, and goes when the error does.
+function settleFields() {
+  for (const control of document.querySelectorAll(".field [aria-describedby]")) {
+    const isWrong = Boolean(control.closest(".field").querySelector(":scope > .problem"));
+    control.ariaInvalid = isWrong || null;
+    const isAtRest = !isWrong && waiting < 2 && control !== document.activeElement;
+    if (isAtRest && control.matches("input[data-set]")) control.value = control.defaultValue;
+  }
+}
+
 async function show(answer) {
   if (answer?.status === 404) location.assign("/");
   else if (answer?.error) tell(answer.error, true);
@@ -28,10 +38,11 @@ async function show(answer) {
   place.step = answer.step;
   history.replaceState(null, "", `?${new URLSearchParams(place)}`);
   morph(byId("app"), parsed(answer.html).firstElementChild);
-  if (!hadFocus.isConnected) document.querySelector(".panel").focus({ preventScroll: true });
+  if (!hadFocus.isConnected && !dialog.open) document.querySelector(".panel").focus({ preventScroll: true });
   const error = document.querySelector(".panel [role=alert]");
   if (error !== hadError) error?.scrollIntoView({ block: "nearest" });
   settleLists();
+  settleFields();
   if (answer.report) {
     held.has = answer.report.key;
     await showReport(answer.report.page);
@@ -97,12 +108,13 @@ function flush() {
   call?.();
 }
 
-let trial = 0;
+let [trial, tried] = [0, ""];
 async function tryOut() {
   const form = dialog.querySelector("[data-tried]");
   const mine = (trial += 1);
   const answer = form && dialog.open && (await ask(address("try"), valuesOf(form)));
-  if (mine !== trial || answer?.html === undefined) return;
+  if (mine !== trial || answer?.html === undefined || answer.html === tried) return;
+  tried = answer.html;
   byId("trial").replaceChildren(parsed(answer.html));
   settleLists();
 }
@@ -113,8 +125,12 @@ async function sendFromDialog(edit) {
     const found = await ask(address("do"), edit);
     return found?.refusal ? { ...(await ask(address("view"))), refusal: found.refusal } : found;
   });
-  if (!answer?.refusal) return dialog.close();
-  trial += 1;
+  if (!answer?.refusal) {
+    dialog.close();
+    if (!document.activeElement.closest("#app")) document.querySelector(".panel").focus();
+    return;
+  }
+  [trial, tried, later] = [trial + 1, "", null];
   const note = Object.assign(document.createElement("div"), { className: "note problem lines" });
   note.textContent = answer.refusal;
   byId("trial").replaceChildren(note);
@@ -139,6 +155,7 @@ on("click", "[data-dialog]", async (button) => {
   if (!answer?.html) return show(answer);
   dialog.replaceChildren(parsed(answer.html));
   dialog.showModal();
+  tried = "";
   settleLists();
   tryOut();
 });
@@ -162,7 +179,7 @@ const editOf = (control) => ({
 });
 on("change", "[data-set]", (control) => ("live" in control.dataset ? flush() : send(editOf(control))));
 on("input", "[data-live]", (control) => soon(() => send(editOf(control)), 500));
-on("input", "[data-tried]", () => soon(tryOut, 150));
+for (const kind of ["input", "change"]) on(kind, "[data-tried]", () => soon(tryOut, 150));
 on("input", "#find", (input) => soon(() => go({ find: input.value, column: 0 }), 150));
 on("change", "#jump", async (input) => {
   await go({ jump: input.value.replace(/\D/g, "") });
