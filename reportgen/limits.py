@@ -9,6 +9,7 @@ class Limit(NamedTuple):
     most: int
     unit: str
     fix: str
+    see: tuple[str, ...] = ()
 
     def check(self, count: int, subject: str) -> None:
         """Refuse when `subject` has more than the limit allows."""
@@ -16,6 +17,7 @@ class Limit(NamedTuple):
             raise LimitError(
                 "limit",
                 f"{subject} has {count:,} {self.unit}; the limit is {self.most:,}. {self.fix}",
+                see=self.see,
             )
 
 
@@ -28,9 +30,9 @@ CASES = Limit(10**12, "cases", "Check that the column counts cases.")
 FILE_COLUMNS = Limit(16_384, "columns", "Save only the columns that the analysis needs.")
 MODEL_COLUMNS = Limit(1_000, "predictor columns", "Use fewer terms, or factors with fewer levels.")
 MODEL_CELLS = Limit(400_000_000, "cells (rows times columns)", "Use fewer rows or terms.")
-LEVELS = Limit(500, "levels", "Combine levels, or use --id if the column only names the rows.")
-GROUPS = Limit(1_000, "groups", "Combine groups, or pick some with --where.")
-STEPS = Limit(500, "steps", "Offer fewer terms, or set --max-steps.")
+LEVELS = Limit(500, "levels", "Combine levels, or use the column only to name the rows.", ("id",))
+GROUPS = Limit(1_000, "groups", "Combine groups, or pick some of them.", ("where",))
+STEPS = Limit(500, "steps", "Offer fewer terms, or cap the steps.", ("max_steps",))
 RESAMPLED_CELLS = Limit(
     10_000_000_000,
     "cells (resamples times rows times coefficients)",
@@ -42,5 +44,9 @@ SYNTAX_WORDS = Limit(1_000_000, "words and signs", "Split the file, or repeat le
 EXPRESSION_LENGTH = Limit(20_000, "characters", "Compute it in parts.")
 EXPRESSION_DEPTH = Limit(120, "levels of nesting", "Compute it in parts, or use sum(a, b, ...).")
 COMPUTED_CELLS = Limit(400_000_000, "cells (rows times steps)", "Compute fewer columns.")
-LISTED_VALUES = Limit(100_000_000, "values", "Leave out --all-cases, or pick rows with --where.")
-WORKBOOK_ROWS = Limit(1_048_000, "rows", "Excel holds no more. Leave xlsx out of --formats.")
+LISTED_VALUES = Limit(
+    100_000_000, "values", "Do not list every case, or pick fewer rows.", ("all_cases", "where")
+)
+WORKBOOK_ROWS = Limit(
+    1_048_000, "rows", "Excel holds no more. Do without the workbook.", ("formats",)
+)

@@ -51,7 +51,11 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Message:
-    """`text` says what happened, and `facts` holds its particulars: a column, rows, an option."""
+    """`text` says what happened, and `facts` holds its particulars: a column, rows, an option.
+
+    The text names no flag, since not everyone types one. The fact `see` lists the options that
+    would help, where no remedy can give their values.
+    """
 
     code: str
     text: str
@@ -71,7 +75,11 @@ class Message:
     @property
     def typed(self) -> str:
         """The message for someone at a terminal, who may see their own data."""
-        return disclosed(" ".join([self.text, *(remedy.typed for remedy in self.remedies)]).strip())
+        from reportgen.request.spec import flag
+
+        see = series(map(flag, self.facts.get("see", ())), joint="or")
+        parts = [self.text, *(remedy.typed for remedy in self.remedies), see and f"See {see}."]
+        return disclosed(" ".join(parts).strip())
 
 
 @dataclass(frozen=True)

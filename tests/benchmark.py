@@ -1,7 +1,8 @@
 """Times each feature through the command and through Python, on small and large synthetic data.
 
-usage: python tests/benchmark.py [FEATURE...]     (some by name, or all; "scaling" grows the rows)
+usage: python tests/benchmark.py [FEATURE...]     (some by name, or all)
 
+"scaling" grows the rows, and "app" times clicks in Chromium.
 Each figure is one whole process, imports included, on newly drawn data. The ods and xls
 files are made with LibreOffice, if it is there. Peak memory is that of the largest process.
 """
@@ -130,7 +131,7 @@ def both_doors(path, options):
 
 def main(names):
     with tempfile.TemporaryDirectory() as folder:
-        if features := [name for name in names or FEATURES if name != "scaling"]:
+        if features := [name for name in names or FEATURES if name not in ("scaling", "app")]:
             print(
                 "| Feature | Small, command | Small, Python | Large rows | Large, command | "
                 "Large, Python |"
@@ -147,6 +148,10 @@ def main(names):
             for rows in (10_000, 100_000, 1_000_000, 10_000_000):
                 times = both_doors(data_file(folder, "csv", rows), {})
                 print(f"| {rows:,} |", " | ".join(times), "|", flush=True)
+        if not names or "app" in names:
+            import benchmark_app
+
+            benchmark_app.main(data_file, PREDICTORS)
 
 
 if __name__ == "__main__":

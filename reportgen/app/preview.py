@@ -37,7 +37,8 @@ class Preview:
         context = context_of(report, [b""] * len(self._charts))
         blocks = (placed for section in context["sections"] for placed in section["blocks"])
         for at, placed in enumerate(placed for placed in blocks if placed.picture):
-            placed.picture = f"picture/{self.key}/{at}"
+            chart = placed.block.chart  # by its shape, the page keeps room for it
+            placed.picture = f"picture/{self.key}/{at}#{chart.width}/{chart.height}"
         self.page = _page().render(context)
 
     @property

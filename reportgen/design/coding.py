@@ -14,6 +14,7 @@ from reportgen.data.dataset import Variable
 from reportgen.design import transforms
 from reportgen.design.levels import level_position
 from reportgen.errors import DataError, RequestError
+from reportgen.messages import Remedy
 from reportgen.request.terms import Piece
 from reportgen.stats.frequencies import total, valid_mean
 from reportgen.words import nearest, number_text, quoted, row_list
@@ -177,8 +178,8 @@ def learn(
                 f"{piece.name} cannot be computed in {row_list(rows[wrong])}, where "
                 f'"{variable.name}" is {number_text(given[wrong][0])}'
                 f"{' (in the first)' if wrong.sum() > 1 else ''}. {_NEEDS[step.function]}. "
-                "Correct the data, leave those rows out with --where, or drop the transform."
-                + shifted,
+                "Correct the data, leave those rows out, or drop the transform." + shifted,
+                see=("where",),
             )
     return Coding(piece, variable, centres=tuple(centres), low=low, high=high, signs=tuple(signs))
 
@@ -192,7 +193,8 @@ def _learn_factor(
             "identifier",
             f'"{variable.name}" has {len(codes):,} different texts in {len(values):,} rows, such '
             f"as {quoted(map(variable.text_of, codes[:3]))}, so it looks like an identifier, not "
-            f'a predictor. To name rows by it, use --id "{variable.name}".',
+            "a predictor. Take it out of the predictors.",
+            Remedy("name the rows by it", {"id": (variable.name,)}),
         )
     limits.LEVELS.check(len(codes), f'"{variable.name}"')
     if reference is not None:
@@ -210,6 +212,7 @@ def _require_in_file(variable: Variable, reference: str) -> None:
         levels = [variable.text_of(code) for code in codes]
         raise RequestError(
             "no_such_level",
-            f'--reference: "{variable.name}" has no level "{reference}".'
+            f'"{variable.name}" has no level "{reference}" to be the reference.'
             f"{nearest(reference, levels)} Its levels are {quoted(levels, 12)}.",
+            option="reference",
         )

@@ -10,7 +10,7 @@ from reportgen.design.levels import level_position
 from reportgen.errors import RequestError
 from reportgen.names import Names, key, tidy
 from reportgen.request.conditions import parse_pair
-from reportgen.request.spec import Spec, flag
+from reportgen.request.spec import Spec
 from reportgen.words import nearest, quoted
 
 LONGEST_TITLE = 48
@@ -22,7 +22,7 @@ def named(dataset: Dataset, spec: Spec) -> Dataset:
 
     def used(column: str, option: str) -> str | None:
         if not known.matches(column):
-            text = f'{flag(option)} names "{column}", which is no column.'
+            text = f'A {option.replace("_", " ")} names "{column}", which is no column.'
             raise RequestError("no_such_column", text + nearest(column, known.names), option=option)
         return dataset.names.find(column)
 
@@ -54,7 +54,7 @@ def _value_label(pair: str, known: Names) -> tuple[str, str, str]:
     """COLUMN:VALUE=TEXT, where the column's name may itself hold a colon or an equals sign."""
     colons = [at for at, letter in enumerate(pair[:1000]) if letter == ":" and "=" in pair[at:]]
     if not colons:
-        text = f'{flag("value_label")} "{pair}" needs the form COLUMN:VALUE=TEXT, as in '
+        text = f'The value label "{pair}" needs the form COLUMN:VALUE=TEXT, as in '
         raise RequestError("bad_pair", f'{text}"sex:1=women".', option="value_label")
     at = next((at for at in colons if known.matches(pair[:at])), colons[0])
     value, _, text = pair[at + 1 :].partition("=")
@@ -82,5 +82,5 @@ def _with_value_labels(variable: Variable, given: dict[str, str]) -> Variable:
 
 
 def _fault(variable: Variable, what: str) -> RequestError:
-    text = f'{flag("value_label")}: "{variable.name}" {what}.'
+    text = f'A value label does not fit: "{variable.name}" {what}.'
     return RequestError("bad_value_label", text, option="value_label", column=variable.name)

@@ -247,7 +247,7 @@ def _keep_confidence(use: Use, variable: Variable, rows: Bools, i: int) -> None:
         is_rare = rows.sum() < FEWEST_CASES and 2 * len(np.unique(known)) > len(known)
         if is_rare or Names(spec.id).find(variable.name):
             what = "This picks out a case, which a confidential report would show. Correct the "
-            raise use.mistake(f"{what}data instead, or leave the case out with --drop-rows.", i)
+            raise use.mistake(f"{what}data instead, or leave the case out by its row number.", i)
 
 
 def _is_value(use: Use, i: int) -> bool:

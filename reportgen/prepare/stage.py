@@ -85,8 +85,8 @@ class _Stage:
         if not typed:
             return None
         if (name := self.names.find(typed)) is None:
-            text = f'A lag depends on --{option} "{typed}", so compute that column before the lag.'
-            raise RequestError("lag_before_order", text, option=option)
+            text = f'A lag depends on "{typed}", so compute that column before the lag.'
+            raise RequestError("lag_before_order", text, option=option, see=(option,))
         return self.variables[name]
 
     @property
@@ -174,7 +174,7 @@ class _Stage:
             if (leaving := rows & self.kept).any():
                 if self.spec.no_data and code == "where" and leaving.sum() < FEWEST_CASES:
                     what = "This leaves out so few cases that a confidential report would tell of "
-                    what += "their values. Leave them out with --where or --drop-rows instead."
+                    what += "their values. Leave them out by a filter or by row number instead."
                     raise mistake("too_few_to_hide", evaluation.typed, node.place, what)
                 self._excluded.append(LeftOut(code, reason, self.dataset.rows[leaving]))
                 self.kept = self.kept & ~leaving
@@ -223,7 +223,7 @@ def _refuse_flaws(dataset: Dataset, spec: Spec, flaws: list[tuple[str, Flaw]]) -
             raise DataError(
                 "cannot_compute",
                 f"{subject} cannot be computed in {row_list(rows)}: in {call}, {why}. Correct the "
-                "data, give such rows a value with if(test, then, else), or leave them out with "
-                "--where or --drop-rows.",
+                "data, give such rows a value with if(test, then, else), or leave them out.",
+                see=("where", "drop_rows"),
                 rows=rows,
             )

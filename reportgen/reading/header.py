@@ -149,11 +149,13 @@ def unknown_columns(file: str, header: Header, wanted: Wanted) -> DataError:
     text = wanted.place_of(first) + text + hint
     if others:
         text += f" Nor has it {quoted(others, joint='or')}."
+    see = []
     if wanted.place_of(first):
         text += f" If it is a text, put it in quotes: '{first}'." if not hint else ""
     elif re.search(r"[()^*:+/]", first):
         text += " A term is a column, log(a), log10(a), sqrt(a), center(a), factor(a), a^2, a:b "
-        text += 'or a*b. For other arithmetic, add --compute "NAME = EXPRESSION".'
+        text += "or a*b. For other arithmetic, compute a column first."
+        see.append("compute")
     if listed := quoted([name[:60] for name in names if name], 20):
         text += f" Its columns are {listed}."
-    return DataError("no_such_column", text, file=file, column=first)
+    return DataError("no_such_column", text, file=file, column=first, see=see)

@@ -132,8 +132,9 @@ class DataFile:
         ]
         text = f"{found.text} The file is not UTF-8, and was read as {used}."
         if not fitting:
-            text += " If the names look garbled, give its --encoding."
-        return DataError(found.code, text, *map(reading_as, fitting), **found.facts)
+            text += " If the names look garbled, give its encoding."
+        facts = {**found.facts, "see": () if fitting else ("encoding",)}
+        return DataError(found.code, text, *map(reading_as, fitting), **facts)
 
     def sheets(self, wanted: Wanted, spec: Spec) -> Sequence[Sheet]:
         """A text file is one sheet, whose separator the `wanted` names help to find."""

@@ -132,8 +132,9 @@ def _open(data: bytes, file: str, encoding: str | None, **options: Any) -> tuple
     except Exception:  # the parser raises many kinds of error on a damaged file
         raise DataError(
             "damaged",
-            f"{file} is damaged, protected by a password, or in another --encoding. Open it in "
+            f"{file} is damaged, protected by a password, or in another encoding. Open it in "
             "SPSS and save it again.",
+            see=("encoding",),
             file=file,
         ) from None
 

@@ -44,6 +44,9 @@ export async function showReport(page) {
   };
   const rules = take("style").map((style) => style.textContent).join("\n");
   take("script, meta, title, link, base");
+  for (const picture of template.content.querySelectorAll("img[src^=picture]")) {
+    picture.style.aspectRatio = picture.getAttribute("src").split("#")[1];
+  }
   const body = template.content.ownerDocument.createElement("body");
   body.className = /<body class="([\w ]*)"/.exec(page)?.[1] ?? "";
   body.append(template.content);

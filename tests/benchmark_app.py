@@ -1,0 +1,69 @@
+"""Times the app in Chromium, from a click to the finding and the charts. benchmark.py runs it."""
+
+import statistics
+import tempfile
+import time
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+import psutil
+from app_driver import Page, running
+
+# Milliseconds until the new finding, and then every new chart, is ready to be painted.
+CLICK = """
+const [name, done] = arguments, d = frames[0].document;
+const lead = () => d.querySelector('.lead').textContent + d.images[0].src;
+const until = (test) => new Promise(function look(resolve) {
+  test() ? resolve(performance.now()) : setTimeout(look, 4, resolve);
+});
+const [before, start] = [lead(), performance.now()];
+[...document.querySelectorAll('#choices .chip')].find(c => c.textContent === name).click();
+until(() => lead() !== before).then(async (finding) => {
+  const charts = await until(() => [...d.images].every(i => i.complete));
+  done([finding - start, charts - start]);
+});
+"""
+
+
+def cpu(*processes):
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
+
+
+def start_up(home):
+    start = time.perf_counter()
+    with running(home) as server:
+        build_opener(ProxyHandler({})).open(server.address).close()
+        return time.perf_counter() - start, cpu(psutil.Process(server.pid))
+
+
+def clicks(page, home, path, predictors, count):
+    """Each click takes another predictor out or puts it back, so the model is never the last."""
+    with running(home, path) as server:
+        process, found, memory = psutil.Process(server.pid), [], []
+        page.get(server.address)
+        page.settle()
+        page.press("#step-model", "#task-explain", "y", *predictors)
+        page.until(lambda: page.inside("return [...d.images].every(i => i.complete)"))
+        for turn in range(count):
+            before = cpu(process)
+            times = page.execute_async_script(CLICK, predictors[turn // 2 % len(predictors)])
+            found.append([times[0] / 1000, times[1] / 1000, cpu(process) - before])
+            memory.append(process.memory_info().rss / 2**20)
+    return [*map(statistics.median, zip(*found, strict=True))], memory
+
+
+def main(data_file, predictors, sizes=((1_000, 10, 200), (1_000_000, 20, 20))):
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder, "home")
+        wall, used = map(statistics.median, zip(*(start_up(home) for _ in range(5)), strict=True))
+        print(f"\nFrom the command to the app's first page: {wall:.2f} s ({used:.2f} s of CPU)\n")
+        print("| Rows by predictors | Finding | Charts | Server's CPU | Memory over the clicks |")
+        print("|---" * 5 + "|")
+        with Page(folder) as page:
+            for rows, width, count in sizes:
+                path = data_file(folder, "csv", rows)
+                times, memory = clicks(page, home, path, predictors[:width], count)
+                marks = (count // 10, count // 2, count)
+                level = ", ".join(f"{memory[at - 1]:,.0f} MiB at {at}" for at in marks)
+                figures = " | ".join(f"{seconds:.2f} s" for seconds in times)
+                print(f"| {rows:,} by {width} | {figures} | {level} |", flush=True)
