@@ -26,6 +26,7 @@ from reportgen.document.model import Table
 from reportgen.document.pagination import paginated
 from reportgen.document.setting import pdf_setting, word_setting
 from reportgen.document.text import plain, spans
+from reportgen.render.pdf import load_engine
 
 BLOCKS = [("enter", HOSTILE[3:]), ("stepwise", HOSTILE[1:3])]
 POINT = [f"{name}=3" for name in HOSTILE[1:4]] + [f"{HOSTILE[4]}=North"]
@@ -216,6 +217,8 @@ def test_the_pdf_holds_each_cell_under_its_header(made):
         return "".join(f"({text})(?:[a-z](?:,[a-z])*)??" for text in texts)
 
     for table, columns, breaks in parts(made.report, pdf_setting):
+        if breaks and load_engine().__module__.endswith("pluto"):  # it names every row's group
+            breaks = range(len(table))
         groups = "".join(group for group, _ in groupby(column.group for column in columns))
         head = re.escape(squeezed(plain(groups))) + pattern(c.title for c in columns)
         first, *rest = map(pattern, zip(*(shown(table, c, breaks) for c in columns), strict=True))

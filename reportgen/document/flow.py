@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from reportgen.document import model
@@ -18,6 +18,8 @@ from reportgen.document.text import spans
 from reportgen.document.typefaces import Face, Family, width_of
 
 _BREAK = re.compile(r"(?<= )(?=[^ ])|(?<=\w[-–])(?=[^\W\d])")
+_AFTER_COMMA, _BEFORE_SIGN = re.compile("(?<=, )"), re.compile("(?= [=≈+] )")
+_Term = str | model.Fraction | model.Root
 _RULES = 2.4  # the three lines across a table, in points
 
 
@@ -117,9 +119,9 @@ class Measure:
             case model.Bullets(items):
                 return [line for text in items for line in self.lines(text, "bullet")]
             case model.Formula(parts):
-                line = self.whole(" ".join(_longest(parts)), "formula")
-                tall = any(not isinstance(part, str) for part in parts)
-                return [line._replace(height=line.height + 1.4 * tall * self.types["formula"].size)]
+                line = self.whole("".join(_longest(parts)), "formula")
+                more = max(map(_rise, parts), default=0) * self.types["formula"].size
+                return [line._replace(height=line.height + more)]
             case model.Facts(items) if items:
                 below = max(self.whole(b, "fact caption", share=1 / len(items)) for _, b in items)
                 return [self.whole("", "fact", True), below, self.whole("", "end")]
@@ -131,6 +133,24 @@ class Measure:
                 lines = (self.whole(text, "field" if text else "blank", True) for _, text in items)
                 return [*lines, self.whole("", "end")] if items else []
         return []
+
+    def broken(self, formula: model.Formula) -> list[model.Formula]:
+        """In lines that fit, which LibreOffice would not see to. A list breaks after a comma."""
+        kind, family = self.types["formula"], self.setting.family
+        room = self._width * (0.82 if self.setting.is_word else 0.95)  # mathematics is set loosely
+        texts = [part for part in formula.parts if isinstance(part, str)]
+        joint = _AFTER_COMMA if any(", " in text for text in texts) else _BEFORE_SIGN
+        steps: list[list[_Term]] = [[]]
+        for part in formula.parts:
+            first, *rest = joint.split(part) if isinstance(part, str) else [part]
+            steps[-1].append(first)
+            steps += [[piece] for piece in rest]
+        lines = [steps[0]]
+        for step in steps[1:]:
+            if count_lines("".join(_longest(lines[-1] + step)), kind, family, room) > 1:
+                lines.append([])
+            lines[-1] += step
+        return [model.Formula(_merged(line)) for line in lines] if lines[1:] else [formula]
 
     def figure(self, figure: model.Figure, label: str) -> list[Slice]:
         chart = figure.chart
@@ -180,7 +200,19 @@ class Measure:
         return max(counts, default=1) * self.setting.line(kind) + kind.pad
 
 
-def _longest(parts: Sequence[str | model.Fraction | model.Root]) -> Iterator[str]:
+def _merged(parts: Sequence[_Term]) -> list[_Term]:
+    runs = groupby(parts, lambda part: isinstance(part, str))
+    return [own for is_text, run in runs for own in (["".join(map(str, run))] if is_text else run)]
+
+
+def _rise(part: _Term) -> float:
+    """What it adds to the height of a line, in ems."""
+    if isinstance(part, model.Root):
+        return 0.15 + max(map(_rise, part.parts), default=0)
+    return 0.1 if isinstance(part, str) else 1.45
+
+
+def _longest(parts: Sequence[_Term]) -> Iterator[str]:
     for part in parts:
         if isinstance(part, model.Root):
             yield from _longest(part.parts)

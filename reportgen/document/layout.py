@@ -22,6 +22,7 @@ UNBROKEN = re.compile(r"\b\d{4}-\d\d(-\d\d( \d\d:\d\d(:\d\d)?)?)?\b|[+−±][$�
 # In ems: a cell's padding on both sides with a little to spare, and the longest word kept whole.
 _PADDING, _LONGEST_WORD = 0.95, 24
 _MARK_SIZE = 0.72
+_MOST_NAMES = 7  # in one cell
 _SCREEN_WIDTH = 174.0  # millimetres
 # In rows: a short table, the least that a page takes of a longer one, and the longest run of one
 # group's rows that is never divided.
@@ -127,7 +128,7 @@ def lay_out(table: Table, width: float | None, points: float, family: Family = "
                 chosen,
                 _widths([needs[column.key] for column in chosen], width or _SCREEN_WIDTH),
                 spans_of(chosen),
-                [Cell(c.title, notes.marks.get((c.key, None), "")) for c in chosen],
+                [_header(column, cells[column.key], notes) for column in chosen],
                 list(zip(*(cells[column.key] for column in chosen), strict=True)),
                 frozenset(i for v in grouping for i in range(1, len(v)) if v[i] != v[i - 1]),
                 breaks,
@@ -160,9 +161,24 @@ def _legend(columns: Sequence[Column]) -> str:
     return " ".join(f"{word}: {'; '.join(own)}." for word, own in kinds.items() if own)
 
 
+def _header(column: Column, cells: Sequence[Cell], notes: Footnotes) -> Cell:
+    """A short title stands over the last digit of most of its figures."""
+    pads = sorted(cell.pad for cell in cells if cell.text) or [0]
+    spare = max((len(cell.text) + cell.pad for cell in cells), default=0)
+    pad = min(pads[len(pads) // 2], spare - 2 * len(plain(column.title)), 12)
+    return Cell(column.title, notes.marks.get((column.key, None), ""), pad=max(pad, 0))
+
+
+def _listed(value: Any) -> Any:
+    """A long list of names is left to the workbook."""
+    if not isinstance(value, list | tuple) or len(value) <= _MOST_NAMES + 1:
+        return value
+    return f"{', '.join(value[:_MOST_NAMES])} and {len(value) - _MOST_NAMES:,} more"
+
+
 def _cells(column: Column, notes: Footnotes, breaks: frozenset[int]) -> list[Cell]:
     values = column.values
-    texts = [column.format.show(value) for value in values]
+    texts = [column.format.show(_listed(value)) for value in values]
     if column.groups:
         same = {i for i in range(1, len(values)) if values[i] == values[i - 1]} - breaks
         texts = ["" if i in same else text for i, text in enumerate(texts)]

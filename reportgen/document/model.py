@@ -93,8 +93,8 @@ class Table:
     `excerpt_note` says so. A `legend` is a note on the whole printed table.
     `sheet` names its sheet in the workbook. A `per_case` table gives values of single cases, and
     a confidential report has the table `instead`, or none. A `folded` table is one that few read:
-    a browser folds it away, and paper leaves it out. `document.pagination` says whether it is kept
-    `whole` on one page; until then, a short one is.
+    a browser folds it away, and paper leaves it out. A `whole` table stays on one page if it can,
+    whatever gap that leaves; `document.pagination` decides for the others.
     """
 
     key: str

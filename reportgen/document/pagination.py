@@ -1,7 +1,7 @@
 """Fitting a report to its pages, so that none has a large gap and none is left nearly empty.
 
 The typesetter still breaks the pages. This only chooses each chart's height, which tables may be
-divided, and in the last resort the size of the type.
+divided, whether a figure and its neighbour change places, and lastly the size of the type.
 """
 
 from __future__ import annotations
@@ -9,22 +9,35 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import chain
 from typing import NamedTuple
 
 from reportgen.document.charts import Chart
 from reportgen.document.flow import Measure, Place, Slice
 from reportgen.document.layout import Layout, lay_out
-from reportgen.document.model import Block, Contents, Figure, Paragraph, Report, Section, Table
+from reportgen.document.model import (
+    Block,
+    Contents,
+    Figure,
+    Formula,
+    Paragraph,
+    Report,
+    Section,
+    Table,
+)
 from reportgen.document.numbering import Numbered, appendix_labels, numbered
 from reportgen.document.setting import MM, Setting
 
 # As shares of a page: the gap that may stand before a figure, the gap before a table, the least
-# that a last page should hold, and the most that a summary is squeezed by.
+# that a last page should hold, and the same for a summary.
 _FIGURE_GAP, _TABLE_GAP, _STUB, _OVERRUN = 0.18, 0.3, 0.22, 0.5
 _SLACK = 9.0  # points that are left free, since the typesetter may need a little more than foreseen
-_SQUEEZES, _TYPE_SCALES = (1, 0.85, 0.7, 0.55), (1, 0.95, 0.9)
+_SQUEEZES, _TYPE_SCALES = (0.85, 0.7, 0.55), (1, 0.97, 0.94, 0.9, 0.87)
 _LEAST_PANEL, _LEAST_NAMED_ROW = 36.0, 3.3  # millimetres
+
+_FLOATS = (Table, Figure)
+_Placed = list[tuple[Block, list[Slice]]]
+_Layouts = dict[tuple[int, bool, float], Layout]
 
 
 class Paginated(NamedTuple):
@@ -43,48 +56,29 @@ class _Run(NamedTuple):
 
 
 def paginated(report: Report, setting_of: Callable[[Report], Setting]) -> Paginated:
+    """In the largest type that leaves no page nearly empty, or else in the usual."""
     report = report.unfolded()
     starts = [at for at, section in enumerate(report.sections) if section.appendix and at]
     spans = list(map(range, [0, *starts], [*starts, len(report.sections)]))
-    scales = _TYPE_SCALES[
-        : 1 if report.is_paper or starts else 3 if report.style == "summary" else 2
-    ]
-    layouts: dict[tuple[int, bool | None], Layout] = {}
-    setters = [
-        _Setter(own, setting_of(own), layouts)
-        for own in (replace(report, type_scale=scale) for scale in scales)
-    ]
-    sections, pages, first = [], [], 1 + setters[0].front_pages()
-    for span in spans:
-        setter, run = _best(setters, span)
+    layouts: _Layouts = {}
+    tried = []
+    for scale in _TYPE_SCALES[: None if report.style == "summary" else 3 + report.is_paper]:
+        own = replace(report, type_scale=scale)
+        setter = _Setter(own, setting_of(own), layouts)
+        tried.append((setter, runs := [setter.best(span) for span in spans]))
+        if not any(map(setter.is_short, runs)):
+            break
+    setter, runs = min(tried, key=lambda each: sum(map(each[0].is_short, each[1])))
+    sections, pages, first = [], [], 1 + setter.front_pages()
+    for run in runs:
         sections += run.sections
         pages += [first + page for page in run.pages]
         first += run.end.page + 1
     return Paginated(replace(setter.report, sections=sections), pages)
 
 
-def _best(setters: Sequence[_Setter], span: range) -> tuple[_Setter, _Run]:
-    """As it falls, unless a little squeezing saves a last page that would hold little."""
-    height, natural = setters[0].height, setters[0].run(span)
-    pages, filled = natural.end.page, natural.end.y / height
-    if filled > 1 - _SLACK / height:  # it may well spill over
-        pages, filled = pages + 1, 0
-    if pages and filled < (_OVERRUN if setters[0].report.style == "summary" else _STUB):
-        for squeeze, setter in sorted(product(_SQUEEZES, setters), key=_harm)[1:]:
-            run = setter.run(span, squeeze, pages - 3)
-            if (run.end.page, run.end.y) < (pages - 1, height - _SLACK):
-                return setter, run
-    return setters[0], natural
-
-
-def _harm(choice: tuple[float, _Setter]) -> float:
-    return (1 - choice[0]) + 4 * (1 - choice[1].report.type_scale)
-
-
 class _Setter:
-    def __init__(
-        self, report: Report, setting: Setting, layouts: dict[tuple[int, bool | None], Layout]
-    ) -> None:
+    def __init__(self, report: Report, setting: Setting, layouts: _Layouts) -> None:
         self.report, self.setting, self.height = report, setting, setting.height
         self._measure, self._layouts = Measure(setting), layouts
         self._numbered, self._labels = numbered(report), appendix_labels(report)
@@ -100,7 +94,7 @@ class _Setter:
         entries = (
             whole(self.report.sections[at].title, "entry", len(listed) < 13) for at in listed
         )
-        return [whole("", "heading 1", True), *entries, whole("", "end")]
+        return [whole("", "contents", True), *entries]
 
     def _opening(self) -> Iterator[Slice]:
         report, whole = self.report, self._measure.whole
@@ -110,7 +104,20 @@ class _Setter:
             logo = 17 * MM if report.logo and self.setting.is_word else 0  # a page has it aside
             yield byline._replace(height=byline.height + logo)
 
-    def run(self, span: range, squeeze: float = 1, since: int = 0) -> _Run:
+    def is_short(self, run: _Run) -> bool:
+        """Whether its last page holds too little, or is so full that it may spill over."""
+        least = _OVERRUN if self.report.style == "summary" else _STUB
+        is_stub = run.end.page > 0 and run.end.y < least * self.height
+        return is_stub or run.end.y > self.height - _SLACK / 2
+
+    def best(self, span: range) -> _Run:
+        """As it falls, unless lower charts on the last pages save a page that would hold little."""
+        natural = self._run(span)
+        since = natural.end.page - 3
+        runs = chain([natural], (self._run(span, squeeze, since) for squeeze in _SQUEEZES))
+        return next((run for run in runs if not self.is_short(run)), natural)
+
+    def _run(self, span: range, squeeze: float = 1, since: int = 0) -> _Run:
         """Charts from the page `since` are drawn `squeeze` times as high."""
         place = Place().after(() if span.start else self._opening(), self.height)
         sections, pages = list[Section](), list[int]()
@@ -120,14 +127,10 @@ class _Setter:
                 title = f"{self._labels[at]}\n{section.title}".strip()
                 heading = self._measure.whole(title, f"heading {section.level}", True)
                 place = place.after([heading], self.height)
-            blocks: list[Block] = []
-            for item, following in zip(items, [*section.blocks[1:], None], strict=False):
-                if isinstance(item.block, Figure) and place.page >= since:
-                    figure = _resized(item.block, squeeze * item.block.chart.height)
-                    item = item._replace(block=figure)
-                for block, slices in self._fitted(item, following, place):
-                    free = next((n for n, own in enumerate(slices, 1) if not own.held), 0)
-                    if free:  # which settles the page of the headings that wait on it
+            blocks, waiting = list[Block](), list(items)
+            while waiting:
+                for block, slices in self._next(waiting, place, squeeze, since):
+                    if free := _first_break(slices):  # which settles the headings that wait on it
                         page = place.after(slices[:free], self.height).page
                         pages += [page] * (len(sections) + 1 - len(pages))
                     place = place.after(slices, self.height)
@@ -135,14 +138,44 @@ class _Setter:
             sections.append(replace(section, blocks=blocks))
         return _Run(sections, pages + [place.page] * (len(sections) - len(pages)), place)
 
-    def _fitted(
-        self, item: Numbered, following: Block | None, place: Place
-    ) -> list[tuple[Block, list[Slice]]]:
+    def _next(self, waiting: list[Numbered], place: Place, squeeze: float, since: int) -> _Placed:
+        """Take the first block. If it would leave a large gap, the second may go before it."""
+
+        def fitted(at: int) -> _Placed:
+            item = waiting[at]
+            if isinstance(figure := item.block, Figure) and place.page >= since:
+                item = item._replace(block=_resized(figure, squeeze * figure.chart.height))
+            return self._fitted(item, waiting[at + 1].block if waiting[at + 1 :] else None, place)
+
+        def stays(placed: _Placed) -> bool:
+            slices = placed[0][1]
+            rows = next((at for at, own in enumerate(slices) if own.head), 0)
+            end = place.after(slices[: rows + _first_break(slices[rows:])], self.height)
+            return end.page == place.page and not end.last.held
+
+        placed, kinds = fitted(0), [type(item.block) for item in waiting[:2]]
+        # Two of a kind keep their order, which is that of their numbers.
+        may_swap = kinds in (
+            [Table, Figure],
+            [Figure, Table],
+            [Table, Paragraph],
+            [Figure, Paragraph],
+        )
+        is_wasteful = may_swap and self._gap(place, [])[0] > _TABLE_GAP and not stays(placed)
+        if is_wasteful and stays(second := fitted(1)):
+            del waiting[1]
+            return second
+        del waiting[0]
+        return placed
+
+    def _fitted(self, item: Numbered, following: Block | None, place: Place) -> _Placed:
         block = item.block
         if isinstance(block, Table):
             return [self._table(block, self._caption("Table", item.number, block.title), place)]
         if isinstance(block, Figure):
             return self._figure(block, item.number, place)
+        if isinstance(block, Formula):
+            return [(line, self._measure.block(line)) for line in self._measure.broken(block)]
         if isinstance(block, Contents):
             return [(block, [] if self.report.is_paper else self._contents())]
         if isinstance(block, Paragraph) and block.introduces(following):
@@ -164,18 +197,20 @@ class _Setter:
         reading = self._measure.lines(table.reading, "reading", held) if table.reading else []
 
         def slices(whole: bool) -> list[Slice]:
-            if (key := (id(table), whole)) not in self._layouts:
-                own, size = replace(table, whole=whole), self.setting.types["cell"].size
+            size = self.setting.types["cell"].size
+            if (key := (id(table), whole, size)) not in self._layouts:
+                own = replace(table, whole=whole)
                 self._layouts[key] = lay_out(own, self.setting.width, size, self.setting.family)
             return self._measure.table(self._layouts[key], caption)
 
         rows = slices(True)
         gap, lacking = self._gap(place.after(reading, self.height), rows)
         tall = sum(own.height for own in rows) / self.height
-        is_whole = tall < 0.9 and (gap < _TABLE_GAP or lacking < 0 or tall < _TABLE_GAP - 0.08)
+        is_worth_it = gap < _TABLE_GAP or lacking < 0 or tall < _TABLE_GAP - 0.08
+        is_whole = tall < 0.9 and (is_worth_it or bool(table.whole))
         return replace(table, whole=is_whole), reading + (rows if is_whole else slices(False))
 
-    def _figure(self, figure: Figure, number: str, place: Place) -> list[tuple[Block, list[Slice]]]:
+    def _figure(self, figure: Figure, number: str, place: Place) -> _Placed:
         """One that would leave a gap is drawn less high, or has its last panels carried over."""
 
         def measured(own: Figure, number: str = number) -> tuple[Figure, list[Slice]]:
@@ -192,6 +227,11 @@ class _Setter:
                 if fitted := within(first, place):
                     return [measured(fitted), *(measured(own, "") for own in rest)]
         return [measured(within(figure, Place()) or figure)]
+
+
+def _first_break(slices: Sequence[Slice]) -> int:
+    """How many slices must share a page, or 0 if all of them wait on what follows."""
+    return next((count for count, own in enumerate(slices, 1) if not own.held), 0)
 
 
 def _least_height(chart: Chart) -> float:

@@ -56,17 +56,20 @@ class Setting(NamedTuple):
 
 
 def pdf_setting(report: Report) -> Setting:
-    """A paper's style sheet takes its sizes from here. The others are those of style.css."""
-    cell, paper = TABLE_POINTS[report.style], PAPER[report.paper]
+    """As in the style sheets, which take the size of the body and of tables from here."""
+    cell, paper = _table_points(report), PAPER[report.paper]
     if report.is_paper:
-        types = _paper_types(Type(11, spacing=2.25), Type(9.5, 4, 12, 1.35))
+        types = _paper_types(
+            Type(11, spacing=2.25 * report.type_scale**1.5), Type(9.5, 4, 12, 1.35)
+        )
         types |= {"cell": Type(cell, spacing=1.22, pad=0.6 * cell)}
         return Setting(paper, 25.4, 25.4, 25.4, family_of(report.style), types)
     em = (9.8 if report.style == "summary" else 9.4) * report.type_scale
+    leading = 1.42 * report.type_scale**0.75
 
-    def css(size: float, before: float, after: float, spacing: float = 1.42, **more: float) -> Type:
+    def css(size: float, before: float, after: float, spacing: float = 0, **more: float) -> Type:
         """From ems of the body's type."""
-        own = Type(size * em, before * em, after * em, spacing)
+        own = Type(size * em, before * em, after * em, spacing or leading)
         return own._replace(inset=em * more.get("inset", 0), pad=em * more.get("pad", 0))
 
     types = {
@@ -77,7 +80,7 @@ def pdf_setting(report: Report) -> Setting:
         "heading 3": css(1, 1, 0.25)._replace(bold=True),
         "body": css(1, 0, 0.6),
         "reading": css(1, 0.9, 0.35),
-        "lead": css(1.2, 0, 0.72, 1.38),
+        "lead": css(1.2, 0, 0.72),
         "small": css(0.86, 0, 0.26),
         "warning": css(1, 0, 0.6, inset=1.9, pad=1),
         "equation": css(1, 0.7, 0.9, inset=1.6, pad=1),
@@ -86,6 +89,7 @@ def pdf_setting(report: Report) -> Setting:
         "caption": css(0.92, 0.5, 0.276)._replace(bold=True),
         "note": css(0.8, 0.28, 1, 1.3),
         "end": css(0, 0, 0.8),
+        "contents": css(0.92, 1.2, 0.276),
         "entry": css(1, 0, 0, pad=0.24),
         "field": css(1, 0, 0, inset=7.5, pad=0.25),
         "blank": css(1, 0, 0, 2.6),
@@ -99,13 +103,15 @@ def pdf_setting(report: Report) -> Setting:
 
 def word_setting(report: Report) -> Setting:
     """The Word file's styles are made from these."""
-    cell, paper = TABLE_POINTS[report.style], PAPER[report.paper]
+    cell, paper = _table_points(report), PAPER[report.paper]
     if report.is_paper:
         types = _paper_types(Type(12, spacing=2), Type(10, 4, 12, 1.1))
-        types |= {"cell": Type(cell + 0.5, pad=5), "end": Type(10)}
+        # Its text stays double-spaced, so only the tables' rows can give way.
+        types |= {"cell": Type(cell + 0.5, pad=5 - round(40 * (1 - report.type_scale)))}
+        types |= {"end": Type(10)}
         return Setting(paper, 25.4, 25.4, 25.4, "times", types, is_word=True)
     em = round(2 * 9.5 * report.type_scale) / 2
-    body = Type(em, 0, 6, 1.125)
+    body = Type(em, 0, 6, 1.125 if em >= 9 else 1.05)
     types = {
         "title": Type(20, 0, 4, bold=True),
         "byline": Type(10.5, 0, 4),
@@ -123,6 +129,7 @@ def word_setting(report: Report) -> Setting:
         "caption": Type(9, 8, 4, bold=True),
         "note": Type(8, 3, 9),
         "end": Type(7),
+        "contents": Type(13, 15, 6, pad=2.5),
         "entry": Type(em, 0, 2),
         "field": Type(em, inset=70, pad=4),
         "blank": Type(em, pad=15),
@@ -131,13 +138,23 @@ def word_setting(report: Report) -> Setting:
         "verdict": Type(cell, pad=3.7),
         "cell": Type(cell, pad=3.2),
     }
-    return Setting(paper, 18, 20, 18, "sans", types, is_word=True)
+    if (closer := report.type_scale**4) < 1:
+        types = {
+            name: own._replace(before=round(closer * own.before), after=round(closer * own.after))
+            for name, own in types.items()
+        }
+    return Setting(paper, 18, 18, 17, "sans", types, is_word=True)
+
+
+def _table_points(report: Report) -> float:
+    scale = 1 if report.is_paper else report.type_scale
+    return max(round(2 * scale * TABLE_POINTS[report.style]) / 2, 8)
 
 
 def _paper_types(line: Type, note: Type) -> dict[str, Type]:
     """APA 7 has one size of type, double-spaced, with no further space between paragraphs."""
     plain = ("byline", "equation", "entry", "field", "blank", "fact", "fact caption", "verdict")
-    heavy = ("title", "heading 1", "heading 2", "heading 3")
+    heavy = ("title", "contents", "heading 1", "heading 2", "heading 3")
     indented = ("body", "reading", "lead", "small", "warning")
     return {
         **dict.fromkeys(plain, line),

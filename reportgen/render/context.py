@@ -56,6 +56,7 @@ def context_of(report: Report, pictures: Sequence[bytes] | None) -> dict[str, An
         "table_points": points,
         "digit_width": width_of("0", Face(family)),
         "body_points": round(setting.types["body"].size, 2),
+        "line_height": round(setting.types["body"].spacing, 3),
         "margins": _fields(setting, "side", "top", "bottom"),
         "sections": [
             {
@@ -118,6 +119,6 @@ def _layout(layout: Layout) -> Record:
 
 
 def _column(column: Column) -> Record:
-    shown = _fields(column, "key", "title", "meaning", "group", "stub", "is_for_writing")
+    shown = _fields(column, "key", "title", "meaning", "group", "groups", "stub", "is_for_writing")
     shown.format = _fields(column.format, "kind", "is_number")
     return shown

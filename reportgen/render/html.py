@@ -58,6 +58,8 @@ def cell(shown: Any, column: Any) -> Markup:
         classes[1] = escape(shown.text)
     elif column.is_for_writing:
         classes[1] = "blank"
+    if column.groups:
+        classes.append("group")
     if shown.pad:  # with a style of its own, WeasyPrint would work out each cell's afresh
         classes.append(f"pad-{min(shown.pad, _MOST_PAD)}")
     tag, scope = ("th", ' scope="row"') if column.stub else ("td", "")

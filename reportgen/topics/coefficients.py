@@ -102,7 +102,7 @@ def _coefficients(analysis: LinearAnalysis) -> Table:
 def final_coefficients(analysis: LinearAnalysis, inference: Inference, *keys: str) -> Table:
     """For a page: these columns of the final model, with these errors."""
     rows = analysis.coefficients_by(inference)
-    shown = _table(analysis, rows, inference, key="final_coefficients").showing(*keys)
+    shown = _table(analysis, rows, inference, key="final_coefficients").showing(*keys, whole=True)
     return titled(shown, analysis.titles)
 
 

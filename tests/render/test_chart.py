@@ -220,9 +220,9 @@ def test_shortened_names_still_differ(texts):
     )
 
 
-def test_only_narrow_panels_count_in_thousands(texts):
+def test_narrow_panels_count_in_thousands_sooner(texts):
     for width in (40, 80):
-        render_chart(Chart([scatter(1e5)], width, 45))
+        render_chart(Chart([scatter(2e4)], width, 45))
     assert [text for text, _ in texts if text[0] == "x"] == ["x (thousands)"] * 2 + ["x"] * 2
 
 

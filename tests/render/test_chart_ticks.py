@@ -63,3 +63,34 @@ def test_every_label_tells_the_value_at_its_place():
 def test_bars_stand_on_zero():
     panel = Panel([Bars(np.arange(3.0), np.array([8.0, 10]))], Axis(), Axis())
     assert scale_of(panel, "y")[:2] == (0, 10.5)
+
+
+def axis_over(low, high, kind="number"):
+    ends = np.array([low, high], float)
+    scale = scale_of(Panel([Points(ends, ends)], Axis(kind=kind), Axis()), "x")
+    return scale, found_ticks(scale, 900, across=True).marks
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "kind", "unit", "some"),
+    [
+        (1990, 2030, "integer", "", {"2000"}),
+        (0, 60_000, "number", "", {"40,000"}),
+        (0, 600_000, "number", "(thousands)", {"400"}),
+        (0, 2_400_000, "number", "(millions)", {"1.0", "2.0"}),
+        (2, 11_000, "log", "(log scale)", {"10", "100", "1,000"}),
+        (0.002, 0.9, "log", "(log scale)", {"0.01", "0.1"}),
+        (40, 90, "log", "(log scale)", {"50", "80"}),
+        (58_000, 230_000, "log", "(thousands, log scale)", {"100", "200"}),
+    ],
+)
+def test_large_values_are_counted_in_a_unit_that_the_title_names(low, high, kind, unit, some):
+    scale, marks = axis_over(low, high, kind)
+    assert scale.unit == unit
+    assert some <= {text for _, (text,) in marks}
+
+
+def test_equal_ratios_are_equal_steps_on_a_log_axis():
+    scale, _ = axis_over(1, 1000, "log")
+    assert np.diff(scale.shares([1, 10, 100, 1000])) == pytest.approx([1 / 3.3] * 3)
+    assert scale.share(0) == scale.share(-5) == -np.inf

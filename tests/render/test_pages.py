@@ -136,11 +136,14 @@ def test_nothing_breaks_in_a_cell_or_overprints_and_no_heading_is_stranded(
     engine, made, name, style
 ):
     page = lxml.html.fromstring(made(None, name, "html", style=style))
+    for folded in page.xpath("//details"):
+        folded.drop_tree()
     for element in page.xpath("//wbr | //sup | //sub"):
         element.text, element.tail = f" {element.text or ''}", f" {element.tail or ''}"
     cells = " ".join(cell.text_content() for cell in page.xpath("//td | //th"))
     words = set(re.findall(r"\d{4}-\d\d-\d\d \d\d:\d\d|\w[\w.,]*\w", cells))
-    headings = {"".join(e.text_content().split()) for e in page.xpath("//h2 | //h3 | //caption")}
+    titles = page.xpath("(//h2 | //h3 | //caption)[not(following::*[1]/dd[@class='blank'])]")
+    headings = {"".join(title.text_content().split()) for title in titles}
     every_line = []
     for sheet, letters in pages_of(made(engine, name, style=style)):
         body = [c for c in letters if 16 * MM < c.y0 < sheet.height - 17.5 * MM]

@@ -8,7 +8,7 @@ from reportgen.render.chart.layers import Plot
 from reportgen.render.chart.legend import LEGEND_HEIGHT, Key, paint_legend
 from reportgen.render.chart.scale import Scale, scale_of
 from reportgen.render.chart.style import GRID, GUIDE, MM, MUTED, TITLE_POINTS
-from reportgen.render.chart.text import emboldened, line_height, shorten, text_width, wrap
+from reportgen.render.chart.text import ELLIPSIS, emboldened, line_height, wrap
 from reportgen.render.chart.ticks import Ticks, found_ticks, named_ticks
 
 _TICK = 0.8 * MM
@@ -22,7 +22,7 @@ class Frame:
 
     def __init__(self, panel: Panel, keys: tuple[Key, ...], cell: tuple[float, float]) -> None:
         self.panel, self.keys, self._cell = panel, keys, cell
-        narrow = cell[0] < 50 * MM
+        narrow = cell[0] < 60 * MM
         self.x, self.y = scale_of(panel, "x", narrow), scale_of(panel, "y", narrow)
         self.x_ticks = self.y_ticks = Ticks()
         self.title: tuple[str, ...] = ()
@@ -32,14 +32,17 @@ class Frame:
 
     def fit_width(self, width: float) -> None:
         self._width = width
-        most = 2 if self._cell[1] > 30 * MM else 1
+        most = 3 if self._cell[1] > 30 * MM else 2
         self.x_ticks = _ticks(self.panel.x, self.x, width, 0.3 * self._cell[1], across=True)
         self.x_title = _axis_title(self.panel.x, self.x, width, most)
         self.title = wrap(emboldened(self.panel.title), TITLE_POINTS, width, most)
 
     def fit_height(self, height: float) -> None:
-        self.y_ticks = _ticks(self.panel.y, self.y, height, 0.38 * self._cell[0], across=False)
-        self.y_title = _axis_title(self.panel.y, self.y, height + 2 * _HEADROOM, 2)
+        for share in (0.38, 0.55):  # long names get more of the width rather than be cut
+            self.y_ticks = _ticks(self.panel.y, self.y, height, share * self._cell[0], across=False)
+            if not any(ELLIPSIS in line for _, lines in self.y_ticks.marks for line in lines):
+                break
+        self.y_title = _axis_title(self.panel.y, self.y, height + 2 * _HEADROOM, 4)
 
     def _overhangs(self) -> tuple[float, float]:
         """How far the labels of the x axis reach past its two ends."""
@@ -120,10 +123,9 @@ def _ticks(axis: Axis, scale: Scale, length: float, depth: float, across: bool) 
 def _axis_title(axis: Axis, scale: Scale, room: float, most: int) -> tuple[str, ...]:
     """The label gives way to the unit, without which the ticks would mislead."""
     unit = scale.unit
-    lines = wrap(f"{axis.label} {unit}".strip(), TITLE_POINTS, room, most)
-    if unit in " ".join(lines):
+    is_joined = unit and axis.label.endswith(")") and " (" in axis.label  # "Pay ($, thousands)"
+    title = f"{axis.label[:-1]}, {unit[1:]}" if is_joined else f"{axis.label} {unit}".strip()
+    lines = wrap(title, TITLE_POINTS, room, most)
+    if unit[1:] in " ".join(lines):
         return lines
-    unit_lines = wrap(unit, TITLE_POINTS, room, 3)
-    if most == 1 and (spare := room - text_width(f" {unit}", TITLE_POINTS)) > room / 3:
-        return (f"{shorten(axis.label, TITLE_POINTS, spare)} {unit}",)
-    return (*wrap(axis.label, TITLE_POINTS, room, 1), *unit_lines)
+    return (*wrap(axis.label, TITLE_POINTS, room, most - 1), *wrap(unit, TITLE_POINTS, room, 3))

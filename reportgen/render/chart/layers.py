@@ -233,7 +233,7 @@ class Plot:
         marked_x, marked_y, costs = np.hstack([np.empty((3, 0)), *self._marked])
         places = zip(self.x(layer.x).tolist(), self.y(layer.y).tolist(), layer.texts, strict=True)
         for x, y, whole in list(places)[:_MOST_LABELS]:
-            text = shorten(whole, NOTE_POINTS, min(0.45 * self.box.width, 40 * MM))
+            text = shorten(whole, NOTE_POINTS, min(0.8 * self.box.width, 70 * MM))
             if not text or not self.box.grown(0.5).holds(Box(x, y, x, y)):
                 continue
             free = [

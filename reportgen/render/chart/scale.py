@@ -176,5 +176,5 @@ def scale_of(panel: charts.Panel, side: Literal["x", "y"], narrow: bool = False)
         size = max(abs(low - float(offset)), abs(high - float(offset)))
     power = math.floor(math.log10(size / 2))
     if -3 < power < 12:
-        power = max(power - power % 3, 0) if size >= (2e4 if narrow else 5e6) else 0
+        power = 3 * (math.floor(math.log10(size)) // 3) if size >= (2e4 if narrow else 1e5) else 0
     return Scale(low, high, "integer" if axis.kind == "integer" else "number", offset, power)

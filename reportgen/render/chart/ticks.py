@@ -73,6 +73,7 @@ def _numbers(scale: Scale, most: float) -> Iterator[Marks]:
     """Multiples of ever larger steps of 1, 2 or 5 times a power of ten."""
     offset = float(scale.offset)
     low, high = sorted((scale.low - offset, scale.high - offset))
+    comma = "" if 1500 < low < high < 2200 else ","  # these may well be years
     finest = max((high - low) / most, 1 if scale.kind == "integer" else 0)
     for power in count(math.floor(math.log10(finest))):
         for digit in (1, 2, 5):
@@ -83,7 +84,7 @@ def _numbers(scale: Scale, most: float) -> Iterator[Marks]:
             yield [
                 (
                     offset + n * step,
-                    f"{n * digit * 10.0**shift:,.{max(-shift, 0)}f}".replace("-", MINUS),
+                    f"{n * digit * 10.0**shift:{comma}.{max(-shift, 0)}f}".replace("-", MINUS),
                 )
                 for n in _multiples(low, high, step)
             ]

@@ -109,7 +109,8 @@ def _column(part: Part, at: int, shapes: Sequence[tuple[bool, bool]], theme: The
         content = theme.verdict(text) if is_verdict else runs(text, bool(cell.highlight))
         return content + runs(sup(cell.marks)) if cell.marks else content
 
-    placing = '<w:jc w:val="right"/>' if is_figure else inset
+    indent = round(part.headers[at].pad * digit)
+    placing = f'<w:ind w:right="{indent}"/><w:jc w:val="right"/>' if is_figure else inset
     header = _paragraph("TableHeading", written(part.headers[at]), True, placing)
     painted = [_cell(width, header, _rules(theme.ink, "bottom") + _LOW)]
     for cell, (keep, is_ruled) in zip(cells, shapes, strict=True):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+from itertools import pairwise
 
 import lxml.html
 import plutoprint
@@ -25,12 +26,13 @@ main p, main li, main figcaption, main dd { overflow-wrap: normal; }
 main td.n sup { vertical-align: top; line-height: 1; }
 div > h2.appendix { break-before: auto; }
 .contents a::after { float: right !important; }
-.assignment .contents a { border-bottom: .4pt dotted; line-height: 1.5; padding-top: .7em; }
+.assignment .contents a { border-bottom: .4pt solid #ccc; line-height: 1.5; padding-top: .7em; }
 .kept, .lead-in, li { break-inside: avoid; }
 .lead-in { padding-bottom: 30mm; margin-bottom: -29mm; }
 """
 # But not a SHA-256, which fits its line and may be copied.
 _LONG_WORD = re.compile(r"(?<![^\s\u200b])(?![0-9a-f]{64}\b)[^\s\u200b]{40,}")
+_BLANK = data_url(b'<svg xmlns="http://www.w3.org/2000/svg"/>', "image/svg+xml")
 _LONGEST_KEPT = 500  # letters in a paragraph or list that never runs over two pages
 
 
@@ -48,12 +50,18 @@ def typeset(page: str, pictures: Pictures, archival: bool) -> bytes:
     tree = lxml.html.document_fromstring(source, parser)
     for main in tree.xpath("//main"):
         _keep_together(main)
+        _name_groups(main)
+        for heading in main.xpath(".//h2[@id] | .//h3[@id] | .//h4[@id]"):
+            # Only what a link leads to has a place that a bookmark can name.
+            heading.append(link := lxml.html.Element("a", href=f"#{heading.get('id')}"))
+            link.text = "\u200b"
         _loosen_long_words(main)
     page = lxml.html.tostring(tree, encoding="unicode", doctype="<!DOCTYPE html>")
     author = tree.xpath("string(//meta[@name='author']/@content)")
     if links := tree.xpath("//*[@class='contents']//a/@href"):
         # Neither these numbers nor the pictures move anything, so a first pass can do without them.
-        pages = {f"#{name}": at for name, (at, _) in _places(_set(page, author)).items()}
+        draft = _set(with_pictures(page, lambda _: _BLANK), author)
+        pages = {f"#{name}": at for name, (at, _) in _places(draft).items()}
         rules = (
             f'.contents a[href="{link}"]::after {{ content: "{pages[link] + 1}" !important; }}'
             for link in links
@@ -61,7 +69,7 @@ def typeset(page: str, pictures: Pictures, archival: bool) -> bytes:
         )
         page = with_style(page, "\n".join(rules))
     urls = dict(enumerate(map(data_url, pictures())))
-    return _with_bookmarks(_set(with_pictures(page, lambda at: urls.get(at, "")), author), tree)
+    return _with_bookmarks(_set(with_pictures(page, lambda at: urls.get(at, _BLANK)), author), tree)
 
 
 def _loosen_long_words(main: HtmlElement) -> None:
@@ -85,6 +93,15 @@ def _keep_together(main: HtmlElement) -> None:
         elif waiting or block.tag in ("p", "ul"):
             _wrap([*waiting, block], "kept")
         waiting = []
+
+
+def _name_groups(main: HtmlElement) -> None:
+    """A page may start at any row of a long table, so each says which group it belongs to."""
+    for body in main.find_class("long"):
+        for above, row in pairwise(body.iterfind(".//tbody/tr")):
+            for named, cell in zip(above, row, strict=False):
+                if "group" in cell.classes and not cell.text_content():
+                    cell.text = "".join(named.xpath("text() | *[not(self::sup)]//text()"))
 
 
 def _leads(block: HtmlElement, following: HtmlElement) -> bool:
@@ -132,7 +149,7 @@ def _with_bookmarks(pdf: pypdf.PdfReader, tree: HtmlElement) -> bytes:
         level = int(heading.tag[1])
         number, view = places.get(heading.get("id"), (0, Fit.fit()))
         parents[level] = writer.add_outline_item(
-            title=" ".join(heading.text_content().split()),
+            title=" ".join(heading.text_content().strip("\u200b").split()),
             page_number=number,
             parent=parents.get(level - 1),
             fit=view,
