@@ -211,7 +211,7 @@ class Result:
         import pandas as pd
 
         from reportgen.models.new_rows import NewData
-        from reportgen.topics.predictions import predictions_table
+        from reportgen.topics.results import TELLINGS
 
         path, frame = _path_or_frame(data)
         files: dict[Any, NewData] = {}
@@ -219,7 +219,9 @@ class Result:
         for item in self._results.analyses:
             analysis = item.analysis
             file = files.setdefault(analysis.spec, NewData(path or frame, analysis.spec))
-            tables.append((item, predictions_table(analysis, analysis.predict_file(file))))
+            tables.append(
+                (item, TELLINGS[type(analysis)].predictions(analysis, analysis.predict_file(file)))
+            )
         stacked = self._stack(tables)
         if not analysis.spec.by:
             return stacked

@@ -15,7 +15,7 @@ from reportgen.data.dataset import Dataset, LeftOut, Variable
 from reportgen.design.coding import LARGEST, Coding, Predictor, is_factor, learn, usable
 from reportgen.design.confidential import require_crowds
 from reportgen.design.frequency import frequencies_of, frequency_notices
-from reportgen.design.levels import sort_values
+from reportgen.design.levels import level_at, sort_values
 from reportgen.design.model import Model
 from reportgen.design.notices import (
     coding_notices,
@@ -23,7 +23,7 @@ from reportgen.design.notices import (
     rare_level_notices,
     reference_notices,
 )
-from reportgen.design.rows import Ledger, pick
+from reportgen.design.rows import Ledger, filtered, pick
 from reportgen.errors import DataError, RequestError
 from reportgen.messages import Notice
 from reportgen.request.conditions import parse_pair
@@ -70,7 +70,8 @@ def build_design(dataset: Dataset, model: Model, spec: Spec) -> Design:
     _require_rows(len(used), 2, ledger, "any model needs")
     frequencies = frequencies_of(dataset, spec, used)
     limits.MODEL_CELLS.check(len(used) * len(pieces), "The model")
-    rows, references = pick(dataset.rows, used), _references(dataset, variables, spec)
+    predictors = {piece: variables[piece] for piece in pieces[1:]}
+    rows, references = pick(dataset.rows, used), _references(dataset, predictors, spec)
 
     def code(piece: Piece) -> tuple[Coding, Floats]:
         variable = variables[piece]
@@ -79,6 +80,12 @@ def build_design(dataset: Dataset, model: Model, spec: Spec) -> Design:
             raise DataError(
                 "empty_column", f'"{variable.name}" has no values in the rows used. Leave it out.'
             )
+        if piece == model.response and model.event:
+            texts = tuple(map(variable.text_of, model.event))
+            coding = Coding(piece, variable, levels=texts, codes=model.event)
+            return coding, coding.encode(values)
+        if piece.column in references:
+            references[piece.column] = level_at(variable, values, references[piece.column])
         coding = learn(piece, variable, values, rows, references.get(piece.column), frequencies)
         return coding, coding.encode(values)
 
@@ -110,7 +117,8 @@ def build_design(dataset: Dataset, model: Model, spec: Spec) -> Design:
     each(lambda j: _check_size(names[j], arrays[j], reach), range(len(names)), cells)
     notices = frequency_notices(dataset, spec, used, frequencies)
     notices += [*model.notices, *coding_notices(model, codings, spec)]
-    notices += reference_notices(codings, references) + rare_level_notices(codings, encoded)
+    factors = {piece: coding for piece, coding in codings.items() if piece != model.response}
+    notices += reference_notices(factors, references) + rare_level_notices(factors, encoded)
     fills = [valid_mean(array, frequencies) for array in arrays] if spec.missing == "mean" else []
     for j, fill in enumerate(fills):
         if (gaps := np.isnan(arrays[j])).any():
@@ -141,16 +149,6 @@ def _forced_columns(model: Model, columns: list[Predictor]) -> int:
         if method in ("enter", "backward") or (method == "remove" and not position)
     }
     return sum(column.term in forced for column in columns)
-
-
-def filtered(dataset: Dataset, spec: Spec) -> Ledger:
-    """The rows that --drop-rows and --where leave."""
-    ledger = Ledger(dataset)
-    if spec.drop_rows:
-        ledger.drop(np.isin(dataset.rows, spec.drop_rows), "dropped", "Set aside by the analyst")
-    for condition in spec.where:
-        ledger.apply(dataset, condition, spec, "where", f"Does not meet {condition}")
-    return ledger
 
 
 def _choose_rows(

@@ -1,5 +1,6 @@
 """Matching typed text with a column's values, and putting a column's values in order."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -26,6 +27,15 @@ def level_position(variable: Variable, codes: Sequence[float], typed: str) -> in
         return list(codes).index(float(typed)) if variable.kind == "number" else None
     except ValueError:
         return None
+
+
+def level_at(variable: Variable, values: Floats, typed: str) -> str:
+    """The level that "#2" or "#last" stands for among `values`. Other text is a level itself."""
+    if not (place := re.fullmatch(r"#([1-9][0-9]{0,5}|last)", typed)):
+        return typed
+    texts = [variable.text_of(code) for code in np.unique(values[~np.isnan(values)]).tolist()]
+    at = len(texts) if place[1] == "last" else int(place[1])
+    return typed if typed in texts or at > len(texts) else texts[at - 1]
 
 
 def ranks(texts: Sequence[str]) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen import limits
 from reportgen.data.dataset import Dataset, Origin, Variable, lineage
 from reportgen.design.coding import looks_like_identifier
+from reportgen.design.event import Event, event_of
 from reportgen.design.products import unfolded
 from reportgen.errors import DataError, RequestError
 from reportgen.expression import Call
@@ -21,12 +22,13 @@ _NUMBERING = re.compile(r"(.*[\W_])?(id|no|nr|number|index|row|case|obs|#)\W*|un
 
 
 class Model(NamedTuple):
-    """`blocks` pairs each method with positions in `terms`."""
+    """`blocks` pairs each method with positions in `terms`. A linear model has no `event`."""
 
     response: Piece
     terms: list[Term]
     blocks: list[tuple[str, tuple[int, ...]]]
     notices: list[Notice]
+    event: Event | None = None
 
 
 def model_of(dataset: Dataset, spec: Spec) -> Model:
@@ -38,7 +40,8 @@ def model_of(dataset: Dataset, spec: Spec) -> Model:
             )
         return terms
 
-    response = _response(parsed(spec.y), dataset, spec.y)
+    response = _response(parsed(spec.y), spec.y)
+    event = event_of(dataset, spec, response)
     typed = [[term for text in block.terms for term in parsed(text)] for block in spec.blocks]
     named = {column for terms in typed for term in terms for column in term.columns}
     if response.column in named:
@@ -76,10 +79,10 @@ def model_of(dataset: Dataset, spec: Spec) -> Model:
         blocks.append((block.method, tuple(dict.fromkeys(known[term.identity] for term in own))))
     limits.MODEL_COLUMNS.check(len(terms), "The model")
     terms = unfolded(terms, dataset, dataset.found([spec.focus or ""]))
-    return Model(response, terms, blocks, notices)
+    return Model(response, terms, blocks, notices, event)
 
 
-def _response(terms: list[Term], dataset: Dataset, typed: str) -> Piece:
+def _response(terms: list[Term], typed: str) -> Piece:
     piece = terms[0].pieces[0]
     if len(terms) > 1 or len(terms[0].pieces) > 1 or "factor" in piece.functions:
         raise RequestError(
@@ -87,13 +90,6 @@ def _response(terms: list[Term], dataset: Dataset, typed: str) -> Piece:
         )
     if any(step.function == "power" and not step.exponent for step in piece.steps):
         raise RequestError("constant_response", f'"{typed}" is 1 in every row. Use another power.')
-    variable = dataset[piece.column]
-    if variable.kind == "text":
-        raise DataError(
-            "text_response",
-            f'The response "{variable.name}" holds text such as {quoted(variable.levels[:3])}. '
-            "Linear regression needs numbers: choose another column with -y, or correct the cells.",
-        )
     return piece
 
 

@@ -23,6 +23,8 @@ def coding_notices(model: Model, codings: dict[Piece, Coding], spec: Spec) -> li
 
     for piece, coding in codings.items():
         variable, name = coding.variable, coding.variable.name
+        if piece == model.response and model.event:
+            continue
         if coding.levels[1:]:
             text = f'Each level of "{variable.title}" is compared with "{coding.levels[0]}".'
             if spec.no_constant:

@@ -127,6 +127,16 @@ def typed_value(variable: Variable, text: str, spec: Spec) -> float:
     return codes[at] if at is not None else read_typed(variable.name, text, variable, spec)
 
 
+def filtered(dataset: Dataset, spec: Spec) -> Ledger:
+    """The rows that --drop-rows and --where leave."""
+    ledger = Ledger(dataset)
+    if spec.drop_rows:
+        ledger.drop(np.isin(dataset.rows, spec.drop_rows), "dropped", "Set aside by the analyst")
+    for condition in spec.where:
+        ledger.apply(dataset, condition, spec, "where", f"Does not meet {condition}")
+    return ledger
+
+
 def pick(values: Any, positions: Ints) -> Any:
     """`values[positions]` for ascending positions, without a copy when that is all of them."""
     return values if len(positions) == len(values) else values[positions]

@@ -58,6 +58,7 @@ class Analysis(ABC):
     group = ""
     lists_every_case = True
     predictions: Predictions | None = None
+    scenarios_of = Scenarios
     mediation: Mediation | None = None
 
     @property
@@ -77,6 +78,11 @@ class Analysis(ABC):
     @property
     def dependent(self) -> str:
         return self.design.model.response.name
+
+    @property
+    def estimated(self) -> Coding:
+        """What the model's figures are figures of: the response, or the chance of its event."""
+        return self.design.response
 
     @cached_property
     def rows(self) -> Ints:
@@ -160,10 +166,10 @@ class Analysis(ABC):
 
     @cached_property
     def scenarios(self) -> Scenarios:
-        return Scenarios(self.design, self.equation, self.spec.no_data)
+        return self.scenarios_of(self.design, self.equation, self.spec.no_data)
 
     def refitted(self, terms: Sequence[int]) -> Scenarios:
-        return Scenarios(self.design, self.equation_of(terms), self.spec.no_data)
+        return self.scenarios_of(self.design, self.equation_of(terms), self.spec.no_data)
 
     @cached_property
     def focus(self) -> Focus | None:

@@ -16,7 +16,7 @@ from reportgen.messages import Remedy
 from reportgen.models.records import Estimate, Test
 from reportgen.stats import robust
 from reportgen.stats.bootstrap import resample
-from reportgen.stats.distributions import f_p, ratio, t_critical, t_p
+from reportgen.stats.distributions import chi2_p, f_p, ratio, t_critical, t_p
 from reportgen.stats.robust import Scores
 
 Kind = Literal["ordinary", "hc3", "hac", "cluster", "bootstrap"]
@@ -92,12 +92,17 @@ class Inference:
         """Of the coefficients themselves."""
         return self._estimates(self.b, self.frame.T)
 
-    def contrast(self, weights: Floats) -> list[Estimate]:
-        """For each row of `weights`, the sum of the coefficients times that row."""
-        return self._estimates(weights @ self.b, (weights @ self.frame).T)
+    def contrast(self, weights: Floats, values: Floats | None = None) -> list[Estimate]:
+        """For each row of `weights`, the sum of the coefficients times that row.
 
-    def joint(self, weights: Floats) -> Test:
-        """Wald's F for the hypothesis that every one of these contrasts is zero.
+        Figures that are not linear in the coefficients have their own `values`, and `weights`
+        are then their gradients.
+        """
+        values = weights @ self.b if values is None else values
+        return self._estimates(values, (weights @ self.frame).T)
+
+    def joint(self, weights: Floats, values: Floats | None = None) -> Test:
+        """Wald's test that every one of these contrasts is zero: F, or without a df chi-square.
 
         Contrasts that cannot be judged are left out. Where there are more contrasts than the
         errors can tell apart, as with few clusters, the p is Bonferroni's.
@@ -105,22 +110,33 @@ class Inference:
         basis = (weights @ self.frame).T
         seen = ~self._is_blind(basis)
         weights, basis, size = weights[seen], basis[:, seen], int(seen.sum())
+        values = weights @ self.b if values is None else values[seen]
         if not size or not self.scale:
-            return Test("F", np.nan, np.nan, (size, self.df))
+            return self._wald(np.nan, size, np.nan)
         if size == 1:
-            (only,) = self.contrast(weights)
-            return Test("F", only.t**2, only.p, (1, self.df))
+            (only,) = self.contrast(weights, values)
+            return self._wald(only.t**2, 1, only.p)
         lengths = np.hypot.reduce(basis, axis=0)
         q, r = np.linalg.qr(basis / lengths)
-        z = np.linalg.solve(r.T, weights @ self.b / lengths / self.scale)
+        z = np.linalg.solve(r.T, values / lengths / self.scale)
         if self.spread is not None:
             _, singular, vectors = np.linalg.svd(self.spread.T @ q, full_matrices=False)
             if size > self.df or singular[-1] <= 1e-6 * singular[0]:
-                least = np.fmin.reduce([estimate.p for estimate in self.contrast(weights)])
+                least = np.fmin.reduce([own.p for own in self.contrast(weights, values)])
                 return Test("bound", np.nan, float(np.minimum(size * least, 1)))
             z = vectors @ z / singular
-        f = float(z @ z / size)
-        return Test("F", f, float(f_p(f, size, self.df)), (size, self.df))
+        square = float(z @ z)
+        p = chi2_p(square, size) if math.isinf(self.df) else f_p(square / size, size, self.df)
+        return self._wald(square, size, float(p))
+
+    def _wald(self, square: float, size: int, p: float) -> Test:
+        if math.isinf(self.df):
+            return Test("chi2", square, p, (size,))
+        return Test("F", square / max(size, 1), p, (size, self.df))
+
+    def is_blind(self, weights: Floats) -> Bools:
+        """For each contrast, whether these errors can say nothing of it."""
+        return self._is_blind((weights @ self.frame).T)
 
     def _is_blind(self, basis: Floats) -> Bools:
         if self.blind is None or not self.blind.size:
@@ -148,7 +164,8 @@ def _percentiles(refits: Floats, confidence: float) -> tuple[Floats, Floats, Flo
 
 
 def infer(scores: Scores, errors: Errors, confidence: float) -> Inference:
-    found = Inference(scores.b, scores.frame, scores.scale, scores.df, confidence, errors)
+    df = math.inf if scores.refits else scores.df
+    found = Inference(scores.b, scores.frame, scores.scale, df, confidence, errors)
     if errors.kind == "ordinary" or not len(scores.b):
         return found
     if errors.kind == "hac":
@@ -158,7 +175,7 @@ def infer(scores: Scores, errors: Errors, confidence: float) -> Inference:
         sandwich = robust.hc3(scores)
     else:
         sandwich = robust.clustered(scores, errors.clusters)
-        found = replace(found, df=errors.cluster_count - 1)
+        found = replace(found, df=df if scores.refits else errors.cluster_count - 1)
     found = replace(found, spread=sandwich.root, blind=sandwich.blind)
     return _bootstrapped(found, scores) if errors.kind == "bootstrap" else found
 

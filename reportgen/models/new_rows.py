@@ -227,12 +227,17 @@ def rows_of(
         piece: matched(coding.variable, coding.codes, dataset[piece.column], positions, notes)
         for piece, coding in codings.items()
     }
+    response = design.response
+    if response.codes and dataset.names.find(name := response.piece.column):
+        observed = matched(response.variable, response.codes, dataset[name], positions, {})
+    else:
+        observed = optional(response.piece.column)
     return NewRows(
         source=source,
         rows=dataset.rows[positions].tolist(),
         labels=dataset.row_names(spec.id, positions),
         values=values,
-        observed=optional(design.response.piece.column),
+        observed=observed,
         weights=optional(spec.weights),
         notes=notes,
     )
@@ -308,7 +313,7 @@ def typed_point(
         rows=[None],
         labels=[point_label(point, design.dataset)],
         values=values,
-        observed=optional(design.response.piece.column),
+        observed=optional(None if design.model.event else design.response.piece.column),
         weights=optional(spec.weights),
         notes=notes,
     )

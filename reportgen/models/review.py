@@ -154,9 +154,9 @@ class Review:
         )
 
 
-def by_specification(study: Study) -> list[list[LinearAnalysis]]:
+def by_specification(study: Study) -> list[list[Any]]:
     """The groups of each specification together, and any other analysis alone."""
-    found: dict[tuple[Spec, int], list[LinearAnalysis]] = {}
+    found: dict[tuple[Spec, int], list[Any]] = {}
     for at, analysis in enumerate(study.analyses):
         found.setdefault((analysis.spec, -1 if analysis.spec.by else at), []).append(analysis)
     return list(found.values())

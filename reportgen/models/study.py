@@ -13,17 +13,18 @@ import numpy as np
 from reportgen import limits
 from reportgen.arrays import Ints
 from reportgen.data.dataset import Dataset, LeftOut, Variable, lineage
-from reportgen.design.build import build_design, filtered
+from reportgen.design.build import build_design
 from reportgen.design.coding import usable
 from reportgen.design.confidential import require_distance, require_large_groups, without_names
 from reportgen.design.frequency import with_saved_frequency
 from reportgen.design.levels import sort_values
 from reportgen.design.model import Model, model_of
-from reportgen.design.rows import compared, members, subset
+from reportgen.design.rows import compared, filtered, members, subset
 from reportgen.errors import Cancelled, DataError, LimitError, ReportgenError, RequestError
 from reportgen.messages import Message, Notice
 from reportgen.models.analysis import EVERY_CASE_UP_TO
 from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.new_rows import NewData, point_label
 from reportgen.models.questions.focus import focus_column
 from reportgen.names import tidy
@@ -35,6 +36,7 @@ from reportgen.request.spec import Spec
 from reportgen.request.wanted import wanted_by
 from reportgen.words import row_list
 
+Regression = LinearAnalysis | LogisticAnalysis
 _CASE_COLUMNS = 23  # in the table of cases, besides two for each coefficient
 
 
@@ -64,7 +66,7 @@ class Study:
     specs: list[Spec]
     dataset: Dataset
     notices: list[Notice]
-    analyses: list[LinearAnalysis] = field(default_factory=list)
+    analyses: list[Regression] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     ungrouped: list[LeftOut] = field(default_factory=list)
     accounts: list[Account] = field(default_factory=list)
@@ -169,12 +171,17 @@ def _run_spec(study: Study, dataset: Dataset, spec: Spec) -> list[Variable]:
     if spec.by:
         _run_groups(study, dataset, model, spec, file)
     else:
-        analysis = LinearAnalysis(build_design(dataset, model, spec), spec)
+        analysis = _analysed(dataset, model, spec)
         analysis.predictions = analysis.requested_predictions(file)
         analysis.notices.extend(file.notices() if file else ())
         study.analyses.append(analysis)
     used = _readings(dataset, model, spec)
     return used + [dataset.as_named(own) if own.origin else own for own in lineage(used)]
+
+
+def _analysed(dataset: Dataset, model: Model, spec: Spec) -> Regression:
+    kind = LogisticAnalysis if model.event else LinearAnalysis
+    return kind(build_design(dataset, model, spec), spec)
 
 
 def _readings(dataset: Dataset, model: Model, spec: Spec) -> list[Variable]:
@@ -217,9 +224,7 @@ def _run_groups(
         group, rows = by.text_of(codes[at]), positions[places[at]]
         try:
             own_spec = replace(spec, where=())
-            analysis = LinearAnalysis(
-                build_design(subset(dataset, rows), model, own_spec), own_spec
-            )
+            analysis = _analysed(subset(dataset, rows), model, own_spec)
         except LimitError:
             raise
         except (DataError, RequestError) as error:
@@ -252,7 +257,7 @@ def _run_groups(
 
 
 def _account(
-    dataset: Dataset, spec: Spec, ungrouped: list[LeftOut], groups: list[LinearAnalysis]
+    dataset: Dataset, spec: Spec, ungrouped: list[LeftOut], groups: list[Regression]
 ) -> Account:
     by_reason: dict[tuple[str, str], list[Ints]] = {}
     for code, reason, rows in [

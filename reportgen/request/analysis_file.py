@@ -9,11 +9,11 @@ from typing import Any
 import tomli_w
 
 from reportgen.errors import RequestError
-from reportgen.request.spec import DEFAULTS, OPTIONS, SHARED, Spec, convert
+from reportgen.request.spec import DEFAULTS, LOGISTIC_ONLY, OPTIONS, SHARED, Spec, convert
 from reportgen.words import nearest, sentence
 
 ANALYSIS_FILE = "analysis.toml"
-FORMAT = 1
+FORMAT = 2
 # Not an option: a run's note of the data in which drop_rows were counted.
 _DROPPED_FROM = "dropped_from"
 _USER = "${USER}"
@@ -79,7 +79,7 @@ def _analyses(document: dict[str, Any]) -> list[dict[str, Any]]:
     if version > FORMAT:
         raise RequestError(
             "newer_format",
-            f"It has format {version}, and this reportgen reads format {FORMAT}. "
+            f"It has format {version}, and this reportgen reads up to format {FORMAT}. "
             "Install a newer reportgen.",
         )
     for name, value in document.items():
@@ -99,7 +99,13 @@ def _analyses(document: dict[str, Any]) -> list[dict[str, Any]]:
             "misplaced_key",
             f'"{misplaced[0]}" applies to the whole report. Move it above the first [[analysis]].',
         )
-    return [common | options for options in own]
+    analyses = [common | options for options in own]
+    return [_of_format_1(options) for options in analyses] if version == 1 else analyses
+
+
+def _of_format_1(options: dict[str, Any]) -> dict[str, Any]:
+    """There was no other model than the linear one, even for a response of 0 and 1."""
+    return options if options.keys() & LOGISTIC_ONLY else {"model": "linear", **options}
 
 
 def _inherited_predictors(document: dict[str, Any], table: dict[str, Any]) -> dict[str, Any]:

@@ -87,6 +87,12 @@ class Spec:
         "the predictors, in blocks that are run in order")
     compute: tuple[str, ...] = _option((), "model", "texts", '"NAME = EXPRESSION"',
         'make a column, such as "Weekly = Sales / Weeks"; may be repeated')
+    model: str | None = _option(None, "model", "choice", "KIND",
+        "the kind of model (logistic if the response has two outcomes)", ("linear", "logistic"))
+    event: str | None = _option(None, "model", "text", "LEVEL",
+        "the outcome whose chance is modelled (the higher or the last if not given)")
+    cut: float = _option(0.5, "model", "number", "P",
+        "class a case as an event when its chance is above this", within=_FRACTION)
     name: str | None = _option(None, "model", "text", "TEXT", "a name for this analysis")
     id: tuple[str, ...] = _option((), "model", "columns", "COLUMN",
         "the columns that name each row")
@@ -145,6 +151,8 @@ class Spec:
         "step by F: a term enters above this (3.84 if only --f-remove is given)", within=_POSITIVE)
     f_remove: float | None = _option(None, "selection", "number", "F",
         "step by F: a term leaves below this (2.71 if only --f-enter is given)", within=_POSITIVE)
+    remove_by: str = _option("lr", "selection", "choice", "TEST",
+        "the test by which a term leaves a logistic model", ("lr", "conditional", "wald"))
     tolerance: float | None = _option(None, "selection", "number", "T",
         "apply SPSS's tolerance limit to forced terms too (stepping uses 0.0001)", within=_FRACTION)
     max_steps: int | None = _option(None, "selection", "count", "N",
@@ -194,6 +202,21 @@ OPTIONS: dict[str, Option] = {entry.name: entry.metadata["option"] for entry in 
 DEFAULTS = Spec()
 # The analyses of one report read the same data and go into the same files.
 SHARED = tuple(name for name, option in OPTIONS.items() if option.group in ("reading", "output"))
+LOGISTIC_ONLY = ("event", "cut", "remove_by")
+_BY_P = "Its terms enter and leave by the p of a chi-square, and there is no F."
+# Each with the reason that a logistic model has no use for it.
+_LINEAR_ONLY = {
+    "weights": "An outcome's variance follows from its chance. For counts, use --frequency.",
+    "missing": "Its likelihood needs each row's own outcome and predictors.",
+    "f_enter": _BY_P,
+    "f_remove": _BY_P,
+    "future_runs": "Its range is that of a chance, which is the same for any number of cases.",
+    "mediator": "Log odds do not divide into a direct and an indirect part.",
+}
+
+
+def is_given(spec: Spec, name: str) -> bool:
+    return getattr(spec, name, None) != getattr(DEFAULTS, name, None)
 
 
 def flag(name: str) -> str:
@@ -257,8 +280,29 @@ def make_spec(options: Mapping[str, Any]) -> Spec:
                 "and write a decimal one with a point.",
                 option=name,
             )
+    for name in (name for name in LOGISTIC_ONLY if spec.model == "linear" and is_given(spec, name)):
+        raise RequestError(
+            "not_for_linear",
+            f"{flag(name)} is for a logistic model, and this one is linear.",
+            Remedy("fit a logistic model", {"model": "logistic"}),
+            Remedy("do without it", {name: None}),
+            option=name,
+        )
     _check_errors(spec)
     return spec
+
+
+def check_for_logistic(spec: Spec, response: str, may_be_linear: bool) -> None:
+    for name in (name for name in _LINEAR_ONLY if is_given(spec, name)):
+        typed = f"{flag(name)} {spec.missing}" if name == "missing" else flag(name)
+        raise RequestError(
+            "not_for_logistic",
+            f'"{response}" has two outcomes, and {typed} has no meaning in a logistic model. '
+            + _LINEAR_ONLY[name],
+            Remedy("do without it", {name: None}),
+            *[Remedy("fit a straight line instead", {"model": "linear"})] * may_be_linear,
+            option=name,
+        )
 
 
 def _check_errors(spec: Spec) -> None:

@@ -1,6 +1,7 @@
-"""Least squares on resamples of the cases, or of whole clusters."""
+"""Refits on resamples of the cases, or of whole clusters."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,7 +71,8 @@ def resample(scores: Scores, clusters: Ints | None, count: int, seed: int) -> Re
     draw, width = drawing(scores.n, scores.frequencies, clusters, seed)
     rows = np.vstack(scores.at(slice(None)))
     batch = BATCH_CELLS // max(rows.size, width)
-    return gather(lambda size: _refits(rows, draw(size)), count, batch)
+    refits = scores.refits or partial(_refits, rows)
+    return gather(lambda size: refits(draw(size)), count, batch)
 
 
 def _refits(rows: Floats, times: Any) -> Floats:

@@ -17,6 +17,9 @@ class Scores(NamedTuple):
 
     For a slice or a list of rows, `at` gives their columns of Q', whose p rows are orthonormal,
     and their residuals over `scale`. Both are pooled over the cases of a row, and `n` counts rows.
+
+    A fit by maximum likelihood has `refits`, since no formula gives them. For a factor on each
+    row's weight in each resample, it gives what `bootstrap.resample` does.
     """
 
     b: Floats
@@ -25,6 +28,7 @@ class Scores(NamedTuple):
     n: int
     at: Callable[[Any], tuple[Floats, Floats]]
     frequencies: Floats | None = None
+    refits: Callable[[Any], Floats] | None = None
 
     @property
     def size(self) -> float:
@@ -113,7 +117,10 @@ def _moving_squares(scores: Scores, frequencies: Floats, order: Ints | None, spa
 
 
 def clustered(scores: Scores, clusters: Ints) -> Sandwich:
-    """Scaled by G/(G - 1) x (n - 1)/(n - p), as in Stata. `clusters` numbers them from 0."""
+    """Scaled by G/(G - 1) x (n - 1)/(n - p), or for a likelihood by G/(G - 1), as in Stata.
+
+    `clusters` numbers them from 0.
+    """
     size, p = int(clusters.max()) + 1, len(scores.b)
     order = np.argsort(clusters, kind="stable")
 
@@ -133,5 +140,5 @@ def clustered(scores: Scores, clusters: Ints) -> Sandwich:
         basis = scores.at(order[edges[heavy] : edges[heavy + 1]])[0]
         vectors, singular, _ = np.linalg.svd(basis, full_matrices=False)
         blind.append(vectors[:, singular**2 > WHOLE_LEVERAGE])
-    factor = size / (size - 1) * (scores.size - 1) / scores.df
+    factor = size / (size - 1) * (1 if scores.refits else (scores.size - 1) / scores.df)
     return Sandwich(factor * sums[:-1] @ sums[:-1].T, np.hstack(blind))

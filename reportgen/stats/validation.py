@@ -111,7 +111,7 @@ def fold_rows(n: int) -> list[Ints]:
     return [np.flatnonzero(fold_of == fold) for fold in range(folds)]
 
 
-def _dealt(frequencies: Floats) -> Iterator[Floats]:
+def dealt(frequencies: Floats) -> Iterator[Floats]:
     """Each fold's part of every row."""
     pieces = pieces_of(frequencies)
     if (owner := owners(pieces)) is not None:
@@ -128,7 +128,7 @@ def folds_of(sample: Sample) -> Folds:
     shift = column_shift(sample)
     if sample.frequencies is not None:
         folds = Folds(shift, [], [])
-        for own in _dealt(sample.frequencies):
+        for own in dealt(sample.frequencies):
             fold = replace(sample, frequencies=own)
             folds.sizes.append(float(own.sum()))
             folds.factors.append(raw_factor(fold, shift, np.flatnonzero(own)))

@@ -7,10 +7,12 @@ from dataclasses import replace
 from reportgen.document.model import Block, Paragraph, Section, Table
 from reportgen.models.predictions import Predictions
 from reportgen.models.review import Review, by_specification, stacked
+from reportgen.styles import logistic
 from reportgen.styles.parts import section
 from reportgen.topics import estimates, outcome
 from reportgen.topics.exceptions import as_printed, review_tables
 from reportgen.topics.expectation import basis, cumulative_figure, expectation_figure
+from reportgen.topics.naming import is_chance
 from reportgen.topics.predictions import accuracy_sentence, measured
 from reportgen.topics.results import Reported, Results
 from reportgen.words import joined
@@ -67,7 +69,8 @@ def estimate_sections(results: Results) -> list[Section]:
             groups, parts = zip(*asked, strict=True)
             item = next(item for item in results.analyses if item.analysis is groups[0])
             found = stacked(groups, parts) if groups[0].spec.by else parts[0]
-            own = _estimates(item, found, results.study.spec.style)
+            make = logistic.estimates_section if is_chance(item.analysis) else _estimates
+            own = make(item, found, results.study.spec.style)
             name = groups[0].spec.name if results.study.specs[1:] else ""
             sections.append(replace(own, title=f"{own.title}: {name}") if name else own)
     return sections
@@ -76,7 +79,7 @@ def estimate_sections(results: Results) -> list[Section]:
 def _estimates(item: Reported, found: Predictions, style: str) -> Section:
     """Rows with actual values test the model. They are listed only if they are few or named,
     and then come first only if a ranking of amounts is what the list is for."""
-    analysis, is_alone = item.analysis, not item.analysis.spec.by
+    analysis, is_alone = item.linear, not item.linear.spec.by
     if not (sentence := item.screen.text(estimates.estimates_sentence(analysis, found))):
         sentence = estimates.estimates_sentence(analysis, found.typed) if found.typed.rows else ""
     holdout = item.tables.get("holdout") if found.is_tested.any() and is_alone else None

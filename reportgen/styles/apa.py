@@ -71,6 +71,8 @@ def apa(
     for column in table.columns:
         kind, _, subject = column.key.partition("[")
         title, form = _APA.get(kind, (column.title, None))
+        if column.title in ("AME", "z"):
+            title = italic(column.title)
         if kind == "r" and subject:
             title, form = column.title, SHARE
         if table.key == "cross_validation" and kind == "r2":

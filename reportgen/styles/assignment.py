@@ -30,46 +30,51 @@ _MOST_NOTES = 4
 
 def assignment_sections(parts: Parts) -> list[Section]:
     """The last is the conclusion."""
-    analysis = parts.analysis
-    finding = joined(parts.item.finding, errors_sentence(analysis, "These conclusions"))
+    analysis = parts.item.linear
+    weights, answer = analysis.spec.weights, Answer(parts)
+    estimator = f"least squares, weighted by {weights}" if weights else "ordinary least squares"
+    fitting = method_text(analysis, "linear regression", estimator)
     return [
-        section("Abstract", Paragraph(finding), Paragraph(parts.item.doubts)),
+        abstract(parts),
         section("Research Question", *hypotheses.hypotheses(analysis)),
-        _method(parts),
-        *_results(parts),
-        _conclusion(parts),
+        method(parts, joined(fitting, criteria_text(analysis))),
+        *preliminaries(parts),
+        answer.mediation_in_apa(),
+        section("Regression", *_regression(parts), level=2),
+        *answer.in_apa(),
+        conclusion(parts),
     ]
 
 
-def _method(parts: Parts) -> Section:
+def abstract(parts: Parts) -> Section:
+    finding = joined(parts.item.finding, errors_sentence(parts.analysis, "These conclusions"))
+    return section("Abstract", Paragraph(finding), Paragraph(parts.item.doubts))
+
+
+def method(parts: Parts, fitting: str) -> Section:
     analysis = parts.analysis
-    weights = analysis.spec.weights
-    estimator = f"least squares, weighted by {weights}" if weights else "ordinary least squares"
     warnings = [notice.text for notice in parts.notices if notice.warning][:_MOST_NOTES]
     sample, made = joined(sample_text(analysis), glossary(analysis).text), preparation(parts, True)
-    method = method_text(analysis, "linear regression", estimator)
-    method = joined(method, criteria_text(analysis), *warnings)
+    fitting = joined(fitting, *warnings)
     if any(block and getattr(block, "text", True) for block in made):
-        return section("Method", Paragraph(sample), *made, Paragraph(method))
-    return section("Method", Paragraph(joined(sample, method)))
+        return section("Method", Paragraph(sample), *made, Paragraph(fitting))
+    return section("Method", Paragraph(joined(sample, fitting)))
 
 
-def _results(parts: Parts) -> list[Section]:
-    analysis, answer = parts.analysis, Answer(parts)
+def preliminaries(parts: Parts) -> list[Section]:
+    """The start of the results."""
+    analysis = parts.analysis
     described = sample_table(analysis), correlation_triangle(analysis)
     reading = parts.tables["correlations"].reading
     doubts = meanings(parts.item.graded("problem", "caution"))
     return [
         section("Results", described[0], replace(described[1], reading=reading)),
         section("Assumptions", Paragraph(joined(assumptions_sentence(analysis), doubts)), level=2),
-        answer.mediation_in_apa(),
-        section("Regression", *_regression(parts), level=2),
-        *answer.in_apa(),
     ]
 
 
 def _regression(parts: Parts) -> list[Block | None]:
-    analysis, tables, final = parts.analysis, parts.tables, parts.analysis.final
+    analysis, tables, final = parts.item.linear, parts.tables, parts.item.linear.final
     if not final.k:
         excluded = apa(tables.get("excluded"), "term", "beta_in", "t", "p")
         return [writeup.model_paragraph(analysis), excluded]
@@ -107,7 +112,7 @@ def _regression(parts: Parts) -> list[Block | None]:
     ]
 
 
-def _conclusion(parts: Parts) -> Section:
+def conclusion(parts: Parts) -> Section:
     analysis = parts.analysis
     answer = joined(hypotheses.decision(analysis), hypotheses.directions(analysis))
     caveat = "A regression describes association; it does not by itself show cause."
@@ -122,17 +127,27 @@ def _conclusion(parts: Parts) -> Section:
     return section("Conclusion", Paragraph(answer), Paragraph(limits))
 
 
-def appendices(parts: Parts, whose: str) -> list[Section]:
-    analysis, tables = parts.analysis, parts.tables
+def diagnostics(parts: Parts, whose: str, basis: str, drawn: tuple[str, ...]) -> list[Section]:
+    """The checks that are `drawn` have a figure even if they pass."""
+    analysis = parts.analysis
     notes = [notice.text for notice in parts.notices if notice.topic == "reading"]
-    opening = Paragraph("Each assumption was checked on the residuals of the final model.")
+    opening = Paragraph(f"Each assumption was checked {basis}.")
     checks = []
     for check in parts.item.checks:
         is_quiet = check.verdict in ("ok", "untestable")
-        is_drawn = not is_quiet or check.key in ("independence", "normality")
+        is_drawn = not is_quiet or check.key in drawn
         figures = figures_for(check, analysis, parts.cloud) if is_drawn else []
         blocks: list[Block] = [Paragraph(check.in_full), *figures[: 1 if is_quiet else None]]
         checks.append(section(check.name.title(), *blocks, level=2))
+    return [
+        section(f"Diagnostics{whose}", opening, appendix=True),
+        *checks,
+        section("Reading the Data", shortened(notes, 3 * _MOST_NOTES), level=2),
+    ]
+
+
+def appendices(parts: Parts, whose: str) -> list[Section]:
+    analysis, tables = parts.item.linear, parts.tables
     anova, is_second = tables["anova"], bool(analysis.inference.errors.prompted_by)
     calculation: list[Block | None] = [
         findings.equation(analysis),
@@ -145,8 +160,8 @@ def appendices(parts: Parts, whose: str) -> list[Section]:
         *worked_calculation(analysis),
     ]  # fmt: skip
     return [
-        section(f"Diagnostics{whose}", opening, appendix=True),
-        *checks,
-        section("Reading the Data", shortened(notes, 3 * _MOST_NOTES), level=2),
+        *diagnostics(
+            parts, whose, "on the residuals of the final model", ("independence", "normality")
+        ),
         section(f"Worked Calculation{whose}", *calculation, appendix=True),
     ]

@@ -95,7 +95,7 @@ def _rows_tested(parts: Parts) -> Block | None:
 
 
 def _model(parts: Parts) -> list[Block | None]:
-    analysis, shown = parts.analysis, ("term", "b", "se", "t", "p", "ci_low", "ci_high")
+    analysis, shown = parts.item.linear, ("term", "b", "se", "t", "p", "ci_low", "ci_high")
     coefficients = final_coefficients(analysis, analysis.inference, *shown)
     if all(abs(own.b) >= 1000 for own in analysis.coefficients):
         amounts = ("b", "se", "ci_low", "ci_high")

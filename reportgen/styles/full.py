@@ -20,9 +20,11 @@ from reportgen.topics.steps import steps_figure
 
 _MOST_FOLDED_ROWS = 150
 _TABLES_OF_CHECKS = {
-    "independence": "durbin_watson",
-    "outliers": "without_outlying",
-    "influence": "without_influential",
+    "linearity": ("logit_linearity",),
+    "calibration": ("hosmer_lemeshow", "hosmer_lemeshow_groups"),
+    "independence": ("durbin_watson",),
+    "outliers": ("without_outlying",),
+    "influence": ("without_influential",),
 }
 
 
@@ -31,7 +33,7 @@ def full_sections(parts: Parts) -> list[Section]:
     data = [
         tables["descriptives"],
         tables["correlations"],
-        *_folded(parts, "correlations_p", "correlations_n"),
+        *folded(parts, "correlations_p", "correlations_n"),
     ]
     validation = ("jackknife", "cross_validation", "selection_frequency")
     return [
@@ -39,14 +41,14 @@ def full_sections(parts: Parts) -> list[Section]:
         _in_detail(parts, answer),
         section("The data", parts.rows(), parts.notes(), *preparation(parts), *data),
         _model(parts),
-        *_assumptions(parts),
+        *assumptions(parts),
         section("How well does it predict?", *map(tables.get, validation)),
-        section("Predictions", for_page(tables.get("predictions"), parts.analysis)),
+        section("Predictions", for_page(tables.get("predictions"), parts.item.linear)),
     ]
 
 
 def _page_one(parts: Parts, answer: Answer) -> Section:
-    analysis, table = parts.analysis, answer.table or parts.tables.get("effects")
+    analysis, table = parts.item.linear, answer.table or parts.tables.get("effects")
     figure = answer.figure or fit_figure(analysis, parts.cloud, 56)
     return section(
         "Finding",
@@ -65,7 +67,7 @@ def _page_one(parts: Parts, answer: Answer) -> Section:
 
 def _in_detail(parts: Parts, answer: Answer) -> Section:
     """With whatever the answer has moved off page one."""
-    analysis, blocks = parts.analysis, answer.details()
+    analysis, blocks = parts.item.linear, answer.details()
     if answer.table and predictor_labels(analysis)[1:]:
         blocks.append(parts.tables.get("effects"))
     if answer.figure:
@@ -73,14 +75,14 @@ def _in_detail(parts: Parts, answer: Answer) -> Section:
     return section("The finding in detail", *blocks)
 
 
-def _folded(parts: Parts, *keys: str) -> list[Table]:
+def folded(parts: Parts, *keys: str) -> list[Table]:
     """What few read is on the web page, folded away, and in the workbook."""
     return [replace(parts.tables[key], folded=True) for key in keys if key in parts.tables]
 
 
 def _coefficients(parts: Parts) -> list[Block | None]:
     """SPSS's one table is too wide and too long for a page."""
-    analysis, whole = parts.analysis, parts.tables["coefficients"]
+    analysis, whole = parts.item.linear, parts.tables["coefficients"]
     tests = ("term", "b", "se", "beta", "t", "p")
     final = final_coefficients(analysis, analysis.ordinary, *tests, "ci_low", "ci_high")
     final = replace(final, title="Coefficients" + " of the Final Model" * bool(analysis.stages[1:]))
@@ -105,7 +107,7 @@ def _coefficients(parts: Parts) -> list[Block | None]:
 
 
 def _model(parts: Parts) -> Section:
-    tables, analysis, casewise = parts.tables, parts.analysis, parts.tables.get("casewise")
+    tables, analysis, casewise = parts.tables, parts.item.linear, parts.tables.get("casewise")
     is_small = 1 < analysis.final.k <= WIDEST_MATRIX
     return section(
         "The model",
@@ -119,18 +121,19 @@ def _model(parts: Parts) -> Section:
         beta_figure(analysis),
         tables.get("factor_tests"),
         tables.get("excluded"),
-        *_folded(parts, *["coefficient_correlations", "coefficient_covariances"] * is_small),
-        *_folded(parts, "collinearity"),
+        *folded(parts, *["coefficient_correlations", "coefficient_covariances"] * is_small),
+        *folded(parts, "collinearity"),
         casewise if casewise is None or len(casewise) else Paragraph(casewise.reading),
         tables["residual_statistics"],
     )
 
 
-def _assumptions(parts: Parts) -> list[Section]:
+def assumptions(parts: Parts) -> list[Section]:
     sections = [section("Can the model be trusted?", Paragraph(checks_reading(parts.analysis)))]
     for check in parts.item.checks:
-        key = _TABLES_OF_CHECKS.get(check.key) if check.verdict != "untestable" else None
-        blocks = [*figures_for(check, parts.analysis, parts.cloud), parts.tables.get(key or "")]
+        keys = _TABLES_OF_CHECKS.get(check.key, ()) if check.verdict != "untestable" else ()
+        tables = map(parts.tables.get, keys)
+        blocks = [*figures_for(check, parts.analysis, parts.cloud), *tables]
         opening = Paragraph(check.in_full)
         sections.append(section(check.name, opening, *blocks, level=2, verdict=check.verdict))
     return sections
@@ -139,7 +142,7 @@ def _assumptions(parts: Parts) -> list[Section]:
 def brief_section(parts: Parts) -> Section:
     """For one of many groups."""
     analysis, shown = (
-        parts.analysis,
+        parts.item.linear,
         ("term", "b", "se", "beta", "t", "p", "ci_low", "ci_high", "vif"),
     )
     return section(

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from reportgen.document.model import (
     Bullets,
@@ -19,7 +20,10 @@ from reportgen.document.model import (
 )
 from reportgen.document.text import bold
 from reportgen.errors import RequestError
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.names import tidy
+from reportgen.styles import logistic
 from reportgen.styles.answers import estimate_sections, review_sections
 from reportgen.styles.apa import apa, with_callouts
 from reportgen.styles.assignment import appendices, assignment_sections
@@ -38,16 +42,33 @@ from reportgen.words import joined, quoted
 MOST_IN_FULL = 6
 MOST_IN_BRIEF = 30
 _LOGO_PIXELS = (900, 300)
-_STYLES: dict[str, Callable[[Parts], list[Section]]] = {
-    "full": full_sections,
-    "summary": summary_sections,
-    "assignment": assignment_sections,
+
+
+class _Styles(NamedTuple):
+    """For one kind of model. A linear model's audit is that of its reviews."""
+
+    sections: Mapping[str, Callable[[Parts], list[Section]]]
+    brief: Callable[[Parts], Section]
+    appendices: Callable[[Parts, str], list[Section]]
+
+
+_STYLES: dict[type, _Styles] = {
+    LinearAnalysis: _Styles(
+        {"full": full_sections, "summary": summary_sections, "assignment": assignment_sections},
+        brief_section,
+        appendices,
+    ),
+    LogisticAnalysis: _Styles(logistic.STYLES, logistic.brief_section, logistic.appendices),
 }
+
+
+def _sections(parts: Parts) -> list[Section]:
+    return _STYLES[type(parts.analysis)].sections[parts.study.spec.style](parts)
 
 
 def build_report(results: Results) -> Report:
     study, spec, style = results.study, results.study.spec, results.study.spec.style
-    body, at = _audit(results) if style == "audit" else _answered(results)
+    body, at = _audit(results) if style == "audit" and results.reviews else _answered(results)
     front = [_own_text("Introduction", spec.introduction)]
     if style != "summary":
         front.insert(0, section("", Contents()))
@@ -56,13 +77,18 @@ def build_report(results: Results) -> Report:
     # Page one belongs to the answer, so only a summary opens with the author's words.
     at = 0 if style == "summary" else at
     body[at:at] = front
+    if style == "audit" and results.reviews:
+        untested = [
+            item for item in results.analyses if isinstance(item.analysis, LogisticAnalysis)
+        ]
+        body += [own for item in untested for own in _under_name(Parts(results, item))]
     title = "Author's Conclusion" if style == "assignment" else "Conclusion"
     conclusion = _own_text(title, spec.conclusion)
     body += closing(conclusion) if style == "audit" else [conclusion]
     if style == "assignment" and len(results.analyses) <= MOST_IN_FULL:
         for item in results.analyses:
             whose = f", {item.name}" if results.is_several else ""
-            body += appendices(Parts(results, item), whose)
+            body += _STYLES[type(item.analysis)].appendices(Parts(results, item), whose)
     shown = (replace(s, blocks=section("", *results.screen(s.blocks)).blocks) for s in body)
     source = study.dataset.source
     report = Report(
@@ -98,7 +124,7 @@ def _answered(results: Results) -> tuple[list[Section], int]:
     """The same for another style. What was asked for comes before what the model is like."""
     style = results.study.spec.style
     alone = None if results.is_several else Parts(results, results.analyses[0])
-    first, *rest = _STYLES[style](alone) if alone else _several(results)
+    first, *rest = _sections(alone) if alone else _several(results)
     tests, evidence = review_sections(results)
     if results.study.spec.focus:  # the reader's question is the finding's
         tests, rest = [], [*tests, *rest]
@@ -113,6 +139,8 @@ def _answered(results: Results) -> tuple[list[Section], int]:
         abstract = replace(first, blocks=[*leads, *first.blocks])
         further = (replace(own, level=2) for own in (*answers, *evidence))
         return [abstract, *rest[:-1], *further, rest[-1]], 1
+    if style == "audit" and alone:  # its purpose comes before its result
+        return [*answers, first, *rest], len(answers) + 2
     if answers and style == "summary":
         first = replace(first, title="What lies behind it")
     return [*answers, first, *rest, *evidence], len(answers) + 1
@@ -152,14 +180,15 @@ def _several(results: Results) -> list[Section]:
         return [*sections, section("", Paragraph(note))]
     for parts in (Parts(results, item) for item in items):
         if len(items) > MOST_IN_FULL:
-            sections.append(brief_section(parts))
+            sections.append(_STYLES[type(parts.analysis)].brief(parts))
         else:
-            opening, *rest = (own for own in _STYLES[style](parts) if own.blocks)
-            sections += [
-                replace(opening, title=parts.item.name),
-                *(replace(s, level=s.level + 1) for s in rest),
-            ]
+            sections += _under_name(parts)
     return sections
+
+
+def _under_name(parts: Parts) -> list[Section]:
+    opening, *rest = (own for own in _sections(parts) if own.blocks)
+    return [replace(opening, title=parts.item.name), *(replace(s, level=s.level + 1) for s in rest)]
 
 
 def _own_text(title: str, text: str | None) -> Section:

@@ -25,7 +25,7 @@ MOST_SUMMARIZED = 5
 _PAGE, _TABLE, _ROW, _CHART = 4_300, 520, 110, 1_750
 
 
-def _trust(item: Reported) -> list[str]:
+def _trust(item: Reported) -> str:
     passed, made = len(item.graded("ok")), len(item.checks) - len(item.graded("untestable"))
     tally = f"The model passed {passed} of {made} standard checks."
     if made < len(item.checks):
@@ -37,22 +37,24 @@ def _trust(item: Reported) -> list[str]:
         tally += " With so few rows, they would catch only a gross fault."
     told = item.alarming[:MOST_ALARMS]
     doubts = [check for check in item.graded("problem", "caution") if check not in told]
+    return joined(tally, *(c.sentences[0] for c in doubts[:2]))
+
+
+def limits_of(parts: Parts) -> list[str]:
+    design = parts.analysis.design
     return [
-        *validation_in_brief(item.analysis),
-        joined(tally, *(c.sentences[0] for c in doubts[:2])),
+        _trust(parts.item),
+        rows_in_brief(len(design.used), design.left_out) if design.left_out else "",
+        *parts.caveats(3),
+        f"The results describe {noun(parts.analysis)} like these, and may not hold for other "
+        "times, places or ranges.",
     ]
 
 
 def summary_sections(parts: Parts) -> list[Section]:
     """One table and one chart. The chart gives way if it would start a second page."""
-    analysis, answer, design = parts.analysis, Answer(parts), parts.analysis.design
-    limits = [
-        *_trust(parts.item),
-        rows_in_brief(len(design.used), design.left_out) if design.left_out else "",
-        *parts.caveats(3),
-        f"The results describe {noun(analysis)} like these, and may not hold for other times, "
-        "places or ranges.",
-    ]
+    analysis, answer = parts.item.linear, Answer(parts)
+    limits = [*validation_in_brief(analysis), *limits_of(parts)]
     opening = [
         Paragraph(parts.item.finding, "lead"),
         glossary(analysis),

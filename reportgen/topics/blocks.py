@@ -19,7 +19,7 @@ from reportgen.topics.phrases import (
 from reportgen.words import agree, count, series
 
 
-def _listed(names: list[str], otherwise: str) -> str:
+def listed_names(names: list[str], otherwise: str) -> str:
     return series(names) if len(names) <= 6 and sum(map(len, names)) < 90 else otherwise
 
 
@@ -33,10 +33,10 @@ def addition_sentence(analysis: LinearAnalysis) -> str:
         analysis.spec.alpha,
     )
     titles = list(map(analysis.term_title, sorted(before.terms)))
-    earlier = _listed(titles, f"the first {count(len(before.terms), 'term')}")
+    earlier = listed_names(titles, f"the first {count(len(before.terms), 'term')}")
     if not addition.columns:
         offered = predictor_labels(analysis, addition.offered)
-        which = _listed(offered, "the last block")
+        which = listed_names(offered, "the last block")
         none = agree(len(offered), f"{which} adds too little", f"none of {which} adds enough")
         return f"after {earlier}, {none} to be selected."
     added = [analysis.term_title(term) for term in sorted(final.terms) if term not in before.terms]
@@ -49,7 +49,7 @@ def addition_sentence(analysis: LinearAnalysis) -> str:
     start, end = percent(before.r2), percent(final.r2)
     moves = f"leaves that at {end}" if start == end else f"raises that to {end}"
     doubt = ", a gain that chance alone could produce" if chosen.p >= alpha else ""
-    which = _listed(added, f"the last block's {count(len(added), 'term')}")
+    which = listed_names(added, f"the last block's {count(len(added), 'term')}")
     return (
         f"a model with {earlier} accounts for {start} of {variation(analysis)}. Adding {which} "
         f"{moves}{doubt}{aside(analysis, figures)}."

@@ -21,6 +21,7 @@ from reportgen.messages import per_case
 from reportgen.models.analysis import EVERY_CASE_UP_TO
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.diagnosis import COOK_LIMITS
+from reportgen.models.study import Regression
 from reportgen.topics.columns import Field, evened, excerpt, table, title_notes
 
 WORST_SHOWN = 12
@@ -41,7 +42,7 @@ _STATISTICS = {
 }
 
 
-def _identity(analysis: LinearAnalysis) -> list[Field]:
+def identity_fields(analysis: Regression) -> list[Field]:
     fields = [
         Field("case", "Case Number", ROW, "SPSS's number: the first row under the header is 1.",
               stub=True),
@@ -109,7 +110,7 @@ def _casewise(analysis: LinearAnalysis) -> Table:
     return table(
         "Casewise Diagnostics",
         cases,
-        [*_identity(analysis), size, *_fit_fields(analysis)],
+        [*identity_fields(analysis), size, *_fit_fields(analysis)],
         reading if found else f"No case has {beyond}.",
         title_notes(analysis),
         sheet="Casewise" if found else "",
@@ -129,7 +130,7 @@ def _cases(analysis: LinearAnalysis) -> Table:
     remote = [Highlight(">", analysis.diagnosis.high_leverage, "caution", "high leverage")]
     cook = [Highlight(">", COOK_LIMITS[0], "caution", f"Cook's distance above {COOK_LIMITS[0]}")]
     fields = [
-        *_identity(analysis),
+        *identity_fields(analysis),
         *_fit_fields(analysis),
         Field("std_residual", "Std. Residual", DECIMAL, _STD_RESIDUAL, highlights=large),
         Field("studentized", "Stud. Residual", DECIMAL,

@@ -11,7 +11,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.design.coding import Coding
 from reportgen.document.charts import Axis, Density, Labels, Layer, Points
 from reportgen.models.analysis import Analysis
-from reportgen.topics.naming import axis_title
+from reportgen.topics.naming import axis_title, heading, is_chance, response_axis
 from reportgen.topics.phrases import names_cases
 
 WIDTH = 172  # of a chart, in millimetres
@@ -72,6 +72,23 @@ def axis_of(coding: Coding) -> Axis:
     return Axis(
         axis_title(coding.variable), kind="date" if coding.variable.kind == "date" else "number"
     )
+
+
+def percent_axis(label: str, shares: Any, most: int = 6) -> Axis:
+    """From zero to just above the largest of `shares`, in at most so many steps."""
+    top = float(np.nanmax(shares, initial=1e-6))
+    steps = (size * 10.0**power for power in range(-7, 0) for size in (1, 2, 2.5, 5))
+    step = next(own for own in steps if top / own <= most + 1e-9 and own not in (0.025, 0.0025))
+    ticks = step * np.arange(np.ceil(top / step - 1e-9) + 1)
+    limits = (-0.02 * ticks[-1], 1.03 * ticks[-1])
+    return Axis(label, [(at, f"{100 * at:g}%") for at in ticks.tolist()], limits)
+
+
+def estimate_axis(analysis: Analysis, *values: Floats) -> Axis:
+    """For what the model estimates, where it takes these values."""
+    if is_chance(analysis):
+        return percent_axis(heading(analysis), np.concatenate(values))
+    return Axis(response_axis(analysis))
 
 
 def density(x: Floats, y: Floats) -> Layer:

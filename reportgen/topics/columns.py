@@ -125,7 +125,9 @@ def title_notes(analysis: Analysis, ordinary: bool = False) -> list[Note]:
     if analysis.spec.frequency:
         texts.append(f"Cases weighted by {analysis.spec.frequency}")
     if analysis.spec.no_constant:
-        texts.append("Linear regression through the origin")
+        texts.append(
+            "No constant" if analysis.design.model.event else "Linear regression through the origin"
+        )
     if ordinary and not analysis.inference.is_ordinary:
         texts.append("With ordinary standard errors, as in SPSS")
     return [Note(text) for text in texts]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
@@ -15,11 +17,12 @@ from reportgen.models.analysis import Analysis
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.records import Coefficient
 from reportgen.models.review import Review
-from reportgen.models.study import Failure, Study
+from reportgen.models.study import Failure, Regression, Study
 from reportgen.topics.columns import Field, excerpt, table, term_field
 from reportgen.topics.errors import errors_name
 from reportgen.topics.exceptions import review_tables
 from reportgen.topics.mediation import mediation_by_group
+from reportgen.topics.naming import is_chance
 from reportgen.topics.phrases import STEPPING_CAVEAT, confidence_text, level, r_text
 from reportgen.topics.rows import rows_table
 from reportgen.words import count, joined, quoted, series
@@ -32,28 +35,35 @@ _MOST_TERMS = 12
 def _same_footing(one: Analysis, other: Analysis) -> bool:
     """Fit can be compared only for the same response on the same rows, weighted alike."""
     settings = {
-        (a.dependent, a.spec.weights, a.spec.frequency, a.spec.no_constant, a.spec.missing)
+        (
+            a.dependent,
+            is_chance(a),
+            a.spec.weights,
+            a.spec.frequency,
+            a.spec.no_constant,
+            a.spec.missing,
+        )
         for a in (one, other)
     }
     return len(settings) == 1 and np.array_equal(one.rows, other.rows)
 
 
-def _fit_reading(study: Study) -> tuple[str, list[LinearAnalysis]]:
+def _fit_reading(study: Study) -> tuple[str, list[Regression]]:
     """The reading, and the analyses that no other is on the same footing with."""
     if study.is_grouped:
         fits = sorted(study.analyses, key=lambda analysis: analysis.final.r2)
         low, high = (f"{r_text(a.final.r2)} ({a.name})" for a in (fits[0], fits[-1]))
-        spread = fits[1:] and f"R Square runs from {low} to {high}."
+        name, *others = {"Nagelkerke's R Square" if is_chance(a) else "R Square" for a in fits}
+        spread = fits[1:] and not others and f"{name} runs from {low} to {high}."
         return joined("Each group was fitted on its own rows.", spread), []
-    sets: list[list[LinearAnalysis]] = []
+    sets: list[list[Regression]] = []
     for analysis in study.analyses:
         if own := next((members for members in sets if _same_footing(members[0], analysis)), None):
             own.append(analysis)
         else:
             sets.append([analysis])
     said = [
-        f"{quoted(a.name for a in members)} share a response and rows. The highest adjusted R "
-        f"Square is that of {quoted([max(members, key=lambda a: a.final.adj_r2).name])}."
+        f"{quoted(a.name for a in members)} share a response and rows. {_best(members)}"
         for members in sets
         if members[1:]
     ]
@@ -63,6 +73,35 @@ def _fit_reading(study: Study) -> tuple[str, list[LinearAnalysis]]:
             "response, rows or weights differ."
         )
     return joined(*said), alone
+
+
+def _best(members: Sequence[Any]) -> str:
+    if is_chance(members[0]):
+        return f'The lowest AIC is that of "{min(members, key=lambda a: a.final.akaike).name}".'
+    best = max(members, key=lambda a: a.final.adj_r2)
+    return f'The highest adjusted R Square is that of "{best.name}".'
+
+
+def _fit_fields(analyses: Sequence[Any]) -> list[Field]:
+    """Each kind of model has its own measures, which are blank for another."""
+
+    def field(of: str, is_logistic: bool, *described: Any) -> list[Field]:
+        values = [attrgetter(of)(a) if is_chance(a) == is_logistic else None for a in analyses]
+        return [Field(*described, of=values)] if any(v is not None for v in values) else []
+
+    return [
+        *field("final.r2", False, "r2", "R Square", DECIMAL,
+               "The share of the variation that the model accounts for."),
+        *field("final.adj_r2", False, "adj_r2", "Adjusted R Square", DECIMAL,
+               "R Square, allowing for the number of predictors."),
+        *field("final.s", False, "se", "Std. Error of the Estimate", AMOUNT,
+               "The typical size of a residual."),
+        *field("diagnosis.events", True, "events", "Events", INTEGER, "The cases with the event."),
+        *field("final.r2", True, "nagelkerke", "Nagelkerke R Square", DECIMAL,
+               "The gain in likelihood, from 0 to 1."),
+        *field("ranking.auc", True, "auc", "AUC", DECIMAL,
+               "How often an event has a higher chance than another outcome."),
+    ]  # fmt: skip
 
 
 def _shared_alpha(analyses: Sequence[Analysis]) -> float | None:
@@ -93,6 +132,12 @@ def _first_rows(rows: int) -> dict:
     return {"sheet": "Comparison", **excerpt(range(min(rows, MOST_ROWS)), note)}
 
 
+def _akaike(analysis: Regression) -> float:
+    if isinstance(analysis, LinearAnalysis):
+        return analysis.criteria[-1].akaike
+    return analysis.final.akaike
+
+
 def _comparison(study: Study) -> Table:
     analyses, alpha = study.analyses, _shared_alpha(study.analyses)
     reading, alone = _fit_reading(study)
@@ -104,12 +149,7 @@ def _comparison(study: Study) -> Table:
         Field("n", "N", INTEGER, "The cases used.", of="size"),
         Field("terms", "Terms", INTEGER, "The terms in the final model.",
               of=lambda analysis: len(analysis.final.terms)),
-        Field("r2", "R Square", DECIMAL,
-              "The share of the variation that the model accounts for.", of="final.r2"),
-        Field("adj_r2", "Adjusted R Square", DECIMAL,
-              "R Square, allowing for the number of predictors.", of="final.adj_r2"),
-        Field("se", "Std. Error of the Estimate", AMOUNT, "The typical size of a residual.",
-              of="final.s"),
+        *_fit_fields(analyses),
         Field("p", "Sig.", P, "The p of all the model's slopes together.", of="test.p"),
         not alpha and Field("alpha", "Level", TEXT, "Its own significance level.",
                             of=lambda analysis: level(analysis.spec.alpha)),
@@ -118,7 +158,7 @@ def _comparison(study: Study) -> Table:
         not study.is_grouped and Field(
             "akaike", "Akaike", DECIMAL,
             "Smaller is better, among analyses of the same response and rows.",
-            of=lambda a: None if a in alone else a.criteria[-1].akaike,
+            of=lambda a: None if a in alone else _akaike(a),
             printed=len(alone) < len(analyses)),
         Field("problems", "Problems", TEXT, "The checks whose verdict is a problem.",
               of=failed_checks),

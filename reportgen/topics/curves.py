@@ -7,14 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.design.coding import Coding
-from reportgen.document.charts import Axis, Band, Chart, Layer, Line, Panel, Rule
+from reportgen.document.charts import Band, Chart, Layer, Line, Panel, Rule
 from reportgen.document.formats import AMOUNT, PERCENT, TEXT
 from reportgen.document.model import Figure, Table
 from reportgen.models.analysis import Analysis
 from reportgen.models.questions.curves import Curve
-from reportgen.topics.cloud import WIDTH, axis_of
+from reportgen.topics.cloud import WIDTH, axis_of, estimate_axis
 from reportgen.topics.columns import Field, table, term_field
-from reportgen.topics.naming import amount, noun, response_axis
+from reportgen.topics.naming import amount, heading, noun
 from reportgen.topics.phrases import confidence_text, percent, predictor_labels, response_label
 from reportgen.words import agree, joined, sentence, series
 
@@ -50,7 +50,8 @@ def curve_panel(analysis: Analysis, curve: Curve, is_first: bool = True) -> Pane
     x, estimate, low, high = curve.profile
     layers: list[Layer] = [Band(x, low, high, "main"), Line(x, estimate)]
     layers += [Rule("x", turn.at, dashed=True) for turn in curve.turns]
-    return Panel(layers, axis_of(curve.coding), Axis(response_axis(analysis) if is_first else ""))
+    axis = estimate_axis(analysis, estimate, high)
+    return Panel(layers, axis_of(curve.coding), axis if is_first else axis._replace(label=""))
 
 
 def curves_figure(analysis: Analysis, curves: Sequence[Curve], height: float = 54) -> Figure | None:
@@ -65,7 +66,7 @@ def curves_figure(analysis: Analysis, curves: Sequence[Curve], height: float = 5
         f"{confidence_text(analysis)} range.",
         any(curve.turns for curve in curves) and "A dashed line marks a turning point.",
     )
-    title = f"{y} by {series((curve.coding.label for curve in curves), 2)}"
+    title = f"{heading(analysis)} by {series((curve.coding.label for curve in curves), 2)}"
     chart = Chart(panels, WIDTH, height * -(-len(curves) // across), across)
     return Figure(title, chart, reading, per_case=False)
 

@@ -16,7 +16,15 @@ from reportgen.models.inference import Inference
 from reportgen.models.questions.effects import PERCENT_STEP, Effect, Move
 from reportgen.models.records import Estimate, Test
 from reportgen.topics.columns import Field
-from reportgen.topics.naming import among, amount, difference, difference_unit, scale_of, with_unit
+from reportgen.topics.naming import (
+    among,
+    amount,
+    difference,
+    difference_unit,
+    is_chance,
+    scale_of,
+    with_unit,
+)
 from reportgen.topics.phrases import APA_AMOUNT, confidence_text, equals, p_text, result_text
 from reportgen.words import singular
 
@@ -24,7 +32,7 @@ RATE_KEYS = ("b", "se", "t", "p", "ci_low", "ci_high")
 
 
 def unit_of(analysis: Analysis) -> str:
-    response = analysis.design.response
+    response = analysis.estimated
     if response.is_logged:
         return "%"
     return difference_unit(response.variable) if response.reversible else ""
@@ -32,7 +40,7 @@ def unit_of(analysis: Analysis) -> str:
 
 def scale(analysis: Analysis) -> int:
     """From an effect to the number that stands before its unit."""
-    response = analysis.design.response
+    response = analysis.estimated
     return 100 if response.is_logged else scale_of(response.variable) if response.reversible else 1
 
 
@@ -43,7 +51,7 @@ def _sizes(analysis: Analysis, effect: Effect, beside: Sequence[Effect]) -> list
         abs(v) * scale(analysis) for e in (effect, *beside) for v in (e.estimate, e.low, e.high)
     ]
     form, largest = units_of(every, 3), max(filter(math.isfinite, every), default=0)
-    if analysis.design.response.is_logged and 0.5 <= largest < 100:
+    if (analysis.design.response.is_logged or is_chance(analysis)) and 0.5 <= largest < 100:
         form = form._replace(decimals=1)
     elif is_currency(unit_of(analysis)) and 0.1 <= largest < 100:
         form = form._replace(decimals=2)
@@ -117,18 +125,20 @@ def move_label(move: Move) -> str:
 
 def effect_fields(analysis: Analysis, effects: Sequence[Effect]) -> list[Field]:
     """The differences in the response's own units, with their ranges."""
-    form, unit = Format("amount", 2, True), unit_of(analysis)
-    if scale(analysis) == 100:
+    form, unit, by = Format("amount", 2, True), unit_of(analysis), 1
+    if is_chance(analysis):  # a per cent sign would suggest a relative change
+        form, by = Format("fixed", 1, True), 100
+    elif scale(analysis) == 100:
         form = Format("percent", 1)
     title = f"Difference ({unit})" if unit not in ("", "%") else "Difference"
     group = f"Plausible Range ({confidence_text(analysis)})"
     return [
         Field("estimate", title, form, "The difference in the response that goes with it, on "
-              "average.", of=[effect.estimate for effect in effects]),
+              "average.", of=[by * effect.estimate for effect in effects]),
         Field("low", "From", form, "The low end of the confidence interval.", group,
-              of=[effect.low for effect in effects]),
+              of=[by * effect.low for effect in effects]),
         Field("high", "To", form, "The high end of the confidence interval.", group,
-              of=[effect.high for effect in effects]),
+              of=[by * effect.high for effect in effects]),
     ]  # fmt: skip
 
 
@@ -154,6 +164,10 @@ def rate_fields(
         "ci_low": ("Lower", AMOUNT, "The low end of B's confidence interval.", interval),
         "ci_high": ("Upper", AMOUNT, "The high end of B's confidence interval.", interval),
     }
+    if is_chance(analysis):
+        meaning = "The average marginal effect: the chance's difference, or its slope for one unit."
+        described["b"] = ("AME", AMOUNT, meaning, "")
+        described["t"] = ("z", *described["t"][1:])
     return [
         Field(
             key, *described[key], of=lambda row, key=key: getattr(rate(row), key), printed=printed
@@ -170,7 +184,7 @@ def in_apa(
         APA_AMOUNT.suiting(rate.ci_high - rate.ci_low),
         inference or analysis.inference,
     )
-    text = equals(name or italic("B"), rate.b, form)
+    text = equals(name or italic("AME" if is_chance(analysis) else "B"), rate.b, form)
     if math.isnan(rate.p):
         return text
     low, high = map(form.show, (rate.ci_low, rate.ci_high))

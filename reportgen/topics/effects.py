@@ -11,7 +11,7 @@ from reportgen.models.questions.effects import Effect
 from reportgen.topics.columns import Field, excerpt, table
 from reportgen.topics.differences import change, compared, effect_fields, evidence_field, move_label
 from reportgen.topics.errors import errors_sentence, unjudged_sentence
-from reportgen.topics.naming import noun
+from reportgen.topics.naming import heading, is_chance, noun
 from reportgen.topics.phrases import predictor_labels, response_label
 from reportgen.words import count, joined, series
 
@@ -37,7 +37,7 @@ def leading_sentences(
     clauses: list[str] = []
     for effect in clear[:_MOST_TOLD]:
         clause = f"{change(analysis, effect)} {compared(analysis, effect.move)}"
-        if clauses and sum(map(len, [*clauses, clause])) > _LETTERS_TOLD:
+        if clauses and sum(map(len, [*clauses, clause])) > _LETTERS_TOLD + 60 * is_chance(analysis):
             break
         clauses.append(clause)
     if not clauses:
@@ -102,7 +102,10 @@ def _effects(analysis: Analysis) -> Table | None:
         errors_sentence(analysis),
         unjudged_sentence(analysis),
     )
-    title, notes = f"What Goes with {y}", averaging_notes(analysis, effects)
+    title, notes = (
+        f"What Goes with {'the ' * is_chance(analysis)}{heading(analysis)}",
+        averaging_notes(analysis, effects),
+    )
     shown = _shown(analysis)
     return table(title, effects, fields, reading, notes, sheet="Findings", numbered=False, **shown)
 

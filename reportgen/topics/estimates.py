@@ -15,6 +15,7 @@ from reportgen.messages import per_case
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.new_rows import AT, BLANK, FILE, HELD_OUT
 from reportgen.models.predictions import Predictions
+from reportgen.models.study import Regression
 from reportgen.topics.columns import Field, table
 from reportgen.topics.naming import counted, noun
 from reportgen.topics.phrases import confidence_text, percent, response_label
@@ -38,7 +39,7 @@ _MOST_SPOKEN = 3
 _MOST_INPUTS = 6
 
 
-def asked_for(analysis: LinearAnalysis) -> Predictions | None:
+def asked_for(analysis: Regression) -> Predictions | None:
     """Typed points, a file's rows, and a few rows left blank at the foot of the data.
 
     A blank response among the others is a gap, and a row under test is no estimate.
@@ -56,17 +57,17 @@ def asked_for(analysis: LinearAnalysis) -> Predictions | None:
     return found if chosen.all() else found.take(np.flatnonzero(chosen)) if chosen.any() else None
 
 
-def _listed(found: Predictions) -> Ints:
+def listed(found: Predictions) -> Ints:
     size = len(found.rows)
     return found.ranking[:_MOST_RANKED] if size > MOST_UNRANKED else np.arange(size)
 
 
-def _name(found: Predictions, at: int) -> str:
+def row_name(found: Predictions, at: int) -> str:
     name = found.labels[at] or f"row {found.rows[at]}"
     return name if found.units[at] in name else f"{name} in {found.units[at]}"
 
 
-def _marked(found: Predictions, text: str) -> str:
+def marked(found: Predictions, text: str) -> str:
     """The points that the user typed are nobody's values."""
     return text if set(found.sources) == {AT} else per_case(text)
 
@@ -74,7 +75,7 @@ def _marked(found: Predictions, text: str) -> str:
 def estimates_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
     y, known = response_label(analysis), int(found.is_known.sum())
     if not known:
-        return f"No estimate of {y} can be made." + _marked(found, f" {found.notes[0]}")
+        return f"No estimate of {y} can be made." + marked(found, f" {found.notes[0]}")
     kind = "median estimate" if is_median(analysis) else "estimate"
 
     def said(at: int, is_first: bool) -> str:
@@ -82,26 +83,26 @@ def estimates_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
         estimate, low, high = (own_amount(analysis, value) for value in figures)
         joint = "at" if found.sources[at] == AT else "for"
         level = f"{confidence_text(analysis)} range " if is_first else ""
-        return f"{estimate} {joint} {_name(found, at)} ({level}{low} to {high})"
+        return f"{estimate} {joint} {row_name(found, at)} ({level}{low} to {high})"
 
     if len(found.rows) <= _MOST_SPOKEN:
         shown = np.flatnonzero(found.is_known).tolist()
-        return _marked(
+        return marked(
             found, f"The {kind} of {y} is {series(said(i, i == shown[0]) for i in shown)}."
         )
     highest, lowest = found.ranking[0], found.ranking[known - 1]
     opening = f"The model estimates {y} for {counted(analysis, known)}."
     if len(found.rows) > MOST_UNRANKED:
-        others = series(_name(found, at) for at in found.ranking[1 : min(known, 3)])
+        others = series(row_name(found, at) for at in found.ranking[1 : min(known, 3)])
         detail = f" The highest {kind} is {said(highest, True)}"
         detail += f", followed by {others}." if others else "."
     else:
         detail = f" The {kind}s run from {said(lowest, True)} to {said(highest, False)}."
-    return opening + _marked(found, detail)
+    return opening + marked(found, detail)
 
 
 def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
-    at, units, runs = _listed(found), own_units(analysis, 2), analysis.spec.future_runs
+    at, units, runs = listed(found), own_units(analysis, 2), analysis.spec.future_runs
     is_ranked, shown = len(found.rows) > MOST_UNRANKED, found.take(at)
     inputs, unit = input_fields(analysis, shown), shown.timeline.unit
     is_crowded = len(inputs) > _MOST_INPUTS or len(shown.inputs) < len(analysis.codings)

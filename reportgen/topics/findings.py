@@ -7,6 +7,7 @@ import math
 from reportgen.document.formats import MINUS, rounded, tally
 from reportgen.document.model import Facts, Paragraph
 from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.study import Regression
 from reportgen.topics.blocks import addition_sentence
 from reportgen.topics.curves import turn_sentence, turning_curves
 from reportgen.topics.effects import leading_sentences
@@ -66,7 +67,7 @@ def _in_general(analysis: LinearAnalysis, is_first: bool) -> list[str]:
             f"related to {named} in the way modelled.",
             f"the model accounts for {share}, which chance alone could produce.",
         ]
-    said = _patterns(analysis, is_first)
+    said = patterns(analysis, is_first)
     if analysis.addition and analysis.addition.columns:
         return said
     if not said and is_first:
@@ -75,7 +76,7 @@ def _in_general(analysis: LinearAnalysis, is_first: bool) -> list[str]:
     return [*said, f"{together} for {share}."]
 
 
-def _patterns(analysis: LinearAnalysis, is_first: bool) -> list[str]:
+def patterns(analysis: Regression, is_first: bool) -> list[str]:
     """What matters most, apart from what a sentence on an interaction has said."""
     alpha, added = analysis.spec.alpha, analysis.addition.columns if analysis.addition else ()
     turning = [curve for curve in turning_curves(analysis) if curve.test.p < alpha][:_MOST_TURNS]
@@ -105,10 +106,14 @@ def _without_predictors(analysis: LinearAnalysis) -> str:
 
 
 def facts(analysis: LinearAnalysis) -> Facts:
-    design = analysis.design
     items = [(percent(analysis.final.r2), "of the variation accounted for")]
     if error := typical_error(analysis):
         items.append(error)
+    return Facts(items + row_facts(analysis))
+
+
+def row_facts(analysis: Regression) -> list[tuple[str, str]]:
+    design = analysis.design
     rows, cases = (
         {"used": len(design.used)},
         noun(analysis) if analysis.frequencies is None else "rows",
@@ -117,9 +122,7 @@ def facts(analysis: LinearAnalysis) -> Facts:
         rows["kept for testing"] = len(design.held_out)
     if lost := sum(len(entry.rows) for entry in design.left_out) - len(design.held_out):
         rows["left out"] = lost
-    return Facts(
-        items + [(f"{n:,}", f"{agree(n, singular(cases), cases)} {to}") for to, n in rows.items()]
-    )
+    return [(f"{n:,}", f"{agree(n, singular(cases), cases)} {to}") for to, n in rows.items()]
 
 
 def equation(analysis: LinearAnalysis) -> Paragraph:

@@ -7,12 +7,12 @@ import math
 import numpy as np
 
 from reportgen.document.charts import Axis, Chart, Intervals, Layer, Panel, Points
-from reportgen.document.formats import AMOUNT, INTEGER, TEXT, P, units_of
+from reportgen.document.formats import AMOUNT, INTEGER, PERCENT, TEXT, P, units_of
 from reportgen.document.model import Figure, Note, Paragraph, Table
 from reportgen.models.analysis import Analysis
 from reportgen.models.questions.effects import Effect
 from reportgen.models.questions.focus import Focus
-from reportgen.topics.cloud import MOST_PREDICTORS, WIDTH
+from reportgen.topics.cloud import MOST_PREDICTORS, WIDTH, estimate_axis
 from reportgen.topics.columns import Field, excerpt, table
 from reportgen.topics.curves import curves_figure, turn_sentence
 from reportgen.topics.differences import (
@@ -27,7 +27,7 @@ from reportgen.topics.differences import (
 )
 from reportgen.topics.effects import averaging_notes
 from reportgen.topics.errors import errors_name, errors_sentence
-from reportgen.topics.naming import amount, noun, response_axis
+from reportgen.topics.naming import amount, heading, is_chance, noun
 from reportgen.topics.phrases import confidence_text, fitted_label, response_label, result_text
 from reportgen.words import agree, count, joined, sentence, series
 
@@ -146,7 +146,7 @@ def _focus(analysis: Analysis) -> Table | None:
         cut = excerpt(sorted(widest[:_MOST_ROWS]), "Only the widest differences are shown.")
     held = f"The adjusted figure holds {_held(focus)} equal." if is_adjusted else ""
     return table(
-        f"{response_label(analysis)} by {focus.coding.label}",
+        f"{heading(analysis)} by {focus.coding.label}",
         rows,
         fields,
         joined(held, _CAUSE, errors_sentence(analysis)),
@@ -159,8 +159,8 @@ def _focus(analysis: Analysis) -> Table | None:
 
 def _means_reading(analysis: Analysis, focus: Focus) -> str:
     text = (
-        f"An adjusted mean is the model's average estimate if all the {noun(analysis)} had that "
-        f"{focus.coding.label}."
+        f"An adjusted {'chance' if is_chance(analysis) else 'mean'} is the model's average "
+        f"estimate if all the {noun(analysis)} had that {focus.coding.label}."
     )
     is_restored = analysis.design.response.is_bent and analysis.design.response.reversible
     return text + (" The means are transformed back, so they are typical values." * is_restored)
@@ -171,6 +171,7 @@ def _adjusted_means(analysis: Analysis) -> Table | None:
         return None
     variable, response = focus.moves[0].coding.variable, analysis.design.response
     own, group = units_of(found.estimate), f"Plausible Range ({confidence_text(analysis)})"
+    own = PERCENT if is_chance(analysis) else own
     observed = response.restore(np.array([row.mean for row in focus.means]))
     fields = [
         Field("level", focus.coding.label, TEXT, "The level.", stub=True,
@@ -189,7 +190,7 @@ def _adjusted_means(analysis: Analysis) -> Table | None:
     ]  # fmt: skip
     first = excerpt(range(MOST_PREDICTORS), f"Only the first {MOST_PREDICTORS} levels are shown.")
     return table(
-        f"Adjusted Means of {response_label(analysis)}",
+        f"Adjusted {'' if is_chance(analysis) else 'Means of '}{heading(analysis)}",
         focus.means,
         fields,
         _means_reading(analysis, focus),
@@ -217,7 +218,7 @@ def _pairwise(analysis: Analysis) -> Table | None:
         "Pairwise Comparisons",
         pairs,
         fields,
-        joined("Each adjusted mean is compared with each other.", errors_sentence(analysis)),
+        joined("Each level is compared with each other, once adjusted.", errors_sentence(analysis)),
         [Note("Each range stands alone, and is not corrected for the number of pairs", "low")],
         alpha=analysis.spec.alpha,
         sheet="Findings",
@@ -240,16 +241,20 @@ def focus_figure(analysis: Analysis) -> Figure | None:
     layers: list[Layer] = [
         Intervals(y, found.estimate[at], found.low[at], found.high[at], label=label)
     ]
+    means = analysis.design.response.restore(np.array([focus.means[i].mean for i in at]))
     if focus.held:
-        means = analysis.design.response.restore(np.array([focus.means[i].mean for i in at]))
         layers.append(Points(means, y - 0.25, "guide", "Observed"))
     ticks = [(place, amount(variable, found.x[i])) for place, i in zip(y, at, strict=True)]
-    panel = Panel(layers, Axis(response_axis(analysis)), Axis("", ticks, (y[-1] - 0.7, 0.6)))
+    panel = Panel(
+        layers,
+        estimate_axis(analysis, found.estimate, found.high, means),
+        Axis("", ticks, (y[-1] - 0.7, 0.6)),
+    )
     reading = _means_reading(analysis, focus)
     if not focus.held:
         reading = f"Each line is the {confidence_text(analysis)} range of a level's mean."
     return Figure(
-        f"{response_label(analysis)} at Each Level of {focus.coding.label}",
+        f"{heading(analysis)} at Each Level of {focus.coding.label}",
         Chart([panel], WIDTH, 22 + max(5.5 * len(at), 16)),
         joined(reading, is_cut and "Only the highest and the lowest are shown."),
         per_case=False,

@@ -31,7 +31,7 @@ from reportgen.models.questions.interactions import (
     Regions,
     Slope,
 )
-from reportgen.topics.cloud import WIDTH, axis_of
+from reportgen.topics.cloud import WIDTH, axis_of, estimate_axis
 from reportgen.topics.columns import Field, excerpt, table
 from reportgen.topics.curves import near
 from reportgen.topics.differences import (
@@ -46,7 +46,7 @@ from reportgen.topics.differences import (
     unit_of,
 )
 from reportgen.topics.errors import errors_name, errors_sentence
-from reportgen.topics.naming import among, noun, response_axis
+from reportgen.topics.naming import among, heading, is_chance, noun
 from reportgen.topics.phrases import (
     aside,
     confidence_text,
@@ -189,14 +189,15 @@ def _name_field(rows: Sequence[Interaction], printed: bool = False) -> Field:
 def _interactions(analysis: Analysis) -> Table | None:
     if not (found := analysis.interactions):
         return None
-    degrees = [one.test.df or (None, None) for one in found]
+    degrees, is_f = [(*one.test.df, None, None) for one in found], not is_chance(analysis)
     fields = [
         _name_field(found, printed=True),
-        Field("f", "F", DECIMAL, "The test that all the product's coefficients are zero.",
-              of="test.value"),
-        Field("df1", "df1", INTEGER, "The coefficients tested.", of=[df[0] for df in degrees]),
-        Field("df2", "df2", INTEGER, "Those of the errors.", of=[df[1] for df in degrees]),
-        Field("p", "Sig.", P, "The chance of so large an F without an interaction.", of="test.p"),
+        Field("f" if is_f else "wald", "F" if is_f else "Wald", DECIMAL,
+              "The test that all the product's coefficients are zero.", of="test.value"),
+        Field("df1", "df1" if is_f else "df", INTEGER, "The coefficients tested.",
+              of=[df[0] for df in degrees]),
+        is_f and Field("df2", "df2", INTEGER, "Those of the errors.", of=[df[1] for df in degrees]),
+        Field("p", "Sig.", P, "The chance of such a value without an interaction.", of="test.p"),
     ]  # fmt: skip
     alpha, errors = analysis.spec.alpha, errors_name(analysis)
     held = sum(one.test.p < alpha for one in found)
@@ -204,6 +205,8 @@ def _interactions(analysis: Analysis) -> Table | None:
     if not found[1:]:
         verdict = f"the interaction is {'' if held else 'not '}significant"
     reading = f"With {errors}, {verdict}."
+    if not is_f:
+        reading += " The test is of the log odds: a difference in the chance can vary without it."
     return table("Tests of the Interactions", found, fields, reading, alpha=alpha, sheet="Findings")
 
 
@@ -304,7 +307,8 @@ def _lines_panel(one: Interaction) -> Panel:
         elif len(lines) <= 2:
             layers.insert(0, Band(x, profile.low, profile.high, tone))
         layers.append(Line(x, profile.estimate, tone, label))
-    return Panel(layers, axis, Axis(response_axis(analysis)))
+    heights = (own for _, profile in lines for own in (profile.estimate, profile.high))
+    return Panel(layers, axis, estimate_axis(analysis, *heights))
 
 
 def _regions_panel(one: Interaction, found: Regions) -> Panel:
@@ -340,7 +344,7 @@ def interaction_figure(one: Interaction) -> Figure:
     )
     across = min(len(panels), 2)
     chart = Chart(panels, WIDTH, 62 * -(-len(panels) // across), across)
-    return Figure(f"{y} by {series(names)}", chart, reading, per_case=False)
+    return Figure(f"{heading(analysis)} by {series(names)}", chart, reading, per_case=False)
 
 
 TABLES = {

@@ -11,7 +11,7 @@ from reportgen.document.formats import MINUS, rounded
 from reportgen.document.model import Paragraph, Table
 from reportgen.models.analysis import Analysis
 from reportgen.names import key, tidy
-from reportgen.words import count, singular
+from reportgen.words import count, sentence, singular
 
 _NAMING_KEYS = ("term", "entered", "removed", "dependent")
 _MOST_GLOSSED = 4
@@ -100,6 +100,18 @@ def axis_title(variable: Variable) -> str:
     return f"{variable.title} ({variable.unit})" if has_unit else variable.title
 
 
+def heading(analysis: Analysis) -> str:
+    """What the model estimates, for a title: "Cost", or "Chance of Churn"."""
+    response = analysis.estimated
+    if is_chance(analysis):
+        return sentence(response.label.removeprefix("the "))
+    return response.label if response.reversible else response.title
+
+
+def is_chance(analysis: Analysis) -> bool:
+    return analysis.design.model.event is not None
+
+
 def response_axis(analysis: Analysis) -> str:
     response = analysis.design.response
     return axis_title(response.variable) if response.reversible else response.title
@@ -111,7 +123,8 @@ def among(analysis: Analysis, variable: Variable, value: float, again: bool = Fa
     if people := _PEOPLE.get(key(text)):
         adjective, plural = people[0], noun(analysis, "")
         return f"for {adjective} {plural}" if adjective and plural else f"for {people[1]}"
-    text = f"“{text}”" if " " in text and variable.kind != "date" else text
+    is_phrase = " " in text or key(text) in ("yes", "no", "none")
+    text = f"“{text}”" if is_phrase and variable.kind != "date" else text
     return f"where {'it' if again else variable.title} is {text}"
 
 

@@ -46,6 +46,8 @@ def statistic_text(test: Test) -> str:
     """F(2, 57) = 3.10."""
     if test.statistic == "bound":
         return "Bonferroni’s bound"
+    if test.df == (math.inf,):
+        return equals(italic("z"), test.value)
     symbol = "χ²" if test.statistic == "chi2" else italic(test.statistic)
     degrees = ",\xa0".join(map(tally, test.df))
     return (
@@ -88,13 +90,13 @@ def r_text(value: float) -> str:
 
 def response_label(analysis: Analysis) -> str:
     """The response in its own units, where its transform can be undone."""
-    response = analysis.design.response
+    response = analysis.estimated
     return response.label if response.reversible else fitted_label(analysis)
 
 
 def fitted_label(analysis: Analysis) -> str:
     """The response as it was fitted."""
-    return analysis.design.response.title
+    return analysis.estimated.title
 
 
 def variation(analysis: Analysis) -> str:

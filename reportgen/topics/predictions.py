@@ -28,6 +28,7 @@ from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.forecast import fitted_accuracy
 from reportgen.models.new_rows import AT
 from reportgen.models.predictions import Predictions
+from reportgen.models.study import Regression
 from reportgen.topics.columns import Field, excerpt, table, when_true
 from reportgen.topics.errors import errors_name
 from reportgen.topics.naming import counted, difference_unit, scale_of, with_unit
@@ -104,18 +105,18 @@ def is_median(analysis: LinearAnalysis) -> bool:
     return analysis.design.response.is_bent and analysis.design.response.reversible
 
 
-def id_title(analysis: LinearAnalysis, found: Predictions) -> str:
+def id_title(analysis: Regression, found: Predictions) -> str:
     dataset = analysis.design.dataset
     titles = (dataset[name].title for name in dataset.found(analysis.spec.id))
     return found.named_by or ", ".join(titles) or "Name"
 
 
-def has_inputs(analysis: LinearAnalysis, found: Predictions) -> bool:
+def has_inputs(analysis: Regression, found: Predictions) -> bool:
     """Whether the table of predictions repeats them, which would double a long one."""
     return analysis.spec.all_cases or len(found.rows) <= EVERY_CASE_UP_TO
 
 
-def input_fields(analysis: LinearAnalysis, found: Predictions, **more: Any) -> list[Field]:
+def input_fields(analysis: Regression, found: Predictions, **more: Any) -> list[Field]:
     """Each row's value of each column that the model uses."""
     columns = {
         piece.column: (piece, coding)

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from reportgen.document.model import Table
 from reportgen.messages import Notice
 from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.logistic.analysis import LogisticAnalysis
+from reportgen.models.predictions import Predictions
 from reportgen.models.review import Review, reviews_of
-from reportgen.models.study import Study
+from reportgen.models.study import Regression, Study
 from reportgen.names import tidy
 from reportgen.topics import (
     cases,
@@ -38,8 +40,14 @@ from reportgen.topics.checks.doubts import oddity_sentences
 from reportgen.topics.checks.overview import Check, checks_of, meanings
 from reportgen.topics.comparison import study_tables
 from reportgen.topics.findings import finding
-from reportgen.topics.naming import titled
-from reportgen.topics.phrases import response_label
+from reportgen.topics.logistic import accuracy
+from reportgen.topics.logistic import cases as logistic_cases
+from reportgen.topics.logistic import checks as logistic_checks
+from reportgen.topics.logistic import coefficients as logistic_coefficients
+from reportgen.topics.logistic import findings as logistic_findings
+from reportgen.topics.logistic import fit as logistic_fit
+from reportgen.topics.logistic import predictions as logistic_predictions
+from reportgen.topics.naming import heading, is_chance, titled
 from reportgen.topics.screen import Screen
 from reportgen.words import joined, series
 
@@ -52,8 +60,32 @@ _TOPICS: tuple[Any, ...] = (
     *(collinearity, independence, outliers, influence, validation),
     *(exceptions, predictions, cases),
 )
-_MAKERS: dict[str, Callable[[LinearAnalysis], Table | None]] = {
-    key: make for topic in _TOPICS for key, make in topic.TABLES.items()
+_LOGISTIC_TOPICS: tuple[Any, ...] = (
+    *(focus, interactions, curves, effects, rows, computed, descriptives, reliability),
+    *(logistic_fit, logistic_coefficients, errors, accuracy, logistic_checks),
+    *(logistic_predictions, logistic_cases),
+)
+
+
+class _Telling(NamedTuple):
+    """How one kind of model is reported."""
+
+    makers: dict[str, Callable[[Any], Table | None]]
+    finding: Callable[[Any], str]
+    predictions: Callable[[Any, Predictions], Table]
+
+
+def _makers(topics: tuple[Any, ...]) -> dict[str, Any]:
+    return {key: make for topic in topics for key, make in topic.TABLES.items()}
+
+
+TELLINGS: dict[type, _Telling] = {
+    LinearAnalysis: _Telling(_makers(_TOPICS), finding, predictions.predictions_table),
+    LogisticAnalysis: _Telling(
+        overview.SHARED_TABLES | _makers(_LOGISTIC_TOPICS),
+        logistic_findings.finding,
+        logistic_predictions.predictions_table,
+    ),
 }
 
 
@@ -67,20 +99,21 @@ def _finished(
 class Tables(Mapping[str, Table]):
     """By their names in report.json. One that does not apply is absent."""
 
-    def __init__(self, analysis: LinearAnalysis, screen: Screen) -> None:
+    def __init__(self, analysis: Regression, screen: Screen) -> None:
         self._analysis, self._screen = analysis, screen
+        self._makers = TELLINGS[type(analysis)].makers
         self.made: dict[str, Table | None] = {}
 
     def __getitem__(self, key: str) -> Table:
         if key not in self.made:
-            table = _MAKERS[key](self._analysis)
+            table = self._makers[key](self._analysis)
             self.made[key] = _finished(key, table, self._screen, self._analysis.titles)
         if (table := self.made[key]) is None:
             raise KeyError(key)
         return table
 
     def __iter__(self) -> Iterator[str]:
-        return (key for key in _MAKERS if key in self)
+        return (key for key in self._makers if key in self)
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
@@ -89,14 +122,20 @@ class Tables(Mapping[str, Table]):
 class Reported:
     """One analysis, with the words and tables that every format shares."""
 
-    def __init__(self, analysis: LinearAnalysis, screen: Screen) -> None:
+    def __init__(self, analysis: Regression, screen: Screen) -> None:
         self.analysis, self.name, self.screen = analysis, analysis.name, screen
         self.tables = Tables(analysis, screen)
         self.notices: list[Notice] = screen(analysis.notices)
 
+    @property
+    def linear(self) -> LinearAnalysis:
+        """For the parts that only a linear model's report has."""
+        assert isinstance(self.analysis, LinearAnalysis)
+        return self.analysis
+
     @cached_property
     def finding(self) -> str:
-        return self.screen.text(finding(self.analysis))
+        return self.screen.text(TELLINGS[type(self.analysis)].finding(self.analysis))
 
     @cached_property
     def checks(self) -> list[Check]:
@@ -156,5 +195,8 @@ class Results:
         is_mediation = all(own.mediation for own in self.study.analyses)
         kind = f"{'Mediation' if is_mediation else 'Regression'} analysis"
         kind = "Analytical review" if spec.style == "audit" else kind
-        responses = series(dict.fromkeys(map(response_label, self.study.analyses)), 3)
+        names = (
+            a.design.response.label if is_chance(a) else heading(a) for a in self.study.analyses
+        )
+        responses = series(dict.fromkeys(names), 3)
         return tidy(spec.title or "") or f"{kind} of {responses}"

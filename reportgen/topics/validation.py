@@ -7,6 +7,7 @@ import math
 from reportgen.document.formats import AMOUNT, DECIMAL, FLAG, INTEGER, PERCENT, SHARE
 from reportgen.document.model import Note, Table
 from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.study import Regression
 from reportgen.topics.columns import READABLE_ROWS, Field, excerpt, table, term_field
 from reportgen.topics.phrases import R2, case_names, percent, r_text, response_label
 from reportgen.topics.predictions import typical_miss
@@ -89,7 +90,7 @@ def _cross_validation(analysis: LinearAnalysis) -> Table | None:
     return table("Cross-Validation of the Selection", [found], fields, reading, sheet="Validation")
 
 
-def _selection_frequency(analysis: LinearAnalysis) -> Table | None:
+def selection_frequency(analysis: Regression) -> Table | None:
     if (found := analysis.cross_validation) is None:
         return None
     final, chosen = analysis.final.terms, found.chosen
@@ -117,5 +118,5 @@ def _selection_frequency(analysis: LinearAnalysis) -> Table | None:
 TABLES = {
     "jackknife": _jackknife,
     "cross_validation": _cross_validation,
-    "selection_frequency": _selection_frequency,
+    "selection_frequency": selection_frequency,
 }

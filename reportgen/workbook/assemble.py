@@ -6,13 +6,16 @@ import numpy as np
 
 from reportgen.document.workbook import Workbook
 from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.study import Regression
 from reportgen.topics.results import Reported, Results
 from reportgen.words import joined, series
-from reportgen.workbook.calculator import add_calculator
+from reportgen.workbook.calculator import Calculator, add_calculator
 from reportgen.workbook.data import add_data, data_layout, data_summary
 from reportgen.workbook.fields import Parts, Recipe
 from reportgen.workbook.index import TieOut, index_sheet
 from reportgen.workbook.left_out import left_out_sheet
+from reportgen.workbook.logistic.calculator import ChanceCalculator
+from reportgen.workbook.logistic.recompute import re_perform
 from reportgen.workbook.order import Listed, arranged
 from reportgen.workbook.page import Page, SheetNames
 from reportgen.workbook.plots import chart_sheets
@@ -58,8 +61,8 @@ class _Book:
         self.defined: dict[str, str] = {}
         self.untested: dict[str, None] = {}
         self._parts: Parts = {}
-        self._recipes: dict[LinearAnalysis, Recipe] = {}
-        self._tests: dict[LinearAnalysis, Retest] = {}
+        self._recipes: dict[Regression, Recipe] = {}
+        self._tests: dict[Regression, Retest] = {}
         self._last_checked: set[LinearAnalysis] = set()
         self._listed: list[Listed] = []
         self._pages: dict[tuple[str, int], Page] = {}
@@ -93,7 +96,7 @@ class _Book:
             Listed(left_out, "Left out", "The rows that were left out, and why."),
         ]
 
-    def _recipe(self, analysis: LinearAnalysis) -> Recipe:
+    def _recipe(self, analysis: Regression) -> Recipe:
         if analysis not in self._recipes:
             held_out = analysis.design.dataset.rows[analysis.design.held_out]
             rows = np.union1d(analysis.design.dataset.rows[analysis.design.used], held_out)
@@ -156,8 +159,9 @@ class _Book:
         )
         labels: dict[str, str] = {}
         if not is_shared:
-            text = "Type values, and get the prediction and its intervals."
-            add_calculator(self._page("Calculator", item, number, text), item, recipe)
+            text = "Type values, and get the prediction and its range."
+            kind = Calculator if isinstance(analysis, LinearAnalysis) else ChanceCalculator
+            add_calculator(self._page("Calculator", item, number, text), item, recipe, kind)
         if item.screen.shows_cases:
             page = self._page("Data", item, number, data_summary(item, is_shared))
             layout = data_layout(page, item, recipe.fields, is_shared)
@@ -170,6 +174,9 @@ class _Book:
             rows = self._page("Workings", item, number, text)
             text = "The final model again, by live formulas, beside the report."
             figures = self._page("Recompute", item, number, text)
+            if not isinstance(analysis, LinearAnalysis):
+                own = (layout, self.places, recipe.centres, is_shared)
+                return re_perform(figures, rows, item, *own)["verdict"]
             workings = begin_workings(rows, analysis, layout)
             tested = test.comparisons(analysis, analysis in self._last_checked) if test else ()
             labels = add_recompute(
@@ -177,7 +184,7 @@ class _Book:
             )
             add_workings(rows, workings, labels, self.places[item.name]["cases"], is_shared)
         if test:
-            test.add(analysis, layout, labels, self.places[item.name])
+            test.add(item.linear, layout, labels, self.places[item.name])
         return labels.get("verdict", "")
 
     def finish(self) -> list[Listed]:

@@ -29,14 +29,14 @@ from reportgen.workbook.page import CENTRED, TEXT, Header, Page, width_for
 from reportgen.workbook.precision import MOST_COEFFICIENTS
 from reportgen.workbook.terms import Operands, decreases, restored
 
-_OK, _OUTSIDE = "ok", "outside the range"
-_BEYOND, _UNUSUAL = "A value is outside the fitted range.", "An unusual combination of values."
-_UNUSABLE = "A value is missing, or the model cannot use these values."
+_OK, OUTSIDE = "ok", "outside the range"
+BEYOND, _UNUSUAL = "A value is outside the fitted range.", "An unusual combination of values."
+UNUSABLE = "A value is missing, or the model cannot use these values."
 _ENTRY, _STATUS = 1, 4
 _WIDTH, _MOST_CODES = 17, 20
 
 
-def add_calculator(page: Page, item: Reported, recipe: Recipe) -> None:
+def add_calculator(page: Page, item: Reported, recipe: Recipe, kind: type[Calculator]) -> None:
     page.begin(f"Calculator: {item.name}" if item.name else "Calculator")
     if (size := len(item.analysis.final.names)) > MOST_COEFFICIENTS:
         page.say(
@@ -44,11 +44,14 @@ def add_calculator(page: Page, item: Reported, recipe: Recipe) -> None:
             f"{MOST_COEFFICIENTS}. Predict with --at or --predict."
         )
         return
-    _Calculator(page, item, recipe).write()
+    if any(math.isnan(own.b) for own in item.analysis.coefficients):
+        page.say("Some coefficients have no finite value. Predict with --at or --predict.")
+        return
+    kind(page, item, recipe).write()
     page.resolve()
 
 
-class _Calculator:
+class Calculator:
     def __init__(self, page: Page, item: Reported, recipe: Recipe) -> None:
         self.page, self.item, self.screen, self.recipe = page, item, item.screen, recipe
         self.analysis = analysis = item.analysis
@@ -96,8 +99,11 @@ class _Calculator:
         point = Point(self.analysis, self.start, self.weight, self.is_valid)
         self._add_results(point)
         page.sheet.printed = Area(0, 0, page.at - 1, _STATUS)
-        add_steps(page, self.item, self.operands, point)
+        self._add_steps(point)
         self._add_levels()
+
+    def _add_steps(self, point: Point) -> None:
+        add_steps(self.page, self.item, self.operands, point)
 
     def _some_values(self, source: str) -> Floats:
         """A few thousand at most, which is enough to choose a starting value or a format."""
@@ -124,22 +130,26 @@ class _Calculator:
         for source in self.sources:
             page.label(self.entries[source], _ENTRY)
             self._add_source(source)
-        if spec.weights:
-            variable = self.analysis.design.dataset[spec.weights]
-            weight = self.analysis.solution.mean_weight
-            if text := self.typed.get(variable.name):
-                weight = max(typed_value(variable, text, spec), 0) or weight
-            self.weight = weight
-            self._add_setting("weight", f"Weight ({variable.name})", weight, "{weight}>0")
-        self._add_setting("runs", "Future cases averaged", spec.future_runs, "{runs}>=1")
+        self._add_settings()
         test = "AND({level}>0,{level}<100)"
         self._add_setting("level", "Confidence (%)", spec.confidence, test)
         page.labels["checks"] = checks = Area(top, _STATUS, page.at - 1, _STATUS)
         first = Area.cell(top, _STATUS).relative
         page.sheet.shadings += [
-            Shading(checks, f'{first}="{_OUTSIDE}"', "caution"),
+            Shading(checks, f'{first}="{OUTSIDE}"', "caution"),
             Shading(checks, f'{first}="{INVALID}"', "problem"),
         ]
+
+    def _add_settings(self) -> None:
+        spec = self.analysis.spec
+        if spec.weights:
+            variable = self.analysis.design.dataset[spec.weights]
+            weight = self.item.linear.solution.mean_weight
+            if text := self.typed.get(variable.name):
+                weight = max(typed_value(variable, text, spec), 0) or weight
+            self.weight = weight
+            self._add_setting("weight", f"Weight ({variable.name})", weight, "{weight}>0")
+        self._add_setting("runs", "Future cases averaged", spec.future_runs, "{runs}>=1")
 
     def _add_input(
         self, title: str, value: Value, number: str, check: Value, ends: Sequence[Value] = ()
@@ -225,10 +235,10 @@ class _Calculator:
 
     def _range_check(self, source: str, ends: Sequence[float]) -> Formula:
         row, value = self.page.at + 1, self.start[source]
-        inside = f'IF(OR(B{row}<C{row},B{row}>D{row}),"{_OUTSIDE}","{_OK}")' if ends else f'"{_OK}"'
+        inside = f'IF(OR(B{row}<C{row},B{row}>D{row}),"{OUTSIDE}","{_OK}")' if ends else f'"{_OK}"'
         is_outside = bool(ends) and (value < ends[0] or value > ends[1])
         self.is_outside |= is_outside
-        stored = INVALID if math.isnan(value) else _OUTSIDE if is_outside else _OK
+        stored = INVALID if math.isnan(value) else OUTSIDE if is_outside else _OK
         return Formula(f'IF(ISNUMBER(B{row}),{inside},"{INVALID}")', stored)
 
     def _add_results(self, point: Point) -> None:
@@ -252,7 +262,7 @@ class _Calculator:
         size = float(np.abs(values).mean())
         is_date = response.variable.kind == "date" and response.reversible
         shown = data_style(values, True)[0] if is_date else figure_style(size, 5)
-        code = fitting_code(response, own_units(self.analysis))
+        code = fitting_code(response, own_units(self.item.linear))
         shown = shown._replace(role="result", number=code or shown.number)
 
         def result(text: str, value: float) -> Formula:
@@ -279,15 +289,15 @@ class _Calculator:
 
     def _add_flag(self, point: Point) -> None:
         page = self.page
-        outside = f'COUNTIF({{checks}},"{_OUTSIDE}")>0'
+        outside = f'COUNTIF({{checks}},"{OUTSIDE}")>0'
         flag = f'IF({{ready}},IF(OR({outside},{{leverage}}>{{most_leverage}}),"yes","no"),"")'
         reason = (
-            f'IF({{ready}},IF({outside},"{_BEYOND}",'
-            f'IF({{leverage}}>{{most_leverage}},"{_UNUSUAL}","")),"{_UNUSABLE}")'
+            f'IF({{ready}},IF({outside},"{BEYOND}",'
+            f'IF({{leverage}}>{{most_leverage}},"{_UNUSUAL}","")),"{UNUSABLE}")'
         )
         is_remote = point.leverage > most_leverage(self.item)[1]
-        why = _BEYOND if self.is_outside else _UNUSUAL if is_remote else ""
-        said, why = ("yes" if why else "no", why) if point.is_ready else ("", _UNUSABLE)
+        why = BEYOND if self.is_outside else _UNUSUAL if is_remote else ""
+        said, why = ("yes" if why else "no", why) if point.is_ready else ("", UNUSABLE)
         cell = Area.cell(page.at, 1)
         page.flow(
             ["Extrapolation", Formula(flag, said), Formula(reason, why)],
@@ -305,7 +315,7 @@ class _Calculator:
 
     def _add_levels(self) -> None:
         page = self.page
-        for coding in (coding for coding in self.codings if coding.levels):
+        for coding in (coding for coding in self.codings[1:] if coding.levels):
             source, number = coding.piece.column, self.numbers[coding.piece]
             field = self.fields[source]
             style = field.style(np.array(coding.codes))[0]._replace(align="left")

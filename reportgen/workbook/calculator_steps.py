@@ -8,8 +8,8 @@ from __future__ import annotations
 import numpy as np
 
 from reportgen.document.workbook import Area, Formula, Value
-from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.solution import DEPENDENCE_SLACK
+from reportgen.models.study import Regression
 from reportgen.topics.results import Reported
 from reportgen.words import column_letter
 from reportgen.workbook.distributions import critical_t
@@ -27,7 +27,7 @@ class Point:
 
     @np.errstate(all="ignore")
     def __init__(
-        self, analysis: LinearAnalysis, start: dict[str, float], weight: float, is_valid: bool
+        self, analysis: Regression, start: dict[str, float], weight: float, is_valid: bool
     ) -> None:
         final, solution, inference = analysis.final, analysis.solution, analysis.forecasting
         encoded = {
@@ -42,7 +42,7 @@ class Point:
         self.variance = float(
             ((basis if inference.spread is None else basis @ inference.spread) ** 2).sum()
         )
-        own, reach = 1 / (analysis.spec.future_runs * weight), inference.critical * final.s
+        own, reach = 1 / (analysis.spec.future_runs * weight), inference.critical * inference.scale
         self.mean_margin, self.margin = reach * np.sqrt([self.variance, self.variance + own])
         # For each dropped column: its value, the value implied, and whether they agree.
         self.dropped = []
@@ -57,32 +57,58 @@ class Point:
 
 def most_leverage(item: Reported) -> tuple[str, float]:
     """The leverage beyond which a point is flagged, and its title."""
-    final, solution = item.analysis.final, item.analysis.solution
+    final, solution = item.linear.final, item.linear.solution
     highest = ("Highest fitted leverage", solution.most_leverage)
     usual = ("Three times the mean leverage", 3 * len(final.names) / solution.weight)
     return item.screen.choose(highest, usual)
 
 
-def add_steps(page: Page, item: Reported, operands: Operands, point: Point) -> None:
-    analysis, final, solution = item.analysis, item.analysis.final, item.analysis.solution
-    page.heading("How it is worked out")
-    page.headers(
-        [Header("Step", "On the fitted scale.", align="left"), Header("Value", "Do not edit.")]
-    )
+class Steps:
+    """The rows that lead from the typed values to the estimate and its margins."""
 
-    def add(label: str, title: str, value: float, formula: str = "") -> None:
-        page.label(label, 1)
+    def __init__(self, page: Page, analysis: Regression, operands: Operands, point: Point) -> None:
+        self.page, self.analysis, self.operands, self.point = page, analysis, operands, point
+
+    def add(self, label: str, title: str, value: float, formula: str = "") -> None:
+        self.page.label(label, 1)
         style = figure_style(value) if isinstance(value, float) else NUMBER
-        page.add([title, Formula(formula, value) if formula else value], [TEXT, style])
+        self.page.add([title, Formula(formula, value) if formula else value], [TEXT, style])
 
-    tests = [f'COUNTIF({{checks}},"{INVALID}")=0', "ISNUMBER({estimate})"]
-    if solution.dependences:
-        tests.append(f"SUM({{obeyed}})={len(solution.dependences)}")
-    add("ready", "The values can be used", point.is_ready, f"AND({','.join(tests)})")
-    centre = "Mean of the response" if final.constant else "Starting point"
-    add("centre", centre, float(solution.means[-1]))
-    estimate = "{centre}+SUMPRODUCT({slopes},{deviations})" if final.k else "{centre}"
-    add("estimate", "Estimate", point.estimate, estimate)
+    def begin(self, centre: str, estimate: str) -> None:
+        """With these titles for the estimate at the means, and at the typed values."""
+        final, solution, point = self.analysis.final, self.analysis.solution, self.point
+        self.page.heading("How it is worked out")
+        self.page.headers(
+            [Header("Step", "On the fitted scale.", align="left"), Header("Value", "Do not edit.")]
+        )
+        tests = [f'COUNTIF({{checks}},"{INVALID}")=0', "ISNUMBER({estimate})"]
+        if solution.dependences:
+            tests.append(f"SUM({{obeyed}})={len(solution.dependences)}")
+        self.add("ready", "The values can be used", point.is_ready, f"AND({','.join(tests)})")
+        self.add(
+            "centre", centre if final.constant else "Starting point", float(solution.means[-1])
+        )
+        formula = "{centre}+SUMPRODUCT({slopes},{deviations})" if final.k else "{centre}"
+        self.add("estimate", estimate, point.estimate, formula)
+
+    def finish(self) -> None:
+        analysis = self.analysis
+        for coding in model_codings(analysis):
+            for step, function in enumerate(coding.piece.functions):
+                if function == "center":
+                    label = self.operands.centre(coding, step).strip("{}")
+                    self.add(label, f"Centre in {coding.piece.name}", coding.centres[step])
+        if analysis.final.names:
+            _add_terms(self.page, analysis, self.operands, self.point)
+        if analysis.solution.dependences:
+            _add_dependences(self.page, analysis, self.operands, self.point)
+
+
+def add_steps(page: Page, item: Reported, operands: Operands, point: Point) -> None:
+    analysis, final = item.linear, item.linear.final
+    steps = Steps(page, analysis, operands, point)
+    steps.begin("Mean of the response", "Estimate")
+    add = steps.add
     add("leverage", "Leverage", point.leverage, "SUMSQ({basis})" if final.names else "0")
     add("most_leverage", *most_leverage(item))
     variance = "{leverage}"
@@ -96,18 +122,10 @@ def add_steps(page: Page, item: Reported, operands: Operands, point: Point) -> N
     own = "1/({runs}*{weight})" if analysis.spec.weights else "1/{runs}"
     add("mean_margin", "Margin for the mean", point.mean_margin, f"{{t}}*{{s}}*SQRT({variance})")
     add("margin", "Margin for future cases", point.margin, f"{{t}}*{{s}}*SQRT({variance}+{own})")
-    for coding in model_codings(analysis):
-        for step, function in enumerate(coding.piece.functions):
-            if function == "center":
-                label = operands.centre(coding, step).strip("{}")
-                add(label, f"Centre in {coding.piece.name}", coding.centres[step])
-    if final.names:
-        _add_terms(page, analysis, operands, point)
-    if solution.dependences:
-        _add_dependences(page, analysis, operands, point)
+    steps.finish()
 
 
-def _matrices(analysis: LinearAnalysis) -> dict[str, tuple[list[Header], list[list[float]]]]:
+def _matrices(analysis: Regression) -> dict[str, tuple[list[Header], list[list[float]]]]:
     """By label, the columns that the deviations are multiplied by."""
     solution, spread, constant = (
         analysis.solution,
@@ -131,7 +149,7 @@ def _matrices(analysis: LinearAnalysis) -> dict[str, tuple[list[Header], list[li
     return found
 
 
-def _add_terms(page: Page, analysis: LinearAnalysis, operands: Operands, point: Point) -> None:
+def _add_terms(page: Page, analysis: Regression, operands: Operands, point: Point) -> None:
     final, solution, matrices = analysis.final, analysis.solution, _matrices(analysis)
     columns = [column for _, own in matrices.values() for column in own]
     page.gap()
@@ -143,7 +161,7 @@ def _add_terms(page: Page, analysis: LinearAnalysis, operands: Operands, point: 
             Header("Deviation", "The value less the mean."),
             Header(
                 "Slope",
-                "The reported coefficient. The mean of the response stands in for the constant.",
+                "The reported coefficient. The estimate at the means stands in for the constant.",
             ),
             *(header for headers, _ in matrices.values() for header in headers),
         ]
@@ -177,9 +195,7 @@ def _add_terms(page: Page, analysis: LinearAnalysis, operands: Operands, point: 
     page.add(["Deviations × column", *[None] * 4, *sums], [TEXT] * _MATRIX + elements)
 
 
-def _add_dependences(
-    page: Page, analysis: LinearAnalysis, operands: Operands, point: Point
-) -> None:
+def _add_dependences(page: Page, analysis: Regression, operands: Operands, point: Point) -> None:
     """Where they break, as in a combination of levels with no rows, there is no one estimate."""
     dependences = analysis.solution.dependences
     page.gap()

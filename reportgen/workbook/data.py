@@ -13,7 +13,7 @@ from reportgen.arrays import Floats, Ints
 from reportgen.data.dataset import Dataset, Variable
 from reportgen.design.build import run_order
 from reportgen.document.workbook import Area, Formula, Row, Style, address, prefix
-from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.study import Regression
 from reportgen.topics.results import Reported
 from reportgen.words import count, joined, number_text
 from reportgen.workbook.fields import Field, given_note
@@ -69,7 +69,7 @@ class DataLayout:
         return stripe
 
 
-def rows_shown(analysis: LinearAnalysis) -> Ints:
+def rows_shown(analysis: Regression) -> Ints:
     """The sheet rows of Data."""
     dataset, positions = analysis.design.dataset, analysis.design.used
     if not analysis.lists_every_case:

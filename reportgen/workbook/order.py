@@ -12,7 +12,7 @@ _TEST = ("Total", "Subtotals", "Exceptions", "Live test", "Predictions")
 _FULL: dict[Tab, tuple[str, ...]] = {
     "result": (*_ANSWERS, *_TEST, "Calculator"),
     "model": (
-        *("Coefficients", "Model Summary", "ANOVA", "Steps", "Excluded"),
+        *("Coefficients", "Model Summary", "ANOVA", "Classification", "Steps", "Excluded"),
         *("Descriptives", "Reliability", "Correlations"),
     ),
     "checks": (
@@ -24,7 +24,7 @@ _FULL: dict[Tab, tuple[str, ...]] = {
 }
 _AS_SPSS = ("Descriptives", "Reliability", "Correlations", "Steps", "Model Summary", "ANOVA")
 _ORDERS: dict[str, dict[Tab, tuple[str, ...]]] = {
-    "assignment": {**_FULL, "model": (*_AS_SPSS, "Coefficients", "Excluded")},
+    "assignment": {**_FULL, "model": (*_AS_SPSS, "Classification", "Coefficients", "Excluded")},
     "audit": {**_FULL, "result": (*_TEST, *_ANSWERS), "live": (*_FULL["live"], "Calculator")},
 }
 _DETAIL = {

@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.document.workbook import Area, Plot, Row, Series, Sheet, Style
 from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.review import Review
 from reportgen.topics.results import Reported
 from reportgen.workbook.numbers import figure_style, own_style
@@ -34,7 +35,10 @@ def chart_sheets(
             charts.sheet.breaks.append(charts.at)
         for page in (charts, numbers) if item.name else ():
             page.heading(item.name)
-        _add_charts(charts, numbers, item)
+        if isinstance(item.analysis, LinearAnalysis):
+            _add_charts(charts, numbers, item.analysis)
+        else:
+            _add_chances(charts, numbers, item.analysis)
     if len(analyses) == 1 and not reviews:
         top = next(iter(numbers.sheet.notes))[0]
         numbers.keep_in_view(top, top)
@@ -99,8 +103,42 @@ def _add_course(charts: Page, numbers: Page, review: Review) -> None:
         charts.gap(_ROW_HEIGHT)
 
 
-def _add_charts(charts: Page, numbers: Page, item: Reported) -> None:
-    analysis, shown = item.analysis, _shown_cases(item.analysis)
+def _add_chances(charts: Page, numbers: Page, analysis: LogisticAnalysis) -> None:
+    n, events, expected, _ = np.array(analysis.ranking.groups, float).T
+    drawn = {
+        "Calibration": ("Average chance", expected / n, "Share with the event", events / n),
+        "ROC curve": (
+            "1 − specificity",
+            (roc := analysis.ranking.roc(60))[0],
+            "Sensitivity",
+            roc[1],
+        ),
+    }
+    charts.say(
+        "On the left, groups of cases lie near the line if the chances are true. On the right, the "
+        "further the points lie above it, the better the model tells the outcomes apart."
+    )
+    for at, (title, (x_title, x, y_title, y)) in enumerate(drawn.items()):
+        pairs, style = ((x_title, x), (y_title, y)), Style(number="0.0%", align="right")
+        stripes = [
+            Stripe(Header(name, f"{title}.", 20), style, own.tolist()) for name, own in pairs
+        ]
+        numbers.headers([stripe.header for stripe in stripes])
+        along, seen = (Area(numbers.at, j, numbers.at + len(x) - 1, j) for j in range(2))
+        numbers.add_stripes(stripes)
+        numbers.gap()
+        series = [
+            Series(y_title, numbers.name, along, seen, "points"),
+            Series("Equal", numbers.name, along, along, "line"),
+        ]
+        area = Area(charts.at, at * _COLUMNS, charts.at + _ROWS - 1, (at + 1) * _COLUMNS - 1)
+        charts.sheet.plots.append(Plot(area, title, x_title, y_title, series, (0, 1), (0, 1), "0%"))
+    for _ in range(_ROWS):
+        charts.gap(_ROW_HEIGHT)
+
+
+def _add_charts(charts: Page, numbers: Page, analysis: LinearAnalysis) -> None:
+    shown = _shown_cases(analysis)
     lone, y = None if analysis.design.fills else analysis.lone_predictor, analysis.dependent
     cases = analysis.cases_at(shown)
     x = lone.variable.values[cases.positions] if lone else cases.predicted

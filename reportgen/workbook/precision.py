@@ -11,6 +11,7 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.models.analysis import EVERY_CASE_UP_TO
 from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.study import Regression
 from reportgen.topics.results import Reported, Results
 from reportgen.workbook.fields import weight_columns
 
@@ -93,7 +94,7 @@ def obstacles(results: Results) -> dict[str, str]:
     return reasons
 
 
-def _formulas(analysis: LinearAnalysis) -> int:
+def _formulas(analysis: Regression) -> int:
     final = analysis.final
     columns = 2 * (final.k + final.constant) if weight_columns(analysis) else final.k
     return analysis.n * (columns + 7)
@@ -101,10 +102,27 @@ def _formulas(analysis: LinearAnalysis) -> int:
 
 def _obstacle(item: Reported, room: int) -> str:
     analysis = item.analysis
-    final, is_weighted = analysis.final, bool(weight_columns(analysis))
-    columns = final.k + (is_weighted and final.constant)
     if not item.screen.shows_cases:
         return "The data are confidential, and were left out of this workbook with --no-data."
+    is_linear = isinstance(analysis, LinearAnalysis)
+    if reason := _of_least_squares(item.linear) if is_linear else _of_likelihood(analysis):
+        return reason
+    if analysis.n > MOST_ROWS or _formulas(analysis) > room:
+        return (
+            f"With these {analysis.n:,} rows, the workbook would need more formulas than a "
+            "spreadsheet can recalculate in reasonable time."
+        )
+    if not analysis.lists_every_case:
+        return (
+            f"With more than {EVERY_CASE_UP_TO:,} rows, this workbook holds only the flagged ones. "
+            "Run with --all-cases to re-perform the model."
+        )
+    return ""
+
+
+def _of_least_squares(analysis: LinearAnalysis) -> str:
+    final, is_weighted = analysis.final, bool(weight_columns(analysis))
+    columns = final.k + (is_weighted and final.constant)
     if analysis.has_gaps:
         return (
             "Under pairwise deletion each correlation comes from different rows, so there is no "
@@ -112,11 +130,6 @@ def _obstacle(item: Reported, room: int) -> str:
         )
     if columns > LINEST_COLUMNS:
         return f"The model has {columns:,} columns, and LINEST takes at most {LINEST_COLUMNS}."
-    if analysis.n > MOST_ROWS or _formulas(analysis) > room:
-        return (
-            f"With these {analysis.n:,} rows, the workbook would need more formulas than a "
-            "spreadsheet can recalculate in reasonable time."
-        )
     precision = precision_of(analysis)
     if precision.condition > _MOST_CONDITION:
         return (
@@ -128,11 +141,14 @@ def _obstacle(item: Reported, room: int) -> str:
             "The values vary so little beside their size that a spreadsheet's 15 digits cannot "
             "hold the differences."
         )
-    if not analysis.lists_every_case:
-        return (
-            f"With more than {EVERY_CASE_UP_TO:,} rows, this workbook holds only the flagged ones. "
-            "Run with --all-cases to re-perform the model."
-        )
+    return ""
+
+
+def _of_likelihood(analysis: Regression) -> str:
+    if not analysis.final.names:
+        return "The model has no coefficient to check."
+    if analysis.verdicts["separation"] == "problem":
+        return "Because of separation, some coefficients have no finite value to work from."
     return ""
 
 

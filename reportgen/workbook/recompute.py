@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from reportgen.document.workbook import Area, Formula, Style, Value
@@ -80,21 +80,37 @@ def add_recompute(
         "The coefficients": list(comparisons.coefficient_figures(workings, precision, places)),
         "The data": list(comparisons.data_figures(workings, centres, is_shared)),
     }
-    count = sum(map(len, sections.values()))
+    prose = [
+        is_first
+        and f"Your spreadsheet fits the final model again from {workings.data.name}, by way of "
+        f"{workings.name}, and compares each figure with the report's own sheets. It does not "
+        "repeat the choice of rows or predictors, and its standard errors are the ordinary "
+        f"ones. {STORED}",
+        not precision.has_residuals
+        and "The fit is perfect, or nearly so, and its residuals are mostly rounding. Figures that "
+        "are derived from them (standard errors, t, F, VIF, Durbin-Watson) are not compared.",
+    ]
+    add_checked(page, owner, [text for text in prose if text], sections, is_shared)
+    _add_solution(page, workings, is_first)
+    _add_constants(page, workings, precision, is_first)
+    labels = page.resolve()
+    if inverse_error(workings.analysis) < _COARSEST_INVERSE:
+        labels["inverse"] = workings.inverse if workings.predictors else ""
+    return labels
+
+
+def add_checked(
+    page: Page,
+    owner: str,
+    prose: Sequence[str],
+    sections: Mapping[str, Sequence[Comparison]],
+    is_shared: bool,
+) -> None:
+    """The verdict, and each comparison behind it. `add_run` must follow."""
+    count, is_first = sum(map(len, sections.values())), not page.at
     page.begin(f"Recompute: {owner}" if owner else "Recompute")
-    if is_first:
-        page.say(
-            f"Your spreadsheet fits the final model again from {workings.data.name}, by way of "
-            f"{workings.name}, and compares each figure with the report's own sheets. It does not "
-            "repeat the choice of rows or predictors, and its standard errors are the ordinary "
-            f"ones. {STORED}"
-        )
-    if not precision.has_residuals:
-        page.say(
-            "The fit is perfect, or nearly so, and its residuals are mostly rounding. Figures "
-            "that are derived from them (standard errors, t, F, VIF, Durbin-Watson) are not "
-            "compared."
-        )
+    for text in prose:
+        page.say(text)
     page.label("verdict", 1)
     passed = f'COUNTIF({{marks}},"{PASS}")'
     verdict = Formula(f'IF({{run}}=0,"{NOT_RUN}",{passed}={count})', NOT_RUN)
@@ -113,12 +129,6 @@ def add_recompute(
             _add_comparisons(page, figures)
     page.labels["marks"] = marks = Area(top + 1, _MARK, page.at - 1, _MARK)
     shade_marks(page, marks)
-    _add_solution(page, workings, is_first)
-    _add_constants(page, workings, precision, is_first)
-    labels = page.resolve()
-    if inverse_error(workings.analysis) < _COARSEST_INVERSE:
-        labels["inverse"] = workings.inverse if workings.predictors else ""
-    return labels
 
 
 def _add_comparisons(page: Page, figures: Iterable[Comparison]) -> None:
@@ -251,7 +261,11 @@ def _add_constants(page: Page, workings: Workings, precision: Precision, noted: 
     page.label("residual_allowance", 2)
     allowance = workings.residual_allowance(precision)
     page.add(["Each residual", "Allowed difference", allowance], [TEXT, TEXT, DIFFERENCE])
-    # A program that trusts stored numbers keeps this zero, and so never shows a verdict.
+    add_run(page)
+
+
+def add_run(page: Page) -> None:
+    """A program that trusts stored numbers keeps this zero, and so never shows a verdict."""
     page.label("run", 2)
     run = Formula(f'COUNTIF({{marks}},"{PASS}")+COUNTIF({{marks}},"{FAIL}")', 0)
     page.add(["Checks", "Run by this spreadsheet", run], [TEXT, TEXT, _COUNT])

@@ -77,7 +77,7 @@ def test_the_rows_may_be_renumbered_in_the_file():
 
 def test_a_changed_case_is_asked_about_once_even_in_an_edited_file():
     first_run()
-    edit("out/analysis.toml", "format = 1", "format = 1  # my note")
+    edit("out/analysis.toml", "format = 2", "format = 2  # my note")
     save(DATA.assign(y=DATA.y.mask(DATA.index == 3, 1.5)))
     assert question().remedies[0].change == {"drop_rows": (5, 6)}
     assert main(["run", "out", "--drop-rows", "5", "6"]) == main(["run", "out"]) == 0

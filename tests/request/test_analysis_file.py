@@ -21,7 +21,7 @@ def read(folder, text):
 
 
 def test_a_file_of_format_1_always_opens():
-    first, second = map(make_spec, read_analysis_file(FORMAT_1))
+    first, second, _ = map(make_spec, read_analysis_file(FORMAT_1))
     assert first.data == second.data == FORMAT_1.parent / "data" / "sales.xlsx"
     assert first.blocks == (
         ("enter", ("Price", "Region")),
@@ -72,8 +72,8 @@ def test_x_and_method_are_inherited_separately(tmp_path, above, own):
     [
         ('wieghts = "w"', 'no option "wieghts". Did you mean "weights"'),
         ('[[analyses]]\ny = "y"', r"Did you mean \[\[analysis\]\]"),
-        ("format = 2\nnew_key = 1", "Install a newer reportgen"),
-        ('format = "pdf"', "Write format = 1"),
+        ("format = 3\nnew_key = 1", "Install a newer reportgen"),
+        ('format = "pdf"', "Write format = 2"),
         ("analysis = 1", "Start each analysis"),
         ('[[analysis]]\n[[analysis]]\nstyle = "audit"', '"style" applies to the whole report'),
         ("y = Revenue", "line 1.*Text needs quotes"),

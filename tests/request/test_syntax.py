@@ -13,6 +13,7 @@ COLUMNS = ["id", "a", "b", "Exam score", "c", "d", "w"]
 NAMES = [*COLUMNS, "y", "z", "g", "year", "town", "name", "größe", "доход"]
 SIMPLE = "REGRESSION /DEPENDENT y /METHOD=ENTER a b.\n"
 PLAIN = {"data": DATA, "y": "y", "blocks": (("enter", ("a", "b")),), "tolerance": 0.0001}
+PLAIN |= {"model": "linear"}
 
 
 @pytest.fixture
@@ -41,6 +42,7 @@ def test_the_example_as_spss_pastes_it_is_read(run):
             "blocks": [("enter", "Age"), ("stepwise", header[2:6])],
             "id": "Student",
             "casewise": 2,
+            "model": "linear",
             "tolerance": 0.0001,
         }
     )

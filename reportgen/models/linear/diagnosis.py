@@ -150,8 +150,8 @@ def diagnose(cases: Cases, overlap: Overlap, order: Ints | None, alpha: float) -
         "linearity": _linearity(reset, squares, alpha),
         "independence": _independence(serial, order is not None, alpha),
         "normality": _normality(normality, shape, cases, alpha),
-        "equal_variance": _judge([(test, 2) for test in spread or ()], alpha, SPREAD_SIZES),
-        "collinearity": _collinearity(overlap),
+        "equal_variance": judge([(test, 2) for test in spread or ()], alpha, SPREAD_SIZES),
+        "collinearity": collinearity_verdict(overlap),
         "outliers": _outliers(cases, outliers) if testable else "untestable",
         "influence": _influence(cases, influential),
     }
@@ -171,7 +171,7 @@ def diagnose(cases: Cases, overlap: Overlap, order: Ints | None, alpha: float) -
     )
 
 
-def _judge(found: list[tuple[Test, int]], alpha: float, sizes: tuple[float, float]) -> Verdict:
+def judge(found: list[tuple[Test, int]], alpha: float, sizes: tuple[float, float]) -> Verdict:
     """Each test comes with the Bonferroni factor that its p must bear to make a problem."""
     if not found:
         return "untestable"
@@ -185,7 +185,7 @@ def _judge(found: list[tuple[Test, int]], alpha: float, sizes: tuple[float, floa
 
 def _linearity(reset: Test | None, squares: dict[int, Test], alpha: float) -> Verdict:
     found = [(reset, 2)] if reset else []
-    return _judge(found + [(t, 2 * len(squares)) for t in squares.values()], alpha, CURVE_SIZES)
+    return judge(found + [(t, 2 * len(squares)) for t in squares.values()], alpha, CURVE_SIZES)
 
 
 def _independence(test: DurbinWatson, ordered: bool, alpha: float) -> Verdict:
@@ -211,7 +211,7 @@ def _normality(
     return "caution" if test.p < alpha and (skewness > 0.5 or kurtosis > 1 or n < 300) else "ok"
 
 
-def _collinearity(overlap: Overlap) -> Verdict:
+def collinearity_verdict(overlap: Overlap) -> Verdict:
     if not overlap.inflation:
         return "untestable"
     worst = max(overlap.inflation.values())
@@ -220,7 +220,7 @@ def _collinearity(overlap: Overlap) -> Verdict:
     return "caution" if worst > VIF_LIMITS[0] or overlap.pairs else "ok"
 
 
-def _worst_first(size: Floats, limit: float) -> Ints:
+def worst_first(size: Floats, limit: float) -> Ints:
     """The places where `size` is further than `limit` from zero."""
     found = np.flatnonzero((size > limit) | (size < -limit))
     return found[np.argsort(-np.abs(size[found]), kind="stable")]
@@ -228,7 +228,7 @@ def _worst_first(size: Floats, limit: float) -> Ints:
 
 def _outlying(cases: Cases, alpha: float) -> Ints:
     limit = t_critical(alpha / cases.sample.size, cases.fit.df - 1)
-    return _worst_first(cases.deleted_studentized, limit)
+    return worst_first(cases.deleted_studentized, limit)
 
 
 def _high_leverage(cases: Cases) -> float:
@@ -239,8 +239,8 @@ def _high_leverage(cases: Cases) -> float:
 def _influential(cases: Cases) -> Ints:
     lists = [
         np.flatnonzero(cases.decisive),
-        _worst_first(cases.cooks_distance, COOK_LIMITS[0]),
-        _worst_first(cases.leverage, _high_leverage(cases)),
+        worst_first(cases.cooks_distance, COOK_LIMITS[0]),
+        worst_first(cases.leverage, _high_leverage(cases)),
     ]
     return np.array(list(dict.fromkeys(np.concatenate(lists).tolist())), int)
 

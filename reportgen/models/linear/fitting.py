@@ -11,6 +11,7 @@ from reportgen.arrays import Ints
 from reportgen.design.build import Design
 from reportgen.errors import DataError
 from reportgen.messages import Notice, Remedy
+from reportgen.models.selection import plan_of
 from reportgen.request.spec import Spec
 from reportgen.stats.cases import Cases
 from reportgen.stats.fit import Fit
@@ -18,7 +19,7 @@ from reportgen.stats.pairwise import pairwise_triangle
 from reportgen.stats.prediction import estimates
 from reportgen.stats.refine import refine
 from reportgen.stats.sample import Sample
-from reportgen.stats.selection import SPSS_TOLERANCE, Plan, Rules, Selection, full_model, select
+from reportgen.stats.selection import Plan, Selection, full_model, select
 from reportgen.stats.triangle import Descriptives, Triangle, triangle_of
 from reportgen.stats.validation import Folds, folds_of
 from reportgen.words import number_text
@@ -39,20 +40,13 @@ class Fitted(NamedTuple):
 
 
 def fit_design(design: Design, spec: Spec) -> Fitted:
-    model = design.model
     has_gaps = spec.missing == "pairwise" and not design.sample.complete().all()
     folds = folds_of(design.sample) if spec.stepped and not has_gaps else None
     centred, descriptives = _reduce(design, has_gaps, folds)
-    rules, notices = _rules(spec)
-    plan = Plan(
-        terms=[design.term_columns(term) for term in range(len(model.terms))],
-        degrees=[term.degree for term in model.terms],
-        blocks=model.blocks,
-        rules=rules,
-    )
+    plan, notices = plan_of(design, spec)
     selection = select(centred if design.sample.constant else centred.through_origin(), plan)
     steps = selection.steps
-    if selection.stopped == "steps" and rules.max_steps == limits.STEPS.most:
+    if selection.stopped == "steps" and plan.rules.max_steps == limits.STEPS.most:
         limits.STEPS.check(limits.STEPS.most + 1, "The selection")
 
     fit, sample = steps[-1].fit, design.sample.only(steps[-1].fit.columns)
@@ -90,32 +84,6 @@ def _reduce(design: Design, has_gaps: bool, folds: Folds | None) -> tuple[Triang
             option="y",
         )
     return triangle, descriptives
-
-
-def _rules(spec: Spec) -> tuple[Rules, list[Notice]]:
-    by_f = bool(spec.f_enter or spec.f_remove)
-    enter, remove = spec.p_enter, spec.p_remove
-    if by_f:
-        enter, remove = spec.f_enter or 3.84, spec.f_remove or 2.71
-    notices = []
-    if any(b.method == "stepwise" for b in spec.blocks) and (
-        remove > enter if by_f else remove < enter
-    ):
-        asked, remove = remove, 0.9 * enter if by_f else min(1.1 * enter, 1)
-        text = (
-            f"With limits of {enter:g} to enter and {asked:g} to remove, a term could enter and "
-            f"leave for ever, so the limit to remove was set to {remove:g}."
-        )
-        notices.append(Notice("removal_limit", text, "model", warning=True))
-    rules = Rules(
-        enter=enter,
-        remove=remove,
-        by_f=by_f,
-        stepping_tolerance=spec.tolerance or SPSS_TOLERANCE,
-        forced_tolerance=spec.tolerance or 0,
-        max_steps=min(spec.max_steps or limits.STEPS.most, limits.STEPS.most),
-    )
-    return rules, notices
 
 
 def _pairwise_cases(fit: Fit, sample: Sample, used: Ints) -> tuple[Cases, Cases, Ints]:

@@ -47,8 +47,7 @@ class Curve(NamedTuple):
 def profile_of(
     analysis: Analysis, scenarios: Scenarios, column: str, x: Floats, settings: Settings
 ) -> Profile:
-    found = scenarios.estimates(scenarios.rows({**settings, column: x}))
-    figures = np.array([(own.b, own.ci_low, own.ci_high) for own in found]).T
+    figures = scenarios.levels(scenarios.rows({**settings, column: x}))
     estimate, *ends = map(analysis.design.response.restore, figures)
     return Profile(x, estimate, np.minimum(*ends), np.maximum(*ends))
 

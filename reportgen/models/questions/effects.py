@@ -39,6 +39,12 @@ class Move(NamedTuple):
     def column(self) -> str:
         return self.coding.piece.column
 
+    def rows(self, scenarios: Scenarios, settings: Settings) -> Floats:
+        ends = (self.column, self.start, self.end)
+        if self.kind in ("step", "percent"):
+            return scenarios.shift(*ends, self.kind == "percent", settings)
+        return scenarios.change(*ends, settings)
+
 
 class Effect(NamedTuple):
     """The change in the response that goes with `move`, in the units of `Analysis.in_own_units`.
@@ -79,11 +85,11 @@ def effects_of(analysis: Analysis) -> list[Effect]:
     for column, places in scenarios.places.items():
         moves, is_clear = moves_of(scenarios, column), is_sound
         found = [average_effect(analysis, scenarios, move) for move in moves]
-        if moves[1:]:
-            # A small p among many comparisons counts only if the levels differ as a whole.
+        # A small p among many, or from the delta method, counts only if the coefficients agree.
+        if moves[1:] or not scenarios.is_straight:
             is_clear = is_sound and scenarios.test(places).p < analysis.spec.alpha
-            if (widest := widest_of(found)) and widest.start != moves[0].start != widest.end:
-                found.append(average_effect(analysis, scenarios, widest))
+        if moves[1:] and (wide := widest_of(found)) and wide.start != moves[0].start != wide.end:
+            found.append(average_effect(analysis, scenarios, wide))
         importance = _importance(analysis, moves[0]) if moves else 0
         known = (effect for effect in found if math.isfinite(effect.fitted.b))
         for effect in sorted(known, key=lambda effect: -abs(effect.fitted.b)):
@@ -110,7 +116,7 @@ def effects_at(
     analysis: Analysis, scenarios: Scenarios, move: Move, settings: Settings
 ) -> list[Effect]:
     """One for each of the `settings` of other columns."""
-    found = scenarios.estimates(scenarios.change(move.column, move.start, move.end, settings))
+    found = scenarios.estimates(move.rows(scenarios, settings))
     return [effect_of(analysis, move, own, not scenarios.equation.inference.scale) for own in found]
 
 
@@ -130,11 +136,9 @@ def effect_of(analysis: Analysis, move: Move, found: Estimate, is_exact: bool) -
 def rates_at(scenarios: Scenarios, move: Move, settings: Settings) -> Floats:
     """The rows for a level's difference, or else for the average slope for one unit."""
     if move.coding.levels:
-        return scenarios.change(move.column, move.start, move.end, settings)
+        return move.rows(scenarios, settings)
     if move.kind == "level":
-        return scenarios.change(move.column, move.start, move.end, settings) / (
-            move.end - move.start
-        )
+        return move.rows(scenarios, settings) / (move.end - move.start)
     return scenarios.rows(settings, move.column, slope=True)
 
 
@@ -157,7 +161,8 @@ def moves_of(scenarios: Scenarios, column: str) -> list[Move]:
         if bends == {()}:
             scale = 100 if coding.variable.is_fraction else 1
             spread = (coding.high - coding.low) * scale
-            step = 1.0 if 1 <= spread <= 200 else 10.0 ** math.floor(math.log10(spread / 2 or 1))
+            widest = 200 if scenarios.is_straight else 20  # a chance moves little for a small step
+            step = 1.0 if 1 <= spread <= widest else 10.0 ** math.floor(math.log10(spread / 2 or 1))
             return [Move(coding, "step", 0.0, step / scale)]
         is_logged = all(functions[:1] in (("log",), ("log10",)) for (functions,) in shapes)
         if is_logged and not any(bend[1:] for bend in bends):
@@ -180,12 +185,12 @@ def _importance(analysis: Analysis, move: Move) -> float:
     scenarios, column = analysis.scenarios, move.column
     (at, *others), first = scenarios.places[column], analysis.final.constant
     if not others and at < len(analysis.final.names) and not scenarios.partners_of(column):
-        return abs(analysis.slopes[at - first].beta or 0)
+        return abs(np.nan_to_num(analysis.slopes[at - first].beta or 0))
     found = scenarios.distribution(move.coding, MOST_VALUES)
     values, counts = found.values, found.counts
     if move.kind != "level":
         values, counts = found.percentiles(_POINTS), np.ones(len(_POINTS))
     b = analysis.inference.b
-    heights = np.nan_to_num(scenarios.rows({column: values}, column)[:, : len(b)] @ b)
+    heights = np.nan_to_num(scenarios.terms({column: values}, column)[:, : len(b)] @ b)
     heights = (heights - np.average(heights, weights=counts)) / analysis.description.response.sd
     return math.sqrt(np.average(heights**2, weights=counts))

@@ -158,9 +158,8 @@ class Focus:
         """That the adjusted means are all the same."""
         if not self.adjusted or not self.moves[1:]:
             return None
-        rows = np.vstack([rates_at(self._over_shared, move, {}) for move in self.moves])
-        inference = self.adjusted.equation.inference
-        return inference.joint(rows[self.adjusted.is_estimable(rows), : len(inference.b)])
+        rows = [rates_at(self._over_shared, move, {}) for move in self.moves]
+        return self.adjusted.joint(np.vstack(rows))
 
     @cached_property
     def levels(self) -> np.ndarray:

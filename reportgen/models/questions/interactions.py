@@ -157,10 +157,11 @@ class Interaction:
         column, found = self.moderators[0].piece.column, scenarios.distribution(self.moderators[0])
 
         def limits(x: Any) -> Floats:
-            rows = scenarios.change(move.column, move.start, move.end, {column: x})
+            rows = move.rows(scenarios, {column: x})
             return np.array([(e.ci_low, e.b, e.ci_high) for e in scenarios.estimates(rows)]).T
 
-        grid = found.grid(_FINE_POINTS if analysis.inference.draws is None else POINTS)
+        is_quick = analysis.inference.draws is None and scenarios.is_straight
+        grid = found.grid(_FINE_POINTS if is_quick else POINTS)
         roots = [*roots_of(lambda x: limits(x)[0], grid), *roots_of(lambda x: limits(x)[2], grid)]
         edges = sorted({*found.ends, *roots})
         shares = np.diff([0, *map(found.share_below, edges[1:-1]), 1]).tolist()

@@ -1,6 +1,7 @@
 """The average prediction over the cases used, with some columns set to chosen values.
 
 Each such figure is a contrast of the coefficients, so any kind of `Inference` can judge it.
+For a model in which it is not, `Chances` gives its gradient in the contrast's place.
 """
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -35,12 +36,14 @@ class Equation(NamedTuple):
     """A fit of some of the design's `columns`.
 
     `implied` has the columns of its terms that could not be fitted because the others imply them,
-    as the column of an empty cell is implied, each as a contrast of the coefficients.
+    as the column of an empty cell is implied, each as a contrast of the coefficients. `order`
+    sorts the rows by their predictions, for a model that averages over a sample of very many.
     """
 
     columns: tuple[int, ...]
     inference: Inference
     implied: Mapping[int, Floats]
+    order: Ints | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,8 @@ class Scenarios:
 
     `among` marks the cases that are averaged over, if they are not all.
     """
+
+    is_straight: ClassVar[bool] = True
 
     design: Design
     equation: Equation
@@ -117,10 +122,14 @@ class Scenarios:
         return self._known[key]
 
     def rows(self, settings: Settings, only: str = "", slope: bool = False) -> Floats:
-        """One for each scenario. With `only`, of the terms that hold that column.
+        """One for each scenario. With `only`, they are fit only for differences in that column.
 
         With `slope` too, each is the derivative by that column.
         """
+        return self.terms(settings, only, slope)
+
+    def terms(self, settings: Settings, only: str = "", slope: bool = False) -> Floats:
+        """The predictors' averages. With `only`, of those that hold that column."""
         values = np.broadcast_arrays(*(np.atleast_1d(v).astype(float) for v in settings.values()))
         given = dict(zip(settings, values, strict=True))
         rows = np.zeros((len(values[0]) if values else 1, self._first + len(self._predictors)))
@@ -138,13 +147,13 @@ class Scenarios:
         free = []
         for i, (coding, level) in enumerate(parts):
             if (column := coding.piece.column) in given:
-                product = product * _value(coding, level, given[column], i == derived)
+                product = product * part_value(coding, level, given[column], i == derived)
             else:
                 free.append((coding, level, i == derived))
         if free and (key := tuple((c.piece, *rest) for c, *rest in free)) not in self._known:
             each: Any = 1.0
             for coding, level, is_derived in free:
-                each = each * _value(coding, level, self.values(coding), is_derived)
+                each = each * part_value(coding, level, self.values(coding), is_derived)
             known, counts = ~np.isnan(each), self.frequencies
             counts = counts if counts is None else counts[known]
             self._known[key] = np.average(each[known], weights=counts) if known.any() else np.nan
@@ -153,6 +162,10 @@ class Scenarios:
     def change(self, column: str, start: Any, end: Any, settings: Settings) -> Floats:
         after, before = (self.rows({**settings, column: at}, column) for at in (end, start))
         return after - before
+
+    def shift(self, column: str, start: float, end: float, by_ratio: bool, at: Settings) -> Floats:
+        """Every case moves from its own value, by the same amount or ratio as `start` to `end`."""
+        return self.change(column, start, end, at)
 
     def is_estimable(self, rows: Floats) -> Bools:
         """False where the figure would rest on a combination of levels that no case has."""
@@ -167,17 +180,28 @@ class Scenarios:
             found &= np.abs(own - fitted @ weights) <= DEPENDENCE_SLACK * size
         return found
 
+    def figures(self, rows: Floats) -> Floats:
+        b = self.equation.inference.b
+        return rows[:, : len(b)] @ b
+
     def estimates(self, rows: Floats) -> list[Estimate]:
         inference, is_sound = self.equation.inference, self.is_estimable(rows)
-        found = iter(
-            inference.contrast(rows[is_sound, : len(inference.b)]) if is_sound.any() else ()
-        )
+        weights, values = rows[is_sound, : len(inference.b)], self.figures(rows[is_sound])
+        found = iter(inference.contrast(weights, values) if is_sound.any() else ())
         return [next(found) if ok else _UNDEFINED for ok in is_sound]
+
+    def levels(self, rows: Floats) -> Floats:
+        """Averages that are no differences: the estimates, and their low and high limits."""
+        return np.array([(own.b, own.ci_low, own.ci_high) for own in self.estimates(rows)]).T
+
+    def joint(self, rows: Floats) -> Test:
+        """That all of those figures that can be estimated are zero."""
+        inference, rows = self.equation.inference, rows[self.is_estimable(rows)]
+        return inference.joint(rows[:, : len(inference.b)], self.figures(rows))
 
     def fitted(self, rows: Floats) -> Floats:
         """The estimates alone."""
-        b = self.equation.inference.b
-        return np.where(self.is_estimable(rows), rows[:, : len(b)] @ b, np.nan)
+        return np.where(self.is_estimable(rows), self.figures(rows), np.nan)
 
     def test(self, places: Sequence[int]) -> Test:
         """That every fitted coefficient at these places is zero."""
@@ -205,7 +229,7 @@ class Scenarios:
         return replace(self, among=is_shared[cell_of.ravel()])
 
 
-def _value(coding: Coding, level: int | None, values: Floats, is_derived: bool) -> Floats:
+def part_value(coding: Coding, level: int | None, values: Floats, is_derived: bool) -> Floats:
     if level is not None:
         places = coding.encode(values)
         return np.where(np.isnan(places), np.nan, places == level)

@@ -53,6 +53,7 @@ class Analysis:
             self.options[option] = self._use(names) if is_one else tuple(map(self._use, names))
         self._selection = [parse_condition(text, str) for text in options.get("fit_where", ())]
         self._selection = [c._replace(column=self._use(c.column)) for c in self._selection]
+        self._references = {self._use(n): at for n, at in self.options.pop("reference", {}).items()}
         self._use_named_in(given)
         self.others = [*data.cases, *(Step("", call("keep", t), line) for t in data.filters(line))]
         self._weigh_and_split()
@@ -162,6 +163,7 @@ class Analysis:
                     value_labels += _value_labels(name, variable)
         more = {
             "compute": tuple(program.texts),
+            "reference": tuple(f"{names[name]}={at}" for name, at in self._references.items()),
             "label": tuple(labels),
             "value_label": tuple(value_labels),
             "fit_where": tuple(

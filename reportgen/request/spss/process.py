@@ -74,7 +74,11 @@ def read_process(tokens: Sequence[Token], data: Active) -> tuple[dict[str, Any],
     options |= {"confidence": numbers.get("CONF", [None])[0]}
     if model == 4:
         term: tuple[str, ...] = (templates[0], x.name)
-        options |= {"mediator": roles[2:], "seed": numbers.get("SEED", [None])[0]}
+        options |= {
+            "model": "linear",
+            "mediator": roles[2:],
+            "seed": numbers.get("SEED", [None])[0],
+        }
     else:
         term = ("*".join(templates), x.name, others[0].name)
         probes = list(map(number_text, numbers.get("WMODVAL") or numbers.get("MMODVAL", [])))

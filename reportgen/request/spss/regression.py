@@ -88,7 +88,7 @@ class _Regression:
 
     def __init__(self, start: Token, columns: Callable[[], list[str]]) -> None:
         self.start, self.columns = start, columns
-        self.options: dict[str, Any] = {"tolerance": _TOLERANCE}
+        self.options: dict[str, Any] = {"model": "linear", "tolerance": _TOLERANCE}
         self.criteria: dict[str, Any] = {}
         self.once: dict[str, list[Token]] = {}
         self.methods: list[tuple[str, Token, list[Token]]] = []
@@ -97,11 +97,11 @@ class _Regression:
         self.includes_codes = False
 
     def read(self, head: Token, body: list[Token]) -> None:
-        name, body = _keyword(head, _SUBCOMMANDS, "REGRESSION"), _after_equals(body)
+        name, body = keyword_of(head, _SUBCOMMANDS, "REGRESSION"), _after_equals(body)
         if name == "METHOD":
             if not body:
                 raise head.fault("/METHOD needs a method, as in /METHOD=ENTER age.")
-            name, body = _keyword(body[0], _METHODS, "/METHOD"), _after_equals(body[1:])
+            name, body = keyword_of(body[0], _METHODS, "/METHOD"), _after_equals(body[1:])
         if name in _METHODS:
             self.methods.append((name.lower(), head, body))
             self.criteria_then.append(dict(self.criteria))
@@ -112,8 +112,8 @@ class _Regression:
                 self.options["no_constant"] = name == "ORIGIN"
             if name == "SAVE":
                 self.options["all_cases"] = True
-            for token, arguments in _with_arguments(body):
-                keyword = _keyword(token, _KEYWORDS[name].split(), f"/{name}")
+            for token, arguments in with_arguments(body):
+                keyword = keyword_of(token, _KEYWORDS[name].split(), f"/{name}")
                 self._read_keyword(name, keyword, token, arguments)
         elif name == "MATRIX" and any(token.spells("IN") for token in body):
             raise head.fault("/MATRIX IN is not supported: the report is made from cases.")
@@ -129,11 +129,7 @@ class _Regression:
         if name == "REGWGT":
             self.options["weights"] = _one_name(head, body, "/REGWGT=w")
         elif name == "SELECT":
-            relation = body[1].among(_RELATIONS) if len(body) == 3 else None
-            if relation is None or body[2].kind == "mark":
-                raise head.fault("/SELECT takes one comparison, as in /SELECT=year LE 2025.")
-            value = f'"{body[2].text}"' if body[2].kind == "string" else body[2].text
-            self.options["fit_where"] = (f"{_name(body[0])}{_RELATIONS[relation]}{value}",)
+            self.options["fit_where"] = selection_of(head, body)
 
     def _read_keyword(self, name: str, keyword: str, token: Token, arguments: list[Token]) -> None:
         if (name, keyword) in _NUMBERS:
@@ -238,11 +234,19 @@ class _Regression:
         return {"confidence": level}
 
 
+def selection_of(head: Token, body: Sequence[Token]) -> tuple[str]:
+    relation = body[1].among(_RELATIONS) if len(body) == 3 else None
+    if relation is None or body[2].kind == "mark":
+        raise head.fault("/SELECT takes one comparison, as in /SELECT=year LE 2025.")
+    value = f'"{body[2].text}"' if body[2].kind == "string" else body[2].text
+    return (f"{_name(body[0])}{_RELATIONS[relation]}{value}",)
+
+
 def _after_equals(tokens: list[Token]) -> list[Token]:
     return tokens[1:] if tokens and tokens[0].means("=") else tokens
 
 
-def _keyword(token: Token, choices: Sequence[str], owner: str) -> str:
+def keyword_of(token: Token, choices: Sequence[str], owner: str) -> str:
     keyword = token.among(choices)
     if keyword in _REFUSED:
         raise token.fault(_REFUSED[keyword])
@@ -258,7 +262,7 @@ def _keyword(token: Token, choices: Sequence[str], owner: str) -> str:
     return keyword
 
 
-def _with_arguments(tokens: Sequence[Token]) -> Iterator[tuple[Token, list[Token]]]:
+def with_arguments(tokens: Sequence[Token]) -> Iterator[tuple[Token, list[Token]]]:
     """Each keyword, with what stands in the parentheses after it."""
     at = 0
     while at < len(tokens):

@@ -11,7 +11,14 @@ from typing import Any, NamedTuple
 
 from reportgen import limits
 from reportgen.errors import RequestError
-from reportgen.request.spss import catalogue, declarations, macros, procedures, transformations
+from reportgen.request.spss import (
+    catalogue,
+    declarations,
+    logistic,
+    macros,
+    procedures,
+    transformations,
+)
 from reportgen.request.spss.analysis import Analysis, order_of
 from reportgen.request.spss.catalogue import Catalogue, may_save
 from reportgen.request.spss.datasets import DataSets
@@ -65,7 +72,7 @@ _ON_DATA: dict[str, Callable[..., Any]] = {
 _SPELLED_OUT = "With its repeats spelled out, the syntax"
 # SPSS may take these for commands without their second word.
 _HALF_NAMES = ("SELECT", "MISSING", "RENAME", "SPLIT", "DO")
-_ANALYSES = ("REGRESSION", "PROCESS")
+_ANALYSES = ("REGRESSION", "PROCESS", *logistic.NAMES)
 _PRINTING = (*catalogue.PROCEDURES, "DESCRIPTIVES", "RELIABILITY")
 _UNRUN = (*catalogue.ADDING, *catalogue.CHANGING, *catalogue.SAMPLING, *catalogue.REPLACING)
 _READS_CASES = (*_PRINTING, *catalogue.ADDING, *catalogue.CHANGING, "AUTORECODE", "AGGREGATE")
@@ -78,7 +85,7 @@ _CATALOGUE = Catalogue(
 
 
 class Outcome(NamedTuple):
-    """What became of a REGRESSION or PROCESS command, on the data set from `origin`."""
+    """What became of a command that asks for an analysis, on the data set from `origin`."""
 
     name: str
     line: int
@@ -291,6 +298,11 @@ class Session:
                 options, used = read_process(command.tokens, data)
                 analyses = [Analysis(used, line, options, self.given)]
                 stop = analyses[0].needs.stop
+            elif not stop and name in logistic.NAMES:
+                options, includes_codes = logistic.read_logistic(command.tokens, data)
+                options = procedures.resampled(data, options)
+                analyses = [Analysis(data, line, options, self.given, includes_codes)]
+                stop = analyses[0].needs.stop
             elif not stop:
                 found = read_regression(command.tokens, lambda: order_of(data), self.given)
                 analyses = [
@@ -314,7 +326,7 @@ class Session:
         self.outcomes.append(Outcome(name, line, data.origin, () if stop else analyses, stop))
         data.end_pass()
         saved = path_after(command.tokens, "SAVE")
-        if name == "REGRESSION":
+        if name != "PROCESS":
             self._note_results(name, command.tokens)
         elif saved and saved.number:
             self._halt(name, Stop(line, "PROCESS puts its results in place of the data."))

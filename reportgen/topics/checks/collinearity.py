@@ -10,6 +10,7 @@ from reportgen.document.model import Figure, Highlight, Table
 from reportgen.messages import Message, Remedy
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.overlap import CONDITION_LIMIT, HIGH_CORRELATION, VIF_LIMITS
+from reportgen.models.study import Regression
 from reportgen.topics.checks.wording import Wording, advise, hedged
 from reportgen.topics.cloud import MOST_PREDICTORS, WIDTH, Cloud
 from reportgen.topics.columns import (
@@ -35,7 +36,7 @@ TOLERANCE_RULES = [rule._replace(test="<", limit=1 / rule.limit) for rule in VIF
 _HIGH = SHARE.show(HIGH_CORRELATION)
 
 
-def wording(analysis: LinearAnalysis) -> Wording:
+def wording(analysis: Regression) -> Wording:
     overlap, names = analysis.diagnosis.overlap, [slope.title for slope in analysis.slopes]
     if len(overlap.inflation) == 1:
         return Wording(
@@ -66,7 +67,7 @@ def wording(analysis: LinearAnalysis) -> Wording:
     return Wording(evidence, fine, (fault,), _advice(analysis, worst))
 
 
-def _advice(analysis: LinearAnalysis, worst: int) -> Message:
+def _advice(analysis: Regression, worst: int) -> Message:
     overlap, design = analysis.diagnosis.overlap, analysis.design
     if overlap.from_origin:
         text = (
@@ -135,7 +136,7 @@ def _collinearity(analysis: LinearAnalysis) -> Table | None:
     return table(title, None, fields, reading, notes, sheet="Collinearity", **rows)
 
 
-def figures(analysis: LinearAnalysis, cloud: Cloud) -> list[Figure]:
+def figures(analysis: Regression, cloud: Cloud) -> list[Figure]:
     final = analysis.final
     if final.k < 2:
         return []

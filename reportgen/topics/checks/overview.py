@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from reportgen.document.formats import DECIMAL, INTEGER, TEXT, VERDICT, P
@@ -10,6 +10,7 @@ from reportgen.document.model import Figure, Highlight, Table
 from reportgen.messages import Message
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.records import Test
+from reportgen.models.study import Regression
 from reportgen.topics.checks import (
     collinearity,
     independence,
@@ -21,6 +22,7 @@ from reportgen.topics.checks import (
 )
 from reportgen.topics.cloud import Cloud
 from reportgen.topics.columns import Field, table
+from reportgen.topics.logistic import checks as logistic
 from reportgen.topics.phrases import level
 from reportgen.words import count, joined, series
 
@@ -34,7 +36,7 @@ _TOPICS: dict[str, Any] = {
     "outliers": outliers,
     "influence": influence,
 }
-_BY_TEST = ("linearity", "independence", "normality", "equal_variance")
+_BY_TEST = ("linearity", "independence", "normality", "equal_variance", "calibration")
 _WEAK_BELOW = 30
 _OPENINGS = {
     "problem": "There is a problem with",
@@ -63,12 +65,29 @@ class Check(NamedTuple):
         return joined(self.evidence, self.meaning)
 
 
-def checks_of(analysis: LinearAnalysis) -> list[Check]:
+class _Checks(NamedTuple):
+    """Those of one kind of model."""
+
+    topics: dict[str, Any]
+    why_untestable: Callable[[Any, str], str]
+    is_weak: Callable[[Any], bool]
+
+
+def _own(analysis: Regression) -> _Checks:
+    if isinstance(analysis, LinearAnalysis):
+        return _Checks(_TOPICS, _why_untestable, lambda own: own.diagnosis.df < _WEAK_BELOW)
+    return _Checks(logistic.TOPICS, logistic.why_untestable, logistic.is_weak)
+
+
+def checks_of(analysis: Regression) -> list[Check]:
     checks = []
     for key, verdict in analysis.verdicts.items():
-        topic = _TOPICS[key]
+        topic = _own(analysis).topics[key]
         if verdict == "untestable":
-            words: Any = (_why_untestable(analysis, key), ("This could not be checked.",))
+            words: Any = (
+                _own(analysis).why_untestable(analysis, key),
+                ("This could not be checked.",),
+            )
         else:
             evidence, fine, *fault = topic.wording(analysis)
             if is_weak(analysis) and key in _BY_TEST:
@@ -78,9 +97,9 @@ def checks_of(analysis: LinearAnalysis) -> list[Check]:
     return checks
 
 
-def is_weak(analysis: LinearAnalysis) -> bool:
+def is_weak(analysis: Regression) -> bool:
     """Whether a test of the residuals has little power."""
-    return analysis.diagnosis.df < _WEAK_BELOW
+    return _own(analysis).is_weak(analysis)
 
 
 def _why_untestable(analysis: LinearAnalysis, key: str) -> str:
@@ -95,11 +114,15 @@ def _why_untestable(analysis: LinearAnalysis, key: str) -> str:
     return "There are too few rows, or too little variety in the residuals, for a test."
 
 
-def figures_for(check: Check, analysis: LinearAnalysis, cloud: Cloud) -> list[Figure]:
+def figures_for(check: Check, analysis: Regression, cloud: Cloud) -> list[Figure]:
     """A perfect fit has no residuals to draw."""
-    if analysis.final.perfect and check.key != "collinearity":
+    if (
+        isinstance(analysis, LinearAnalysis)
+        and analysis.final.perfect
+        and check.key != "collinearity"
+    ):
         return []
-    return list(_TOPICS[check.key].figures(analysis, cloud))
+    return list(_own(analysis).topics[check.key].figures(analysis, cloud))
 
 
 def meanings(checks: Iterable[Check]) -> str:
@@ -107,23 +130,29 @@ def meanings(checks: Iterable[Check]) -> str:
     return joined(*dict.fromkeys(text for check in checks for text in check.sentences))
 
 
-def checks_reading(analysis: LinearAnalysis) -> str:
+def checks_reading(analysis: Regression) -> str:
     names = {
         opening: [
-            _TOPICS[key].NAME.lower() for key, own in analysis.verdicts.items() if own == verdict
+            _own(analysis).topics[key].NAME.lower()
+            for key, own in analysis.verdicts.items()
+            if own == verdict
         ]
         for verdict, opening in _OPENINGS.items()
     }
     said = joined(*(f"{opening} {series(own)}." for opening, own in names.items() if own))
     weak = "With so few rows, the checks have little power." if is_weak(analysis) else ""
-    return joined(said or "None of the seven checks found cause for concern.", weak)
+    return joined(said or "None of the checks found cause for concern.", weak)
 
 
-def assumptions_sentence(analysis: LinearAnalysis) -> str:
+def assumptions_sentence(analysis: Regression) -> str:
     """For a paper, whose appendix has the evidence."""
     names = {
         verdict: series(
-            (_TOPICS[key].NAME.lower() for key, own in analysis.verdicts.items() if own == verdict),
+            (
+                _own(analysis).topics[key].NAME.lower()
+                for key, own in analysis.verdicts.items()
+                if own == verdict
+            ),
             joint="or" if verdict in ("ok", "untestable") else "and",
         )
         for verdict in ("ok", "caution", "problem", "untestable")
@@ -139,7 +168,7 @@ def assumptions_sentence(analysis: LinearAnalysis) -> str:
     return joined(f"The checks in the appendix {first}.", *(f"They {own}." for own in rest), weak)
 
 
-def _checks(analysis: LinearAnalysis) -> Table:
+def _checks(analysis: Regression) -> Table:
     rules = [Highlight("is", "problem", "problem", ""), Highlight("is", "caution", "caution", "")]
     fields = [
         Field("check", "Key", TEXT, "The check's name in report.json.", of="key", printed=False),
@@ -199,4 +228,5 @@ def _tests(analysis: LinearAnalysis) -> Table | None:
     return table("Tests of the Residuals", rows, fields, reading, alpha=alpha, sheet="Tests")
 
 
-TABLES = {"checks": _checks, "tests": _tests}
+SHARED_TABLES = {"checks": _checks}
+TABLES = {**SHARED_TABLES, "tests": _tests}

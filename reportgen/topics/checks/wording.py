@@ -9,6 +9,7 @@ from reportgen.document.formats import AMOUNT, P
 from reportgen.document.model import Table
 from reportgen.messages import Message, Remedy
 from reportgen.models.linear.analysis import LinearAnalysis, Sensitivity
+from reportgen.models.study import Regression
 from reportgen.topics.columns import Field, evened, table, term_field
 from reportgen.topics.errors import errors_name
 from reportgen.topics.phrases import case_names
@@ -35,11 +36,11 @@ def advise(code: str, text: str, *remedies: Remedy | None) -> Message:
     return Message(code, text, remedies=tuple(filter(None, remedies)))
 
 
-def hedged(analysis: LinearAnalysis, check: str, sure: str, unsure: str = "may be") -> str:
+def hedged(analysis: Regression, check: str, sure: str, unsure: str = "may be") -> str:
     return sure if analysis.verdicts[check] == "problem" else unsure
 
 
-def slight(analysis: LinearAnalysis, p: float) -> str:
+def slight(analysis: Regression, p: float) -> str:
     """For a significant test that the verdict lets pass."""
     is_detected = p < analysis.spec.alpha
     return " The departure is detectable but too small to matter." if is_detected else ""
@@ -63,7 +64,7 @@ def robust_remedy(analysis: LinearAnalysis, kind: str) -> Remedy | None:
     return Remedy(f"allow for it with {kind.upper()} errors", {"robust": kind})
 
 
-def _changes(analysis: LinearAnalysis, found: Sensitivity) -> list[str]:
+def _changes(analysis: Regression, found: Sensitivity) -> list[str]:
     ways: dict[str, list[str]] = {}
     names, alpha = map(analysis.titled, analysis.final.names), analysis.spec.alpha
     for name, old, new in zip(names, found.before, found.after or (), strict=True):
@@ -76,7 +77,7 @@ def _changes(analysis: LinearAnalysis, found: Sensitivity) -> list[str]:
     return [way.format(series(own, 4)) for way, own in ways.items()]
 
 
-def without_sentence(analysis: LinearAnalysis, found: Sensitivity) -> str:
+def without_sentence(analysis: Regression, found: Sensitivity) -> str:
     them = agree(len(found.cases), "it", "them")
     if found.after is None:
         return f"The model cannot be fitted without {them}."
@@ -85,7 +86,7 @@ def without_sentence(analysis: LinearAnalysis, found: Sensitivity) -> str:
     return f"Without {them}, no conclusion about a predictor changes."
 
 
-def row_advice(analysis: LinearAnalysis, found: Sensitivity) -> Message:
+def row_advice(analysis: Regression, found: Sensitivity) -> Message:
     them = agree(len(found.cases), "it", "them")
     text = f"Check {agree(len(found.cases), 'that row', 'those rows')} against the source."
     if found.after is None:
@@ -95,7 +96,7 @@ def row_advice(analysis: LinearAnalysis, found: Sensitivity) -> Message:
     return advise("check_rows", text, Remedy(action, {"drop_rows": rows}))
 
 
-def sensitivity_table(analysis: LinearAnalysis, kind: str, found: Sensitivity) -> Table | None:
+def sensitivity_table(analysis: Regression, kind: str, found: Sensitivity) -> Table | None:
     """Beside the whole fit, the fit without a few cases would give their values away."""
     if found.after is None or not analysis.final.k:
         return None

@@ -1,0 +1,127 @@
+"""Whether a response has two outcomes, and which of them is the event."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.arrays import Floats
+from reportgen.data.dataset import Dataset, Variable
+from reportgen.design.levels import level_position, sort_values
+from reportgen.design.rows import filtered
+from reportgen.errors import DataError, RequestError
+from reportgen.expression import Call, Name, Number, Text
+from reportgen.messages import Remedy
+from reportgen.request.spec import LOGISTIC_ONLY, Spec, check_for_logistic, flag, is_given
+from reportgen.request.terms import Piece
+from reportgen.words import nearest, quoted
+
+_USUAL_CODES = ([0, 1], [1, 2])
+_MOST_CATEGORIES = 12
+
+
+class Event(NamedTuple):
+    """Two of the response's values."""
+
+    other: float
+    event: float
+
+
+def event_of(dataset: Dataset, spec: Spec, piece: Piece) -> Event | None:
+    """None for a linear model. Groups share the event, so --by plays no part."""
+    variable = dataset[piece.column]
+    own = [name for name in LOGISTIC_ONLY if is_given(spec, name)]
+    is_asked = spec.model == "logistic" or bool(own and not spec.model)
+    if not is_asked and (spec.model or spec.weights or piece.steps or not _may_be(variable)):
+        if variable.kind == "text":
+            raise _not_numbers(variable, _values(variable.values), spec)
+        return None
+    if piece.steps or variable.kind == "date":
+        raise RequestError(
+            "logistic_response",
+            f"A logistic model needs a response with two outcomes, and {piece.name} is "
+            f"{'a transform' if piece.steps else 'a date'}. Name a column that has them.",
+            option="y",
+        )
+    values = _values(variable.sound().values[filtered(dataset, spec).kept])
+    if len(values) < 2 and len(_values(variable.values)) == 2:
+        values = _values(variable.values)  # the fit says that one of them never occurs
+    if len(values) != 2:
+        raise _not_two(variable, values, spec, own)
+    check_for_logistic(spec, variable.name, variable.kind == "number" and not own)
+    values = values[np.argsort(sort_values(variable, values))]
+    at = 1 if spec.event is None else level_position(variable, values.tolist(), spec.event)
+    if at is None:
+        texts = list(map(variable.text_of, values))
+        raise RequestError(
+            "no_such_event",
+            f'"{variable.name}" has no outcome "{spec.event}".{nearest(spec.event or "", texts)} '
+            f"Its outcomes are {quoted(texts)}.",
+            option="event",
+        )
+    return Event(float(values[1 - at]), float(values[at]))
+
+
+def _values(values: Floats) -> Floats:
+    """The distinct ones. Two are found without a sort."""
+    known = values[~np.isnan(values)]
+    ends = np.unique([known.min(), known.max()]) if len(known) else known
+    return ends if np.isin(known, ends).all() else np.unique(known)
+
+
+def _may_be(variable: Variable) -> bool:
+    """Numbers are judged in the whole file, so that no filter turns a count into an outcome."""
+    if variable.kind != "number" or variable.fault:
+        return variable.kind == "text"
+    if len(_values(variable.values[:100])) > 2:
+        return False
+    values = _values(variable.values).tolist()
+    is_labelled = len(values) == 2 and all(value in variable.value_labels for value in values)
+    return is_labelled or values in _USUAL_CODES
+
+
+def _not_numbers(variable: Variable, values: Floats, spec: Spec) -> DataError:
+    if len(values) != 2:
+        return _not_two(variable, values, spec, [])
+    undo: dict[str, str | None] = {"model": "logistic"} | (
+        {"weights": None} if spec.weights else {}
+    )
+    return DataError(
+        "text_response",
+        f'The response "{variable.name}" holds {quoted(map(variable.text_of, values))}, and least '
+        "squares needs numbers.",
+        Remedy("model the chance of one of them", undo),
+        option="y",
+    )
+
+
+def _not_two(variable: Variable, values: Floats, spec: Spec, options: list[str]) -> DataError:
+    name, texts = variable.name, [variable.text_of(value) for value in values[:_MOST_CATEGORIES]]
+    if len(values) < 2:
+        text = f'The response "{name}" has {f"only {quoted(texts)}" if texts else "no values"}, '
+        return DataError("constant_response", text + "so there is nothing to explain.", option="y")
+    is_text = variable.kind == "text"
+    if is_text and len(values) > _MOST_CATEGORIES:
+        return DataError(
+            "text_response",
+            f'The response "{name}" holds text such as {quoted(texts[:3])}. A response needs '
+            "numbers, or two outcomes: choose another column with -y, or correct the cells.",
+        )
+    if is_text:
+        text = f'The response "{name}" has {len(values)} categories: {quoted(texts, 12)}. A '
+        text += "logistic model takes two, and there is no model here for more. If some are "
+        text += "misspelt, correct the cells."
+        action = f'set "{texts[-1]}" against the rest'
+        test = Call("=", (Name(name), Text(texts[-1])))
+    else:
+        why = (
+            f"{flag(options[0])} is for a logistic model, which" if options else "A logistic model"
+        )
+        text = f'{why} needs two outcomes, and "{name}" has {len(values):,} different values.'
+        action = f"model whether it is above {texts[0]}"
+        test = Call(">", (Name(name), Number(float(values[0]))))
+    made = f"{name} is {texts[-1]}" if is_text else f"{name} above {texts[0]}"
+    step = f"{Name(made)} = {test}"
+    change = {"compute": [step], "y": made} | ({"event": None} if spec.event else {})
+    return DataError("not_two_outcomes", text, Remedy(action, change), option="y", column=name)

@@ -1,0 +1,1 @@
+"""The finished results of a logistic regression."""

@@ -1,0 +1,296 @@
+"""The finished results of a logistic regression."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen import limits
+from reportgen.arrays import Floats, Ints
+from reportgen.data.dataset import Variable
+from reportgen.design.build import Design, run_order
+from reportgen.design.coding import Coding
+from reportgen.design.confidential import FEWEST_CASES, require_spare_rows
+from reportgen.errors import DataError
+from reportgen.messages import Notice
+from reportgen.models.analysis import Analysis
+from reportgen.models.description import Description
+from reportgen.models.errors import choose_errors, error_notices
+from reportgen.models.inference import Inference
+from reportgen.models.linear.analysis import Sensitivity
+from reportgen.models.linear.equations import equation_of
+from reportgen.models.linear.overlap import overlap_of
+from reportgen.models.logistic.cases import LogisticCases
+from reportgen.models.logistic.diagnosis import Diagnosis
+from reportgen.models.logistic.forecast import Trial, forecast
+from reportgen.models.logistic.separation import Separation, complete_separation, separation_of
+from reportgen.models.logistic.solution import Solution
+from reportgen.models.logistic.stages import (
+    Candidate,
+    LogisticStage,
+    LogitCoefficient,
+    alone_in,
+    inference_of,
+    stages_of,
+)
+from reportgen.models.new_rows import NewRows
+from reportgen.models.predictions import Predictions
+from reportgen.models.questions.chances import MOST_AVERAGED, Chances
+from reportgen.models.questions.curves import POINTS, Profile, profile_of
+from reportgen.models.questions.effects import Move
+from reportgen.models.questions.interactions import check_probes
+from reportgen.models.questions.scenarios import MOST_VALUES, Equation
+from reportgen.models.records import Test
+from reportgen.models.selection import plan_of, selection_notices
+from reportgen.names import key
+from reportgen.request.spec import Spec
+from reportgen.stats.collinearity import dimensions_of
+from reportgen.stats.logistic.fit import Logit, fit_all, geometry_of
+from reportgen.stats.logistic.ranking import Ranking
+from reportgen.stats.logistic.resampling import CrossValidation, cross_validate
+from reportgen.stats.logistic.selection import Step, select
+from reportgen.stats.sample import Sample
+from reportgen.stats.selection import Rules
+from reportgen.stats.selection import Step as PlainStep
+from reportgen.stats.triangle import Descriptives, triangle_of
+
+# With this many cases of the rarer outcome for each coefficient, a fit cannot flatter itself.
+AMPLE_EVENTS = 1_000
+_YES, _NO = ("yes", "y", "true", "1"), ("no", "n", "false", "0")
+_NOUN = re.compile(r"[A-Z][a-z]+(?<!ed)(?<!less)(?<!eft)(?<!ive)(?<!ick)")
+
+
+class LogisticAnalysis(Analysis):
+    """`fit` is the raw likelihood, which only `models` may read."""
+
+    stages: list[LogisticStage]
+    scenarios_of = Chances
+
+    def __init__(self, design: Design, spec: Spec) -> None:
+        self.spec, self.design, sample = spec, design, design.sample
+        self.positions, self.frequencies = design.used, sample.frequencies
+        self.n, self.size = sample.n, sample.size
+        centred = triangle_of(sample)
+        if not centred.length[-1]:
+            raise DataError(
+                "constant_response",
+                f'The response "{self.dependent}" is "{self.outcomes[int(sample.response[0])]}" in '
+                "every row used, so there is nothing to explain.",
+                option="y",
+            )
+        self._triangle = centred if sample.constant else centred.through_origin()
+        self._plan, self._plan_notices = plan_of(design, spec)
+        self._selection = found = select(sample, self._triangle, self._plan, spec.remove_by)
+        if found.stopped == "steps" and self.rules.max_steps == limits.STEPS.most:
+            limits.STEPS.check(limits.STEPS.most + 1, "The selection")
+        last = found.steps[-1]
+        self.fit = fit = last.fit
+        if fit.is_complete:
+            raise complete_separation(design, last)
+        self.description = Description(design, Descriptives.of(centred), self._triangle)
+        self.stages = stages_of(design, found, spec.confidence)
+        if spec.no_data:
+            require_spare_rows(self.rows, len(self.final.names))
+        self.order = run_order(design.dataset, spec.order, self.positions)[0]
+        self.ranking = Ranking.of(fit.logits, sample.response, sample.frequencies)
+        plain = PlainStep("", (), (), last.terms, fit.plain)
+        overlap = overlap_of(design, plain, dimensions_of(fit.plain), centred)
+        slopes = len(design.columns) if spec.stepped else fit.k
+        self.diagnosis = Diagnosis(design, fit, self.ranking, spec.alpha, overlap, slopes)
+        self.verdicts, self.ordinary = self.diagnosis.verdicts, self.final.ordinary
+        errors = choose_errors(design, spec, self.order, self.verdicts)
+        is_ordinary = errors.kind == "ordinary"
+        self.inference = (
+            self.ordinary if is_ordinary else inference_of(fit, errors, spec.confidence)
+        )
+        if spec.probe:
+            check_probes(self)
+
+    @property
+    def final(self) -> LogisticStage:
+        return self.stages[-1]
+
+    @property
+    def rules(self) -> Rules:
+        return self._plan.rules
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        """The other outcome, and then the event."""
+        return self.design.response.levels
+
+    @cached_property
+    def event_name(self) -> str:
+        """What follows "the chance of". A name that may be no noun stands in quotes."""
+        variable, (other, event) = self.design.response.variable, self.outcomes
+        title = variable.title
+        if key(event) in _YES and key(other) in _NO:
+            return title if title != variable.name or _NOUN.fullmatch(title) else f"“{title}”"
+        return (
+            f"“{event}”"
+            if event[:1].isalpha() and key(event) not in _NO
+            else f"“{title} = {event}”"
+        )
+
+    @property
+    def estimated(self) -> Coding:
+        label, piece = f"the chance of {self.event_name}", self.design.response.piece
+        chance = Variable(piece.column, "number", np.empty(0), label=label)
+        return Coding(piece, replace(chance, unit="%", number_format="0%"), low=0, high=1)
+
+    def coefficients_by(self, inference: Inference) -> list[LogitCoefficient]:
+        return self.final.coefficients_by(inference)
+
+    def test_by(self, inference: Inference) -> Test:
+        """With ordinary errors it is the likelihood ratio's, which separation does not upset."""
+        return self.final.test if inference.is_ordinary else super().test_by(inference)
+
+    def added_test(self, inference: Inference) -> Test:
+        if inference.is_ordinary and self.addition:
+            return self.final.gain_over(self.stages[self.addition.before.model - 1])
+        return super().added_test(inference)
+
+    def _equation(self, fit: Logit, inference: Inference) -> Equation:
+        order = np.argsort(fit.logits) if self.n > MOST_AVERAGED // 10 else None
+        return equation_of(self.design, fit.plain, inference)._replace(order=order)
+
+    @cached_property
+    def equation(self) -> Equation:
+        return self._equation(self.fit, self.inference)
+
+    def equation_of(self, terms: Sequence[int]) -> Equation:
+        kept = tuple(term for term in terms if term in self.final.terms)
+        blocks = [("enter", own) for own in (kept, tuple(t for t in terms if t not in kept)) if own]
+        plan = self._plan._replace(blocks=blocks)
+        fit = select(self.design.sample, self._triangle, plan).steps[-1].fit
+        return self._equation(fit, inference_of(fit, self.inference.errors, self.spec.confidence))
+
+    def in_own_units(self, changes: Floats) -> Floats:
+        return changes.clip(-1, 1)
+
+    @cached_property
+    def solution(self) -> Solution:
+        return Solution.of(self.fit, self.equation.implied)
+
+    @property
+    def forecasting(self) -> Inference:
+        """A chance has no scatter of its own, so any kind of error will do."""
+        return self.inference
+
+    @cached_property
+    def trial(self) -> Trial:
+        """On the fitted rows."""
+        return Trial.of(self.ranking, self.spec.cut)
+
+    @cached_property
+    def alone(self) -> list[Candidate]:
+        """The score tests before any term has entered."""
+        return alone_in(self.design, self._triangle) if self.final.constant else []
+
+    def profile(self, move: Move) -> Profile:
+        """The average chance at each of the column's levels, or along its values."""
+        found = self.scenarios.distribution(move.coding, MOST_VALUES)
+        x = found.grid(POINTS // 2)
+        if move.kind == "level":
+            x = np.array(sorted(move.coding.codes) or [move.coding.low, move.coding.high])
+        return profile_of(self, self.scenarios, move.column, x, {})
+
+    def shares_along(self, coding: Coding) -> tuple[Floats, Floats]:
+        """The column's mean and the share of events, in up to ten groups of neighbouring values."""
+        values, y = self.scenarios.values(coding), self.design.sample.response
+        cuts = np.linspace(0, 1, int(np.clip(self.n // 10, 2, 10)) + 1)[1:-1]
+        group = np.searchsorted(self.scenarios.distribution(coding).percentiles(cuts), values)
+        times = np.ones(self.n) if self.frequencies is None else self.frequencies
+        size, along, events = (np.bincount(group, times * own) for own in (1, values, y))
+        is_shown = np.bincount(group) >= FEWEST_CASES
+        return along[is_shown] / size[is_shown], events[is_shown] / size[is_shown]
+
+    @cached_property
+    def separation(self) -> Separation | None:
+        return separation_of(self.design, self.fit) if len(self.fit.separated) else None
+
+    @property
+    def has_ample_events(self) -> bool:
+        return self.n > MOST_AVERAGED and self.diagnosis.events_per_slope >= AMPLE_EVENTS
+
+    @cached_property
+    def cross_validation(self) -> CrossValidation | None:
+        """A selection is repeated in each fold. Rows of one cluster are held back together."""
+        is_stepped, terms = self.spec.stepped, self.final.terms
+        if self.has_ample_events or not (is_stepped or terms):
+            return None
+        plan = self._plan if is_stepped else self._plan._replace(blocks=[("enter", tuple(terms))])
+
+        def build(sample: Sample) -> Step:
+            return select(sample, geometry_of(sample), plan, self.spec.remove_by).steps[-1]
+
+        return cross_validate(self.design.sample, self.inference.errors.clusters, build)
+
+    def cases_at(self, at: Ints) -> LogisticCases:
+        identity = (self.design, self.spec.id, at, self.positions[at])
+        return LogisticCases(*identity, self.fit, self.diagnosis)
+
+    @cached_property
+    def beyond_cutoff(self) -> Ints:
+        """The cases of the Casewise List, the most surprising first."""
+        size = np.abs(self.diagnosis.studentized)
+        found = np.flatnonzero(size > self.spec.casewise)
+        return found[np.argsort(-size[found], kind="stable")]
+
+    @cached_property
+    def notable(self) -> Ints:
+        listed = np.concatenate([self.diagnosis.influential, self.beyond_cutoff])
+        return listed[np.sort(np.unique(listed, return_index=True)[1])]
+
+    @cached_property
+    def without_influential(self) -> Sensitivity:
+        cases, whole, spec = self.diagnosis.influential, self.inference, self.spec
+        unfitted = Sensitivity(cases, list(self.coefficients), None, [])
+        sample = self.fit.sample.take(np.delete(np.arange(self.n), cases)) if len(cases) else None
+        if not sample or not np.ptp(sample.response):
+            return unfitted
+        fit, errors = fit_all(sample), whole.errors.without(cases)
+        is_lost = fit.k < self.fit.k or fit.unbounded.shape[1] > self.fit.unbounded.shape[1]
+        if is_lost or errors.cluster_count == 1:
+            return unfitted
+        try:
+            after = inference_of(fit, errors, spec.confidence).estimates
+        except DataError:  # too few of its resamples can be fitted
+            return unfitted
+        pairs = list(zip(self.coefficients, after, strict=True))
+        changed = [
+            old.title
+            for old, new in pairs[self.final.constant :]
+            if len({np.sign(e.b) if e.p < spec.alpha else 0 for e in (old, new)}) > 1
+        ]
+        after = [old if np.isnan(old.b) else new for old, new in pairs]
+        return unfitted._replace(after=after, changed=changed)
+
+    @property
+    def is_test(self) -> bool:
+        """No single outcome can be an exception, so there is no list of those to explain."""
+        return False
+
+    def predict(self, batches: Sequence[NewRows], runs: int, inference: Inference) -> Predictions:
+        return forecast(self, batches, inference)
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        found, spec = self._selection, self.spec
+        own = [
+            *selection_notices(self, self.fit.plain, found.refused_by, found.stopped, self.rules)
+        ]
+        if not self.final.constant:
+            text = "The model has no constant, so it is compared with a chance of one half for all."
+            own.append(Notice("through_origin", text, "model", warning=True))
+        if spec.threshold and not (spec.fit_where or spec.predict):
+            text = (
+                "The threshold was not used, because no other rows were tested against the model."
+            )
+            own.append(Notice("threshold_unused", text, "model", warning=True))
+        notices = [*self.design.notices, *self._plan_notices, *own]
+        return notices + error_notices(self.inference, spec)

@@ -1,0 +1,188 @@
+"""The checks of a logistic model, and their verdicts. docs/logistic.md has the measured rates."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import xlogy
+
+from reportgen.arrays import Floats, Ints
+from reportgen.design.build import Design
+from reportgen.design.coding import Coding
+from reportgen.models.linear.diagnosis import (
+    COOK_LIMITS,
+    collinearity_verdict,
+    judge,
+    worst_first,
+)
+from reportgen.models.linear.overlap import Overlap
+from reportgen.models.records import Test, Verdict
+from reportgen.stats.frequencies import tidy_count, total
+from reportgen.stats.logistic.fit import Logit, fit_all, score_test, weighted_projection
+from reportgen.stats.logistic.ranking import Ranking
+from reportgen.stats.logistic.resampling import leverage_of
+from reportgen.stats.logistic.selection import chi2_test
+
+# Cases of the rarer outcome for each coefficient, for a caution and for a problem.
+EVENT_LIMITS = (10, 5)
+# Shares of the deviance, for a caution and for a problem.
+MISFIT_SIZES = (0.005, 0.02)
+# The shape of a relationship is plain from this many cases of either outcome.
+MOST_TESTED = 25_000
+# The chi-square of Hosmer and Lemeshow needs a few expected cases of both outcomes in a group.
+_FEWEST_EXPECTED = 1
+_MOST_CONFIRMED = 8
+
+
+class Bend(NamedTuple):
+    """The test for adding x ln x, as Box and Tidwell do, or x² where x can be negative."""
+
+    coding: Coding
+    test: Test
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """`slopes` counts the coefficients that had the chance to enter, without the constant."""
+
+    _design: Design
+    _fit: Logit
+    _ranking: Ranking
+    _alpha: float
+    overlap: Overlap
+    slopes: int
+
+    @cached_property
+    def events(self) -> float:
+        sample = self._fit.sample
+        return tidy_count(total(sample.response, sample.frequencies)).item()
+
+    @property
+    def rarer(self) -> float:
+        return min(self.events, self._fit.sample.size - self.events)
+
+    @property
+    def events_per_slope(self) -> float:
+        return self.rarer / self.slopes if self.slopes else np.inf
+
+    @property
+    def separated(self) -> Ints:
+        return self._fit.separated
+
+    @cached_property
+    def leverage(self) -> Floats:
+        return leverage_of(self._fit)
+
+    @cached_property
+    def pearson(self) -> Floats:
+        found = self._fit.chances
+        return found.residual / np.sqrt(np.maximum(found.variance, 1e-300))
+
+    @cached_property
+    def _room(self) -> Floats:
+        return np.where(self.leverage < 1 - 1e-9, 1 - self.leverage, np.nan)
+
+    @cached_property
+    def studentized(self) -> Floats:
+        """The deviance residual over its standard error, which SPSS calls SResid."""
+        found = self._fit.chances
+        return np.copysign(np.sqrt(found.deviance / self._room), found.residual)
+
+    @cached_property
+    def cooks(self) -> Floats:
+        """As in R, and so comparable with that of least squares."""
+        return (self.pearson / self._room) ** 2 * self.leverage / max(self._fit.root.shape[1], 1)
+
+    @cached_property
+    def influential(self) -> Ints:
+        return worst_first(self.cooks, COOK_LIMITS[0])
+
+    @cached_property
+    def _tested(self) -> Logit:
+        """The fit, on one row from each stretch of the file where both outcomes are very many."""
+        fit, y = self._fit, self._fit.sample.response
+        if fit.sample.frequencies is not None or (step := int(self.rarer // MOST_TESTED)) < 2:
+            return fit
+        starts = step * np.arange(len(y) // step)
+        rows = starts + np.random.default_rng(0).integers(step, size=len(starts))
+        separated = np.flatnonzero(np.isin(rows, fit.separated))
+        return replace(fit, sample=fit.sample.take(rows), separated=separated)
+
+    @property
+    def tested_rows(self) -> int:
+        """Behind `bends`."""
+        return self._tested.sample.n
+
+    @cached_property
+    def bends(self) -> list[Bend]:
+        """One for each numeric column that has a term to itself and over two values."""
+        fit, added = self._tested, dict[str, tuple[Coding, Floats]]()
+        for j, x in zip(fit.columns, fit.sample.columns, strict=True):
+            (coding, level), *others = self._design.columns[j].parts
+            if not others and level is None and coding.piece.column not in added:
+                low, high = x.min(), x.max()
+                if ((x > low) & (x < high)).any():
+                    is_positive = low >= 0 and high > 1.1 * low
+                    curve = xlogy(x, x / high) if is_positive else (x - x.mean()) ** 2
+                    added[coding.piece.column] = coding, curve
+        if not added:
+            return []
+        columns = [*fit.sample.columns, *(bent for _, bent in added.values())]
+        before = weighted_projection(fit, columns, range(fit.k))
+        tests = [chi2_test(*score_test(before, [at])) for at in range(fit.k, len(columns))]
+        # One far case can make a score test as large as it likes, but not a likelihood ratio.
+        for at in np.argsort([test.p for test in tests])[:_MOST_CONFIRMED]:
+            if tests[at].p < self._alpha:
+                bent = replace(fit.sample, columns=[*fit.sample.columns, columns[fit.k + at]])
+                deviance = fit.deviance if fit is self._fit else fit_all(fit.sample).deviance
+                tests[at] = chi2_test(max(deviance - fit_all(bent).deviance, 0), 1)
+        share = fit.sample.n / self._fit.sample.n
+        return [
+            Bend(coding, self._sized(test, share))
+            for (coding, _), test in zip(added.values(), tests, strict=True)
+            if test.df[0]
+        ]
+
+    def _sized(self, test: Test, share: float = 1) -> Test:
+        return test._replace(effect=(test.value - test.df[0]) / (self._fit.deviance * share))
+
+    @cached_property
+    def calibration(self) -> Test | None:
+        """Hosmer and Lemeshow's test, with the groups in which an outcome is very rare joined.
+
+        It is None where the model has a coefficient for every distinct chance, and so must fit.
+        """
+        joined = [np.zeros(4)]
+        for group in self._ranking.groups:
+            if min(joined[-1][2:]) >= _FEWEST_EXPECTED:
+                joined.append(np.zeros(4))
+            joined[-1] += group
+        if joined[1:] and min(joined[-1][2:]) < _FEWEST_EXPECTED:
+            joined[-2:] = [joined[-2] + joined[-1]]
+        if len(joined) < 3 or len(self._ranking.logits) <= len(self._fit.b):
+            return None
+        n, events, expected, others = np.array(joined).T
+        value = float(((events - expected) ** 2 * n / (expected * others)).sum())
+        return self._sized(chi2_test(value, len(n) - 2))
+
+    @cached_property
+    def verdicts(self) -> dict[str, Verdict]:
+        alpha, bends, each = self._alpha, self.bends, self.events_per_slope
+        curves = [(bend.test._replace(p=bend.test.p * len(bends)), 1) for bend in bends]
+        worst = float(np.nanmax(self.cooks, initial=0))
+        verdicts: dict[str, Verdict] = {
+            "events": _graded(each < EVENT_LIMITS[0], each < EVENT_LIMITS[1]),
+            "separation": "problem" if len(self.separated) else "ok",
+            "linearity": judge(curves, alpha, MISFIT_SIZES),
+            "calibration": judge([(t, 1) for t in [self.calibration] if t], alpha, MISFIT_SIZES),
+            "collinearity": collinearity_verdict(self.overlap),
+            "influence": _graded(worst > COOK_LIMITS[0], worst > COOK_LIMITS[1]),
+        }
+        return verdicts if self._fit.k else dict.fromkeys(verdicts, "untestable")
+
+
+def _graded(is_doubtful: bool, is_wrong: bool) -> Verdict:
+    return "problem" if is_wrong else "caution" if is_doubtful else "ok"

@@ -1,0 +1,170 @@
+"""Turning one SPSS LOGISTIC REGRESSION command into the options of its analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from reportgen.errors import RequestError
+from reportgen.request.spec import Block, convert
+from reportgen.request.spss.active import Active, Variable
+from reportgen.request.spss.regression import keyword_of, selection_of, with_arguments
+from reportgen.request.spss.tokens import Cursor, Token, split
+
+NAMES = ("LOGISTIC REGRESSION", "LOGISTIC")
+_METHODS = {"ENTER": "enter", "FSTEP": "stepwise", "BSTEP": "backward"}
+_REMOVAL = {"LR": "lr", "CONDITIONAL": "conditional", "WALD": "wald"}
+_CASE_VALUES = "PRED PGROUP RESID DEV LRESID SRESID ZRESID LEVER COOK DFBETA"
+_KEYWORDS = {
+    "CRITERIA": "PIN POUT CUT ITERATE BCON LCON EPS",
+    "PRINT": "DEFAULT SUMMARY CORR ALL ITER GOODFIT CI",
+    "CASEWISE": f"OUTLIERS {_CASE_VALUES}",
+    "SAVE": _CASE_VALUES,
+    "MISSING": "INCLUDE EXCLUDE",
+    **dict.fromkeys(("ORIGIN", "NOORIGIN", "CLASSPLOT", "EXTERNAL"), ""),
+}
+_SUBCOMMANDS = (
+    "METHOD",
+    *_METHODS,
+    "CATEGORICAL",
+    "CONTRAST",
+    "SELECT",
+    "ID",
+    "OUTFILE",
+    *_KEYWORDS,
+)
+_NUMBERS = {"PIN": "p_enter", "POUT": "p_remove", "CUT": "cut", "CI": "confidence"}
+_NUMBERS |= {"OUTLIERS": "casewise"}
+_Term = tuple[Variable, ...]
+
+
+def read_logistic(tokens: Sequence[Token], data: Active) -> tuple[dict[str, Any], bool]:
+    """The options, and whether declared missing codes count as values."""
+    start = tokens[0]
+    after = tokens[2 if tokens[1:] and tokens[1].means("REGRESSION") else 1 :]
+    first, *parts = [Cursor(part, start.line) for part in split(after) or [[]]]
+    if first.peek().means("VARIABLES") and not data.find(first.peek().text, loosely=False):
+        first.take()
+        first.accept("=")
+    if not first:
+        raise start.fault("LOGISTIC REGRESSION names no response. Add VARIABLES and its name.")
+    command = _Logistic(data, data.get(first.take()))
+    if first.accept("WITH"):
+        command.listed = command.terms(first)
+    first.finish()
+    for part in parts:
+        command.read(part)
+    return command.finished(start), command.includes_codes
+
+
+class _Logistic:
+    """What the subcommands have said so far. `references` has each categorical variable."""
+
+    def __init__(self, data: Active, response: Variable) -> None:
+        self.data, self.response = data, response
+        self.options: dict[str, Any] = {"y": response.name, "model": "logistic"}
+        self.listed: list[_Term] = []
+        self.blocks: list[tuple[str, list[_Term]]] = []
+        self.references: dict[str, str] = {}
+        self.includes_codes = False
+
+    def terms(self, part: Cursor) -> list[_Term]:
+        """Variables, and products written as a*b or a BY b."""
+        found: list[_Term] = []
+        while part:
+            is_joined = bool(found and part.accept("BY", "*"))
+            item = [part.take() for _ in range(3 if part.peek(1).spells("TO") else 1)]
+            first, *others = self.data.listed(Cursor(item, part.line))
+            found.append((*found.pop(), first) if is_joined else (first,))
+            found += [(own,) for own in others]
+        return found
+
+    def read(self, part: Cursor) -> None:
+        head = part.take()
+        name = keyword_of(head, _SUBCOMMANDS, "LOGISTIC REGRESSION")
+        if name == "CONTRAST":
+            return self._contrast(part)
+        part.accept("=")
+        if name == "METHOD":
+            name = keyword_of(part.take(), list(_METHODS), "/METHOD")
+        if name in _METHODS:
+            self._method(name, part)
+        elif name == "CATEGORICAL":
+            self.references = {v.name: "#last" for v in self.data.listed(part)} | self.references
+            part.finish()
+        elif name == "SELECT":
+            self.options["fit_where"] = selection_of(head, part.rest())
+        elif name == "ID":
+            self.options["id"] = self.data.get(part.take()).name if part else None
+        elif name != "OUTFILE":
+            self._keywords(name, part)
+        return None
+
+    def _method(self, name: str, part: Cursor) -> None:
+        test, head = "conditional", part.peek()
+        if part.accept("("):
+            test = _REMOVAL[keyword_of(part.take(), list(_REMOVAL), f"/METHOD={name}")]
+            part.expect(")")
+        if name != "ENTER" and self.options.setdefault("remove_by", test) != test:
+            raise head.fault("An analysis has one test for removal. Give each block the same.")
+        self.blocks.append((_METHODS[name], self.terms(part)))
+
+    def _contrast(self, part: Cursor) -> None:
+        part.expect("(")
+        variables, reference = self.data.listed(part), "#last"
+        part.expect(")")
+        part.accept("=")
+        if not part.accept("INDICATOR"):
+            raise part.peek().fault(
+                f"reportgen codes categories by Indicator, not by {part.peek().text[:20]}. The fit "
+                "is the same, so change the contrast."
+            )
+        if part.accept("("):
+            if isinstance(place := part.value(), str) or place < 1 or place % 1:
+                raise part.peek().fault(
+                    "Indicator takes the place of a category, as in Indicator(1)."
+                )
+            reference = f"#{place:.0f}"
+            part.expect(")")
+        part.finish()
+        self.references |= {variable.name: reference for variable in variables}
+
+    def _keywords(self, name: str, part: Cursor) -> None:
+        if name in ("ORIGIN", "NOORIGIN"):
+            self.options["no_constant"] = name == "ORIGIN"
+        if name == "SAVE":
+            self.options["all_cases"] = True
+        for token, arguments in with_arguments(part.rest()):
+            keyword = keyword_of(token, _KEYWORDS[name].split(), f"/{name}")
+            self.includes_codes |= keyword == "INCLUDE"
+            typed = " ".join(argument.text for argument in arguments)
+            if keyword in _NUMBERS and (typed or keyword == "OUTLIERS"):
+                try:
+                    self.options |= convert({_NUMBERS[keyword]: typed or 2})
+                except RequestError as error:
+                    raise token.fault(f"{keyword}({typed}) cannot be used: {error}") from None
+
+    def finished(self, start: Token) -> dict[str, Any]:
+        blocks = [(method, own or self.listed) for method, own in self.blocks or [("enter", [])]]
+        if not all(own for _, own in blocks):
+            raise start.fault("LOGISTIC REGRESSION has no predictors. Add /METHOD=ENTER and names.")
+        used = {v.name: v for _, own in blocks for term in own for v in term}
+        if self.response.name in used:
+            raise start.fault(
+                "The dependent variable is among the predictors. Take it off /METHOD."
+            )
+        # A string is categorical without being declared so.
+        references = {name: "#last" for name, v in used.items() if v.is_text} | self.references
+
+        def pattern(term: _Term) -> Any:
+            forms = (
+                f"factor({{{at}}})" if v.name in references and not v.is_text else f"{{{at}}}"
+                for at, v in enumerate(term)
+            )
+            return ":".join(forms), *(v.name for v in term)
+
+        others = [v.name for term in self.listed for v in term if v.name not in used]
+        return convert(self.options | {"complete": list(dict.fromkeys(others)) or None}) | {
+            "blocks": tuple(Block(method, tuple(map(pattern, own))) for method, own in blocks),
+            "reference": {name: place for name, place in references.items() if name in used},
+        }

@@ -1,0 +1,266 @@
+"""The four styles, for a logistic model."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from reportgen.document.model import Block, Bullets, Paragraph, Section, Table, Verdicts
+from reportgen.document.text import italic
+from reportgen.models.logistic.analysis import LogisticAnalysis
+from reportgen.models.new_rows import HELD_OUT
+from reportgen.models.predictions import Predictions
+from reportgen.styles import assignment, full, summary
+from reportgen.styles.apa import apa
+from reportgen.styles.parts import Parts, section, shortened, source_fields
+from reportgen.styles.preparation import definitions, on_page_one, preparation
+from reportgen.styles.questions import Answer
+from reportgen.topics import hypotheses
+from reportgen.topics.checks.overview import checks_reading
+from reportgen.topics.errors import errors_sentence
+from reportgen.topics.logistic import accuracy, findings, predictions, writeup
+from reportgen.topics.logistic.coefficients import equation, final_coefficients
+from reportgen.topics.logistic.fit import criteria_text
+from reportgen.topics.logistic.words import outcome, recorded
+from reportgen.topics.method import method_text
+from reportgen.topics.naming import glossary, noun
+from reportgen.topics.phrases import APA_AMOUNT, STATISTIC, confidence_text, predictor_labels
+from reportgen.topics.results import Reported
+from reportgen.words import joined, sentence, series
+
+# Beyond this many letters and rows of a table, a summary's chart would start a second page.
+_PAGE, _ROW = 1_900, 110
+
+
+def _of(parts: Parts) -> LogisticAnalysis:
+    assert isinstance(parts.analysis, LogisticAnalysis)
+    return parts.analysis
+
+
+def _opening(parts: Parts, plain_words: bool = False) -> list[Block | None]:
+    lead = Paragraph(parts.item.finding, "lead")
+    return [lead, glossary(parts.analysis), on_page_one(parts), parts.alarm(plain_words)]
+
+
+def _unnumbered(*blocks: Any) -> list[Any]:
+    return [replace(block, numbered=False) for block in blocks if block]
+
+
+def _held_out(parts: Parts, is_brief: bool = False) -> list[Block | None]:
+    """The rows that were kept from the fit, to test it."""
+    analysis = _of(parts)
+    if not (found := analysis.predictions) or HELD_OUT not in found.sources:
+        return []
+    if not (said := predictions.trial_sentences(analysis, found)):
+        return []
+    text = joined(predictions.total_sentence(analysis, found), *said[: 1 if is_brief else None])
+    return [Paragraph(text), None if is_brief else parts.tables.get("holdout")]
+
+
+def estimates_section(item: Reported, found: Predictions, style: str) -> Section:
+    analysis = item.analysis
+    assert isinstance(analysis, LogisticAnalysis)
+    is_alone = not analysis.spec.by
+    sentence = item.screen.text(predictions.chances_sentence(analysis, found))
+    if not sentence and found.typed.rows:
+        sentence = predictions.chances_sentence(analysis, found.typed)
+    said = predictions.trial_sentences(analysis, found)[: 2 if style == "summary" else None]
+    return section(
+        "Estimates",
+        Paragraph(sentence, "lead"),
+        predictions.ranked_table(analysis, found),
+        Paragraph(joined(*said, is_alone and predictions.total_sentence(analysis, found))),
+        Paragraph(predictions.doubts(analysis, found), "warning"),
+        item.tables.get("holdout") if said and is_alone and style != "summary" else None,
+    )
+
+
+def summary_sections(parts: Parts) -> list[Section]:
+    analysis, answer = _of(parts), Answer(parts)
+    trial, auc = analysis.trial, accuracy.honest_auc(analysis)
+    is_useful = analysis.test.p < analysis.spec.alpha
+    telling = is_useful and analysis.focus and accuracy.telling_sentence(analysis, auc)
+    limits = [
+        joined(
+            telling and sentence(telling),
+            is_useful and accuracy.top_fifth_sentence(analysis, trial),
+        ),
+        *(block.text for block in _held_out(parts, True) if isinstance(block, Paragraph)),
+        *summary.limits_of(parts),
+    ]
+    opening, table = _opening(parts, plain_words=True), answer.table or parts.tables.get("effects")
+    used = len(parts.item.finding) + len(parts.item.doubts) + sum(map(len, limits))
+    used += _ROW * len(table.excerpt or range(len(table))) if table else 0
+    has_room = used < _PAGE and analysis.predictions is None
+    figure = answer.figure or (findings.chances_figure(analysis, 42) if has_room else None)
+    made = definitions([parts.item], 4) if parts.is_alone and not on_page_one(parts) else None
+    return [
+        section("The answer", *opening, findings.facts(analysis), table, figure),
+        section("How far to trust it", shortened(limits, 8), made),
+    ]
+
+
+def _model(parts: Parts) -> list[Block | None]:
+    tables, casewise = parts.tables, parts.tables.get("casewise")
+    is_stepped = bool(parts.analysis.stages[1:]) or parts.analysis.spec.stepped
+    return [
+        equation(_of(parts)),
+        tables["steps"] if is_stepped else None,
+        *full.folded(parts, "beginning"),
+        *map(tables.get, ("omnibus", "model_summary", "coefficients", "robust_coefficients")),
+        *map(tables.get, ("factor_tests", "excluded")),
+        casewise if casewise is None or len(casewise) else Paragraph(casewise.reading),
+    ]
+
+
+def full_sections(parts: Parts) -> list[Section]:
+    analysis, tables, answer = _of(parts), parts.tables, Answer(parts)
+    picture, details = findings.chances_figure(analysis), answer.details()
+    if answer.table and predictor_labels(analysis)[1:]:
+        details += [tables.get("effects"), picture]
+    coding = f"{analysis.design.response.label} counts 1 for {outcome(analysis)}, and otherwise 0."
+    data = [replace(tables["descriptives"], reading=coding), *full.folded(parts, "correlations")]
+    classed = map(tables.get, ("classification_table", "classification"))
+    checked = map(tables.get, ("cross_validation", "selection_frequency"))
+    return [
+        section(
+            "Finding",
+            *_opening(parts),
+            findings.facts(analysis),
+            *_unnumbered(answer.table or tables.get("effects")),
+            Verdicts([(check.name, check.verdict) for check in parts.item.checks]),
+            *_unnumbered(answer.figure or picture),
+            *parts.small_print(),
+        ),
+        section("The rows kept for testing", *_held_out(parts), tables.get("prediction_total"))
+        if _held_out(parts)
+        else section(""),
+        section("The finding in detail", *details),
+        section("The data", parts.rows(), parts.notes(), *preparation(parts), *data),
+        section("The model", *_model(parts)),
+        section("How well does it predict?", *classed, accuracy.roc_figure(analysis), *checked),
+        *full.assumptions(parts),
+    ]
+
+
+def brief_section(parts: Parts) -> Section:
+    """For one of many groups."""
+    analysis = _of(parts)
+    text = joined(parts.item.finding, checks_reading(analysis))
+    coefficients = final_coefficients(analysis, analysis.inference)
+    return section(
+        parts.item.name, Paragraph(text), parts.alarm(), coefficients, *parts.small_print()
+    )
+
+
+def _apa_coefficients(analysis: LogisticAnalysis) -> Table | None:
+    made = final_coefficients(analysis, analysis.inference)
+    titles = {"odds_ratio": writeup.OR, "or_low": italic("LL"), "or_high": italic("UL")}
+    forms = {"wald": STATISTIC, **dict.fromkeys(titles, APA_AMOUNT)}
+    widths = [own.or_high - own.or_low for own in analysis.coefficients_by(analysis.inference)]
+    columns = [
+        replace(
+            own,
+            title=titles.get(own.key, own.title),
+            format=forms.get(own.key, own.format),
+            spreads=[min(width, 1) for width in widths] if own.key in titles else own.spreads,
+        )
+        for own in made.columns
+    ]
+    return apa(
+        replace(made, columns=columns),
+        groups=dict.fromkeys(
+            ("or_low", "or_high"), f"{confidence_text(analysis)} CI for {writeup.OR}"
+        ),
+        title=f"Coefficients of the {'Final ' * bool(analysis.stages[1:])}Model",
+        legend=f"{writeup.OR} = odds ratio; CI = confidence interval; {italic('LL')} = lower "
+        f"limit; {italic('UL')} = upper limit.",
+    )
+
+
+def assignment_sections(parts: Parts) -> list[Section]:
+    """The last is the conclusion."""
+    analysis, tables = _of(parts), parts.tables
+    method = method_text(analysis, "logistic regression", "maximum likelihood")
+    regression = [
+        writeup.steps_paragraph(analysis),
+        writeup.model_paragraph(analysis),
+        *writeup.slope_paragraphs(analysis),
+        _apa_coefficients(analysis) if analysis.final.k else apa(tables.get("excluded")),
+        apa(tables.get("factor_tests")),
+    ]
+    classified = [
+        writeup.accuracy_paragraph(analysis),
+        apa(tables["classification_table"], reading=""),
+        accuracy.roc_figure(analysis),
+        *(apa(own) if isinstance(own, Table) else own for own in _held_out(parts)),
+    ]
+    return [
+        assignment.abstract(parts),
+        section("Research Question", *hypotheses.hypotheses(analysis)),
+        assignment.method(
+            parts, joined(method, writeup.coding_sentence(analysis), criteria_text(analysis))
+        ),
+        *assignment.preliminaries(parts),
+        section("Regression", *regression, level=2),
+        section("Classification", *(classified if analysis.final.k else ()), level=2),
+        *Answer(parts).in_apa(),
+        assignment.conclusion(parts),
+    ]
+
+
+def appendices(parts: Parts, whose: str) -> list[Section]:
+    return assignment.diagnostics(parts, whose, "on the final model", drawn=("calibration",))
+
+
+def audit_sections(parts: Parts) -> list[Section]:
+    """The number of events against its expectation, where rows were kept for a test."""
+    analysis, tables, tested = _of(parts), parts.tables, _held_out(parts)
+    purpose = joined(
+        f"To find which {noun(analysis)} are likely to be recorded as {recorded(analysis)}, by a "
+        f"logistic regression on {series(predictor_labels(analysis)) or 'no predictor'}.",
+        tested and "The number of such cases among the rows kept for the test is compared with "
+        "the number that the model expects.",
+    )  # fmt: skip
+    graded = parts.item.graded("problem", "caution")
+    limits = [
+        "The model gives chances, so no single outcome is an exception, however unlikely.",
+        *(f"{check.name}: {check.meaning}" for check in graded),
+        *parts.caveats(6),
+    ]
+    coefficients = final_coefficients(analysis, analysis.inference)
+    source = [source_fields(parts.study)] * parts.is_alone
+    return [
+        section("Purpose", Paragraph(purpose)),
+        section(
+            "Result",
+            *([Paragraph(tested[0].text, "lead")] if tested else []),  # type: ignore[union-attr]
+            *([tables.get("prediction_total"), *tested[1:]] if tested else []),
+            Paragraph(parts.item.finding, "body" if tested else "lead"),
+            *_opening(parts)[1:],
+            findings.facts(analysis),
+            Answer(parts).table or tables.get("effects"),
+        ),
+        section(
+            "Expected against actual",
+            tables.get("hosmer_lemeshow_groups"),
+            tables["classification_table"],
+        ),
+        section("Least expected outcomes", tables.get("casewise")),
+        section(
+            "The model",
+            definitions([parts.item]),
+            replace(coefficients, reading=errors_sentence(analysis, "The ranges")),
+            tables["checks"].showing("name", "verdict", "evidence"),
+        ),
+        section("Source and reconciliation", *source, tables["rows"], parts.notes()),
+        section("Limitations", Bullets(limits)),
+    ]
+
+
+STYLES = {
+    "full": full_sections,
+    "summary": summary_sections,
+    "assignment": assignment_sections,
+    "audit": audit_sections,
+}

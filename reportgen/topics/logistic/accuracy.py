@@ -1,0 +1,234 @@
+"""How well a logistic model tells the outcomes apart, and how true its chances are."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from reportgen.design.confidential import FEWEST_CASES
+from reportgen.document.charts import Chart, Line, Panel, Points
+from reportgen.document.formats import DECIMAL, INTEGER, PERCENT, ROW, TEXT, Format, P
+from reportgen.document.model import Figure, Note, Table
+from reportgen.models.logistic.analysis import LogisticAnalysis
+from reportgen.models.logistic.forecast import Trial
+from reportgen.topics.cloud import WIDTH, percent_axis
+from reportgen.topics.columns import Field, table
+from reportgen.topics.logistic.words import how_well, outcome, recorded
+from reportgen.topics.naming import noun
+from reportgen.topics.phrases import confidence_text, percent, r_text, result_text
+from reportgen.topics.validation import selection_frequency
+from reportgen.words import joined, singular
+
+_EXPECTED = Format("fixed", 1, leading_zero=True)
+_AUC = "The share of pairs, one with each outcome, in which the event has the higher chance."
+
+
+def honest_auc(analysis: LogisticAnalysis) -> float:
+    """On cases that were held back, unless there are too many for that to matter, or too few."""
+    return found.auc if (found := analysis.cross_validation) else analysis.ranking.auc
+
+
+def telling_sentence(analysis: LogisticAnalysis, auc: float, where: str = "") -> str:
+    """It starts with a small letter."""
+    return (
+        f"{where}the model tells the two groups apart {how_well(auc)}: given one "
+        f"{singular(noun(analysis))} with each outcome, it says which is which {percent(auc)} of "
+        "the time, against 50% for a guess."
+    )
+
+
+def guess_text(analysis: LogisticAnalysis, trial: Trial) -> str:
+    return f"always guessing {outcome(analysis, 2 * trial.events > trial.n)}"
+
+
+def accuracy_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
+    found = trial.classification
+    text = (
+        f"Taking a chance above {percent(analysis.spec.cut)} to mean {outcome(analysis)}, the "
+        f"model is right for {percent(found.accuracy)} of the {noun(analysis)}, against "
+        f"{percent(found.baseline)} for {guess_text(analysis, trial)}."
+    )
+    if math.isnan(found.sensitivity + found.specificity):
+        return text
+    if not found.true_positive + found.false_positive:
+        return f"{text} No chance is that high, so the ranking is of more use than this cut."
+    return (
+        f"{text} It finds {percent(found.sensitivity)} of those with {outcome(analysis)}, and "
+        f"wrongly flags {percent(1 - found.specificity)} of the others."
+    )
+
+
+def top_fifth_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
+    if trial.n < 25 or math.isnan(trial.auc):
+        return ""
+    return (
+        f"The fifth of the {noun(analysis)} with the highest chances holds "
+        f"{percent(trial.ranking.events_in_top(0.2))} of all those with {recorded(analysis)}."
+    )
+
+
+def trial_fields() -> list[Field]:
+    counts = {
+        "true_negative": "Neither predicted nor observed.",
+        "false_positive": "Predicted, but not observed.",
+        "false_negative": "Observed, but not predicted.",
+        "true_positive": "Predicted and observed.",
+    }
+    shares = {
+        "accuracy": ("Correct", "The share of the cases that are classed correctly."),
+        "baseline": ("By Guessing", "The share that always guessing the commoner outcome gets."),
+        "sensitivity": ("Sensitivity", "The share of the events that are classed as events."),
+        "specificity": ("Specificity", "The share of the others that are classed as such."),
+    }
+    return [
+        *(Field(key, key.replace("_", " ").title(), INTEGER, text, of=f"classification.{key}",
+                printed=False) for key, text in counts.items()),
+        *(Field(key, title, PERCENT, text, of=f"classification.{key}")
+          for key, (title, text) in shares.items()),
+        Field("brier", "Brier Score", DECIMAL, "The mean squared error of the chances.",
+              printed=False),
+        Field("auc", "AUC", DECIMAL, _AUC),
+    ]  # fmt: skip
+
+
+def _classification(analysis: LogisticAnalysis) -> Table:
+    low, high = analysis.ranking.auc_interval(analysis.spec.confidence)
+    group, trial = f"{confidence_text(analysis)} CI", analysis.trial
+    fields = [
+        *trial_fields(),
+        Field("auc_low", "Lower", DECIMAL, "By DeLong's method.", group, of=[low]),
+        Field("auc_high", "Upper", DECIMAL, "By DeLong's method.", group, of=[high]),
+    ]
+    reading = joined(
+        f"The area under the ROC curve (AUC) is {r_text(trial.auc)}, where .5 is no better than "
+        "a guess and 1 is perfect.",
+        analysis.final.k and top_fifth_sentence(analysis, trial),
+    )
+    notes = [Note("The cases are taken to be independent", "auc_low")] * bool(analysis.spec.cluster)
+    return table(
+        "Accuracy on the Fitted Cases", [trial], fields, reading, notes, sheet="Classification"
+    )
+
+
+def _crosstab(analysis: LogisticAnalysis) -> Table:
+    found, (other, event) = analysis.trial.classification, analysis.outcomes
+    fields = [
+        Field("outcome", "Observed", TEXT, "What was recorded.", stub=True,
+              of=[other, event, "Overall"]),
+        Field("as_other", other, INTEGER, "The chance is at most the cut.", "Predicted",
+              of=[found.true_negative, found.false_negative, None]),
+        Field("as_event", event, INTEGER, "The chance is above the cut.", "Predicted",
+              of=[found.false_positive, found.true_positive, None]),
+        Field("correct", "Percentage Correct", PERCENT, "The share that is classed correctly.",
+              of=[found.specificity, found.sensitivity, found.accuracy]),
+    ]  # fmt: skip
+    reading = accuracy_sentence(analysis, analysis.trial)
+    notes = [Note(f"The cut value is {DECIMAL.show(analysis.spec.cut)}")]
+    return table("Classification Table", None, fields, reading, notes, sheet="Classification")
+
+
+def _hosmer_lemeshow(analysis: LogisticAnalysis) -> Table:
+    test, alpha = analysis.ranking.hosmer_lemeshow, analysis.spec.alpha
+    fields = [
+        Field("chi2", "Chi-square", DECIMAL, "How far the groups' outcomes lie from their chances.",
+              of="value"),
+        Field("df", "df", INTEGER, "The groups, less two.", of=[test.df[0]]),
+        Field("p", "Sig.", P, "A small p speaks against the model's chances."),
+    ]  # fmt: skip
+    differ = "differ" if test.p < alpha else "do not differ"
+    reading = f"The outcomes {differ} significantly from the chances, {result_text(test)}."
+    if test.p < alpha and analysis.verdicts["calibration"] == "ok":
+        reading += " That is slight beside what the model explains, or comes from sparse groups."
+    reading = "There are too few different chances for the test." if math.isnan(test.p) else reading
+    return table("Hosmer and Lemeshow Test", [test], fields, reading, alpha=alpha, sheet="Tests")
+
+
+def _is_per_case(analysis: LogisticAnalysis) -> bool:
+    return min(group.n for group in analysis.ranking.groups) < FEWEST_CASES
+
+
+def _groups(analysis: LogisticAnalysis) -> Table:
+    groups, (other, event) = analysis.ranking.groups, analysis.outcomes
+    fields = [
+        Field("group", "Group", ROW, "From the lowest chances to the highest.", stub=True,
+              of=list(range(1, len(groups) + 1))),
+        Field("others", "Observed", INTEGER, "The cases without the event.", other,
+              of=lambda group: group.n - group.events),
+        Field("expected_others", "Expected", _EXPECTED, "Those that the model expects.", other),
+        Field("events", "Observed", INTEGER, "The cases with the event.", event),
+        Field("expected", "Expected", _EXPECTED, "The sum of the group's chances.", event),
+        Field("n", "Total", INTEGER, "The cases in the group."),
+    ]  # fmt: skip
+    reading = f"The {noun(analysis)} are grouped by their chances, from the lowest to the highest."
+    title = "Contingency Table for Hosmer and Lemeshow Test"
+    return table(title, groups, fields, reading, sheet="Tests", per_case=_is_per_case(analysis))
+
+
+def _cross_validation(analysis: LogisticAnalysis) -> Table | None:
+    if (found := analysis.cross_validation) is None:
+        return None
+    fields = [
+        Field("folds", "Folds", INTEGER, "The parts into which the cases were split, at random "
+              "with a fixed seed."),
+        Field("fitted_auc", "AUC", DECIMAL, _AUC, of=[analysis.ranking.auc]),
+        Field("auc", "Cross-Validated AUC", DECIMAL, "The same for cases that were held back."),
+    ]  # fmt: skip
+    what = "whole selection was repeated" if analysis.spec.stepped else "model was fitted"
+    part = f"the values of {analysis.spec.cluster}" if analysis.spec.cluster else "the cases"
+    reading = (
+        f"The {what} {found.folds} times, each time without one part of {part}, and tested on "
+        f"that part. The AUC goes from {r_text(analysis.ranking.auc)} to {r_text(found.auc)}."
+    )
+    return table("Cross-Validation", [found], fields, reading, sheet="Validation")
+
+
+def _selection_frequency(analysis: LogisticAnalysis) -> Table | None:
+    return selection_frequency(analysis) if analysis.spec.stepped else None
+
+
+def _calibration_panel(analysis: LogisticAnalysis) -> Panel:
+    n, events, expected, _ = np.array(analysis.ranking.groups, float).T
+    both = np.concatenate([events / n, expected / n])
+    ends = np.array([0, both.max()])
+    layers = (Line(ends, ends, "guide", dashed=True), Points(expected / n, events / n))
+    seen = f"Share with {analysis.outcomes[1]}"
+    return Panel(layers, percent_axis("Average chance", ends), percent_axis(seen, ends))
+
+
+def calibration_figure(analysis: LogisticAnalysis) -> Figure:
+    reading = (
+        f"Each point is a group of {noun(analysis)} with similar chances. On the dashed line, the "
+        "event is just as frequent as the model says."
+    )
+    chart = Chart([_calibration_panel(analysis)], 110, 62)
+    return Figure("Calibration", chart, reading, per_case=_is_per_case(analysis))
+
+
+def roc_figure(analysis: LogisticAnalysis) -> Figure | None:
+    if not analysis.final.k:
+        return None
+    found, ends = analysis.trial.classification, np.array([0.0, 1.0])
+    at = np.array([[1 - found.specificity], [found.sensitivity]])
+    layers = (
+        Line(ends, ends, "guide", "A guess", dashed=True),
+        Line(*analysis.ranking.roc(), "main", "The model"),
+        Points(at[0], at[1], "fit", f"A cut of {percent(analysis.spec.cut)}"),
+    )
+    axes = ("Others flagged (1 − specificity)", "Events found (sensitivity)")
+    panel = Panel(layers, percent_axis(axes[0], ends), percent_axis(axes[1], ends))
+    reading = (
+        "A lower cut finds more of the events, and wrongly flags more of the others. The further "
+        "the curve bends to the top left, the better the model tells them apart."
+    )
+    return Figure("ROC Curve", Chart([panel], WIDTH * 0.7, 70), reading, per_case=False)
+
+
+TABLES = {
+    "classification_table": _crosstab,
+    "classification": _classification,
+    "hosmer_lemeshow": _hosmer_lemeshow,
+    "hosmer_lemeshow_groups": _groups,
+    "cross_validation": _cross_validation,
+    "selection_frequency": _selection_frequency,
+}

@@ -1,0 +1,223 @@
+"""The checks of a logistic model, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.document.charts import Axis, Chart, Panel, Rule
+from reportgen.document.formats import Format, rounded, tally
+from reportgen.document.model import Figure, Table
+from reportgen.messages import Remedy, per_case
+from reportgen.models.linear.diagnosis import COOK_LIMITS
+from reportgen.models.logistic.analysis import LogisticAnalysis
+from reportgen.models.logistic.diagnosis import EVENT_LIMITS
+from reportgen.topics.checks import collinearity
+from reportgen.topics.checks.doubts import introduced
+from reportgen.topics.checks.wording import (
+    Wording,
+    advise,
+    hedged,
+    row_advice,
+    sensitivity_table,
+    slight,
+    without_sentence,
+)
+from reportgen.topics.cloud import WIDTH, Cloud, percent_axis
+from reportgen.topics.columns import table, term_field
+from reportgen.topics.logistic.accuracy import calibration_figure
+from reportgen.topics.logistic.fit import chi2_fields
+from reportgen.topics.logistic.words import cases_text, outcome
+from reportgen.topics.naming import among, counted, noun
+from reportgen.topics.phrases import case_names, percent, result_text
+from reportgen.words import agree, joined, sentence, series
+
+_WEAK_BELOW = 30
+
+
+class Topic(NamedTuple):
+    """What a module in topics/checks has."""
+
+    NAME: str
+    wording: Callable[[LogisticAnalysis], Wording]
+    figures: Callable[[LogisticAnalysis, Cloud], list[Figure]] = lambda analysis, cloud: []
+
+
+def _slight(analysis: LogisticAnalysis, key: str, p: float) -> str:
+    return slight(analysis, p) if analysis.verdicts[key] == "ok" else ""
+
+
+def _events(analysis: LogisticAnalysis) -> Wording:
+    found = analysis.diagnosis
+    rarer = outcome(analysis, found.rarer == found.events)
+    offered = " offered" if analysis.spec.stepped else ""
+    each = rounded(found.events_per_slope, 2)
+    return Wording(
+        f"The rarer outcome, {rarer}, has {cases_text(analysis, found.rarer)}, which is {each} for "
+        f"each coefficient{offered}. "
+        f"The usual minimum is {EVENT_LIMITS[0]}.",
+        "There are enough of both outcomes for a model of this size.",
+        (
+            f"Only {cases_text(analysis, found.rarer)} {'has' if found.rarer == 1 else 'have'} the "
+            f"outcome {rarer}, which is {hedged(analysis, 'events', 'too few', 'few')} for a model "
+            "of this size, so its differences may be exaggerated and its ranges unreliable.",
+        ),
+        advise("few_events", "Use fewer predictors, chosen beforehand, or collect more cases."),
+    )
+
+
+def _separation(analysis: LogisticAnalysis) -> Wording:
+    fine = "No predictor tells the outcome without fail."
+    if not (found := analysis.separation):
+        return Wording("Every coefficient has a finite estimate.", fine)
+    names, rows = list(map(analysis.term_title, found.terms)), len(analysis.diagnosis.separated)
+    sure = [
+        f"{among(analysis, analysis.design.dataset[own.column].as_levels, own.value)}, "
+        f"{'the outcome' if own.rows == 1 else 'every outcome'} is "
+        f"{outcome(analysis, own.is_event)} ({counted(analysis, own.rows)})."
+        for own in found.levels[:3]
+    ]
+    told = (
+        f"For {counted(analysis, rows)}, {series(names, 4)} {agree(len(names), 'tells', 'tell')} "
+    )
+    told += "the outcome without fail."
+    remedy = Remedy(
+        f"fit the model without {names[0]}",
+        {"blocks": [("remove", [analysis.term_name(found.terms[0])])]},
+    )
+    return Wording(
+        f"There is quasi-complete separation by {series(names, 6)}: some coefficients have no "
+        "finite value, and are left blank. The others are not harmed.",
+        fine,
+        (
+            joined(*map(sentence, sure)) or told,
+            "So the size of that difference is not established, and it has no range or odds ratio.",
+        ),
+        advise("separation", "A level with one outcome can be combined with another.", remedy),
+    )
+
+
+def _linearity(analysis: LogisticAnalysis) -> Wording:
+    found = analysis.diagnosis
+    (coding, test), tests = min(found.bends, key=lambda bend: bend.test.p), len(found.bends)
+    which = f"Of {tests} tests for a bend in the log odds, the strongest is" if tests > 1 else ""
+    evidence = joined(
+        f"{which or 'A bend in the log odds was tested'} for {coding.title}, {result_text(test)}."
+        + _slight(analysis, "linearity", test.p * tests),
+        test.p < analysis.spec.alpha <= test.p * tests and "Among so many, chance could give that.",
+    )
+    column = coding.piece.column
+    return Wording(
+        evidence,
+        "The shape that the model gives each numeric predictor suits the data.",
+        (
+            f"The link with {coding.label} {hedged(analysis, 'linearity', 'has', 'may have')} "
+            "another shape than the model gives it, so its figure is only a rough average.",
+        ),
+        advise(
+            "curve",
+            "",
+            Remedy(f"add a curve in {column}", {"blocks": [("enter", [f"{column}^2"])]}),
+        ),
+    )
+
+
+def _calibration(analysis: LogisticAnalysis) -> Wording:
+    test, groups = analysis.diagnosis.calibration, analysis.ranking.groups
+    assert test
+    is_joined = test.df != analysis.ranking.hosmer_lemeshow.df
+    how = ", with its sparse groups joined," if is_joined else ""
+    worst = max(groups, key=lambda g: abs(g.events - g.expected) / g.n**0.5)
+    gap = (
+        f" In one group of {noun(analysis)} it expects {percent(worst.expected / worst.n)}, and "
+        f"{percent(worst.events / worst.n)} had the event."
+    )
+    return Wording(
+        f"Hosmer and Lemeshow's test{how} gives {result_text(test)}."
+        + _slight(analysis, "calibration", test.p),
+        "The event is about as frequent as the model's chances say.",
+        (
+            f"The model's chances {hedged(analysis, 'calibration', 'are')} too high for some "
+            f"{noun(analysis)} and too low for others." + (gap if worst.n >= 10 else ""),
+        ),
+        advise(
+            "calibration", "A curve, a product of predictors or another predictor may be missing."
+        ),
+    )
+
+
+def _influence(analysis: LogisticAnalysis) -> Wording:
+    cooks, found = np.nan_to_num(analysis.diagnosis.cooks), analysis.without_influential
+    size = per_case(f" {Format('amount', 3, True).show(float(cooks.max()))},")
+    largest = case_names(analysis, np.array([cooks.argmax()]))
+    hold = "an unusually strong hold over the result."
+    return Wording(
+        f"The largest Cook's distance is{size} in {largest}.",
+        "No single row has much hold over the result.",
+        (
+            *introduced(analysis, found.cases, f"has {hold}", f"have {hold}"),
+            without_sentence(analysis, found),
+        ),
+        row_advice(analysis, found),
+        bool(found.changed),
+    )
+
+
+def _influence_figures(analysis: LogisticAnalysis, cloud: Cloud) -> list[Figure]:
+    cases = analysis.cases_at(cloud.rows)
+    by_chance = [Rule("y", 0), *cloud.layers(cases.predicted, cases.studentized)]
+    by_row = cloud.layers(cases.row, cases.cooks_d)
+    if (cases.cooks_d > COOK_LIMITS[0] / 2).any():
+        by_row.insert(0, Rule("y", COOK_LIMITS[0], dashed=True))
+    panels = [
+        Panel(
+            by_chance, percent_axis("Fitted chance", cases.predicted), Axis("Studentized residual")
+        ),
+        Panel(by_row, Axis("Sheet row", kind="integer"), Axis("Cook's distance")),
+    ]
+    reading = "A large residual is an outcome that the model thought unlikely." + cloud.caption
+    return [Figure("Residuals and Cook's Distance", Chart(panels, WIDTH, 50, 2), reading)]
+
+
+TOPICS = {
+    "events": Topic("Sample size", _events),
+    "separation": Topic("Separation", _separation),
+    "linearity": Topic("Linearity", _linearity),
+    "calibration": Topic("Calibration", _calibration, lambda own, _: [calibration_figure(own)]),
+    "collinearity": collinearity,
+    "influence": Topic("Influence", _influence, _influence_figures),
+}
+
+
+def why_untestable(analysis: LogisticAnalysis, key: str) -> str:
+    if not analysis.final.k:
+        return "The model has no predictors."
+    if key == "linearity":
+        return "No numeric predictor takes enough different values for a test."
+    return "There are too few cases, or too few different chances, for a test."
+
+
+def is_weak(analysis: LogisticAnalysis) -> bool:
+    return analysis.diagnosis.rarer < _WEAK_BELOW
+
+
+def _tests(analysis: LogisticAnalysis) -> Table | None:
+    if not (bends := analysis.diagnosis.bends):
+        return None
+    rows = analysis.diagnosis.tested_rows
+    reading = joined(
+        "Each test adds x ln x to the final model, as Box and Tidwell do, or x² where x can be "
+        "negative. A small p suggests a bend.",
+        rows < analysis.n and f"They use a sample of {tally(rows)} rows.",
+    )
+    fields, alpha = [term_field("coding.piece.name"), *chi2_fields()], analysis.spec.alpha
+    return table("Linearity of the Logit", bends, fields, reading, alpha=alpha, sheet="Tests")
+
+
+def _without(analysis: LogisticAnalysis) -> Table | None:
+    return sensitivity_table(analysis, "Influential", analysis.without_influential)
+
+
+TABLES = {"logit_linearity": _tests, "without_influential": _without}

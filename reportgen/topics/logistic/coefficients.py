@@ -1,0 +1,93 @@
+"""A logistic model's coefficients and odds ratios."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reportgen.document.formats import AMOUNT, DECIMAL, INTEGER, MINUS, P, rounded
+from reportgen.document.model import Note, Paragraph, Table
+from reportgen.models.inference import Inference
+from reportgen.models.logistic.analysis import LogisticAnalysis
+from reportgen.models.logistic.stages import LogitCoefficient
+from reportgen.topics.checks.collinearity import VIF_RULES
+from reportgen.topics.columns import Field, evened, final_model_only, model_field, table, term_field
+from reportgen.topics.errors import errors_name, ordinary_opening
+from reportgen.topics.logistic.fit import chi2_fields
+from reportgen.topics.logistic.words import ODDS, event_notes
+from reportgen.topics.phrases import confidence_text, level
+from reportgen.words import count, series
+
+_MOST_TERMS = 8
+_UNBOUNDED = "No finite value, because of separation"
+
+
+def _table(analysis: LogisticAnalysis, rows: Sequence[LogitCoefficient], is_spss: bool) -> Table:
+    interval = f"{confidence_text(analysis)} CI for Exp(B)"
+    fields = [
+        model_field(),
+        term_field(),
+        Field("b", "B", AMOUNT, "The change in the log odds of the event for one unit, or from the "
+              "reference level, with the other terms held equal."),
+        Field("se", "S.E.", AMOUNT, "How much B would vary from sample to sample."),
+        Field("wald", "Wald", DECIMAL, "The square of B over its standard error."),
+        Field("df", "df", INTEGER, "Of the Wald chi-square.", of=lambda row: 1),
+        Field("p", "Sig.", P, "The chance of so large a Wald statistic if B were zero."),
+        Field("odds_ratio", "Exp(B)", ODDS, "The odds ratio: the factor by which the odds change. "
+              "It is not a ratio of chances."),
+        Field("or_low", "Lower", ODDS, "The low end of the odds ratio's interval.", interval),
+        Field("or_high", "Upper", ODDS, "The high end of the odds ratio's interval.", interval),
+        Field("vif", "VIF", DECIMAL, "How much overlap with the other predictors inflates the "
+              "variance of B, as for least squares.", highlights=VIF_RULES, printed=False),
+    ]  # fmt: skip
+    alpha, last = analysis.spec.alpha, rows[len(rows) - analysis.final.k :]
+    found = series((row.title for row in last if row.p < alpha), 6) or "no predictor"
+    reading = f"p is below {level(alpha)} for {found}."
+    reading = ordinary_opening(analysis, f"in the final model, {reading}") if is_spss else ""
+    notes = event_notes(analysis, ordinary=is_spss)
+    notes += [Note(_UNBOUNDED, "b", at) for at, row in enumerate(rows) if math.isnan(row.b)]
+    if reading and last:
+        reading += " An Exp(B) above 1 means higher odds of the event."
+    shown = final_model_only([row.model for row in rows])
+    title = "Variables in the Equation"
+    made = table(
+        title, list(rows), fields, reading, notes, alpha=alpha, sheet="Coefficients", **shown
+    )
+    return evened(made, (4 * row.se for row in rows), "b", "se")
+
+
+def _coefficients(analysis: LogisticAnalysis) -> Table:
+    return _table(analysis, [own for stage in analysis.stages for own in stage.coefficients], True)
+
+
+def final_coefficients(analysis: LogisticAnalysis, inference: Inference) -> Table:
+    made = _table(analysis, analysis.coefficients_by(inference), False)
+    keys = (c.key for c in made.columns if c.printed and c.key not in ("model", "df"))
+    errors = [] if inference.is_ordinary else [Note(f"With {errors_name(analysis)}")]
+    return replace(made.showing(*keys), notes=[*errors, *made.notes], key="final_coefficients")
+
+
+def _factor_tests(analysis: LogisticAnalysis) -> Table | None:
+    terms = [term for term, columns in analysis.final.terms.items() if columns[1:]]
+    if not (rows := analysis.term_tests(analysis.inference, terms)):
+        return None
+    errors = "" if analysis.inference.is_ordinary else f", with {errors_name(analysis)}"
+    reading = f"Each term's coefficients are tested together{errors}."
+    fields, alpha = [term_field("name"), *chi2_fields("wald", "Wald")], analysis.spec.alpha
+    return table("Tests of the Factors", rows, fields, reading, alpha=alpha, sheet="Coefficients")
+
+
+def equation(analysis: LogisticAnalysis) -> Paragraph | None:
+    if analysis.separation:
+        return None
+    text = ""
+    for own in analysis.coefficients[: _MOST_TERMS + 1]:
+        sign = (f" {MINUS}\xa0" if own.b < 0 else " +\xa0") if text else MINUS * (own.b < 0)
+        text += sign + rounded(abs(own.b), 4) + (f"\xa0×\xa0{own.title}" if own.predictor else "")
+    if rest := len(analysis.coefficients[_MOST_TERMS + 1 :]):
+        text += f" + … ({count(rest, 'more term')})"
+    return Paragraph(f"Log odds of {analysis.event_name} = {text or '0'}", "equation")
+
+
+TABLES = {"coefficients": _coefficients, "factor_tests": _factor_tests}

@@ -1,0 +1,212 @@
+"""The chances of other rows, and how they compare with what happened there."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.design.confidential import FEWEST_CASES
+from reportgen.document.formats import FLAG, INTEGER, PERCENT, ROW, TEXT, Format, rounded, tally
+from reportgen.document.model import Note, Table
+from reportgen.models.logistic.analysis import LogisticAnalysis
+from reportgen.models.logistic.forecast import trial_of
+from reportgen.models.new_rows import AT
+from reportgen.models.predictions import Predictions
+from reportgen.topics.columns import Field, table
+from reportgen.topics.estimates import MOST_UNRANKED, listed, marked, row_name
+from reportgen.topics.logistic.accuracy import (
+    accuracy_sentence,
+    telling_sentence,
+    top_fifth_sentence,
+    trial_fields,
+)
+from reportgen.topics.logistic.words import CHANCE, cases_text, chance_text, recorded
+from reportgen.topics.naming import counted, heading, noun
+from reportgen.topics.phrases import confidence_text, response_label
+from reportgen.topics.predictions import has_inputs, id_title, input_fields, kept
+from reportgen.words import agree, joined, sentence, series
+
+_COUNT = Format("fixed", 1, leading_zero=True)
+_MOST_SPOKEN, _MOST_INPUTS = 3, 5
+
+
+def chances_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
+    y, known = response_label(analysis), int(found.is_known.sum())
+    if not known:
+        return f"No estimate of {y} can be made." + marked(found, f" {found.notes[0]}")
+
+    def said(at: int, is_first: bool = True) -> str:
+        chance, low, high = (chance_text(v[at]) for v in (found.predicted, found.low, found.high))
+        level = f"{confidence_text(analysis)} range " if is_first else ""
+        span = f" ({level}{low} to {high})" if math.isfinite(found.low[at]) else ""
+        return f"{chance} {'at' if found.sources[at] == AT else 'for'} {row_name(found, at)}{span}"
+
+    if len(found.rows) <= _MOST_SPOKEN:
+        shown = np.flatnonzero(found.is_known).tolist()
+        return marked(found, f"{sentence(y)} is {series(said(i, i == shown[0]) for i in shown)}.")
+    others = series(row_name(found, at) for at in found.ranking[1 : min(known, 3)])
+    above = int((found.predicted > analysis.spec.cut).sum())
+    return joined(
+        f"The model gives {y} for {counted(analysis, known)}, and puts it above "
+        f"{chance_text(analysis.spec.cut)} for {f'{above:,}' if above else 'none'} of them.",
+        marked(
+            found,
+            f"The highest is {said(found.ranking[0])}{f', followed by {others}' * bool(others)}.",
+        ),
+    )
+
+
+def total_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
+    if not (total := found.total) or total.n < FEWEST_CASES or found.in_total.sum() != total.n:
+        return ""
+    expected, low, high = (
+        rounded(v, 1 + (v < 10)) for v in (total.predicted, total.low, total.high)
+    )
+    size = cases_text(analysis, float(found.frequencies[found.in_total].sum()))
+    text = (
+        f"Of {size}, the model expects about {expected} to have {recorded(analysis)} "
+        f"({confidence_text(analysis)} range {low} to {high})."
+    )
+    if not total.is_tested:
+        return text
+    side = "above" if total.difference > 0 else "below"
+    text += f" The actual number is {tally(total.observed)}, which is "
+    text += f"{side if total.outside else 'within'} that range."
+    if total.threshold is None:
+        return text
+    passes = "more than" if total.above_threshold else "within"
+    return (
+        f"{text} The difference of {_COUNT.show(abs(total.difference))} is {passes} the threshold "
+        f"of {_COUNT.show(total.threshold)}."
+    )
+
+
+def trial_sentences(analysis: LogisticAnalysis, found: Predictions) -> list[str]:
+    """For rows whose outcomes are known. The first says how well they are ranked."""
+    trial = trial_of(found, analysis.spec.cut)
+    if not trial or found.is_tested.sum() < FEWEST_CASES:
+        return []
+    where = f"On {cases_text(analysis, trial.n)} that it was not fitted to, "
+    ranked = "" if math.isnan(trial.auc) else telling_sentence(analysis, trial.auc, where)
+    said = [ranked, top_fifth_sentence(analysis, trial), accuracy_sentence(analysis, trial)]
+    return list(filter(None, said))
+
+
+def doubts(analysis: LogisticAnalysis, found: Predictions) -> str:
+    beyond, failed = int(found.extrapolated.sum()), int((~found.is_known).sum())
+    which = f"{beyond:,} of the estimates {agree(beyond, 'lies', 'lie')}"
+    return joined(
+        beyond and f"{which if found.rows[1:] else 'The estimate lies'} beyond what the fitted "
+        f"{noun(analysis)} can support.",
+        0 < failed < len(found.rows) and f"{counted(analysis, failed)} could not be estimated.",
+    )  # fmt: skip
+
+
+def predictions_table(analysis: LogisticAnalysis, found: Predictions) -> Table:
+    names, span = np.array(analysis.outcomes, object), f"{confidence_text(analysis)} Range"
+    known, is_seen = found.is_known, np.isfinite(found.observed)
+    ranks = np.argsort(found.ranking) + 1
+    unit = found.timeline.unit if analysis.spec.by else None
+    fields = [
+        Field("source", "From", TEXT, "Where the row came from.", of="sources", printed=False),
+        Field("row", "Row", ROW, "Its number in its own sheet.", of="rows", stub=True),
+        Field("unit", unit.title, TEXT, "Its group.", of="units", stub=True) if unit else None,
+        Field("id", id_title(analysis, found), TEXT, "What names the row.", stub=True,
+              of=[label or None for label in found.labels], printed=any(found.labels)),
+        *(input_fields(analysis, found, printed=False) if has_inputs(analysis, found) else ()),
+        Field("rank", "Rank", ROW, "1 is the highest chance.", of=kept(known, ranks)),
+        Field("predicted", "Chance", CHANCE, "The model's chance of the event."),
+        Field("low", "From", CHANCE, "The low end of the chance's interval.", span),
+        Field("high", "To", CHANCE, "The high end of the chance's interval.", span),
+        Field("predicted_group", "Predicted", TEXT, "The event, if the chance is above the cut.",
+              of=kept(known, names[(found.predicted > analysis.spec.cut).astype(int)])),
+        Field("outcome", "Actual", TEXT, "What was recorded.", printed=bool(is_seen.any()),
+              of=kept(is_seen, names[(found.observed == 1).astype(int)])),
+        Field("observed", "Event", INTEGER, "1 for the event, and 0 for the other.", printed=False,
+              of=kept(is_seen, found.observed)),
+        Field("extrapolated", "Extrapolated", FLAG, "Whether the fitted rows cannot support it.",
+              printed=False),
+        Field("note", "Note", TEXT, "Why the estimate is missing or doubtful.", printed=False,
+              of=[note or None for note in found.notes]),
+    ]  # fmt: skip
+    reading = f"{sentence(response_label(analysis))} for each row, from the final model."
+    is_typed = set(found.sources) == {AT}
+    made = table("Predictions", found, fields, reading, sheet="Predictions", per_case=not is_typed)
+    has_typed = AT in found.sources and not is_typed
+    return replace(made, instead=predictions_table(analysis, found.typed)) if has_typed else made
+
+
+def ranked_table(analysis: LogisticAnalysis, found: Predictions) -> Table:
+    """For page one: all of a few rows, or the head of a long list."""
+    shown, is_ranked = found.take(listed(found)), len(found.rows) > MOST_UNRANKED
+    made = predictions_table(analysis, shown)
+    inputs = [c.key for c in made.columns if c.key.startswith("input[")]
+    is_named, has_room = any(shown.labels), len(inputs) <= _MOST_INPUTS
+    is_roomy = has_room and max(map(len, shown.labels)) < 30
+    keys = ["unit", "predicted", "low", "high", *["rank"] * is_ranked, *inputs * is_roomy]
+    keys += ["outcome"] * bool(shown.is_tested.any())
+    keys += [] if is_roomy and not any(shown.rows) else ["id"] if is_named else ["row"]
+    columns = sorted(made.showing(*keys).columns, key=lambda column: column.key != "rank")
+    return replace(
+        made,
+        key="estimates",
+        title=("Highest Estimates of the " if is_ranked else "Estimates of the ")
+        + heading(analysis),
+        columns=[replace(c, stub=True) if c.key == "rank" else c for c in columns],
+        reading="",
+        notes=[
+            Note(text.rstrip("."), "predicted", i) for i, text in enumerate(shown.notes) if text
+        ],
+        legend=f"The {len(shown.rows)} highest of {len(found.rows):,}." if is_ranked else "",
+        instead=ranked_table(analysis, found.typed) if made.instead else None,
+        per_case=set(found.sources) != {AT},
+    )
+
+
+def _predictions(analysis: LogisticAnalysis) -> Table | None:
+    return predictions_table(analysis, found) if (found := analysis.predictions) else None
+
+
+def _holdout(analysis: LogisticAnalysis) -> Table | None:
+    found = analysis.predictions
+    if not found or not (trial := trial_of(found, analysis.spec.cut)):
+        return None
+    fields = [
+        Field("rows", "Cases", TEXT, "The model's own cases, or others.", of=["Fitted", "New"],
+              stub=True),
+        Field("n", "N", INTEGER, "The cases with both an outcome and a chance."),
+        Field("events", "Events", INTEGER, "Those with the event."),
+        Field("expected", "Expected", _COUNT, "The sum of their chances."),
+        *trial_fields(),
+    ]  # fmt: skip
+    is_few = found.is_tested.sum() < FEWEST_CASES
+    rows = [analysis.trial, trial]
+    return table("Accuracy on New Cases", rows, fields, sheet="Validation", per_case=bool(is_few))
+
+
+def _total(analysis: LogisticAnalysis) -> Table | None:
+    if not (found := analysis.predictions) or not (total := found.total):
+        return None
+    span, is_tested = f"{confidence_text(analysis)} Range", total.is_tested
+    fields = [
+        Field("n", "Rows", INTEGER, "The rows in the total."),
+        Field("predicted", "Expected Events", _COUNT, "The sum of their chances."),
+        Field("low", "From", _COUNT, "The low end for the number of events.", span),
+        Field("high", "To", _COUNT, "The high end for the number of events.", span),
+        is_tested and Field("observed", "Actual Events", INTEGER, "The events recorded."),
+        is_tested and Field("difference", "Difference", _COUNT, "Actual less expected."),
+        is_tested and Field("share", "Share", PERCENT, "The difference over the expectation."),
+        is_tested and Field("outside", "Outside the Range", FLAG, "Whether the actual number is."),
+        is_tested and total.threshold is not None and Field(
+            "above_threshold", "Above the Threshold", FLAG, "Whether the difference is."),
+    ]  # fmt: skip
+    reading = "The range allows for the model's uncertainty, and for independent outcomes."
+    is_few = total.n < FEWEST_CASES
+    return table(
+        "Expected Number of Events", [total], fields, reading, sheet="Total", per_case=is_few
+    )
+
+
+TABLES = {"predictions": _predictions, "prediction_total": _total, "holdout": _holdout}

@@ -1,0 +1,178 @@
+"""A logistic model's results, written up in APA 7 form."""
+
+from __future__ import annotations
+
+import math
+
+from reportgen.document.formats import SHARE, Format
+from reportgen.document.model import Paragraph
+from reportgen.document.text import italic
+from reportgen.models.logistic.analysis import LogisticAnalysis
+from reportgen.models.logistic.stages import LogisticStage, LogitCoefficient
+from reportgen.models.questions.effects import Effect
+from reportgen.models.records import Test
+from reportgen.topics.differences import change, compared
+from reportgen.topics.errors import errors_in_full
+from reportgen.topics.logistic.accuracy import guess_text
+from reportgen.topics.logistic.words import outcome
+from reportgen.topics.naming import noun
+from reportgen.topics.phrases import (
+    APA_AMOUNT,
+    R2,
+    confidence_text,
+    equals,
+    p_text,
+    predictor_labels,
+    result_text,
+    stepping_caveat,
+)
+from reportgen.topics.writeup import shared_columns
+from reportgen.words import agree, joined, sentence, series
+
+OR = italic("OR")
+_PERCENT = Format("percent", 1)
+_MOST_IN_PROSE, _IN_A_PARAGRAPH, _MOST_STEPS_TOLD = 6, 3, 4
+
+
+def coding_sentence(analysis: LogisticAnalysis) -> str:
+    return (
+        f"The event, coded 1, was {outcome(analysis)}, and {outcome(analysis, False)} was coded 0."
+    )
+
+
+def _step(analysis: LogisticAnalysis, stage: LogisticStage) -> str:
+    moved, test = series(map(analysis.titled, stage.entered or stage.removed), 6), stage.change
+    did = "entering" if stage.model == 1 else "adding" if stage.entered else "removing"
+    past, verb = ("improved", "improve") if stage.entered else ("worsened", "worsen")
+    result = (
+        f"significantly {past}" if test.p < analysis.spec.alpha else f"did not significantly {verb}"
+    )
+    return (
+        f"In Step {stage.model}, {did} {moved} {result} the fit, "
+        f"{result_text(test._replace(value=abs(test.value)))}, "
+        f"Nagelkerke {equals(R2, stage.r2, SHARE)}."
+    )
+
+
+def steps_paragraph(analysis: LogisticAnalysis) -> Paragraph | None:
+    if not (stages := analysis.stages)[1:]:
+        return None
+    is_long = bool(stages[_MOST_STEPS_TOLD:])
+    texts = [_step(analysis, stage) for stage in stages[: 1 if is_long else None]]
+    for verb in ("entered", "removed") if is_long else ():
+        if moved := [analysis.titled(name) for s in stages[1:] for name in getattr(s, verb)]:
+            texts.append(f"The later steps {verb} {series(moved)}.")
+    return Paragraph(joined(*texts))
+
+
+def model_paragraph(analysis: LogisticAnalysis) -> Paragraph:
+    final, inference, alpha = analysis.final, analysis.inference, analysis.spec.alpha
+    if not final.k:
+        return Paragraph("No predictor was retained, so the final model has no slope to test.")
+    test, fit = analysis.test, analysis.ranking.hosmer_lemeshow
+    verdict = f"was {'' if test.p < alpha else 'not '}significant, {result_text(test)}"
+    return Paragraph(
+        joined(
+            not inference.is_ordinary
+            and f"The Wald tests and intervals are based on {errors_in_full(analysis)}.",
+            f"The {'final model' if analysis.stages[1:] else 'model'} "
+            f"{'could not be tested as a whole' if math.isnan(test.p) else verdict}, with Cox and "
+            f"Snell {equals(R2, final.cox_snell, SHARE)} and "
+            f"Nagelkerke {equals(R2, final.r2, SHARE)}.",
+            not math.isnan(fit.p)
+            and f"The Hosmer–Lemeshow test showed {'' if fit.p < alpha else 'no '}significant "
+            f"lack of fit, {result_text(fit)}.",
+            stepping_caveat(analysis),
+        )
+    )
+
+
+def accuracy_paragraph(analysis: LogisticAnalysis) -> Paragraph:
+    trial, found = analysis.trial, analysis.trial.classification
+    low, high = analysis.ranking.auc_interval(analysis.spec.confidence)
+    span = f", {confidence_text(analysis)}\xa0CI [{SHARE.show(low)},\xa0{SHARE.show(high)}]"
+    checked = analysis.cross_validation
+    return Paragraph(
+        joined(
+            f"With a cut of {SHARE.show(analysis.spec.cut)}, the model classified "
+            f"{_PERCENT.show(found.accuracy)} of the {noun(analysis, 'cases')} correctly, against "
+            f"{_PERCENT.show(found.baseline)} for {guess_text(analysis, trial)}. Sensitivity was "
+            f"{_PERCENT.show(found.sensitivity)}, and "
+            f"specificity {_PERCENT.show(found.specificity)}.",
+            f"The area under the ROC curve was {SHARE.show(trial.auc)}{span * math.isfinite(low)}"
+            + (
+                f", and {SHARE.show(checked.auc)} in {checked.folds}-fold cross-validation."
+                if checked
+                else "."
+            ),
+        )
+    )
+
+
+def _odds_form(slope: LogitCoefficient) -> Format:
+    """Digits enough to tell the limits apart."""
+    width = slope.or_high - slope.or_low
+    return APA_AMOUNT.suiting(width) if width < 0.1 else APA_AMOUNT
+
+
+def _figures(analysis: LogisticAnalysis, slope: LogitCoefficient) -> str:
+    form, test = _odds_form(slope), result_text(Test("chi2", slope.wald, slope.p, (1,)))
+    return (
+        f"{equals(OR, slope.odds_ratio, form)}, {confidence_text(analysis)}\xa0CI "
+        f"[{form.show(slope.or_low)},\xa0{form.show(slope.or_high)}], "
+        + (p_text(slope.p) if analysis.inference.kind == "bootstrap" else f"Wald {test}")
+    )
+
+
+def _effect(analysis: LogisticAnalysis, slope: LogitCoefficient) -> Effect | None:
+    """If the slope can be read by itself."""
+    assert slope.predictor
+    (coding, level), *others = slope.predictor.parts
+    if others or coding.piece.column in shared_columns(analysis):
+        return None
+    own = (e for e in analysis.effects if e.move.column == coding.piece.column)
+    ends = level and (coding.codes[0], coding.codes[level])
+    return next((e for e in own if not level or (e.move.start, e.move.end) == ends), None)
+
+
+def _slope(analysis: LogisticAnalysis, slope: LogitCoefficient) -> str:
+    figures, odds = _figures(analysis, slope), f"the odds of {analysis.event_name}"
+    if not (effect := _effect(analysis, slope)):
+        way = "positive" if slope.b > 0 else "negative"
+        return f"the coefficient of {slope.title} was {way}, {figures}."
+    move, form = effect.move, _odds_form(slope)
+    if move.coding.levels or (move.kind == "level" and move.end - move.start == 1):
+        sides = compared(analysis, move).replace(" than ", " as ").replace(" is ", " was ")
+        text = f"{odds} were {form.show(slope.odds_ratio)} times as high {sides}, {figures}."
+        return f"{text} On average, the chance was {change(analysis, effect)}."
+    unit = (
+        f"each additional unit of {slope.title} multiplied {odds} by {form.show(slope.odds_ratio)}"
+    )
+    chance = compared(analysis, move)
+    return f"{unit}, {figures}. On average, the chance was {change(analysis, effect)} {chance}."
+
+
+def slope_paragraphs(analysis: LogisticAnalysis) -> list[Paragraph]:
+    """The significant slopes, the strongest first, and then the others."""
+    alpha, slopes = analysis.spec.alpha, analysis.coefficients_by(analysis.inference)
+    slopes = sorted(
+        (s for s in slopes if s.predictor and not math.isnan(s.p)), key=lambda s: -s.wald
+    )
+    found = [slope for slope in slopes if slope.p < alpha]
+    texts = [_slope(analysis, slope) for slope in found[:_MOST_IN_PROSE]]
+    if texts and predictor_labels(analysis)[1:]:
+        texts[0] = f"with the other predictors held equal, {texts[0]}"
+    texts = list(map(sentence, texts))
+    paragraphs = [
+        texts[at : at + _IN_A_PARAGRAPH] for at in range(0, len(texts), _IN_A_PARAGRAPH)
+    ] or [[]]
+    if more := [slope.title for slope in found[_MOST_IN_PROSE:]]:
+        paragraphs[-1].append(f"Also significant {agree(len(more), 'was', 'were')} {series(more)}.")
+    if rest := [slope for slope in slopes if slope.p >= alpha]:
+        figures = f", {_figures(analysis, rest[0])}" if len(rest) == 1 else ""
+        paragraphs[-1].append(
+            f"The {agree(len(rest), 'coefficient', 'coefficients')} of "
+            f"{series(slope.title for slope in rest)} "
+            f"{agree(len(rest), 'was', 'were')} not significant{figures}."
+        )
+    return [Paragraph(joined(*own)) for own in paragraphs]

@@ -1,0 +1,1 @@
+"""The sheets that re-perform a logistic model, and calculate from it."""

@@ -1,0 +1,204 @@
+"""Which model a response gets, what is refused, and every style and format of the report."""
+
+import functools
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from logistic.drawn import DATA, R, table
+
+import reportgen
+from reportgen.cli import main
+from reportgen.document.text import plain
+from reportgen.messages import disclosed
+from reportgen.models.study import run_study
+from reportgen.render.html import render_html
+from reportgen.request.spec import STYLES, amended, make_spec
+from reportgen.styles.report import build_report
+
+X = ["a", "b", "g"]
+
+
+def people():
+    frame = table()
+    return frame.assign(
+        left=np.where(frame.y, "Yes", "No"),
+        name=[f"Person {at}" for at in frame.index],
+        sure=frame.y * (frame.g != "q"),
+        noise=np.resize([0, 1, 1, 0, 0], len(frame)),
+        wild=np.where(frame.index == frame.y.argmin(), 60, frame.a),
+        twin=2 * frame.a,
+        half=np.where(frame.c > 0, "u", "v"),
+        blank=frame.y.where(frame.index < 225),
+    )
+
+
+SCENARIOS = {
+    "plain": {"y": "left", "x": X, "cases": "employees", "id": "name"},
+    "lone": {"x": ["a"], "at": [["a=1"], ["a=9"]]},
+    "factor": {"x": ["half"]},
+    "null": {"y": "noise", "x": ["a", "c"]},
+    "none qualifies": {"y": "noise", "x": ["a", "c"], "method": "stepwise"},
+    "nothing at all": {"y": "noise", "x": ["c"], "method": "forward", "no_constant": True},
+    "backward": {"x": [*X, "c", "half"], "method": "backward"},
+    "blocks": {"blocks": [("enter", ["b"]), ("enter", ["a", "g"])], "cluster": "site"},
+    "focus": {"x": X, "focus": "g", "robust": "hc3"},
+    "numeric focus": {"x": [*X, "a^2"], "focus": "a", "bootstrap": 100},
+    "product": {"x": ["a*g", "log(b)"], "frequency": "f"},
+    "numeric product": {"x": ["b*a"], "robust": "hac", "order": "c"},
+    "separated": {"y": "sure", "x": X, "at": [["a=1", "b=3", "g=q"], ["a=1", "b=3", "g=p"]]},
+    "separated focus": {"y": "sure", "x": ["a*g"], "focus": "g"},
+    "wild": {"x": ["wild", "b"]},
+    "dependent": {"x": ["a", "twin"], "no_constant": True},
+    "few": {"x": ["a", "b"], "where": "site<4"},
+    "held out": {"y": "left", "x": X, "fit_where": "site<21", "threshold": "10%"},
+    "blank": {"y": "blank", "x": X, "id": "name"},
+    "groups": {"x": ["a"], "by": "g", "at": ["a=1"]},
+    "many groups": {"x": ["a"], "by": "site"},
+    "confidential": {"x": X, "id": "name", "no_data": True, "fit_where": "site<21"},
+}
+
+
+@functools.cache
+def result_of(name, style="full"):
+    return reportgen.analyze(people(), **{"y": "y", "style": style, **SCENARIOS[name]})
+
+
+def text_of(name, style="full"):
+    page = render_html(build_report(result_of(name, style)._results), None, None)
+    page = page.decode() if isinstance(page, bytes) else page
+    return " ".join(
+        re.sub("<[^>]*>", " ", page[page.index("<main") : page.index("</main")]).split()
+    )
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_a_report_has_no_undefined_value_and_calls_no_odds_a_risk(name, style):
+    text = text_of(name, style)
+    assert len(text) > 300
+    assert not re.search(r"\b(nan|inf|None,|undefined|risk|proves?|times as likely)\b", text)
+    assert style != "summary" or not re.search(
+        "odds|logit|Wald|Person ", text.replace("or odds", "")
+    )
+
+
+@pytest.mark.parametrize("name", ["plain", "separated focus", "held out", "groups", "confidential"])
+def test_every_format_is_written(name, tmp_path):
+    options = {"y": "y", "formats": "html,xlsx,json,docx", **SCENARIOS[name]}
+    reportgen.analyze(people(), **options).save(tmp_path / "out")
+    assert len(list((tmp_path / "out").glob("report.*"))) == 4
+    assert ("Person" in (tmp_path / "out/report.json").read_text()) == (name == "plain")
+
+
+def test_page_one_names_the_event_and_speaks_in_percentage_points():
+    events, finding = table().y.sum(), result_of("plain").finding
+    assert finding.startswith(f"Of these 240 employees, {events} ({events / 240:.0%}) are")
+    assert "recorded as “Yes” for left" in finding
+    assert "percentage points higher" in finding
+    assert f"{1 - events / 240:.0%} by always guessing “No”" in text_of("plain", "summary")
+
+
+def test_a_separated_level_is_named_and_has_no_coefficient():
+    assert "Where g is q, every outcome is 0" in text_of("separated", "summary")
+    found = result_of("separated").table("coefficients").set_index("term")
+    assert found.loc["g[q]", ["b", "se", "p", "odds_ratio"]].isna().all()
+    assert found.loc["g[r]", ["b", "se", "p", "odds_ratio"]].notna().all()
+
+
+def test_held_out_rows_are_scored_and_their_events_counted():
+    result, frame = result_of("held out"), table()
+    rows, total = result.table("predictions"), result.table("prediction_total").iloc[0]
+    assert rows.observed.tolist() == frame.y[frame.site >= 21].tolist()
+    assert (total.observed, total.predicted) == pytest.approx(
+        (rows.observed.sum(), rows.predicted.sum())
+    )
+    ones, zeros = (rows.predicted[rows.observed == own].to_numpy() for own in (1, 0))
+    assert result.table("holdout").auc[1] == pytest.approx(np.mean(ones[:, None] > zeros))
+
+
+def test_new_rows_match_the_outcome_by_its_text():
+    new = pd.DataFrame({"a": [1, 1], "b": [5, 5], "g": ["q", "q"], "left": ["yes", "Yes"]})
+    found = result_of("plain").predict(new)
+    assert found.observed.tolist() == [1, 1]
+    assert found.predicted[0] == pytest.approx(1 / (1 + np.exp(-R["at"][0])))
+
+
+@pytest.mark.parametrize(
+    ("values", "options", "is_logistic"),
+    [
+        ((0, 1), {}, True),
+        ((1, 2), {}, True),
+        ((False, True), {}, True),
+        (("no", "yes"), {}, True),
+        ((3, 8), {"value_label": ["y:3=low", "y:8=high"]}, True),
+        ((3, 8), {"event": "8"}, True),
+        ((3, 8), {}, False),
+        ((0, 1), {"weights": "f"}, False),
+        ((0, 1), {"model": "linear"}, False),
+        ((1, 2), {"y": "log(y)"}, False),
+    ],
+)
+def test_the_default_model(values, options, is_logistic):
+    frame = table().assign(y=lambda f: np.array(values)[f.y])
+    result = reportgen.analyze(frame, **{"y": "y", "x": X, **options})
+    assert ("omnibus" in result.tables) == is_logistic
+    assert not is_logistic or result.table("coefficients").b.tolist() == pytest.approx(R["b"])
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        ({"model": "logistic", "weights": "f"}, "not_for_logistic"),
+        ({"missing": "pairwise"}, "not_for_logistic"),
+        ({"missing": "mean"}, "not_for_logistic"),
+        ({"f_enter": 4}, "not_for_logistic"),
+        ({"future_runs": 3}, "not_for_logistic"),
+        ({"model": "linear", "cut": 0.3}, "not_for_linear"),
+        ({"y": "left", "model": "linear"}, "text_response"),
+        ({"y": "g"}, "not_two_outcomes"),
+        ({"y": "f", "model": "logistic"}, "not_two_outcomes"),
+        ({"event": "2"}, "no_such_event"),
+        ({"where": "y=1"}, "constant_response"),
+        ({"y": "sqrt(y)", "model": "logistic"}, "logistic_response"),
+    ],
+)
+def test_what_has_no_meaning_is_refused_and_each_remedy_works(options, code):
+    options = {"y": "y", "x": ["a"], **options}
+    with pytest.raises(reportgen.ReportgenError) as caught:
+        reportgen.analyze(people(), **options)
+    assert caught.value.message.code == code
+    assert plain(disclosed(caught.value.message.text)).endswith(".")
+    for remedy in caught.value.message.remedies if code != "not_for_linear" else ():
+        spec = amended(make_spec(options), remedy.change)
+        assert run_study([spec], people()).analyses
+
+
+def test_two_of_three_categories_can_be_chosen():
+    assert "“r”" in reportgen.analyze(people(), y="g", x="a", where="g!=q").finding
+
+
+@pytest.mark.parametrize(
+    ("version", "table_"), [("format = 1", "anova"), ("format = 2", "omnibus")]
+)
+def test_an_analysis_file_of_format_1_stays_linear(version, table_, tmp_path):
+    (tmp_path / "data.csv").write_bytes(DATA.read_bytes())
+    text = f'{version}\ndata = "data.csv"\ny = "y"\nx = ["a"]\nformats = ["json"]\n'
+    (tmp_path / "old.toml").write_text(text)
+    for source, out in (("old.toml", "first"), ("first/analysis.toml", "again")):
+        assert main(["run", str(tmp_path / source), "-o", str(tmp_path / out), "--quiet"]) == 0
+        assert f'"{table_}"' in (tmp_path / out / "report.json").read_text()
+        assert main(["verify", str(tmp_path / out)]) == 0
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_both_kinds_of_model_share_a_report(style, tmp_path):
+    (tmp_path / "data.csv").write_bytes(DATA.read_bytes())
+    analyses = ('y = "y"', 'y = "c"', 'y = "y"\nmethod = "stepwise"')
+    text = "".join(f"[[analysis]]\n{own}\n" for own in analyses)
+    (tmp_path / "a.toml").write_text(
+        f'data = "data.csv"\nx = ["a", "b"]\nstyle = "{style}"\n{text}'
+    )
+    assert main(["run", str(tmp_path / "a.toml"), "--formats", "html,xlsx,json", "--quiet"]) == 0
+    assert "are recorded as 1 for y" in (tmp_path / "data-report/report.html").read_text()
