@@ -52,7 +52,8 @@ def analyze(
     Args:
         data: A DataFrame, the path of a spreadsheet, CSV or .sav file, or a `Data`.
         y: The response: a column, or a transform such as "log(price)".
-        x: The predictors. Leave it out to take every other column that can serve.
+        x: The predictors. Leave it out to take every other column that can serve, or with
+            a `mediator` only the focus.
         method: "enter" (the default), "stepwise", "forward" or "backward".
         blocks: In place of `x`, (method, terms) pairs that are run in order.
         progress: Is called with a few words at each step, here and in the result's `save`.
@@ -68,7 +69,7 @@ def analyze(
     >>> result.table("coefficients")["b"].round(4).tolist()
     [0.2841, 0.2994]
     """
-    if x is None and blocks is None:
+    if x is None and blocks is None and options.get("mediator") is None:
         x = ()
     if hasattr(options.get("predict"), "columns"):
         raise RequestError(

@@ -44,6 +44,13 @@ SYNTAX_WORDS = Limit(1_000_000, "words and signs", "Split the file, or repeat le
 EXPRESSION_LENGTH = Limit(20_000, "characters", "Compute it in parts.")
 EXPRESSION_DEPTH = Limit(120, "levels of nesting", "Compute it in parts, or use sum(a, b, ...).")
 COMPUTED_CELLS = Limit(400_000_000, "cells (rows times steps)", "Compute fewer columns.")
+MEDIATORS = Limit(10, "mediators", "Keep those that the question is about.")
+MEDIATION_DRAWS = Limit(
+    500_000_000, "draws (resamples times rows)", "Ask for fewer resamples with --bootstrap."
+)
+MEDIATION_PRODUCTS = Limit(
+    25_000_000, "sums (rows times pairs of columns)", "Use fewer covariates, or fewer levels."
+)
 LISTED_VALUES = Limit(
     100_000_000, "values", "Do not list every case, or pick fewer rows.", ("all_cases", "where")
 )

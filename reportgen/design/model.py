@@ -1,6 +1,7 @@
 """From the request's text to terms and blocks, with empty blocks filled in."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from reportgen.errors import DataError, RequestError
 from reportgen.expression import Call
 from reportgen.messages import Notice
 from reportgen.request.conditions import parse_condition
-from reportgen.request.spec import Spec
+from reportgen.request.spec import Block, Spec
 from reportgen.request.terms import Piece, Term, parse
 from reportgen.words import quoted, series
 
@@ -22,13 +23,17 @@ _NUMBERING = re.compile(r"(.*[\W_])?(id|no|nr|number|index|row|case|obs|#)\W*|un
 
 
 class Model(NamedTuple):
-    """`blocks` pairs each method with positions in `terms`. A linear model has no `event`."""
+    """`blocks` pairs each method with positions in `terms`. A linear model has no `event`.
+
+    `mediators` are positions in `terms` too.
+    """
 
     response: Piece
     terms: list[Term]
     blocks: list[tuple[str, tuple[int, ...]]]
     notices: list[Notice]
     event: Event | None = None
+    mediators: tuple[int, ...] = ()
 
 
 def model_of(dataset: Dataset, spec: Spec) -> Model:
@@ -43,6 +48,11 @@ def model_of(dataset: Dataset, spec: Spec) -> Model:
     response = _response(parsed(spec.y), spec.y)
     event = event_of(dataset, spec, response)
     typed = [[term for text in block.terms for term in parsed(text)] for block in spec.blocks]
+    mediators = [term for text in spec.mediator for term in parsed(text)]
+    entered = {term.identity for terms in typed for term in terms}
+    if added := [term for term in mediators if term.identity not in entered]:
+        last = Block("enter", tuple(term.name for term in added))
+        spec, typed = replace(spec, blocks=(*spec.blocks, last)), [*typed, added]
     named = {column for terms in typed for term in terms for column in term.columns}
     if response.column in named:
         raise RequestError(
@@ -79,7 +89,8 @@ def model_of(dataset: Dataset, spec: Spec) -> Model:
         blocks.append((block.method, tuple(dict.fromkeys(known[term.identity] for term in own))))
     limits.MODEL_COLUMNS.check(len(terms), "The model")
     terms = unfolded(terms, dataset, dataset.found([spec.focus or ""]))
-    return Model(response, terms, blocks, notices, event)
+    places = tuple(dict.fromkeys(known[term.identity] for term in mediators))
+    return Model(response, terms, blocks, notices, event, places)
 
 
 def _response(terms: list[Term], typed: str) -> Piece:

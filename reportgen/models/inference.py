@@ -150,11 +150,11 @@ class Inference:
         p, low, high = t_p(t, self.df), b - self.critical * se, b + self.critical * se
         if self.draws is not None and self.scale:
             refits = b[:, None] + self.scale * basis.T @ self.draws
-            p, low, high = np.where(np.isnan(se), np.nan, _percentiles(refits, self.confidence))
+            p, low, high = np.where(np.isnan(se), np.nan, percentiles(refits, self.confidence))
         return list(map(Estimate, *(values.tolist() for values in (b, se, t, p, low, high))))
 
 
-def _percentiles(refits: Floats, confidence: float) -> tuple[Floats, Floats, Floats]:
+def percentiles(refits: Floats, confidence: float) -> tuple[Floats, Floats, Floats]:
     """p and the limits. The limits exclude zero exactly when p is below 1 - confidence."""
     count = refits.shape[1]
     beyond = np.minimum((refits <= 0).sum(axis=1), (refits >= 0).sum(axis=1))

@@ -24,6 +24,7 @@ from reportgen.errors import Cancelled, DataError, LimitError, ReportgenError, R
 from reportgen.messages import Message, Notice
 from reportgen.models.analysis import EVERY_CASE_UP_TO
 from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.linear.mediation import check_mediation
 from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.new_rows import NewData, point_label
 from reportgen.models.questions.focus import focus_column
@@ -166,7 +167,9 @@ def _run_spec(study: Study, dataset: Dataset, spec: Spec) -> list[Variable]:
             option="drop_rows",
         )
     if spec.focus:
-        focus_column(dataset, model, spec.focus)
+        focus = focus_column(dataset, model, spec.focus)
+        if spec.mediator:
+            check_mediation(model, focus)
     file = NewData(spec.predict, spec) if spec.predict else None
     if spec.by:
         _run_groups(study, dataset, model, spec, file)

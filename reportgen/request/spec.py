@@ -14,6 +14,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from reportgen import limits
 from reportgen.errors import RequestError
 from reportgen.messages import Remedy
 from reportgen.words import nearest, number_text, series
@@ -129,6 +130,8 @@ class Spec:
     casewise: float = _option(3.0, "model", "number", "SD",
         "list the cases whose standardized residual is beyond this", within=_POSITIVE)
 
+    mediator: tuple[str, ...] = _option((), "questions", "columns", "COLUMN",
+        "the columns through which the focus may act on the response, in parallel")
     focus: str | None = _option(None, "questions", "text", "COLUMN",
         "the predictor that the reader is asking about")
     probe: tuple[str, ...] = _option((), "questions", "texts", "VALUE",
@@ -190,7 +193,12 @@ class Spec:
     @property
     def terms(self) -> list[str]:
         """As typed, the response first."""
-        return [self.y, *(term for block in self.blocks for term in block.terms)]
+        return [self.y, *(term for block in self.blocks for term in block.terms), *self.mediator]
+
+    @property
+    def fewest_resamples(self) -> int:
+        """That can show the tails which the confidence and significance levels need."""
+        return math.ceil(2 / min(self.alpha, 1 - self.confidence / 100))
 
     @property
     def stepped(self) -> bool:
@@ -258,6 +266,8 @@ def make_spec(options: Mapping[str, Any]) -> Spec:
     spec = Spec(**convert(options))
     if not spec.y.strip():
         raise RequestError("no_response", "Name the column to explain with -y COLUMN.", option="y")
+    if spec.mediator:
+        spec = _with_mediation(spec)
     if not spec.blocks:
         raise RequestError(
             "no_predictors",
@@ -305,6 +315,32 @@ def check_for_logistic(spec: Spec, response: str, may_be_linear: bool) -> None:
         )
 
 
+def _with_mediation(spec: Spec) -> Spec:
+    """With no other predictor, the focus need not be named twice."""
+    if not spec.focus:
+        text = "A mediator stands between one predictor and the response. Name it with --focus."
+        raise RequestError("mediator_without_focus", text, option="focus")
+    limits.MEDIATORS.check(len(spec.mediator), "The mediation")
+    if any(block.method != "enter" for block in spec.blocks):
+        text = "Mediation needs the same terms in every equation, so none can be selected or "
+        raise RequestError(
+            "mediation_stepped", f"{text}removed. Give them with -x.", option="blocks"
+        )
+    if spec.no_constant:
+        text, change = "Mediation needs a constant in each equation.", {"no_constant": None}
+        raise RequestError(
+            "mediation_origin", text, Remedy("have one", change), option="no_constant"
+        )
+    if spec.missing == "pairwise":
+        raise RequestError(
+            "mediation_pairwise",
+            "Mediation needs the same rows in every equation.",
+            Remedy("use the complete rows only", {"missing": "listwise"}),
+            option="missing",
+        )
+    return spec if spec.blocks else replace(spec, blocks=(Block("enter", (spec.focus,)),))
+
+
 def _check_errors(spec: Spec) -> None:
     robust = spec.robust in ("hc3", "hac")
     others = [name for name in ("cluster", "bootstrap") if getattr(spec, name)]
@@ -324,7 +360,7 @@ def _check_errors(spec: Spec) -> None:
             Remedy("use the complete rows only", {"missing": "listwise"}),
             option="missing",
         )
-    fewest = math.ceil(2 / min(spec.alpha, 1 - spec.confidence / 100))
+    fewest = spec.fewest_resamples
     if spec.bootstrap and spec.bootstrap < fewest:
         raise RequestError(
             "few_resamples",

@@ -21,7 +21,7 @@ def read(folder, text):
 
 
 def test_a_file_of_format_1_always_opens():
-    first, second, _ = map(make_spec, read_analysis_file(FORMAT_1))
+    first, second, *_ = map(make_spec, read_analysis_file(FORMAT_1))
     assert first.data == second.data == FORMAT_1.parent / "data" / "sales.xlsx"
     assert first.blocks == (
         ("enter", ("Price", "Region")),

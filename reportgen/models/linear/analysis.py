@@ -24,6 +24,7 @@ from reportgen.models.linear.diagnosis import diagnose
 from reportgen.models.linear.equations import equation_of, refit
 from reportgen.models.linear.fitting import fit_design
 from reportgen.models.linear.forecast import forecast
+from reportgen.models.linear.mediation import mediation_of
 from reportgen.models.linear.notices import model_notices
 from reportgen.models.linear.overlap import overlap_of
 from reportgen.models.linear.solution import Solution
@@ -89,6 +90,7 @@ class LinearAnalysis(Analysis):
             self.inference = self.ordinary
         if spec.probe:
             check_probes(self)
+        self.mediation = mediation_of(self) if spec.mediator else None
 
     def _require_crowds(self) -> None:
         """However many cases a row stands for, it may be one person's answers."""
@@ -224,4 +226,5 @@ class LinearAnalysis(Analysis):
             notices += order_notices(self.design.dataset[spec.order], in_order, self._unplaced)
         notices += model_notices(self, fitted.selection, fitted.plan)
         notices += error_notices(self.inference, spec)
+        notices += self.mediation.notices if self.mediation else ()
         return [*notices, *(self.predictions.notices if self.predictions else ())]
