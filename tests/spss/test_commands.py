@@ -276,3 +276,14 @@ def test_predictions_take_the_original_columns(run, frame):
     constant, north, _, mean = b(result)
     expected = [constant + 4 * mean, constant + north + 1.5 * mean]
     assert result.predict(new).predicted.tolist() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("call", ["y=y /x=x /m=q2 /cov=q3", "vars=y x q2 q3/y=y/x=x/m=q2"])
+def test_process_model_4_is_a_mediation(run, frame, call):
+    used = frame.dropna()
+    path_a, path_b = (
+        slopes(used, "x", "q3", y="q2").expected[1],
+        slopes(used, "q2", "x", "q3").expected[1],
+    )
+    table = run(f"PROCESS {call} /model=4 /total=1 /boot=5000 /seed=7.").table("mediation")
+    assert table[table.effect == "indirect"].b.iloc[0] == pytest.approx(path_a * path_b)
