@@ -163,10 +163,14 @@ def _legend(columns: Sequence[Column]) -> str:
 
 def _header(column: Column, cells: Sequence[Cell], notes: Footnotes) -> Cell:
     """A short title stands over the last digit of most of its figures."""
-    pads = sorted(cell.pad for cell in cells if cell.text) or [0]
+    pads = sorted(cell.pad + _stars(cell.text) for cell in cells if cell.text) or [0]
     spare = max((len(cell.text) + cell.pad for cell in cells), default=0)
     pad = min(pads[len(pads) // 2], spare - 2 * len(plain(column.title)), 12)
     return Cell(column.title, notes.marks.get((column.key, None), ""), pad=max(pad, 0))
+
+
+def _stars(text: str) -> int:
+    return len(text) - len(text.rstrip("*"))
 
 
 def _listed(value: Any) -> Any:
@@ -185,13 +189,14 @@ def _cells(column: Column, notes: Footnotes, breaks: frozenset[int]) -> list[Cel
     tails = [0] * len(texts)
     if column.format.kind == "amount":
         tails = [len(text) - text.find(".") if text[1:] and "." in text else 0 for text in texts]
-    longest = max(tails, default=0)
+    # What has no point, such as a dash, stands clear of the stars that mark significance.
+    longest, stars = max(tails, default=0), max(map(_stars, texts), default=0) * any(tails)
     return [
         Cell(
             text,
             notes.marks.get((column.key, row), ""),
             rule.level if column.highlights and (rule := highlight_of(column, value)) else "",
-            longest - tail if tail else 0,
+            longest - tail if tail else (stars - _stars(text)) * bool(stars and text),
         )
         for row, (text, value, tail) in enumerate(zip(texts, values, tails, strict=True))
     ]

@@ -108,7 +108,7 @@ class _Setter:
         """Whether its last page holds too little, or is so full that it may spill over."""
         least = _OVERRUN if self.report.style == "summary" else _STUB
         is_stub = run.end.page > 0 and run.end.y < least * self.height
-        return is_stub or run.end.y > self.height - _SLACK / 2
+        return is_stub or run.end.y > self.height - _SLACK * (1 if self.setting.is_word else 0.5)
 
     def best(self, span: range) -> _Run:
         """As it falls, unless lower charts on the last pages save a page that would hold little."""

@@ -105,7 +105,9 @@ def word_setting(report: Report) -> Setting:
     """The Word file's styles are made from these."""
     cell, paper = _table_points(report), PAPER[report.paper]
     if report.is_paper:
-        types = _paper_types(Type(12, spacing=2), Type(10, 4, 12, 1.1))
+        types = _paper_types(
+            Type(12, spacing=2), Type(10, 4, 12, 1.1), round(10 * report.type_scale**9)
+        )
         # Its text stays double-spaced, so only the tables' rows can give way.
         types |= {"cell": Type(cell + 0.5, pad=5 - round(40 * (1 - report.type_scale)))}
         types |= {"end": Type(10)}
@@ -122,7 +124,7 @@ def word_setting(report: Report) -> Setting:
         "reading": body,
         "lead": body._replace(size=em + 1.5, before=10, after=7),
         "small": Type(8, 2, 6),
-        "warning": body._replace(before=6, after=8, inset=8, pad=5),
+        "warning": body._replace(before=6, after=8, inset=8, pad=7.5),
         "equation": Type(em, 3, 7),
         "formula": Type(em, 3, 7),
         "bullet": body._replace(after=4, inset=15),
@@ -151,7 +153,7 @@ def _table_points(report: Report) -> float:
     return max(round(2 * scale * TABLE_POINTS[report.style]) / 2, 8)
 
 
-def _paper_types(line: Type, note: Type) -> dict[str, Type]:
+def _paper_types(line: Type, note: Type, below_formula: float) -> dict[str, Type]:
     """APA 7 has one size of type, double-spaced, with no further space between paragraphs."""
     plain = ("byline", "equation", "entry", "field", "blank", "fact", "fact caption", "verdict")
     heavy = ("title", "contents", "heading 1", "heading 2", "heading 3")
@@ -161,7 +163,7 @@ def _paper_types(line: Type, note: Type) -> dict[str, Type]:
         **dict.fromkeys(heavy, line._replace(bold=True)),
         **dict.fromkeys(indented, line._replace(first=_INDENT)),
         "bullet": line._replace(inset=_INDENT + 18),
-        "formula": line._replace(after=10, spacing=0.6 * line.spacing),
+        "formula": line._replace(after=below_formula, spacing=0.6 * line.spacing),
         "caption": line._replace(before=6, after=2, spacing=0.75 * line.spacing),
         "note": note,
         "end": Type(0, after=note.after),

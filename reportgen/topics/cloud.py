@@ -56,11 +56,13 @@ class Cloud:
             f"{text} Triangles mark the cases that stand out most." if len(self.flagged) else text
         )
 
-    def layers(self, x: Any, y: Any, labelled: bool = True) -> list[Layer]:
-        """`x` and `y` hold a value for each of `rows`."""
+    def layers(
+        self, x: Any, y: Any, labelled: bool = True, axes: tuple[Axis, Axis] = (Axis(), Axis())
+    ) -> list[Layer]:
+        """`x` and `y` hold a value for each of `rows`. The `axes` matter if one is of logs."""
         x, y, marked = np.asarray(x, float), np.asarray(y, float), len(self.flagged)
         rest = (x[marked:], y[marked:])
-        layers: list[Layer] = [Points(*rest) if self.n <= MOST_POINTS else density(*rest)]
+        layers: list[Layer] = [Points(*rest) if self.n <= MOST_POINTS else density(*rest, axes)]
         if marked:
             layers.append(Points(x[:marked], y[:marked], "alert"))
         if marked and labelled and names_cases(self.analysis):
@@ -69,9 +71,10 @@ class Cloud:
 
 
 def axis_of(coding: Coding) -> Axis:
-    return Axis(
-        axis_title(coding.variable), kind="date" if coding.variable.kind == "date" else "number"
-    )
+    """For the column in its own units, spaced as the model takes it."""
+    if coding.variable.kind == "date":
+        return Axis(axis_title(coding.variable), kind="date")
+    return Axis(axis_title(coding.variable), kind="log" if coding.is_logged else "number")
 
 
 def percent_axis(label: str, shares: Any, most: int = 6) -> Axis:
@@ -88,21 +91,26 @@ def estimate_axis(analysis: Analysis, *values: Floats) -> Axis:
     """For what the model estimates, where it takes these values."""
     if is_chance(analysis):
         return percent_axis(heading(analysis), np.concatenate(values))
-    return Axis(response_axis(analysis))
+    return Axis(
+        response_axis(analysis), kind="log" if analysis.design.response.is_logged else "number"
+    )
 
 
-def density(x: Floats, y: Floats) -> Layer:
+def density(x: Floats, y: Floats, axes: tuple[Axis, Axis] = (Axis(), Axis())) -> Layer:
     if not np.isfinite(x.sum() + y.sum()):
         known = np.isfinite(x) & np.isfinite(y)
         x, y = x[known], y[known]
     if not len(x):
         return Points(x, y)
-    (row, y_range), (column, x_range) = _binned(y, _GRID[0]), _binned(x, _GRID[1])
+    (row, y_range), (column, x_range) = _binned(y, _GRID[0], axes[1]), _binned(x, _GRID[1], axes[0])
     counts = np.bincount(row * _GRID[1] + column, minlength=_GRID[0] * _GRID[1])
     return Density(counts.reshape(_GRID).astype(np.float32), x_range, y_range)
 
 
-def _binned(values: Floats, bins: int) -> tuple[Ints, tuple[float, float]]:
+def _binned(values: Floats, bins: int, axis: Axis) -> tuple[Ints, tuple[float, float]]:
+    if axis.kind == "log":
+        at, (low, high) = _binned(np.log(values.clip(1e-300)), bins, Axis())
+        return at, (float(np.exp(low)), float(np.exp(high)))
     low, high = float(values.min()), float(values.max())
     margin = 1e-9 * (high - low) + 1e-13 * abs(high) if high > low else abs(low) / 100 or 1
     low, high = low - margin, high + margin

@@ -18,7 +18,7 @@ from reportgen.words import series
 # A page shows every model of a table up to this many rows, and then only the final model.
 READABLE_ROWS = 30
 WIDEST_MATRIX = 10
-_NOTE_LETTERS = 280
+_NOTE_LETTERS = 170
 
 
 class Field:

@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.design.coding import Coding
-from reportgen.document.charts import Axis, Band, Chart, Line, Panel
+from reportgen.document.charts import Band, Chart, Line, Panel
 from reportgen.document.formats import AMOUNT, DECIMAL, INTEGER, TEXT, P, rounded
 from reportgen.document.model import Column, Figure, Note, Table
 from reportgen.models.linear.analysis import LinearAnalysis
-from reportgen.topics.cloud import WIDTH, Cloud, axis_of
+from reportgen.topics.cloud import WIDTH, Cloud, axis_of, estimate_axis
 from reportgen.topics.columns import (
     Field,
     ends_only,
@@ -24,7 +24,6 @@ from reportgen.topics.columns import (
     title_notes,
 )
 from reportgen.topics.errors import errors_name, ordinary_opening
-from reportgen.topics.naming import response_axis
 from reportgen.topics.phrases import (
     confidence_text,
     level,
@@ -208,20 +207,25 @@ def fit_figure(analysis: LinearAnalysis, cloud: Cloud, height: float = 62) -> Fi
     y, cases = response_label(analysis), analysis.cases_at(cloud.rows)
     predicted = cases.fitted
     ends = np.array([predicted.min(), predicted.max()])
-    layers = cloud.layers(predicted, cases.actual)
-    across = Axis(f"Predicted {response_axis(analysis)}")
+    own = estimate_axis(analysis)
+    axes = own._replace(label=f"Predicted {own.label}"), own._replace(label="Observed")
+    layers = cloud.layers(predicted, cases.actual, axes=axes)
     layers.insert(1, Line(ends, ends, label="Observed equals predicted"))
     return Figure(
         f"Observed Against Predicted {y}",
-        Chart([Panel(layers, across, Axis("Observed"))], WIDTH, height),
+        Chart([Panel(layers, *axes)], WIDTH, height),
         f"The closer the cases lie to the line, the better the model fits.{cloud.caption}",
     )
 
 
 def _line_figure(analysis: LinearAnalysis, cloud: Cloud, lone: Coding, height: float) -> Figure:
-    x, cases = np.linspace(lone.low, lone.high, 120), analysis.cases_at(cloud.rows)
+    axes, spaced = (
+        (axis_of(lone), estimate_axis(analysis)),
+        np.geomspace if lone.is_logged else np.linspace,
+    )
+    x, cases = spaced(lone.low, lone.high, 120), analysis.cases_at(cloud.rows)
     line, share, y = analysis.curve(x), confidence_text(analysis), response_label(analysis)
-    data = cloud.layers(lone.variable.values[cases.positions], cases.actual)
+    data = cloud.layers(lone.variable.values[cases.positions], cases.actual, axes=axes)
     layers = [
         Band(x, line.low, line.high, "guide", f"{share} range for one case"),
         Band(x, line.mean_low, line.mean_high, label=f"{share} range for the mean"),
@@ -233,7 +237,7 @@ def _line_figure(analysis: LinearAnalysis, cloud: Cloud, lone: Coding, height: f
     errors = "" if analysis.inference.is_ordinary else f" by {errors_name(analysis)}"
     return Figure(
         f"{y} Against {lone.label}",
-        Chart([Panel(layers, axis_of(lone), Axis(response_axis(analysis)))], WIDTH, height),
+        Chart([Panel(layers, *axes)], WIDTH, height),
         f"The inner band shows how uncertain the line is{errors}, and the outer band where "
         "single cases "
         f"are expected to fall{weight}.{cloud.caption}",

@@ -23,6 +23,7 @@ from weasyprint.urls import URLFetcher, URLFetcherResponse
 from reportgen.render.pdf.pictures import Pictures, with_backgrounds
 
 _FONT = re.compile(r"(?<=url\()data:font/ttf;base64,([\w+/=]+)")
+_CELL_END = re.compile("</t[dh]>(?=<t[dh] )")  # which HTML implies, and the parser is slow over
 _BLANK_WIDTH = 10_007  # pixels, plus the chart's number; a blank is one pixel high
 
 
@@ -51,6 +52,7 @@ class _Fetcher(URLFetcher):
 def typeset(page: str, pictures: Pictures, archival: bool) -> bytes:
     fetcher = _Fetcher()
     page = with_backgrounds(_FONT.sub(fetcher.hold_font, page))
+    page = _CELL_END.sub("", page)
     return bytes(
         weasyprint.HTML(string=page, url_fetcher=fetcher).write_pdf(
             font_config=FontConfiguration(),
