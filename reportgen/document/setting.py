@@ -59,9 +59,8 @@ def pdf_setting(report: Report) -> Setting:
     """As in the style sheets, which take the size of the body and of tables from here."""
     cell, paper = _table_points(report), PAPER[report.paper]
     if report.is_paper:
-        types = _paper_types(
-            Type(11, spacing=2.25 * report.type_scale**1.5), Type(9.5, 4, 12, 1.35)
-        )
+        line = Type(11, spacing=2.25 * report.type_scale**1.5)
+        types = _paper_types(line, Type(9.5, 4, 12, 1.35), 10)
         types |= {"cell": Type(cell, spacing=1.22, pad=0.6 * cell)}
         return Setting(paper, 25.4, 25.4, 25.4, family_of(report.style), types)
     em = (9.8 if report.style == "summary" else 9.4) * report.type_scale
@@ -105,10 +104,9 @@ def word_setting(report: Report) -> Setting:
     """The Word file's styles are made from these."""
     cell, paper = _table_points(report), PAPER[report.paper]
     if report.is_paper:
-        types = _paper_types(
-            Type(12, spacing=2), Type(10, 4, 12, 1.1), round(10 * report.type_scale**9)
-        )
-        # Its text stays double-spaced, so only the tables' rows can give way.
+        # Its text stays double-spaced, so only formulas and the tables' rows can give way.
+        below_formula = round(10 * report.type_scale**9)
+        types = _paper_types(Type(12, spacing=2), Type(10, 4, 12, 1.1), below_formula)
         types |= {"cell": Type(cell + 0.5, pad=5 - round(40 * (1 - report.type_scale)))}
         types |= {"end": Type(10)}
         return Setting(paper, 25.4, 25.4, 25.4, "times", types, is_word=True)

@@ -21,8 +21,8 @@ from reportgen.topics.validation import validation_in_brief
 from reportgen.words import agree, joined, quoted
 
 MOST_SUMMARIZED = 5
-# What one page holds, and what its parts take, in letters of running text.
-_PAGE, _TABLE, _ROW, _CHART = 4_300, 520, 110, 1_750
+# What one page holds once it is fitted, and what its parts take, in letters of running text.
+_PAGE, _TABLE, _ROW, _CHART = 4_900, 520, 110, 1_750
 
 
 def _trust(item: Reported) -> str:

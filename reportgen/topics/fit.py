@@ -219,10 +219,8 @@ def fit_figure(analysis: LinearAnalysis, cloud: Cloud, height: float = 62) -> Fi
 
 
 def _line_figure(analysis: LinearAnalysis, cloud: Cloud, lone: Coding, height: float) -> Figure:
-    axes, spaced = (
-        (axis_of(lone), estimate_axis(analysis)),
-        np.geomspace if lone.is_logged else np.linspace,
-    )
+    axes = axis_of(lone), estimate_axis(analysis)
+    spaced = np.geomspace if lone.is_logged else np.linspace
     x, cases = spaced(lone.low, lone.high, 120), analysis.cases_at(cloud.rows)
     line, share, y = analysis.curve(x), confidence_text(analysis), response_label(analysis)
     data = cloud.layers(lone.variable.values[cases.positions], cases.actual, axes=axes)

@@ -164,7 +164,11 @@ def scale_of(panel: charts.Panel, side: Literal["x", "y"], narrow: bool = False)
         low, high = _limits(panel, side, axis)
     size, span = max(abs(low), abs(high)), abs(high - low)
     if axis.kind == "log":
-        return _log_scale(low, high, axis)
+        # Where the values do not even double, it would hardly differ from an ordinary axis.
+        if span > 0.3 or any(isinstance(layer, charts.Density) for layer in panel.layers):
+            return _log_scale(low, high, axis)
+        even = axis._replace(kind="number")
+        return scale_of(panel._replace(x=even, y=even), side, narrow)
     if axis.ticks is not None:
         return Scale(low, high)
     if axis.kind == "date" and min(low, high) > -600_000 and size < _LAST_DATE and span > 3e-5:
