@@ -30,7 +30,7 @@ from reportgen.document.setting import MM, Setting
 
 # As shares of a page: the gap that may stand before a figure, the gap before a table, the least
 # that a last page should hold, and the same for a summary.
-_FIGURE_GAP, _TABLE_GAP, _STUB, _OVERRUN = 0.18, 0.3, 0.22, 0.5
+_FIGURE_GAP, _TABLE_GAP, _STUB, _OVERRUN = 0.18, 0.32, 0.22, 0.5
 _SLACK = 9.0  # points that are left free, since the typesetter may need a little more than foreseen
 _SQUEEZES, _TYPE_SCALES = (0.85, 0.7, 0.55), (1, 0.97, 0.94, 0.9, 0.87)
 _LEAST_PANEL, _LEAST_NAMED_ROW = 36.0, 3.3  # millimetres
@@ -206,7 +206,7 @@ class _Setter:
         rows = slices(True)
         gap, lacking = self._gap(place.after(reading, self.height), rows)
         tall = sum(own.height for own in rows) / self.height
-        is_worth_it = gap < _TABLE_GAP or lacking < 0 or tall < _TABLE_GAP - 0.08
+        is_worth_it = gap < _TABLE_GAP or lacking < 0 or tall < _TABLE_GAP
         is_whole = tall < 0.9 and (is_worth_it or bool(table.whole))
         return replace(table, whole=is_whole), reading + (rows if is_whole else slices(False))
 
@@ -239,7 +239,10 @@ def _least_height(chart: Chart) -> float:
     rows = math.ceil(len(chart.panels) / max(chart.columns, 1))
     if not any(panel.x.ticks is None or panel.x.ticks for panel in chart.panels):
         return chart.height
-    names = max(len(panel.y.ticks or ()) for panel in chart.panels)
+    names = max(  # in lines, since every name has the room of the longest
+        len(ticks) * (2 if any(len(text) > 70 / max(chart.columns, 1) for _, text in ticks) else 1)
+        for ticks in (panel.y.ticks or () for panel in chart.panels)
+    )
     least = rows * max(_LEAST_PANEL + (8 if rows == 1 else 0), 16 + names * _LEAST_NAMED_ROW)
     return min(least, chart.height)
 

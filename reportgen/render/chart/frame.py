@@ -8,7 +8,7 @@ from reportgen.render.chart.layers import Plot
 from reportgen.render.chart.legend import LEGEND_HEIGHT, Key, paint_legend
 from reportgen.render.chart.scale import Scale, scale_of
 from reportgen.render.chart.style import GRID, GUIDE, MM, MUTED, TITLE_POINTS
-from reportgen.render.chart.text import ELLIPSIS, emboldened, line_height, wrap
+from reportgen.render.chart.text import emboldened, line_height, wrap
 from reportgen.render.chart.ticks import Ticks, found_ticks, named_ticks
 
 _TICK = 0.8 * MM
@@ -40,7 +40,7 @@ class Frame:
     def fit_height(self, height: float) -> None:
         for share in (0.38, 0.55):  # long names get more of the width rather than be cut
             self.y_ticks = _ticks(self.panel.y, self.y, height, share * self._cell[0], across=False)
-            if not any(ELLIPSIS in line for _, lines in self.y_ticks.marks for line in lines):
+            if not self.y_ticks.is_cut:
                 break
         self.y_title = _axis_title(self.panel.y, self.y, height + 2 * _HEADROOM, 4)
 

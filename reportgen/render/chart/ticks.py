@@ -17,7 +17,7 @@ from reportgen.document.formats import MINUS
 from reportgen.document.text import plain
 from reportgen.render.chart.scale import Scale, even_gap, written
 from reportgen.render.chart.style import MM, SMALLEST_POINTS, TICK_POINTS
-from reportgen.render.chart.text import line_height, text_width, wrap
+from reportgen.render.chart.text import ELLIPSIS, line_height, text_width, wrap
 
 _EPOCH = datetime(1899, 12, 30)
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -37,6 +37,10 @@ class Ticks(NamedTuple):
 
     def width_of(self, lines: Sequence[str]) -> float:
         return max((text_width(line, self.points) for line in lines), default=0.0)
+
+    @property
+    def is_cut(self) -> bool:
+        return any(ELLIPSIS in line for _, lines in self.marks for line in lines)
 
     @property
     def widest(self) -> float:
@@ -167,12 +171,15 @@ def named_ticks(
         )
         if whole or not slot or room * most > depth * max(slot // line_height(TICK_POINTS), 1):
             return _thinned(level, length, across)
-    points = TICK_POINTS
-    while slot and points > SMALLEST_POINTS and line_height(points) > slot:
-        points -= 0.5
-    most = min(max(int((slot - 0.4 * MM) / line_height(points)), 1), 3)
-    lines = [(share, wrap(text, points, depth, most)) for share, text in marks]
-    return _thinned(Ticks(lines, points, upright=across), length, across=False)
+
+    def set_in(points: float) -> Ticks:
+        most = min(max(int((slot - 0.4 * MM) / line_height(points)), 1), 3)
+        return Ticks([(at, wrap(text, points, depth, most)) for at, text in marks], points, across)
+
+    sizes = [TICK_POINTS - step / 2 for step in range(int(2 * (TICK_POINTS - SMALLEST_POINTS)) + 1)]
+    sizes = [size for size in sizes if not slot or line_height(size) <= slot] or sizes[-1:]
+    uncut = (own for own in map(set_in, sizes) if own.points >= 6.5 and not own.is_cut)
+    return _thinned(next(uncut, None) or set_in(sizes[0]), length, across=False)
 
 
 def _thinned(ticks: Ticks, length: float, across: bool) -> Ticks:
