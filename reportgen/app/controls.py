@@ -122,7 +122,7 @@ CHOICES = {
     "formats": {
         "pdf": "PDF|To send or print",
         "docx": "Word|To edit",
-        "xlsx": "Excel workbook|To check each figure",
+        "xlsx": "Excel|A workbook, to check each figure",
         "html": "Web page|To read on screen",
         "json": "JSON|For other programs",
     },

@@ -299,6 +299,8 @@ class Editor:
 
     @_edit
     def point(self, form: Form) -> str:
+        if "columns" not in form:
+            raise RequestError("empty", "The model has kept no predictor to give a value for.")
         pairs = zip(form["columns"], form["values"], strict=True)
         self.draft.amend({"at": [[f"{column}={value}" for column, value in pairs]]})
         return "add a case to predict"

@@ -10,6 +10,7 @@ import socket
 import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from threading import Event, Thread
 
@@ -42,14 +43,15 @@ def serve(file: Path | None, port: int | None, browser: bool, say: Callable[[str
         return
     with _listening(port) as listener, suppress(KeyboardInterrupt):
         port, token, stop = listener.getsockname()[1], secrets.token_hex(24), Event()
-        say(address(port, token))
-        say("Open that address in a browser. To stop, choose Quit on the page or press Ctrl+C.")
+        advice = "Open that address in a browser. To stop, choose Quit there or press Ctrl+C here."
+        say(f"{address(port, token)}\n{advice}")
         if browser:  # it starts while the libraries load, and its request waits its turn
             visit = address(port, store.invite())
             Thread(target=webbrowser.open, args=[visit], daemon=True).start()
         _note_running(store, port)
         _run(store, listener, token, stop)
-    say("Stopped. Your work is saved.")
+    with suppress(OSError, SetupError):  # its terminal may be what has gone
+        say("Stopped. Your work is saved.")
 
 
 def _run(store: Store, listener: socket.socket, token: str, stop: Event) -> None:
@@ -68,6 +70,8 @@ def _run(store: Store, listener: socket.socket, token: str, stop: Event) -> None
     gc.freeze()
     gc.enable()  # the other commands end before they would need it
     Thread(target=server.run, daemon=True).start()
+    if not stop.wait(1):  # after the first page, and before the first chart
+        import_module("reportgen.render.chart.picture")
     while not stop.wait(0.25):  # on Windows, Ctrl+C cannot break an endless wait
         pass
 

@@ -38,6 +38,16 @@ on("keydown", "[role=toolbar]", (list, event) => {
   settleLists();
 });
 
+// On some systems a key steps a closed menu through its values, each of which would be an edit.
+on("keydown", "select[data-set]", (menu, event) => {
+  const isPlain = !(event.altKey || event.ctrlKey || event.metaKey);
+  const steps = /^(Arrow|Page|Home|End|\S$)/.test(event.key);
+  const canTell = CSS.supports("selector(:open)") && menu.showPicker;
+  if (!(isPlain && steps && canTell) || menu.matches(":open")) return;
+  event.preventDefault();
+  menu.showPicker();
+});
+
 // Calls `send` with what was dragged, joined to what the place where it fell says.
 export function allowDragging(send) {
   let dragged = null;
