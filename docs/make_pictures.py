@@ -1,6 +1,8 @@
-"""Remake the README's pictures. Needs pdftoppm and LibreOffice."""
+"""Remake the README's pictures. Needs pdftoppm, LibreOffice and Chromium."""
 
+import io
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -24,6 +26,21 @@ def first_page(pdf: Path, name: str, dpi: int, crop: bool) -> None:
     ImageOps.expand(page, 1, "#cbd2d9").quantize(128).save(DOCS / "pictures" / name, optimize=True)
 
 
+def the_app(folder: Path) -> None:
+    sys.path.insert(0, str(DOCS.parent / "tests"))
+    from app_driver import Page, running
+
+    with running(folder / "home") as server, Page(folder) as page:
+        page.resize(1280, 760, scale=1.25)
+        page.get(server.address)
+        page.press("#example-exams", "#step-model")
+        page.until(lambda: page.inside("return [...d.images].every(i => i.complete)"))
+        page.until(lambda: page.inside("return d.fonts.status == 'loaded'"))
+        shot = Image.open(io.BytesIO(page.get_screenshot_as_png())).convert("RGB")
+    framed = ImageOps.expand(shot, 1, "#cbd2d9").quantize(256, Image.Quantize.MAXCOVERAGE)
+    framed.save(DOCS / "pictures" / "app.png", optimize=True)
+
+
 def main() -> None:
     result = reportgen.analyze(
         DOCS.parent / "examples" / "study.csv",
@@ -35,6 +52,7 @@ def main() -> None:
     )
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
+        the_app(folder)
         first_page(result.save(folder / "page.pdf"), "report.png", 90, crop=False)
         book = openpyxl.load_workbook(result.save(folder / "whole.xlsx"), rich_text=True)
         for name in set(book.sheetnames) - {"Coefficients"}:

@@ -13,12 +13,15 @@ from selenium.webdriver.support.ui import Select, WebDriverWait
 
 BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
 DRIVER = shutil.which("chromedriver")
+# The command of an installed wheel, to try in place of the checkout.
+INSTALLED = os.environ.get("REPORTGEN_TEST_COMMAND")
 
 
 @contextmanager
 def running(home, *arguments):
     """Gives the process, whose `address` is the one that it printed."""
-    line = [sys.executable, "-m", "reportgen", "app", "--no-browser", *map(str, arguments)]
+    line = [INSTALLED] if INSTALLED else [sys.executable, "-m", "reportgen"]
+    line += ["app", "--no-browser", *map(str, arguments)]
     line += [] if "--port" in arguments else ["--port", "0"]
     environment = os.environ | {"REPORTGEN_HOME": str(home)}
     with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, env=environment) as process:

@@ -1,4 +1,5 @@
 import ast
+import re
 import tomllib
 from pathlib import Path
 
@@ -82,3 +83,21 @@ def test_the_wheel_lists_every_package():
     data = ("examples", "templates", "templates.word", "templates.app", "templates.app.static")
     found |= {f"reportgen.{name}" for name in data}
     assert set(settings["tool"]["setuptools"]["packages"]) == found
+
+
+# Only someone at a terminal or in Python can meet these. The app words "bad_option" itself.
+TYPED_ONLY = {"no_response", "no_predictors", "no_data_file", "data_twice", "no_such_option"}
+TYPED_ONLY |= {"no_template_folder", "bad_option"}
+
+
+@pytest.mark.parametrize("layer", sorted(MAY_IMPORT.keys() - {"output"}))
+def test_no_error_names_a_flag_in_its_own_words(layer):
+    errors = (
+        (name, ast.unparse(node))
+        for name, node in nodes_of(layer)
+        if isinstance(node, ast.Call)
+        and ast.unparse(node.func).endswith("Error")
+        and node.args
+        and getattr(node.args[0], "value", None) not in TYPED_ONLY
+    )
+    assert [error for error in errors if re.search(r"[ '\"(]--[a-z{]|\bflag\(", error[1])] == []

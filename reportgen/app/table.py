@@ -59,7 +59,9 @@ def summary_of(variable: Variable) -> Summary:
     present = variable.values[np.isfinite(variable.values)]
     gaps = len(variable.values) - len(present)
     if not len(present):
-        return Summary(0, [], "not read yet", []) if variable.fault else Summary(gaps, [], "empty", [])
+        return (
+            Summary(0, [], "not read yet", []) if variable.fault else Summary(gaps, [], "empty", [])
+        )
     is_few = len(np.unique(present[:2000])) <= MOST_LEVELS
     codes, counts = np.unique(present if is_few else present[:0], return_counts=True)
     values = list(map(variable.text_of, codes)) if len(codes) <= MOST_LEVELS else []

@@ -183,7 +183,8 @@ def _require_weight(dataset: Dataset, ledger: Ledger, option: str, column: str |
     if weights.kind != "number":
         raise DataError(
             "weights_not_numbers",
-            f'--{option} needs numbers, but "{weights.name}" holds {weights.kind}.',
+            f'A weight needs numbers, but "{weights.name}" holds {weights.kind}.',
+            option=option,
         )
     reason = f"The weight {weights.name} is blank, zero or negative"
     ledger.drop(~(weights.values > 0), "no_weight", reason)
@@ -209,7 +210,9 @@ def _references(dataset: Dataset, variables: dict[Piece, Variable], spec: Spec) 
         else:
             hint = nearest(column, factors) or " Add it to the predictors, or leave the option out."
         raise RequestError(
-            "not_a_factor", f'--reference names "{column}", which is no factor of the model.{hint}'
+            "not_a_factor",
+            f'A reference level is given for "{column}", which is no factor of the model.{hint}',
+            option="reference",
         )
     return references
 

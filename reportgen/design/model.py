@@ -70,8 +70,8 @@ def model_of(dataset: Dataset, spec: Spec) -> Model:
             if absent := [term.name for term in own if term.identity not in known]:
                 raise RequestError(
                     "remove_unknown",
-                    f"--remove names {quoted(absent)}, which no earlier block holds. "
-                    "Enter it first, or take it out of --remove.",
+                    f"A block removes {quoted(absent)}, which no earlier block holds. "
+                    "Enter it first, or do not remove it.",
                 )
         elif not own:
             elsewhere = {

@@ -258,13 +258,17 @@ def typed_point(
         if column in typed:
             raise RequestError(
                 "at_twice",
-                f'--at gives "{column}" twice in one point. Start each point with its own --at.',
+                f'A case to predict gives "{column}" twice. Give each case on its own.',
+                option="at",
+                see=("at",),
             )
         typed[column] = value
     for column in typed.keys() - names.names:
         raise RequestError(
             "at_unknown",
-            f'--at names "{column}", which the model does not use.{nearest(column, names.names)}',
+            f'A case to predict names "{column}", which the model does not use.'
+            + nearest(column, names.names),
+            option="at",
         )
     fitted, columns = design.dataset, [piece.column for piece in codings]
     used = (*columns, *fitted.found(_extras(design, spec)))
@@ -283,8 +287,9 @@ def typed_point(
     ]:
         raise RequestError(
             "at_incomplete",
-            f"--at needs a value for {quoted(absent)}, which the final model uses. "
-            f'Add "{absent[0]}=VALUE".',
+            f"A case to predict needs a value for {quoted(absent)}, which the final model uses. "
+            f'Give it again, with "{absent[0]}=VALUE".',
+            option="at",
         )
     values = {}
     for piece, coding in codings.items():

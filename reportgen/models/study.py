@@ -162,7 +162,7 @@ def _run_spec(study: Study, dataset: Dataset, spec: Spec) -> list[Variable]:
     if spec.drop_rows and len(absent := np.setdiff1d(spec.drop_rows, dataset.rows)):
         raise RequestError(
             "no_such_row",
-            f"--drop-rows names {row_list(absent)}, where {dataset.source.name} has no case. "
+            f"The rows to leave out include {row_list(absent)}, where {dataset.source.name} has no case. "
             "Use the row numbers that a spreadsheet shows.",
             option="drop_rows",
         )
@@ -236,8 +236,11 @@ def _run_groups(
             analysis.group, analysis.predictions = group, analysis.requested_predictions(file)
             analyses.append(analysis)
     if not analyses:
-        first = f' For "{failures[0].group}": {failures[0].reason.typed}' if failures else ""
-        raise DataError("no_group_fitted", f'No group of "{by.name}" could be fitted.{first}')
+        text = f'No group of "{by.name}" could be fitted.'
+        for group, _, why in failures[:1]:
+            text += f' For "{group}": {why.text}'
+            raise DataError("no_group_fitted", text, *why.remedies, see=why.facts.get("see", ()))
+        raise DataError("no_group_fitted", text)
     study.analyses.extend(analyses)
     study.failures.extend(failures)
     study.ungrouped.extend(

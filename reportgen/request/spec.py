@@ -151,9 +151,9 @@ class Spec:
     p_remove: float = _option(0.10, "selection", "number", "P",
         "a term leaves when its p is above this", within=(0, 1.000001))
     f_enter: float | None = _option(None, "selection", "number", "F",
-        "step by F: a term enters above this (3.84 if only --f-remove is given)", within=_POSITIVE)
+        "step by F: a term enters above this (3.84 if only F to remove is given)", within=_POSITIVE)
     f_remove: float | None = _option(None, "selection", "number", "F",
-        "step by F: a term leaves below this (2.71 if only --f-enter is given)", within=_POSITIVE)
+        "step by F: a term leaves below this (2.71 if only F to enter is given)", within=_POSITIVE)
     remove_by: str = _option("lr", "selection", "choice", "TEST",
         "the test by which a term leaves a logistic model", ("lr", "conditional", "wald"))
     tolerance: float | None = _option(None, "selection", "number", "T",
@@ -256,7 +256,10 @@ def convert(options: Mapping[str, Any]) -> dict[str, Any]:
         except ValueError as fault:
             label = name if option.kind == "blocks" else flag(name)
             raise RequestError(
-                "bad_option", f"{label} must be {fault}, not {_shown(value)}.", option=name
+                "bad_option",
+                f"{label} must be {fault}, not {_shown(value)}.",
+                option=name,
+                must=str(fault),
             ) from None
     return converted
 
@@ -278,7 +281,7 @@ def make_spec(options: Mapping[str, Any]) -> Spec:
     if by_p and (spec.f_enter or spec.f_remove):
         raise RequestError(
             "p_and_f",
-            "Step by p (--p-enter, --p-remove) or by F (--f-enter, --f-remove), not by both.",
+            "Step by p or by F, not by both.",
             Remedy("step by p", {"f_enter": None, "f_remove": None}),
             Remedy("step by F", {"p_enter": None, "p_remove": None}),
         )
@@ -286,8 +289,9 @@ def make_spec(options: Mapping[str, Any]) -> Spec:
         for code in filter(_CODE_LIST.fullmatch, getattr(spec, name)):
             raise RequestError(
                 "code_list",
-                f'{flag(name)} "{code}" could be one code or several. Separate codes with spaces, '
+                f'"{code}" could be one code or several. Give each code on its own, '
                 "and write a decimal one with a point.",
+                see=(name,),
                 option=name,
             )
     for name in (name for name in LOGISTIC_ONLY if spec.model == "linear" and is_given(spec, name)):

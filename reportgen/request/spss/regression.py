@@ -229,7 +229,7 @@ class _Regression:
         if saves_intervals and saved != level and "confidence" not in given:
             raise self.start.fault(
                 f"CI({level:g}) and CIN({saved:g}) differ, and a report has one confidence "
-                "level. Make them equal, or choose with --confidence."
+                "level. Make them equal, or set the confidence level."
             )
         return {"confidence": level}
 

@@ -1,0 +1,298 @@
+"""From a file to a download, through the app's addresses."""
+
+import io
+import json
+import re
+import threading
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import reportgen
+from reportgen.app import controls, desk
+from reportgen.app.opening import EXAMPLES, open_path
+from reportgen.app.shortcut import make_shortcut, shortcut_for
+from reportgen.errors import SetupError
+from reportgen.output.verify import verify
+from reportgen.progress import announce
+from reportgen.request.spec import OPTIONS, Option
+
+STEPS = ("data", "model", "report", "deliver")
+
+
+def csv(**columns):
+    return "data.csv", pd.DataFrame(columns).to_csv(index=False).encode()
+
+
+def noisy(size=40):
+    random = np.random.default_rng(3)
+    x = random.uniform(1, 9, size).round(2)
+    return x, (2 * x + random.normal(size=size)).round(2)
+
+
+def analyses(tab):
+    return json.loads(tab.download("json"))["analyses"]
+
+
+def as_run(result, tmp_path):
+    return json.loads(result.save(tmp_path / "run.json").read_bytes())["analyses"]
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_each_example_gives_what_python_gives(tab, examples, name, tmp_path):
+    tab.work, example = tab.post(f"/open?example={name}").json["go"], EXAMPLES[name]
+    for tab.step in STEPS:
+        tab.look()
+        assert not tab.page.select("[role=alert]")
+    assert tab.draft.model["task"] == example.task
+    expected = reportgen.analyze(examples / example.file, **example.options)
+    assert analyses(tab) == as_run(expected, tmp_path)
+
+
+def test_every_option_has_one_control(exams):
+    found = []
+    for exams.step in ("data", "model", "deliver"):
+        exams.look()
+        own = [field["id"].removeprefix("field-") for field in exams.page.select("[id^=field-]")]
+        assert len(own) == len(set(own))
+        assert not re.search(r"(^| )--?[a-z]", exams.text(".panel"))
+        found += own
+    assert OPTIONS.keys() - found == {"data", "sheet", "compute", "style", "output"}
+
+
+def test_a_new_option_needs_no_words_of_the_apps(exams, monkeypatch):
+    monkeypatch.setitem(
+        OPTIONS, "future_runs", Option("novel", "choice", "K", "how many", ("a", "b"))
+    )
+    assert "future_runs" not in controls.CHOICES
+    exams.look()
+    assert exams.text("#fold-novel") == "Novel Future runs How many. AB"
+
+
+def test_a_question_is_asked_with_its_answers(tab):
+    x, y = noisy()
+    x[[3, 9]] = -99
+    tab.step = "data"
+    tab.open(csv(x=x, y=y))
+    assert "-99" in tab.text("#questions")
+    tab.press("Treat -99 as missing")
+    assert not tab.page.select("#questions") and "2 gaps" in tab.text("thead")
+    tab.model("y", "x")
+    assert [row.th.text for row in tab.page.select("tr.out")] == ["5", "11"]
+
+
+def test_the_report_reads_the_sheet_that_is_shown(tab):
+    (x, y), buffer = noisy(), io.BytesIO()
+    with pd.ExcelWriter(buffer) as book:
+        pd.DataFrame({"x": x, "y": y}).to_excel(book, sheet_name="First", index=False)
+        pd.DataFrame({"x": y[:25], "y": x[:25]}).to_excel(book, sheet_name="Second", index=False)
+    tab.step = "data"
+    tab.open(("two.xlsx", buffer.getvalue()))
+    tab.model("y", "x")
+    assert "40 rows" in tab.report["finding"]
+    tab.do("set", option="drop_rows", value=[3])
+    tab.press("Second")
+    assert "25 rows" in tab.report["finding"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "says"),
+    [
+        ("a.csv", b"", "is empty"),
+        ("a.pdf", b"%PDF-1.4", "not a table"),
+        ("a.xlsx", b"\0\1\2" * 50, "damaged"),
+        ("a.zip", b"PK", "damaged"),
+        ("a.toml", b"y = ", "not valid TOML"),
+        ("a.png", b"\x89PNG", "no spreadsheet"),
+    ],
+)
+def test_a_bad_file_is_explained(tab, name, content, says):
+    answer = tab.open((name, content))
+    assert says in (answer.get("error") or tab.text("#empty"))
+
+
+def test_an_error_stands_at_its_control_and_the_report_is_marked(exams):
+    exams.do("pick", column="Student")
+    assert "identifier" in exams.text("#error-blocks")
+    assert "out of date" in exams.text("#stale") and exams.page.select("#paper.stale")
+    assert exams.do("download", kind="json")["refusal"]
+    exams.press("Undo")
+    assert not exams.page.select("#stale, .stale")
+    exams.do("set", option="confidence", value="120")
+    assert exams.text("#error-confidence").startswith("“Confidence level (%)” must be a number")
+    assert exams.draft["confidence"] == 95
+
+
+def test_a_flagged_case_is_left_out_by_a_button_and_disclosed(tab):
+    x, y = noisy()
+    y[7] += 30
+    tab.step = "report"
+    tab.open(csv(x=x, y=y))
+    tab.model("y", "x")
+    tab.press("Leave out")
+    assert tab.draft["drop_rows"] == [9] and "Set aside by the analyst" in tab.report["page"]
+    slope = analyses(tab)[0]["tables"]["coefficients"][1]["b"]
+    assert slope == pytest.approx(np.polyfit(np.delete(x, 7), np.delete(y, 7), 1)[0])
+    tab.attach("data", csv(x=x[::-1], y=y[::-1]))
+    assert tab.draft["drop_rows"] == [] and "cleared" in tab.text("#notes")
+
+
+@pytest.mark.parametrize(
+    ("form", "step"),
+    [
+        ({"kind": "formula", "name": "Cost ($)", "formula": "=Cost/2"}, "[Cost ($)] = Cost/2"),
+        (
+            {"kind": "season", "column": "Month", "function": "quarter"},
+            "[Calendar quarter] = quarter(Month)",
+        ),
+        (
+            {"kind": "lag", "column": "Units", "function": "lag", "back": "2", "group": "Year"},
+            "[Previous Units] = lag(Units, 2, Year)",
+        ),
+        (
+            {"kind": "scale", "items": ["Units"], "reversed": ["Year"], "low": "0", "high": "9000"},
+            "Score = scale(Units, reverse(Year, 0, 9000))",
+        ),
+    ],
+)
+def test_a_guided_form_is_previewed_and_becomes_a_step(tab, examples, form, step):
+    tab.open(examples / "costs.xlsx")
+    assert tab.fragment("dialog", dialog="compute", kind=form["kind"]).select("[data-tried]")
+    assert len(tab.fragment("try", do="compute", **form).select("tbody tr")) == 4
+    assert not tab.do("compute", **form)["refusal"]
+    assert tab.draft["compute"] == [step]
+
+
+def test_a_formula_that_fails_is_not_kept(exams):
+    assert "Stress" in exams.do("compute", kind="formula", formula="Stres * 2")["refusal"]
+    assert exams.draft["compute"] == []
+
+
+def test_blocks_categories_labels_and_two_models(exams, examples, tmp_path):
+    exams.do("add_block")
+    exams.do("interaction", first="Stress", second="Age", block=9)
+    exams.do("method", block=1, value="forward")
+    exams.do("column", column="Age", kind="categories", label="Age group")
+    exams.do("condition", option="where", column="Age", operator="<=", value="21")
+    blocks = [
+        ("enter", ["Study hours", "Stress"]),
+        ("forward", ["factor(Age)", "Stress:factor(Age)"]),
+    ]
+    options = {"blocks": blocks, "label": "Age=Age group", "where": "Age <= 21"}
+    expected = reportgen.analyze(examples / "study.csv", "Exam score", **options)
+    assert analyses(exams) == as_run(expected, tmp_path)
+    exams.do("add_model")
+    exams.do("pick", column="Age")
+    assert exams.draft["blocks"] == [["enter", ["Study hours", "Stress"]], ["forward", []]]
+    assert [own["name"] for own in analyses(exams)] == ["Model 1", "Model 2"]
+
+
+def test_the_folder_verifies_and_reopens(exams, examples, tmp_path):
+    Image.new("RGB", (30, 10), "red").save(tmp_path / "mark.png")
+    exams.attach("logo", tmp_path / "mark.png")
+    exams.attach("template", *(examples / "letterhead").iterdir())
+    exams.attach("predict", ("new.csv", b"Study hours,Stress\n10,20\n"))
+    exams.do("set", option="drop_rows", value=[5])
+    exams.do("set", option="formats", value=["html", "json"])
+    content, before = exams.download("zip"), analyses(exams)
+    zipfile.ZipFile(io.BytesIO(content)).extractall(tmp_path)
+    folder = tmp_path / "study-report"
+    assert all(finding.passes for finding in verify(folder, None))
+    assert "home" not in (folder / "analysis.toml").read_text()
+    exams.open(("again.zip", content))
+    assert not exams.draft.notes and {"logo", "template"} < exams.draft.shared.keys()
+    assert analyses(exams) == before
+    with exams.store.new() as work:
+        open_path(work, folder)
+    exams.work = f"/work/{work.id}"
+    assert analyses(exams) == before
+
+
+def test_a_confidential_folder_has_no_data(exams):
+    exams.do("set", option="no_data", value=True)
+    exams.do("set", option="formats", value=["json"])
+    names = zipfile.ZipFile(io.BytesIO(exams.download("zip"))).namelist()
+    assert {name.partition("/")[2] for name in names} == {
+        ".reportgen.json",
+        "analysis.toml",
+        "report.json",
+    }
+
+
+@pytest.mark.parametrize("script", ["study.toml", "study.sps"])
+def test_analysis_and_syntax_files_give_what_they_give_in_python(tab, examples, script, tmp_path):
+    tab.open(examples / script, examples / "study.csv")
+    expected = as_run(reportgen.load(examples / script, data=examples / "study.csv"), tmp_path)
+    assert [own["tables"] for own in analyses(tab)] == [own["tables"] for own in expected]
+
+
+def test_work_and_its_undo_outlive_a_restart_until_deleted(exams, new_tab):
+    finding, again = exams.report["finding"], new_tab()
+    again.work = exams.work
+    assert "Exam score, from study.csv" in again.get("/").text
+    assert again.look()["report"]["finding"] == finding
+    assert "Stress" not in again.do("undo")["report"]["finding"]
+    assert again.do("redo")["report"]["finding"] == finding
+    again.post(f"{again.work}/delete")
+    assert exams.get(exams.work).status_code == 404 and not list(exams.store.home.rglob("*.csv"))
+
+
+def test_an_edit_from_a_tab_that_is_behind_is_not_made(exams):
+    revision = exams.look()["revision"]
+    exams.do("pick", column="Age")
+    assert "another tab" in exams.do("drop_block", block=0, revision=revision)["refusal"]
+    assert exams.draft["blocks"] == [["enter", ["Study hours", "Stress", "Age"]]]
+
+
+def test_typing_is_one_step_of_undo(exams):
+    for text in ("A", "A t", "A title"):
+        exams.do("set", option="title", value=text, typing=True)
+    exams.do("undo")
+    assert exams.draft["title"] is None and "Stress" in exams.report["finding"]
+
+
+def test_a_long_job_shows_progress_and_can_be_cancelled(exams, monkeypatch):
+    stopped = threading.Event()
+
+    def endless(*arguments):
+        try:
+            while not stopped.wait(0.01):
+                announce("Resampling")
+        finally:
+            stopped.set()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(desk, "run_study", endless)
+        answer = exams.post(f"{exams.work}/do", json={"do": "pick", "column": "Age"}).json
+        assert answer["busy"] and "Resampling" in answer["html"]
+        exams.do("cancel")
+        assert stopped.wait(30) and "cancelled" in exams.text("#stale")
+    assert exams.press("Update it now") and not exams.page.select("#stale")
+
+
+def test_a_wide_long_table_is_shown_a_page_at_a_time(tab):
+    values = np.random.default_rng(1).integers(10, 90, (400, 500))
+    tab.step = "data"
+    tab.open(csv(**{f"c{at}": values[:, at] for at in range(500)}))
+    assert len(tab.page.select("td")) == 50 * 24
+    tab.look(place="find=c499&jump=400")
+    assert tab.text("tbody") == f"400 {values[398, 499]} 401 {values[399, 499]}"
+
+
+def test_the_shortcut_starts_this_python_and_replaces_no_other_file(tmp_path, monkeypatch):
+    assert (
+        '"C:\\50%% é\\python.exe" -P -m'
+        in shortcut_for("win32", "C:\\50% é\\python.exe", tmp_path)[1]
+    )
+    assert "exec '/a b/python' -P -m" in shortcut_for("darwin", "/a b/python", tmp_path)[1]
+    assert 'Exec="/a \\\\$b/python" -P' in shortcut_for("linux", "/a $b/python", tmp_path)[1]
+    monkeypatch.setattr("platformdirs.user_desktop_path", lambda: tmp_path)
+    path = make_shortcut(tmp_path)
+    assert make_shortcut(tmp_path) == path
+    path.write_text("mine")
+    with pytest.raises(SetupError):
+        make_shortcut(tmp_path)
+    assert path.read_text() == "mine"
