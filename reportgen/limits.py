@@ -46,7 +46,7 @@ EXPRESSION_DEPTH = Limit(120, "levels of nesting", "Compute it in parts, or use 
 COMPUTED_CELLS = Limit(400_000_000, "cells (rows times steps)", "Compute fewer columns.")
 MEDIATORS = Limit(10, "mediators", "Keep those that the question is about.")
 MEDIATION_DRAWS = Limit(
-    500_000_000, "draws (resamples times rows)", "Ask for fewer resamples with --bootstrap."
+    500_000_000, "draws (resamples times rows)", "Ask for fewer resamples.", ("bootstrap",)
 )
 MEDIATION_PRODUCTS = Limit(
     25_000_000, "sums (rows times pairs of columns)", "Use fewer covariates, or fewer levels."

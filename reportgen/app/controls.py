@@ -80,6 +80,9 @@ _TITLES = {
     "bootstrap": "Bootstrap resamples",
     "casewise": "Flag cases beyond (SD)",
     "model": "Kind of model",
+    "event": "Model the chance of",
+    "cut": "Cut-off for classifying",
+    "remove_by": "Removal test (logistic)",
     "focus": "The predictor in question",
     "probe": "Moderator values",
     "mediator": "Mediators",
@@ -134,6 +137,7 @@ CHOICES = {
         "mean": "Fill in the column’s mean",
     },
     "robust": {"hc3": "HC3, for unequal spread", "hac": "HAC, for related periods"},
+    "remove_by": {"lr": "Likelihood ratio"},
     "paper": {"a4": "A4"},
     "blocks": {
         "enter": "Use them all",

@@ -62,6 +62,8 @@ class Editor:
     def _settle(self, name: str) -> None:
         """A column has one role, and the predictor in question is a predictor."""
         draft = self.draft
+        if name == "y":
+            draft.model.pop("event", None)
         if name in ("y", "mediator"):
             taken = {*self.columns_in(draft["y"]), *draft.model.get("mediator", ())}
             self._keep_terms(lambda term: not taken & {*self.columns_in(term)})

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -16,10 +18,12 @@ from reportgen.app.edits import Editor
 from reportgen.app.store import Work
 from reportgen.app.table import COLUMNS, MOST_LEVELS, Table
 from reportgen.data.dataset import LeftOut, Variable, sources
+from reportgen.design.event import event_of
+from reportgen.errors import ReportgenError
 from reportgen.messages import Message
 from reportgen.names import Names, key
 from reportgen.request.spec import OPTIONS
-from reportgen.request.terms import parse
+from reportgen.request.terms import Piece, parse
 from reportgen.words import number_text
 
 STEPS = {"data": "Data", "model": "Model", "report": "Checks", "deliver": "Deliver"}
@@ -95,6 +99,23 @@ class View:
 
     def control(self, name: str) -> controls.Control:
         return controls.control_of(self.draft, name)
+
+    @cached_property
+    def event(self) -> controls.Control | None:
+        """For an outcome with two values, the choice between them."""
+        if not (self.table and (column := self.editor.names.find(self.draft["y"]))):
+            return None
+        dataset, spec = (
+            self.table.dataset,
+            replace(self.table.spec, model=self.draft["model"], event=None),
+        )
+        with suppress(ReportgenError):  # the report says why
+            if found := event_of(dataset, spec, Piece(column)):
+                other, usual = map(dataset[column].text_of, found)
+                choices = [(text, text, "") for text in (usual, other)]
+                own = self.control("event")
+                return own._replace(widget="choice", choices=choices, hint=usual, help="")
+        return None
 
     def others(self, group: str, *shown: str) -> list[controls.Control]:
         return controls.others(self.draft, group, shown)

@@ -13,7 +13,7 @@ from reportgen.design.rows import filtered
 from reportgen.errors import DataError, RequestError
 from reportgen.expression import Call, Name, Number, Text
 from reportgen.messages import Remedy
-from reportgen.request.spec import LOGISTIC_ONLY, Spec, check_for_logistic, flag, is_given
+from reportgen.request.spec import LOGISTIC_ONLY, Spec, check_for_logistic, is_given
 from reportgen.request.terms import Piece
 from reportgen.words import nearest, quoted
 
@@ -106,7 +106,8 @@ def _not_two(variable: Variable, values: Floats, spec: Spec, options: list[str])
         return DataError(
             "text_response",
             f'The response "{name}" holds text such as {quoted(texts[:3])}. A response needs '
-            "numbers, or two outcomes: choose another column with -y, or correct the cells.",
+            "numbers, or two outcomes: choose another column, or correct the cells.",
+            option="y",
         )
     if is_text:
         text = f'The response "{name}" has {len(values)} categories: {quoted(texts, 12)}. A '
@@ -115,9 +116,7 @@ def _not_two(variable: Variable, values: Floats, spec: Spec, options: list[str])
         action = f'set "{texts[-1]}" against the rest'
         test = Call("=", (Name(name), Text(texts[-1])))
     else:
-        why = (
-            f"{flag(options[0])} is for a logistic model, which" if options else "A logistic model"
-        )
+        why = "These settings are for a logistic model, which" if options else "A logistic model"
         text = f'{why} needs two outcomes, and "{name}" has {len(values):,} different values.'
         action = f"model whether it is above {texts[0]}"
         test = Call(">", (Name(name), Number(float(values[0]))))

@@ -162,8 +162,8 @@ def _run_spec(study: Study, dataset: Dataset, spec: Spec) -> list[Variable]:
     if spec.drop_rows and len(absent := np.setdiff1d(spec.drop_rows, dataset.rows)):
         raise RequestError(
             "no_such_row",
-            f"The rows to leave out include {row_list(absent)}, where {dataset.source.name} has no case. "
-            "Use the row numbers that a spreadsheet shows.",
+            f"The rows to leave out include {row_list(absent)}, where {dataset.source.name} has "
+            "no case. Use the row numbers that a spreadsheet shows.",
             option="drop_rows",
         )
     if spec.focus:

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from reportgen import limits
 from reportgen.errors import RequestError
 from reportgen.messages import Remedy
-from reportgen.words import nearest, number_text, series
+from reportgen.words import nearest, number_text, sentence, series
 
 METHODS = ("enter", "stepwise", "forward", "backward", "remove")
 FORMATS = ("html", "pdf", "xlsx", "json", "docx")
@@ -214,7 +214,7 @@ LOGISTIC_ONLY = ("event", "cut", "remove_by")
 _BY_P = "Its terms enter and leave by the p of a chi-square, and there is no F."
 # Each with the reason that a logistic model has no use for it.
 _LINEAR_ONLY = {
-    "weights": "An outcome's variance follows from its chance. For counts, use --frequency.",
+    "weights": "An outcome's variance follows from its chance. Counts are frequency weights.",
     "missing": "Its likelihood needs each row's own outcome and predictors.",
     "f_enter": _BY_P,
     "f_remove": _BY_P,
@@ -230,6 +230,10 @@ def is_given(spec: Spec, name: str) -> bool:
 def flag(name: str) -> str:
     """An option as it is typed in the command."""
     return OPTIONS[name].short or "--" + name.replace("_", "-")
+
+
+def _spoken(name: str) -> str:
+    return f'the setting "{name.replace("_", " ")}"'
 
 
 def convert(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -297,7 +301,7 @@ def make_spec(options: Mapping[str, Any]) -> Spec:
     for name in (name for name in LOGISTIC_ONLY if spec.model == "linear" and is_given(spec, name)):
         raise RequestError(
             "not_for_linear",
-            f"{flag(name)} is for a logistic model, and this one is linear.",
+            f"{sentence(_spoken(name))} is for a logistic model, and this one is linear.",
             Remedy("fit a logistic model", {"model": "logistic"}),
             Remedy("do without it", {name: None}),
             option=name,
@@ -308,7 +312,7 @@ def make_spec(options: Mapping[str, Any]) -> Spec:
 
 def check_for_logistic(spec: Spec, response: str, may_be_linear: bool) -> None:
     for name in (name for name in _LINEAR_ONLY if is_given(spec, name)):
-        typed = f"{flag(name)} {spec.missing}" if name == "missing" else flag(name)
+        typed = f"the {spec.missing} rule for gaps" if name == "missing" else _spoken(name)
         raise RequestError(
             "not_for_logistic",
             f'"{response}" has two outcomes, and {typed} has no meaning in a logistic model. '
@@ -322,14 +326,12 @@ def check_for_logistic(spec: Spec, response: str, may_be_linear: bool) -> None:
 def _with_mediation(spec: Spec) -> Spec:
     """With no other predictor, the focus need not be named twice."""
     if not spec.focus:
-        text = "A mediator stands between one predictor and the response. Name it with --focus."
-        raise RequestError("mediator_without_focus", text, option="focus")
+        text = "A mediator stands between one predictor and the response. Say which one."
+        raise RequestError("mediator_without_focus", text, option="focus", see=("focus",))
     limits.MEDIATORS.check(len(spec.mediator), "The mediation")
     if any(block.method != "enter" for block in spec.blocks):
         text = "Mediation needs the same terms in every equation, so none can be selected or "
-        raise RequestError(
-            "mediation_stepped", f"{text}removed. Give them with -x.", option="blocks"
-        )
+        raise RequestError("mediation_stepped", f"{text}removed. Enter them all.", option="blocks")
     if spec.no_constant:
         text, change = "Mediation needs a constant in each equation.", {"no_constant": None}
         raise RequestError(

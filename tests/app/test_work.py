@@ -296,3 +296,23 @@ def test_the_shortcut_starts_this_python_and_replaces_no_other_file(tmp_path, mo
     with pytest.raises(SetupError):
         make_shortcut(tmp_path)
     assert path.read_text() == "mine"
+
+
+def test_a_mediator_and_a_two_valued_outcome(tab, tmp_path):
+    x, m = noisy(60)
+    y = m + np.random.default_rng(4).normal(scale=6, size=60)
+    name, content = csv(x=x, m=m, y=y, left=np.where(y > 10, "yes", "no"))
+    (path := tmp_path / name).write_bytes(content)
+    tab.open(path)
+    tab.model("y", "x", "m", task="focus")
+    tab.do("add", option="mediator", value="m")
+    expected = reportgen.analyze(path, "y", "x", focus="x", mediator="m")
+    assert analyses(tab) == as_run(expected, tmp_path)
+    tab.do("task", value="explain")
+    tab.do("set", option="y", value="left")
+    assert [own.text for own in tab.page.select("#o-event option")] == ["yes", "no"]
+    tab.do("set", option="event", value="no")
+    for tab.step in STEPS:
+        tab.look()
+        assert not tab.page.select("[role=alert]")
+    assert analyses(tab) == as_run(reportgen.analyze(path, "left", "x", event="no"), tmp_path)

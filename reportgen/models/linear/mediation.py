@@ -99,7 +99,8 @@ def check_mediation(model: Model, focus: str) -> None:
                 "mediation_not_linear",
                 f'"{column}" stands in {quoted(term.name for term in terms)}, so it has no one '
                 "effect to divide. Mediation needs the focus and each mediator in one term of its "
-                "own. Take the other terms out, or run the groups apart with --by.",
+                "own. Take the other terms out, or run the groups apart.",
+                see=("by",),
                 option="mediator",
             )
 
