@@ -195,7 +195,7 @@ def test_a_table_of_counts_may_have_no_more_rows_than_coefficients_allow():
     ("f", "options", "error", "words"),
     [
         (lambda d: d.w / d.w.sum(), {}, DataError, "add up to 1,"),
-        (lambda d: d.g, {}, DataError, "--frequency needs numbers"),
+        (lambda d: d.g, {}, DataError, "weight needs numbers"),
         (lambda d: d.f * 1e200, {}, LimitError, "cases"),
         (lambda d: d.w, {"robust": "hac"}, DataError, "whole"),
         (lambda d: np.where(d.index == 5, 5000, 1), {"no_data": True}, DataError, "outweighs"),

@@ -163,7 +163,7 @@ def test_a_mediator_may_be_among_the_predictors_and_the_focus_need_not_be():
 @pytest.mark.parametrize(
     ("options", "error", "words"),
     [
-        ({"focus": None}, RequestError, "Name it with --focus"),
+        ({"focus": None}, RequestError, "Say which one. See --focus"),
         ({"mediator": "x"}, RequestError, "is the focus"),
         ({"mediator": "y"}, RequestError, "is the response"),
         ({"mediator": "m3"}, DataError, "no column"),
