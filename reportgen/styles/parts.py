@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from reportgen.document.model import Block, Bullets, Fields, Paragraph, Section, Table
 from reportgen.document.text import bold, code
+from reportgen.messages import per_case
 from reportgen.models.study import Study
 from reportgen.names import tidy
 from reportgen.request.command_text import command_for
@@ -94,8 +95,7 @@ def source_fields(study: Study) -> Fields:
         ("Made with", f"reportgen {VERSION}"),
     ]
     if study.spec.data:
-        # An option may quote a case's value.
-        command = "" if study.specs[1:] or study.spec.no_data else command_for(study.spec)
-        command = tidy(command) if 0 < len(command) < 500 else "reportgen run analysis.toml"
-        fields.append(("To repeat", code(command)))
+        stored, command = "reportgen run analysis.toml", tidy(command_for(study.spec))
+        command = command if len(study.specs) == 1 and 0 < len(command) < 500 else stored
+        fields.append(("To repeat", code(per_case(command, stored))))  # it may quote a value
     return Fields([(label, text) for label, text in fields if text])

@@ -138,7 +138,8 @@ def _answered(results: Results) -> tuple[list[Section], int]:
         ]
         abstract = replace(first, blocks=[*leads, *first.blocks])
         further = (replace(own, level=2) for own in (*answers, *evidence))
-        return [abstract, *rest[:-1], *further, rest[-1]], 1
+        ending = replace(rest[-1], blocks=[*leads, *rest[-1].blocks])
+        return [abstract, *rest[:-1], *further, ending], 1
     if style == "audit" and alone:  # its purpose comes before its result
         return [*answers, first, *rest], len(answers) + 2
     if answers and style == "summary":
@@ -172,9 +173,15 @@ def _several(results: Results) -> list[Section]:
         return summary_of_several(results, alarm, figure)
     tables = (t for t in results.tables.values() if t.sheet == "Comparison")
     first, *others = (apa(t) if style == "assignment" else t for t in tables)
-    notices = shortened((notice.text for notice in results.notices), MOST_NOTICES)
+    is_paper = style == "assignment"
+    notices = shortened(
+        (n.text for n in results.notices if n.warning or not is_paper), MOST_NOTICES
+    )
+    # A few findings say more than their table does.
+    said = [Paragraph(joined(bold(f"{item.name}:"), item.finding)) for item in items[:MOST_IN_FULL]]
+    said = [] if study.is_grouped or items[MOST_IN_FULL:] else said
     made = [definitions(items), *scale_tables(items, in_apa=style == "assignment")]
-    sections = [section("Comparison", alarm, first, figure, *others, notices, *made)]
+    sections = [section("Comparison", *said, alarm, first, figure, *others, notices, *made)]
     if len(items) > MOST_IN_BRIEF:
         note = f"With more than {MOST_IN_BRIEF} analyses, none has a section of its own."
         return [*sections, section("", Paragraph(note))]

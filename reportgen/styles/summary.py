@@ -18,7 +18,7 @@ from reportgen.topics.phrases import STEPPING_CAVEAT
 from reportgen.topics.results import MOST_ALARMS, Reported, Results
 from reportgen.topics.rows import rows_in_brief
 from reportgen.topics.validation import validation_in_brief
-from reportgen.words import agree, joined, quoted
+from reportgen.words import agree, joined, quoted, series
 
 MOST_SUMMARIZED = 5
 # What one page holds once it is fitted, and what its parts take, in letters of running text.
@@ -26,13 +26,20 @@ _PAGE, _TABLE, _ROW, _CHART = 4_900, 520, 110, 1_750
 
 
 def _trust(item: Reported) -> str:
-    passed, made = len(item.graded("ok")), len(item.checks) - len(item.graded("untestable"))
-    tally = f"The model passed {passed} of {made} standard checks."
-    if made < len(item.checks):
-        tally = (
-            f"Of {len(item.checks)} standard checks, {made} could be made here, and the model "
-            f"passed {passed}."
-        )
+    outcomes = {
+        "ok": "passed",
+        "caution": "gave reason for caution",
+        "problem": "found a problem",
+        "untestable": "could not be made",
+    }
+    counts = (
+        f"{n} {outcome}"
+        for verdict, outcome in outcomes.items()
+        if (n := len(item.graded(verdict)))
+    )
+    tally = f"Of {len(item.checks)} standard checks, {series(counts)}."
+    if len(item.graded("ok")) == len(item.checks):
+        tally = f"The model passed all {len(item.checks)} standard checks."
     if is_weak(item.analysis):
         tally += " With so few rows, they would catch only a gross fault."
     told = item.alarming[:MOST_ALARMS]

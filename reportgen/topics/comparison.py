@@ -45,7 +45,10 @@ def _same_footing(one: Analysis, other: Analysis) -> bool:
         )
         for a in (one, other)
     }
-    return len(settings) == 1 and np.array_equal(one.rows, other.rows)
+    is_alike = len(settings) == 1 and np.array_equal(one.rows, other.rows)
+    # Each analysis may compute a column of that name in its own way.
+    y, z = (own.design.sample.response for own in (one, other))
+    return is_alike and np.array_equal(y, z, equal_nan=True)
 
 
 def _fit_reading(study: Study) -> tuple[str, list[Regression]]:

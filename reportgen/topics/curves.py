@@ -41,7 +41,7 @@ def turn_sentence(analysis: Analysis, curve: Curve) -> str:
         for turn in curve.turns
     )
     text = f"the fitted curve of {response_label(analysis)} against {coding.label} {turns}"
-    if not curve.turns[1:] and (beyond := min(first.share_below, 1 - first.share_below)) < 0.1:
+    if not curve.turns[1:] and (beyond := min(first.share_below, 1 - first.share_below)) < 0.2:
         text += f", though only {percent(beyond)} of the {noun(analysis)} lie beyond that"
     return f"{text}."
 

@@ -50,12 +50,16 @@ def _sizes(analysis: Analysis, effect: Effect, beside: Sequence[Effect]) -> list
     every = [
         abs(v) * scale(analysis) for e in (effect, *beside) for v in (e.estimate, e.low, e.high)
     ]
-    form, largest = units_of(every, 3), max(filter(math.isfinite, every), default=0)
+    form, width = units_of(every, 3), (effect.high - effect.low) * scale(analysis)
+    largest = max(filter(math.isfinite, every), default=0)
     if (analysis.design.response.is_logged or is_chance(analysis)) and 0.5 <= largest < 100:
         form = form._replace(decimals=1)
+    elif width > 1e-6 and not beside:  # as in the tables
+        form = APA_AMOUNT.suiting(width)
     elif is_currency(unit_of(analysis)) and 0.1 <= largest < 100:
         form = form._replace(decimals=2)
-    return [text if text.strip("0.") else rounded(v, 1) for v in values for text in [form.show(v)]]
+    estimate, *ends = map(form.show, values)
+    return [estimate if estimate.strip("0.") else rounded(values[0], 1), *ends]
 
 
 def _way(value: float) -> str:

@@ -53,7 +53,11 @@ def _in_general(analysis: LinearAnalysis, is_first: bool) -> list[str]:
     pairs = zip(final.columns, analysis.slopes, strict=True)
     labels = predictor_labels(analysis, [j for j, slope in pairs if slope.b or not final.perfect])
     is_short = len(labels) <= 4 and sum(map(len, labels)) < 110
-    named = series(labels) if is_short else f"the {len(labels)} predictors"
+    named = (
+        series(labels)
+        if is_short
+        else f"the {len(labels)} {'selected ' * analysis.spec.stepped}predictors"
+    )
     if final.perfect:
         return [f"{y} can be calculated exactly from {named}."]
     share = f"{percent(final.r2)} of {variation(analysis)}"

@@ -6,8 +6,10 @@ import math
 
 import numpy as np
 
+from reportgen.data.dataset import sources
+from reportgen.design.coding import Coding
 from reportgen.document.charts import Axis, Chart, Intervals, Layer, Panel, Points
-from reportgen.document.formats import AMOUNT, INTEGER, PERCENT, TEXT, P, units_of
+from reportgen.document.formats import AMOUNT, INTEGER, PERCENT, TEXT, P, tally, units_of
 from reportgen.document.model import Figure, Note, Paragraph, Table
 from reportgen.models.analysis import Analysis
 from reportgen.models.questions.effects import Effect
@@ -27,7 +29,7 @@ from reportgen.topics.differences import (
 )
 from reportgen.topics.effects import averaging_notes
 from reportgen.topics.errors import errors_name, errors_sentence
-from reportgen.topics.naming import amount, heading, is_chance, noun
+from reportgen.topics.naming import among, amount, heading, is_chance, noun
 from reportgen.topics.phrases import confidence_text, fitted_label, response_label, result_text
 from reportgen.words import agree, count, joined, sentence, series
 
@@ -59,7 +61,7 @@ def _levels_sentence(analysis: Analysis, focus: Focus) -> str:
     if not focus.test or math.isnan(focus.test.p):
         return ""
     alpha, levels = analysis.spec.alpha, f"{len(focus.levels):,} levels of {focus.coding.label}"
-    text = f"It is the widest gap among the {levels}"
+    text = f"It is the widest {'adjusted ' * bool(focus.held)}gap among the {levels}"
     if focus.test.p >= alpha:
         return f"{text}, and chance alone could produce differences of this size among so many."
     if not (pairs := [pair for pair in focus.pairs if not math.isnan(pair.holm)]):
@@ -68,6 +70,12 @@ def _levels_sentence(analysis: Analysis, focus: Focus) -> str:
     which = {0: "None of the", len(pairs): "All"}.get(held, f"{held:,} of the")
     verb = agree(max(held, 1), "differs", "differ")
     return f"{text}. {which} {len(pairs):,} pairs {verb} by more than chance would explain."
+
+
+def _is_lagged_response(analysis: Analysis, coding: Coding) -> bool:
+    origin, response = coding.variable.origin, analysis.design.response.variable
+    made_from = {source.name for source in sources(coding.variable)}
+    return bool(origin and origin.series) and made_from == {own.name for own in sources(response)}
 
 
 def focus_sentences(analysis: Analysis) -> list[str]:
@@ -91,6 +99,11 @@ def focus_sentences(analysis: Analysis) -> list[str]:
         said.append(f"No adjusted figure is possible, because {x} follows from {_held(focus)}.")
     elif not focus.is_selected:
         said.append(f"The selection left {x} out, so it was added to the final model for this.")
+    if any(_is_lagged_response(analysis, coding) for coding in focus.held):
+        said.append(
+            f"That is the difference within one period: with the earlier {y} in the model, it"
+            " carries over into later ones."
+        )
     if focus.curve:
         said.append(sentence(turn_sentence(analysis, focus.curve)))
     return list(filter(None, said))
@@ -144,12 +157,19 @@ def _focus(analysis: Analysis) -> Table | None:
     if len(shown) > 2 * _MOST_ROWS:
         widest = sorted(shown[-len(focus.moves) :], key=lambda at: -abs(rows[at].rate.b))
         cut = excerpt(sorted(widest[:_MOST_ROWS]), "Only the widest differences are shown.")
+    sizes = ""
+    if len(focus.means) == 2:
+        groups = (
+            f"{tally(row.n)} {among(analysis, variable, row.value, bool(at))}"
+            for at, row in enumerate(focus.means)
+        )
+        sizes = f"The count is {series(groups)}."
     held = f"The adjusted figure holds {_held(focus)} equal." if is_adjusted else ""
     return table(
         f"{heading(analysis)} by {focus.coding.label}",
         rows,
         fields,
-        joined(held, _CAUSE, errors_sentence(analysis)),
+        joined(sizes, held, _CAUSE, errors_sentence(analysis)),
         averaging_notes(analysis, effects),
         sheet="Findings",
         numbered=False,

@@ -14,7 +14,7 @@ from reportgen.topics.columns import READABLE_ROWS, Field, table
 from reportgen.topics.differences import compared
 from reportgen.topics.effects import leading
 from reportgen.topics.errors import errors_name
-from reportgen.topics.interactions import told
+from reportgen.topics.interactions import interaction_verdict, told
 from reportgen.topics.mediation_apa import hypothesis
 from reportgen.topics.phrases import (
     STATISTIC,
@@ -59,11 +59,12 @@ def question_of(analysis: Analysis) -> Question:
             dict.fromkeys(analysis.design.columns[j].term_title for j in addition.offered), 6
         )
         old = series(map(analysis.term_title, sorted(addition.before.terms)), 6)
-        added = f"adding {new}" if len(new) < 40 else "the last block of predictors"
+        added = f"adding {new}" if len(new) < 40 else "the last step"
+        beyond = f"the prediction of {y}" + f" beyond {old}" * (len(old) < 60)
         return Question(
             f"Does adding {new} to {old} improve the prediction of {y}?",
-            f"{added} does not improve the prediction of {y}",
-            f"{added} improves the prediction of {y}",
+            f"{added} does not improve {beyond}",
+            f"{added} improves {beyond}",
             analysis.added_test(analysis.asked).p,
             analysis.added_test(analysis.inference).p,
         )
@@ -116,8 +117,9 @@ def directions(analysis: Analysis) -> str:
             ways.append(f"{word} where {series(numbers, joint='or')} is higher")
         ways += [f"{word} {compared(analysis, move)}" for move in own if move.kind == "level"]
     opening = "Other things being equal," if predictor_labels(analysis)[1:] else "On average,"
-    told = ", and ".join(filter(None, (", ".join(ways[:-1]), *ways[-1:])))
-    return f"{opening} {response_label(analysis)} is {told}." if ways else ""
+    said = ", and ".join(filter(None, (", ".join(ways[:-1]), *ways[-1:])))
+    moderated = map(interaction_verdict, told(analysis)[:1])
+    return joined(*moderated, ways and f"{opening} {response_label(analysis)} is {said}.")
 
 
 class _Row(NamedTuple):

@@ -12,6 +12,7 @@ from reportgen.document.charts import (
     Axis,
     Band,
     Chart,
+    Labels,
     Layer,
     Line,
     Panel,
@@ -23,6 +24,7 @@ from reportgen.document.charts import (
 from reportgen.document.formats import AMOUNT, DECIMAL, INTEGER, PERCENT, TEXT, P
 from reportgen.document.model import Figure, Note, Paragraph, Table
 from reportgen.models.analysis import Analysis
+from reportgen.models.questions.effects import Move
 from reportgen.models.questions.interactions import (
     MOST_LINES,
     MOST_PROBED,
@@ -60,7 +62,7 @@ from reportgen.words import agree, joined, sentence, series
 
 MOST_TOLD = 2
 _MOST_ROWS, _MOST_IN_PROSE = 12, 4
-_TONES: tuple[Tone, ...] = ("main", "fit", "alert", "ok", "caution", "guide")
+_TONES: tuple[Tone, ...] = ("main", "alert", "fit", "ok", "caution", "guide")
 
 
 def told(analysis: Analysis) -> list[Interaction]:
@@ -136,12 +138,53 @@ def interaction_sentences(one: Interaction) -> list[str]:
     ends = f"from {low} {_where(one, first)} to {high} {_where(one, last, again=True)}"
     said = [f"{text}: the estimate runs {ends}."]
     if not follows:
-        sides = compared(analysis, first.effect.move)
-        ends = f"{_where(one, first)}, {y} is {low} {sides}; {_where(one, last)}, {high}."
-        said = [f"{text}.", ends]
+        said = [f"{text}.", f"{_sides(analysis, first.effect.move)} runs {ends}."]
     if p < analysis.spec.alpha and len(one.regions) == 1 and one.regions[0].regions[1:]:
-        said.append(regions_sentence(one, one.regions[0]))
+        said.append(_settled(one, one.regions[0]))
     return said
+
+
+def _sides(analysis: Analysis, move: Move) -> str:
+    """What a slope compares, as the subject of a sentence."""
+    variable, y = move.coding.variable, response_label(analysis)
+    if move.kind != "level":
+        return f"{compared(analysis, move)}, the estimate of {y}"
+    start, end = (among(analysis, variable, value) for value in (move.start, move.end))
+    if not end.startswith("for"):
+        start, end = (f"for “{variable.shown(value)}”" for value in (move.start, move.end))
+    return f"against that {start}, the estimate of {y} {end}"
+
+
+def _settled(one: Interaction, found: Regions) -> str:
+    """The Johnson-Neyman regions, for any reader."""
+    parts = (
+        f"{'higher' if region.sign > 0 else 'lower'} where"
+        f" {'it' if at else one.moderators[0].label} is {_stretch(one, found, region)}"
+        for at, region in enumerate(region for region in found.regions if region.sign)
+    )
+    return (
+        f"the data support its being {', and '.join(parts)}; elsewhere they do not settle the"
+        " direction."
+    )
+
+
+def interaction_verdict(one: Interaction) -> str:
+    """Which way a significant interaction goes, for a conclusion."""
+    if not one.test.p < one.analysis.spec.alpha or not one.extremes or one.moves[1:]:
+        return ""
+    first, last = one.extremes
+    rates = first.rate.b, last.rate.b
+    if min(rates) < 0 < max(rates):
+        ways = ["negative" if rate < 0 else "positive" for rate in rates]
+        return (
+            f"The estimated link is {ways[0]} {_where(one, first)}, and {ways[1]}"
+            f" {_where(one, last, again=True)}."
+        )
+    weak, strong = sorted((first, last), key=lambda slope: abs(slope.rate.b))
+    return (
+        f"The estimated link is {'positive' if strong.rate.b > 0 else 'negative'}, and stronger "
+        f"{_where(one, strong)} than {_where(one, weak, again=True)}."
+    )
 
 
 def interaction_paragraph(one: Interaction) -> Paragraph:
@@ -323,6 +366,9 @@ def _regions_panel(one: Interaction, found: Regions) -> Panel:
         Rule("y", 0),
         Line(x, estimate * by),
     ]
+    edges = np.array([region.start for region in regions[1:]])
+    names = [near(one.moderators[0], edge) for edge in edges.tolist()]
+    layers += [Points(edges, 0 * edges, "fit"), Labels(edges, 0 * edges, names)]
     y = Axis(f"Difference ({unit})" if unit else "Difference")
     return Panel(layers, axis_of(one.moderators[0]), y, move_label(found.move))
 

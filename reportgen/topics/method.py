@@ -8,7 +8,7 @@ from reportgen.models.analysis import Analysis
 from reportgen.topics.errors import errors_in_full
 from reportgen.topics.mediation_apa import mediation_method
 from reportgen.topics.naming import counted, noun
-from reportgen.words import agree, count, joined, series
+from reportgen.words import agree, count, joined, number_text, series
 
 _VERBS = {
     "enter": "entered",
@@ -40,11 +40,14 @@ def sample_text(analysis: Analysis) -> str:
     elif analysis.size != len(design.used):
         sample += f" The tests use the fewest that any two variables share, {n}."
     lost = [entry for entry in design.left_out if entry.code not in _NOT_CASES]
-    reasons = [
-        f"{entry.reason[:1].lower()}{entry.reason[1:]} ({len(entry.rows):,})" for entry in lost
-    ]
     others = sum(len(entry.rows) for entry in lost)
-    left_out = f"Another {count(others, 'row')} {agree(others, 'was', 'were')} not fitted"
+    reasons = [
+        entry.reason[:1].lower() + entry.reason[1:] + f" ({len(entry.rows):,})" * bool(lost[1:])
+        for entry in lost
+    ]
+    left_out = (
+        f"A further {counted(analysis, others, 'cases')} {agree(others, 'was', 'were')} not fitted"
+    )
     has_gaps = spec.missing != "listwise" or any(e.code in ("gap", "undecided") for e in lost)
     return joined(
         sample,
@@ -73,9 +76,17 @@ def method_text(analysis: Analysis, model: str, estimator: str) -> str:
     entry = f"First {', and then '.join(moves)}." if moves[1:] else f"As predictors, {moves[0]}."
     factors = [c for c in design.codings(range(len(design.columns))).values() if c.levels[1:]]
     references = series((f"“{coding.levels[0]}” for {coding.label}" for coding in factors), 6)
+    coded = (effect.move for effect in analysis.effects if effect.move.kind == "level")
+    codes = [
+        f"{number_text(start)} ({coding.variable.shown(start)}) and {number_text(end)}"
+        f" ({coding.variable.shown(end)}) for {coding.label}"
+        for coding, _, start, end in coded
+        if not coding.levels and coding.variable.value_labels
+    ]
     return joined(
         f"{method}.",
         not is_simple and entry,
         factors and f"Categories were dummy coded, against {references}.",
+        codes and f"The codes were {series(codes, 4)}.",
         analysis.mediation and mediation_method(analysis, analysis.mediation),
     )

@@ -122,7 +122,11 @@ def among(analysis: Analysis, variable: Variable, value: float, again: bool = Fa
     text = amount(variable, value)
     if people := _PEOPLE.get(key(text)):
         adjective, plural = people[0], noun(analysis, "")
-        return f"for {adjective} {plural}" if adjective and plural else f"for {people[1]}"
+        return (
+            f"for {adjective} {plural}"
+            if adjective and plural not in ("", "people")
+            else f"for {people[1]}"
+        )
     is_phrase = " " in text or key(text) in ("yes", "no", "none")
     text = f"“{text}”" if is_phrase and variable.kind != "date" else text
     return f"where {'it' if again else variable.title} is {text}"

@@ -49,7 +49,7 @@ def statistic_text(test: Test) -> str:
     if test.df == (math.inf,):
         return equals(italic("z"), test.value)
     symbol = "χ²" if test.statistic == "chi2" else italic(test.statistic)
-    degrees = ",\xa0".join(map(tally, test.df))
+    degrees = ",\xa0".join(tally(df).replace(",", "") for df in test.df)
     return (
         equals(f"{symbol}({degrees})", test.value)
         if degrees

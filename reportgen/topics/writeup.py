@@ -168,6 +168,13 @@ def slope_paragraphs(analysis: LinearAnalysis) -> list[Paragraph]:
     slopes = [
         s for s in analysis.coefficients_by(analysis.asked)[final.constant :] if not math.isnan(s.p)
     ]
+    # A part of a product has its coefficient where the other part is zero, which may be nobody.
+    crossed = {
+        c.piece.column for one in analysis.interactions for c in (one.focal, *one.moderators)
+    }
+    slopes = [
+        s for s in slopes if s.predictor and s.predictor.parts[0][0].piece.column not in crossed
+    ]
     ranked = sorted(slopes, key=lambda slope: -abs(slope.t))
     found = [slope for slope in ranked if slope.p < alpha or final.k == 1]
     held = (
@@ -203,7 +210,7 @@ def slope_paragraphs(analysis: LinearAnalysis) -> list[Paragraph]:
         closing.append(unjudged_sentence(analysis))
     titles = (analysis.design.dataset[column].title for column in shared_columns(analysis))
     if shared := series(titles, joint="or"):
-        closing.append(f"Terms that share {shared} must be read together, not one by one.")
+        closing.append(f"Terms that share {shared} must be read together, as below.")
     if not analysis.test_by(analysis.asked).p < alpha and any(s.p < alpha for s in slopes):
         closing.append(
             "As the model as a whole was not significant, one such result may be chance."

@@ -5,6 +5,7 @@ import re
 
 import lxml.html
 import numpy as np
+import pandas as pd
 import pytest
 from scenarios import SCENARIOS, ordinary
 from scipy import stats
@@ -97,8 +98,30 @@ def test_a_slip_that_conclusions_rest_on_is_on_page_one_with_its_value(style):
     ).sections[0]
     text = " ".join(getattr(block, "text", "") for block in first.blocks)
     assert "gives b as 222, where all the other values lie between 1" in text
-    assert "Without it, there is evidence of a link with b." in text
+    assert "Without it, there is evidence of a negative link with b." in text
     assert ("Row 29 gives" if style == "summary" else "Row 29 (case 27) gives") in text
+
+
+def test_page_one_gives_the_headline_figures_without_a_slip():
+    data, blocks = ordinary(), [("enter", ["b"]), ("enter", ["a"])]
+    rest = data.drop(27)
+    before, after = reportgen.analyze(rest, y="y", blocks=blocks).table("model_summary").r2
+    data.loc[27, "b"] = 222
+    doubts = reportgen.analyze(data, y="y", blocks=blocks)._results.analyses[0].doubts
+    assert f"accounts for {after:.0%} of the variation" in doubts
+    assert before == pytest.approx(np.corrcoef(rest.b, rest.y)[0, 1] ** 2)
+
+
+def test_mildly_unequal_spread_is_on_page_one_if_a_conclusion_rests_on_it():
+    random = np.random.default_rng(0)
+    x = random.exponential(size=3000)
+    data = pd.DataFrame({"x": x, "y": random.normal(size=3000) * (1 + 0.08 * x)})
+    data["y"] += 0.035 * x - np.polyfit(x, data.y, 1)[0] * x
+    row = reportgen.analyze(data, y="y", x="x", robust="hc3").table("robust_coefficients").iloc[1]
+    alpha = (row.ordinary_p + row.p) / 2
+    item = reportgen.analyze(data, y="y", x="x", alpha=alpha)._results.analyses[0]
+    assert item.analysis.verdicts["equal_variance"] == "caution" and row.ordinary_p < row.p
+    assert "With HC3 errors, which allow for that, the evidence for x is lost." in item.doubts
 
 
 def test_sizes_that_are_fitted_as_logs_are_not_called_odd():

@@ -83,7 +83,7 @@ class Focus:
     """Where the selection left the column out, `adjusted` is the final model with it added.
 
     It is None if the other predictors imply the column, and `alone` is None if no term holds only
-    that column.
+    that column, or if it would be forced through the origin.
     """
 
     analysis: Analysis
@@ -107,7 +107,13 @@ class Focus:
         adjusted = fit(final if is_selected else final + own)
         if is_selected:
             own = [term for term in own if term in final] or own
-        return cls(analysis, coding, is_selected, adjusted, fit(own) if own else None)
+        return cls(
+            analysis,
+            coding,
+            is_selected,
+            adjusted,
+            fit(own) if own and (design.sample.constant or not adjusted) else None,
+        )
 
     @property
     def column(self) -> str:

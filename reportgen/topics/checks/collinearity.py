@@ -50,9 +50,11 @@ def wording(analysis: Regression) -> Wording:
     )
     shared = series((names[i] for i in overlap.entangled), 6)
     evidence = joined(
-        f"Correlations beyond {_HIGH}: {series(pairs, 3)}."
-        if pairs
-        else f"No two predictors correlate beyond {_HIGH}.",
+        (
+            f"Correlations beyond {_HIGH}: {series(pairs, 3)}."
+            if pairs
+            else f"No two predictors correlate beyond {_HIGH}."
+        ),
         f"{subject} largest VIF is {STATISTIC.show(vif)} and the smallest tolerance "
         f"{AMOUNT.show(1 / vif)} ({analysis.term_title(worst)}).",
         high[1:] and f"VIF is above {VIF_LIMITS[0]} for {series(high, 6)}.",
@@ -63,6 +65,11 @@ def wording(analysis: Regression) -> Wording:
         f"{hedged(analysis, 'collinearity', 'are')} hard to tell apart. Predictions for similar "
         "rows are not harmed."
     )
+    if overlap.by_construction:
+        fault = (
+            "A product or a power overlaps with its own parts, as it must. That does not harm its"
+            " test."
+        )
     fine = "The predictors overlap too little to blur their separate contributions."
     return Wording(evidence, fine, (fault,), _advice(analysis, worst))
 

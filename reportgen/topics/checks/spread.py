@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.document.charts import Axis, Chart, Line, Panel
 from reportgen.document.model import Figure
 from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.linear.doubts import lost_with_hc3
 from reportgen.topics.checks.wording import (
     Wording,
     advise,
@@ -17,7 +18,9 @@ from reportgen.topics.checks.wording import (
 )
 from reportgen.topics.cloud import WIDTH, Cloud
 from reportgen.topics.errors import errors_name
+from reportgen.topics.naming import noun
 from reportgen.topics.phrases import p_text, result_text
+from reportgen.words import series
 
 NAME = "Equal variance"
 
@@ -28,19 +31,27 @@ def wording(analysis: LinearAnalysis) -> Wording:
     evidence = f"Breusch-Pagan: {result_text(on_predictors)}."
     if on_predictors.df[0] > 1:
         evidence += f" Against the predicted value alone, {p_text(on_fit.p)}."
-    verb = hedged(analysis, "equal_variance", "are")
-    fault, remedy = f"The errors {verb} larger for some kinds of row than for others", None
+    verb = hedged(analysis, "equal_variance", "misses", "may miss")
+    fault, remedy = f"The model {verb} by more for some {noun(analysis)} than for others", None
+    lost = lost_with_hc3(analysis) if analysis.verdicts["equal_variance"] == "caution" else []
     if analysis.inference.is_ordinary:
         fault += ", which makes the stated uncertainty unreliable."
+        fault += (
+            f" With HC3 errors, which allow for that, the evidence for {series(lost, 4)} is lost."
+            * bool(lost)
+        )
         remedy = robust_remedy(analysis, "hc3")
+    elif analysis.predictions or analysis.is_test:
+        fault += ". The ranges of the differences allow for that, but those for single rows do not."
     else:
-        fault += f". The {errors_name(analysis)} allow for that, but ranges for single rows do not."
+        fault += f". The {errors_name(analysis)} allow for that."
     weights = "" if analysis.spec.weights else "Weighted least squares may suit such data."
     return Wording(
         evidence,
         "The errors are about equally large throughout." + slight(analysis, on_predictors.p),
         (fault,),
         advise("unequal_spread", weights, remedy, log_remedy(analysis)),
+        overturns=bool(lost),
     )
 
 

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from reportgen.document.charts import Axis
 from reportgen.document.formats import AMOUNT, P
 from reportgen.document.model import Table
-from reportgen.messages import Message, Remedy
+from reportgen.messages import Message, Remedy, per_case
 from reportgen.models.linear.analysis import LinearAnalysis, Sensitivity
+from reportgen.models.linear.doubts import shares_without
 from reportgen.models.study import Regression
 from reportgen.topics.columns import Field, evened, table, term_field
 from reportgen.topics.errors import errors_name
-from reportgen.topics.phrases import case_names
-from reportgen.words import agree, count, series
+from reportgen.topics.phrases import case_names, percent
+from reportgen.words import agree, count, joined, series
 
 RESIDUAL_AXIS = Axis("Standardized residual")
 
@@ -69,12 +70,29 @@ def _changes(analysis: Regression, found: Sensitivity) -> list[str]:
     names, alpha = map(analysis.titled, analysis.final.names), analysis.spec.alpha
     for name, old, new in zip(names, found.before, found.after or (), strict=True):
         if name in found.changed:
-            way = "the link with {} changes its direction"
-            way = way if old.p < alpha else "there is evidence of a link with {}"
-            ways.setdefault(way if new.p < alpha else "the evidence for {} is lost", []).append(
-                name
-            )
+            sign = "positive" if new.b > 0 else "negative"
+            way = f"the link with {{}} turns {sign}"
+            way = way if old.p < alpha else f"there is evidence of a {sign} link with {{}}"
+            way = way if new.p < alpha else "the evidence for {} is lost"
+            ways.setdefault(way, []).append(name)
     return [way.format(series(own, 4)) for way, own in ways.items()]
+
+
+def _shares(analysis: Regression, found: Sensitivity) -> str:
+    """The headline figures, where they move by a twentieth or more."""
+    if not isinstance(analysis, LinearAnalysis) or not (
+        after := shares_without(analysis, found.cases)
+    ):
+        return ""
+    (r2, gain), was = after, analysis.final.r2
+    text = f"The model then accounts for {percent(r2)} of the variation"
+    if gain is not None and analysis.addition:
+        added = was - analysis.stages[analysis.addition.before.model - 1].r2
+        if abs(gain - added) >= 0.05:
+            return per_case(
+                f"{text}, and the last block adds {percent(gain)} of it, not {percent(added)}."
+            )
+    return per_case(f"{text}, not {percent(was)}.") if abs(r2 - was) >= 0.05 else ""
 
 
 def without_sentence(analysis: Regression, found: Sensitivity) -> str:
@@ -82,7 +100,9 @@ def without_sentence(analysis: Regression, found: Sensitivity) -> str:
     if found.after is None:
         return f"The model cannot be fitted without {them}."
     if found.changed:
-        return f"Without {them}, {series(_changes(analysis, found))}."
+        return joined(
+            f"Without {them}, {series(_changes(analysis, found))}.", _shares(analysis, found)
+        )
     return f"Without {them}, no conclusion about a predictor changes."
 
 
