@@ -115,7 +115,7 @@ def test_page_one_gives_the_headline_figures_without_a_slip():
 def test_mildly_unequal_spread_is_on_page_one_if_a_conclusion_rests_on_it():
     random = np.random.default_rng(0)
     x = random.exponential(size=3000)
-    data = pd.DataFrame({"x": x, "y": random.normal(size=3000) * (1 + 0.08 * x)})
+    data = pd.DataFrame({"x": x, "y": random.normal(size=3000) * (1 + 0.1 * x)})
     data["y"] += 0.035 * x - np.polyfit(x, data.y, 1)[0] * x
     row = reportgen.analyze(data, y="y", x="x", robust="hc3").table("robust_coefficients").iloc[1]
     alpha = (row.ordinary_p + row.p) / 2
