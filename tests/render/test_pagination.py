@@ -191,3 +191,10 @@ def test_the_pdf_is_tagged_and_says_what_each_chart_shows(style, claim, tmp_path
     assert set(described) >= set(page.xpath("//img/@alt")) != set()
     assert {"/H1", "/H2", "/Table", "/TH"} <= {tag.get("/S") for tag in tags}
     assert claim in reader.root_object["/Metadata"].get_data()
+
+
+def test_a_template_may_leave_a_box_for_a_chart(engine):
+    (picture,) = render_charts([figure(40).chart])
+    page = '<html lang="en"><div id="picture-0" style="width:172mm;height:40mm"></div>'
+    (sheet,) = pypdf.PdfReader(io.BytesIO(engine(page, lambda: [picture], False))).pages
+    assert [image.image.size for image in sheet.images] == [(1290, 300)]
