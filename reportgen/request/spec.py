@@ -179,6 +179,11 @@ class Spec:
     style: str = _option("full", "output", "choice", "STYLE", "who the report is for", STYLES)
     title: str | None = _option(None, "output", "text", "TEXT", "the report's title")
     author: str | None = _option(None, "output", "text", "TEXT", "the report's author")
+    affiliation: str | None = _option(None, "output", "text", "TEXT",
+        "the author's department and university, or firm")
+    course: str | None = _option(None, "output", "text", "TEXT", "the course's number and name")
+    instructor: str | None = _option(None, "output", "text", "TEXT", "the instructor's name")
+    date: str | None = _option(None, "output", "text", "TEXT", "the date to print, as you write it")
     introduction: str | None = _option(None, "output", "text", "TEXT", "your own opening text")
     conclusion: str | None = _option(None, "output", "text", "TEXT", "your own closing text")
     logo: Path | None = _option(None, "output", "path", "FILE", "a PNG or JPEG for page one")

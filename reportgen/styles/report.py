@@ -91,6 +91,7 @@ def build_report(results: Results) -> Report:
             body += _STYLES[type(item.analysis)].appendices(Parts(results, item), whose)
     shown = (replace(s, blocks=section("", *results.screen(s.blocks)).blocks) for s in body)
     source = study.dataset.source
+    cover = spec.affiliation, spec.course, spec.instructor, spec.date
     report = Report(
         title=results.title,
         subtitle=f"Data: {source.name}" + (f", sheet {tidy(source.sheet)}" if source.sheet else ""),
@@ -99,6 +100,7 @@ def build_report(results: Results) -> Report:
         paper="letter" if spec.paper == "letter" else "a4",
         sections=[_unnumbered(own) if style == "summary" else own for own in shown if own.blocks],
         logo=_logo(spec.logo) if spec.logo else None,
+        details=[tidy(line) for line in cover if line],
     )
     return with_callouts(report) if style == "assignment" else report
 

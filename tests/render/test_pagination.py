@@ -198,3 +198,18 @@ def test_a_template_may_leave_a_box_for_a_chart(engine):
     page = '<html lang="en"><div id="picture-0" style="width:172mm;height:40mm"></div>'
     (sheet,) = pypdf.PdfReader(io.BytesIO(engine(page, lambda: [picture], False))).pages
     assert [image.image.size for image in sheet.images] == [(1290, 300)]
+
+
+def test_a_paper_has_a_title_page_contents_and_numbered_pages(tmp_path):
+    cover = {"author": "Me", "affiliation": "A school", "instructor": "A tutor", "date": "1 May"}
+    result = reportgen.analyze(ordinary(), y="y", x="a", style="assignment", title="Pay", **cover)
+    word = docx.Document(result.save(tmp_path / "report.docx"))
+    assert [p.text for p in word.paragraphs[:6]] == ["Pay", *cover.values(), "Contents"]
+    body, page = word.styles["Body Text"].paragraph_format, word.sections[0]
+    assert (body.line_spacing, body.first_line_indent.inches) == (2, 0.5)
+    assert page.left_margin.inches == page.top_margin.inches == 1
+    if any(map(pdf.engine_named, pdf.ENGINES)):
+        pages = pdf_pages(result.save(tmp_path / "report.pdf").read_bytes())
+        first, second, third, fourth, *_ = (set(map(str.strip, p.splitlines())) for p in pages)
+        assert first == {"1", "Pay", *cover.values()}
+        assert {"2", "Contents"} <= second and {"3", "Pay"} <= third and "Pay" not in fourth
