@@ -46,7 +46,7 @@ class Office:
     """What the server holds: the store, the desks most recently used, and the way to stop."""
 
     def __init__(self, store: Store, stop: Callable[[], None]) -> None:
-        self.store, self.stop = store, stop
+        self.store, self.stop, self.is_stopping = store, stop, False
         self._desks: dict[str, Desk] = {}
         self._lock = Lock()
 
@@ -164,12 +164,15 @@ def shortcut() -> Any:
 
 @pages.post("/quit")
 def stop() -> Any:
+    _office().is_stopping = True
     Timer(0.2, _office().stop).start()  # once the answer has left
     return {}
 
 
 @pages.get("/pulse")
 def pulse() -> Any:
+    if _office().is_stopping:  # an answer would tell the page that the app is back
+        abort(403)
     name = request.args.get("work")
     return {"revision": _office().store.get(name).revision if name else 0}
 
@@ -204,7 +207,10 @@ def view(name: str, refusal: Message | None = None, ticket: str = "") -> Any:
     making = desk.downloads[ticket][0] if ticket in desk.downloads else None
     if (job := making or desk.follow(work)).is_running:
         job.done.wait(_PATIENCE)
-    answer: dict[str, Any] = {"revision": work.revision, "ticket": ""}
+    state = f"{work.revision}-{id(desk.table)}-{id(job)}"
+    if job.is_running and request.args.get("waiting") == state:  # nothing else has changed
+        return {"progress": job.step}
+    answer: dict[str, Any] = {"revision": work.revision, "ticket": "", "state": state}
     if making and making.is_running:
         answer["ticket"] = ticket
     elif making and not making.cancel.is_set():

@@ -52,7 +52,7 @@ async function show(answer) {
     Object.assign(document.createElement("a"), { href: answer.download, download: "" }).click();
     tell(`${answer.file} is in your downloads.`);
   }
-  if (answer.busy) refresh();
+  if (answer.busy) refresh(answer.state);
   else if (waiting < 2) document.body.dataset.ready = "";
 }
 
@@ -73,11 +73,15 @@ function enqueue(request) {
 }
 
 // This holds no edit up, and gives way to any that is made meanwhile.
-async function refresh() {
+async function refresh(state = "") {
   const mine = (turn += 1);
   await queue;
-  const answer = mine === turn && (await ask(address("view")));
-  if (mine === turn) enqueue(() => answer);
+  const answer = mine === turn && (await ask(`${address("view")}&waiting=${state}`));
+  if (mine !== turn) return;
+  if (!answer?.progress) return void enqueue(() => answer);
+  const words = byId("progress");
+  if (words && words.textContent !== answer.progress) words.textContent = answer.progress;
+  refresh(state);
 }
 
 const send = (edit) => enqueue(() => ask(address("do"), { ...edit, revision: held.revision }));
