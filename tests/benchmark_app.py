@@ -25,8 +25,13 @@ until(() => lead() !== before).then(async (finding) => {
 """
 
 
-def cpu(*processes):
-    return sum(sum(process.cpu_times()[:2]) for process in processes)
+def cpu(process):
+    return sum(process.cpu_times()[:2])
+
+
+def page_cpu(page):
+    metrics = page.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+    return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
 
 
 def start_up(home):
@@ -42,12 +47,19 @@ def clicks(page, home, path, predictors, count):
         process, found, memory = psutil.Process(server.pid), [], []
         page.get(server.address)
         page.settle()
-        page.press("#step-model", "#task-explain", "y", *predictors)
+        page.press("#step-model", "#task-explain", "y")
+        page.execute_script(
+            "for (const e of arguments[0]) e.click()", [*map(page.button, predictors)]
+        )
+        page.settle()
         page.until(lambda: page.inside("return [...d.images].every(i => i.complete)"))
+        page.execute_cdp_cmd("Performance.disable", {})
+        page.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
         for turn in range(count):
-            before = cpu(process)
+            before = cpu(process), page_cpu(page)
             times = page.execute_async_script(CLICK, predictors[turn // 2 % len(predictors)])
-            found.append([times[0] / 1000, times[1] / 1000, cpu(process) - before])
+            used = cpu(process) - before[0], page_cpu(page) - before[1]
+            found.append([times[0] / 1000, times[1] / 1000, *used])
             memory.append(process.memory_info().rss / 2**20)
     return [*map(statistics.median, zip(*found, strict=True))], memory
 
@@ -57,8 +69,8 @@ def main(data_file, predictors, sizes=((1_000, 10, 200), (1_000_000, 20, 20))):
         home = Path(folder, "home")
         wall, used = map(statistics.median, zip(*(start_up(home) for _ in range(5)), strict=True))
         print(f"\nFrom the command to the app's first page: {wall:.2f} s ({used:.2f} s of CPU)\n")
-        print("| Rows by predictors | Finding | Charts | Server's CPU | Memory over the clicks |")
-        print("|---" * 5 + "|")
+        print("| Rows by predictors | Finding | Charts | Server's CPU | Page's CPU | Memory |")
+        print("|---" * 6 + "|")
         with Page(folder) as page:
             for rows, width, count in sizes:
                 path = data_file(folder, "csv", rows)

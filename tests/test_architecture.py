@@ -87,7 +87,7 @@ def test_the_wheel_lists_every_package():
 
 # Only someone at a terminal or in Python can meet these. The app words "bad_option" itself.
 TYPED_ONLY = {"no_response", "no_predictors", "no_data_file", "data_twice", "no_such_option"}
-TYPED_ONLY |= {"no_template_folder", "bad_option", "bad_logo"}
+TYPED_ONLY |= {"no_template_folder", "bad_option"}
 
 
 @pytest.mark.parametrize("layer", sorted(MAY_IMPORT.keys() - {"output"}))

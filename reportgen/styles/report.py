@@ -222,7 +222,9 @@ def _logo(path: Path) -> bytes:
             picture = (ImageOps.exif_transpose(image) or image).convert("RGBA")
     except (OSError, ValueError, Image.DecompressionBombError):
         raise RequestError(
-            "bad_logo", f"--logo: {path} is missing, or is not a PNG or JPEG picture."
+            "bad_logo",
+            f"The logo {path.name} is missing, or is not a PNG or JPEG picture.",
+            option="logo",
         ) from None
     picture.thumbnail(_LOGO_PIXELS)
     picture.info.clear()
