@@ -43,12 +43,12 @@ def serve(file: Path | None, port: int | None, browser: bool, say: Callable[[str
         return
     with _listening(port) as listener, suppress(KeyboardInterrupt):
         port, token, stop = listener.getsockname()[1], secrets.token_hex(24), Event()
+        _note_running(store, port)
         advice = "Open that address in a browser. To stop, choose Quit there or press Ctrl+C here."
         say(f"{address(port, token)}\n{advice}")
         if browser:  # it starts while the libraries load, and its request waits its turn
             visit = address(port, store.invite())
             Thread(target=webbrowser.open, args=[visit], daemon=True).start()
-        _note_running(store, port)
         _run(store, listener, token, stop)
     with suppress(OSError, SetupError):  # its terminal may be what has gone
         say("Stopped. Your work is saved.")

@@ -136,6 +136,15 @@ def test_a_second_tab_a_stop_and_a_restart_lose_nothing(page, examples, tmp_path
         page.one("#stopped[open]")
 
 
+def test_a_second_start_opens_the_app_that_is_running(page, examples, tmp_path, monkeypatch):
+    monkeypatch.setenv("REPORTGEN_HOME", str(tmp_path))
+    monkeypatch.setattr("webbrowser.open", page.get)
+    with running(tmp_path) as first:
+        assert main(["app", str(examples / "anscombe.csv")]) == 0
+        assert urlsplit(page.current_url).port == urlsplit(first.address).port
+        assert page.one("h1").text == "anscombe.csv"
+
+
 def test_a_port_in_use_and_a_missing_file_are_explained(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("REPORTGEN_HOME", str(tmp_path))
     with socket.create_server(("127.0.0.1", 0)) as taken:
