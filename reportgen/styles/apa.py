@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from reportgen.document.formats import SHARE, Format
-from reportgen.document.model import Block, Figure, Paragraph, Report, Table
+from reportgen.document.model import Figure, Paragraph, Report, Table
 from reportgen.document.numbering import numbered
 from reportgen.document.text import italic, sub, sup
 from reportgen.topics.phrases import APA_AMOUNT as AMOUNT
 from reportgen.topics.phrases import R2, STATISTIC
-from reportgen.words import joined
+from reportgen.words import joined, series
 
 # APA's symbols and formats by column key. A value that cannot pass 1 has no leading zero.
 _APA: dict[str, tuple[str, Format | None]] = {
@@ -96,22 +97,25 @@ def with_callouts(report: Report) -> Report:
     sections = []
     for section, marked in numbered(report):
         figures = [own.number for own in marked if isinstance(own.block, Figure) and own.number]
-        blocks: list[Block] = []
-        for block, number, _ in marked:
+        blocks, cited = list(section.blocks), defaultdict[int, list[str]](list)
+        texts = [at for at, b in enumerate(blocks) if isinstance(b, Paragraph) and b.role == "body"]
+        for at, (block, number, _) in enumerate(marked):
             if isinstance(block, Table) and number:
-                callout, last = f"See Table\xa0{number}.", blocks[-1] if blocks else None
-                if not block.reading and isinstance(last, Paragraph) and last.role == "body":
-                    blocks[-1] = last._replace(text=joined(last.text, callout))
-                else:
-                    block = replace(block, reading=joined(block.reading, callout))
-            elif isinstance(block, Paragraph) and block.role == "body" and figures:
-                block, figures = block._replace(text=f"{block.text} {_citing(figures)}"), []
-            blocks.append(block)
+                is_after_text = not block.reading and at - 1 in texts
+                cited[at - is_after_text].append(f"Table\xa0{number}")
+        if figures and texts:
+            cited[texts[0]].append(_citing(figures))
+        for at, names in cited.items():
+            callout = f"See {series(names)}."
+            if isinstance(block := blocks[at], Table):
+                blocks[at] = replace(block, reading=joined(block.reading, callout))
+            elif isinstance(block, Paragraph):
+                blocks[at] = block._replace(text=joined(block.text, callout))
         sections.append(replace(section, blocks=blocks))
     return replace(report, sections=sections)
 
 
 def _citing(figures: list[str]) -> str:
     if len(figures) == 1:
-        return f"See Figure {figures[0]}."
-    return f"See Figures {figures[0]} {'and' if len(figures) == 2 else 'to'} {figures[-1]}."
+        return f"Figure\xa0{figures[0]}"
+    return f"Figures\xa0{figures[0]} {'and' if len(figures) == 2 else 'to'} {figures[-1]}"

@@ -48,7 +48,7 @@ def assignment_sections(parts: Parts) -> list[Section]:
 
 def abstract(parts: Parts) -> Section:
     finding = joined(parts.item.finding, errors_sentence(parts.analysis, "These conclusions"))
-    return section("Abstract", Paragraph(finding), Paragraph(parts.item.doubts))
+    return section("Summary", Paragraph(finding), Paragraph(parts.item.doubts))
 
 
 def method(parts: Parts, fitting: str) -> Section:
