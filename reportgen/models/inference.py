@@ -169,9 +169,9 @@ def infer(scores: Scores, errors: Errors, confidence: float) -> Inference:
     if errors.kind == "ordinary" or not len(scores.b):
         return found
     if errors.kind == "hac":
-        spread = robust.hac(scores, errors.order).root
-        return replace(found, spread=spread, lags=robust.hac_lags(scores.size))
-    if errors.clusters is None:
+        sandwich = robust.hac(scores, errors.order)
+        found = replace(found, lags=robust.hac_lags(scores.size))
+    elif errors.clusters is None:
         sandwich = robust.hc3(scores)
     else:
         sandwich = robust.clustered(scores, errors.clusters)

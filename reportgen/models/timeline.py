@@ -12,7 +12,7 @@ import numpy as np
 from reportgen.arrays import Floats, Ints
 from reportgen.data.dataset import Variable
 from reportgen.data.serial import EPOCH, month_text
-from reportgen.design.build import Design
+from reportgen.design.build import Design, run_order
 from reportgen.design.coding import Coding
 from reportgen.design.levels import ranks, sort_values
 from reportgen.reading.values.dates import MONTHS, WEEKDAYS, calendar_position
@@ -89,6 +89,15 @@ def timeline_of(design: Design, spec: Spec) -> Timeline:
         v for v in units if 1 < len(np.unique(v.values[design.used])) <= len(design.used) / 2
     )
     return Timeline(time, next(recurring, None))
+
+
+def sequence_of(design: Design, spec: Spec, positions: Ints) -> tuple[Ints | None, Ints]:
+    """As `run_order`, but pooled units follow each other, each in the order of time."""
+    order, unplaced = run_order(design.dataset, spec.order, positions)
+    if spec.id[1:] and (timeline := timeline_of(design, spec)).time and timeline.unit:
+        units = sort_values(timeline.unit, timeline.unit.values[positions])
+        order = np.lexsort((timeline.periods(positions), units))
+    return order, unplaced
 
 
 def _counts_periods(variable: Variable, design: Design) -> bool:

@@ -78,7 +78,8 @@ def hac_lags(n: float) -> int:
 def hac(scores: Scores, order: Ints | None) -> Sandwich:
     """Newey-West: Bartlett weights over `hac_lags` lags, scaled by n/(n - p).
 
-    The Bartlett sum equals the mean square of moving sums over lags + 1 rows.
+    The Bartlett sum equals the mean square of moving sums over lags + 1 rows. A row of leverage 1
+    has no residual, so it leaves these errors as blind as HC3.
     """
     n, p, lags = scores.n, len(scores.b), hac_lags(scores.size)
 
@@ -97,7 +98,7 @@ def hac(scores: Scores, order: Ints | None) -> Sandwich:
         squares = np.sum(over_blocks(part, n + lags, p), axis=0)
     else:
         squares = _moving_squares(scores, scores.frequencies, order, lags + 1)
-    return Sandwich(squares / (lags + 1) * scores.size / scores.df, np.empty((p, 0)))
+    return Sandwich(squares / (lags + 1) * scores.size / scores.df, hc3(scores).blind)
 
 
 def _moving_squares(scores: Scores, frequencies: Floats, order: Ints | None, span: int) -> Floats:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 from reportgen.document.formats import INTEGER
-from reportgen.document.model import Block, Fields, Paragraph, Section
+from reportgen.document.model import Block, Fields, Note, Paragraph, Section
 from reportgen.models.review import Review
 from reportgen.styles.answers import has_more_units, result_blocks, tables_of
 from reportgen.styles.parts import MOST_NOTICES, Parts, section, shortened, source_fields
 from reportgen.styles.preparation import definitions
 from reportgen.topics import expectation, findings, outcome
 from reportgen.topics.coefficients import final_coefficients
-from reportgen.topics.errors import errors_sentence
+from reportgen.topics.errors import errors_name, errors_sentence
 from reportgen.topics.exceptions import MOST_EXPLAINED, as_printed
 from reportgen.topics.naming import glossary
 from reportgen.topics.phrases import stepping_caveat
@@ -97,6 +98,18 @@ def _rows_tested(parts: Parts) -> Block | None:
 def _model(parts: Parts) -> list[Block | None]:
     analysis, shown = parts.item.linear, ("term", "b", "se", "t", "p", "ci_low", "ci_high")
     coefficients = final_coefficients(analysis, analysis.inference, *shown)
+    reading = errors_sentence(analysis, "The coefficients' ranges")
+    if reading and any(blind := [math.isnan(own.se) for own in analysis.coefficients]):
+        usual = final_coefficients(analysis, analysis.ordinary, *shown)
+        columns = [
+            replace(own, values=[(a, b)[is_blind] for a, b, is_blind in rows])
+            for own, other in zip(coefficients.columns, usual.columns, strict=True)
+            for rows in [zip(own.values, other.values, blind, strict=True)]
+        ]
+        text = f"An ordinary error, since the {errors_name(analysis)} cannot judge a term that "
+        text += f"rests on a single {'cluster' if analysis.spec.cluster else 'row'}"
+        notes = [Note(text, "se", at) for at, is_blind in enumerate(blind) if is_blind]
+        coefficients = replace(coefficients, columns=columns, notes=notes)
     if all(abs(own.b) >= 1000 for own in analysis.coefficients):
         amounts = ("b", "se", "ci_low", "ci_high")
         whole = (
@@ -106,7 +119,7 @@ def _model(parts: Parts) -> list[Block | None]:
     return [
         expectation.precision_facts(analysis),
         findings.equation(analysis) if len(analysis.coefficients) <= 9 else None,
-        replace(coefficients, reading=errors_sentence(analysis, "The coefficients' ranges")),
+        replace(coefficients, reading=reading),
         parts.tables["checks"].showing("name", "verdict", "evidence"),
     ]
 

@@ -11,6 +11,7 @@ from reportgen.document.text import italic, sup
 from reportgen.messages import per_case
 from reportgen.models.analysis import Analysis
 from reportgen.models.records import Test
+from reportgen.models.timeline import timeline_of
 from reportgen.words import agree, number_text, series
 
 STATISTIC = Format("fixed", 2, leading_zero=True)
@@ -131,6 +132,9 @@ def case_names(analysis: Analysis, cases: Ints, most: int = 4) -> str:
 
 
 def run_order(analysis: Analysis) -> str:
+    time, unit = timeline_of(analysis.design, analysis.spec)
+    if time and unit:
+        return f"the order of {time.title} within each {unit.title}"
     dataset, typed = analysis.design.dataset, analysis.spec.order
     order = dataset[typed] if typed else dataset.order
     return f"the order of {order.title}" if order else "the file's order"

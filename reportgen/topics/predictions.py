@@ -151,7 +151,11 @@ def kept(mask: Bools, values: Any) -> list[Any]:
     return [v if keep else None for v, keep in zip(values.tolist(), mask.tolist(), strict=True)]
 
 
-def _error_notes(analysis: LinearAnalysis) -> list[Note]:
+def _error_notes(analysis: LinearAnalysis, found: Predictions) -> list[Note]:
+    total = found.total if analysis.is_test and found.is_tested.any() else None
+    if total and total.streaks and total.streaks.shared > 1:
+        text = "A tested row's interval includes the error that streaks add to the expectation"
+        return [Note(text, "low")]
     if analysis.inference.is_ordinary:
         return []
     if analysis.forecasting.is_ordinary:
@@ -214,7 +218,7 @@ def predictions_table(analysis: LinearAnalysis, found: Predictions) -> Table:
               printed=False),
         *(input_fields(analysis, found, printed=False) if has_inputs(analysis, found) else ()),
     ]  # fmt: skip
-    notes = _error_notes(analysis)
+    notes = _error_notes(analysis, found)
     if is_median(analysis):
         fields.append(Field("mean", "Mean", units, "The average of all cases with these values, "
                             "where the estimate is their median.", printed=False))  # fmt: skip

@@ -11,9 +11,10 @@ import numpy as np
 from reportgen import limits
 from reportgen.arrays import Floats, Ints
 from reportgen.data.dataset import Dataset, Variable
-from reportgen.design.build import run_order
 from reportgen.document.workbook import Area, Formula, Row, Style, address, prefix
 from reportgen.models.study import Regression
+from reportgen.models.timeline import sequence_of
+from reportgen.topics.phrases import run_order
 from reportgen.topics.results import Reported
 from reportgen.words import count, joined, number_text
 from reportgen.workbook.fields import Field, given_note
@@ -75,7 +76,7 @@ def rows_shown(analysis: Regression) -> Ints:
     if not analysis.lists_every_case:
         positions = analysis.positions[analysis.listed]
     limits.WORKBOOK_ROWS.check(len(positions), "The workbook's sheet of data")
-    order = run_order(dataset, analysis.spec.order, positions)[0]
+    order = sequence_of(analysis.design, analysis.spec, positions)[0]
     return dataset.rows[positions if order is None else positions[order]]
 
 
@@ -151,7 +152,7 @@ def data_summary(item: Reported, is_shared: bool) -> str:
     if is_shared:
         return "The columns of each final model."
     if item.analysis.lists_every_case:
-        order = f", in order of {analysis.spec.order}" if analysis.spec.order else ""
+        order = f", in {run_order(analysis)}" if analysis.order is not None else ""
         return f"The columns of the final model, for the {count(shown, 'row')} used{order}."
     return (
         f"Only the flagged cases: {shown:,} of the {len(analysis.design.used):,} rows used. "

@@ -138,3 +138,42 @@ def test_a_season_does_not_hide_that_units_move_together():
     found = analyse(frame, ["x", "season"], id=["unit", "t"], fit_where="t<380").predictions
     # Five errors, correlated by a half, add up to three times the variance of independent ones.
     assert found.total.streaks.together == pytest.approx(3, rel=0.2)
+
+
+def pooled(**options):
+    frame = panel(np.random.default_rng(5), 18, 0.8, 8).sort_values("t")
+    return frame, analyse(frame, ["x", "unit"], id=["unit", "t"], order="t", **options)
+
+
+def test_pooled_units_are_checked_in_the_order_of_time_within_each():
+    frame, analysis = pooled()
+    frame = frame.sort_values(["unit", "t"])
+    x = np.column_stack([frame.x, pd.get_dummies(frame.unit)]).astype(float)
+    errors = frame.y.to_numpy() - x @ np.linalg.lstsq(x, frame.y)[0]
+    d = (np.diff(errors) ** 2).sum() / (errors @ errors)
+    assert analysis.diagnosis.durbin_watson.d == pytest.approx(d)
+    assert (analysis.verdicts["independence"], analysis.inference.kind) == ("problem", "hac")
+    assert "order_ties" not in [notice.code for notice in analysis.notices]
+
+
+def test_a_subtotals_margin_stays_within_the_sum_of_its_rows_margins():
+    found = pooled(fit_where="t<16")[1].tested
+    assert len(found.subtotals) == 8
+    for name, total in found.subtotals:
+        assert total.streaks.shared > 2
+        assert total.margin <= found.margins[np.array(found.units) == name].sum()
+
+
+def test_tested_rows_share_the_variance_that_streaks_add_to_the_total():
+    frame = streaky()
+    x, found = matrix_of(frame, ["x"]), analyse(frame, ["x"], **PERIOD).tested
+    fit, middle = slow_fit(x[:60], frame.y.to_numpy()[:60]), x[60:].mean(axis=0)
+    variance = fit.sse / fit.df + np.einsum("ij,jk,ik->i", x[60:], fit.covariance, x[60:])
+    variance += (found.total.streaks.shared - 1) * middle @ fit.covariance @ middle
+    assert found.margins == pytest.approx(stats.t.ppf(0.975, fit.df) * np.sqrt(variance))
+
+
+def test_hac_errors_do_not_judge_a_level_of_one_row():
+    frame = streaky().assign(kind=["b", *"ac" * 35, "a"])
+    analysis = analyse(frame, ["x", "kind"], order="t", robust="hac")
+    assert [np.isnan(own.se) for own in analysis.coefficients] == [False, False, True, False]

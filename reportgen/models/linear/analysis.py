@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.design.build import Design, run_order
+from reportgen.design.build import Design
 from reportgen.design.confidential import exposure, require_spare_rows
 from reportgen.design.notices import order_notices
 from reportgen.design.rows import pick
@@ -34,6 +34,7 @@ from reportgen.models.predictions import Predictions
 from reportgen.models.questions.interactions import check_probes
 from reportgen.models.questions.scenarios import Equation
 from reportgen.models.records import Estimate
+from reportgen.models.timeline import sequence_of
 from reportgen.request.spec import Spec
 from reportgen.stats.cases import Summary
 from reportgen.stats.distributions import normal_cdf
@@ -74,7 +75,7 @@ class LinearAnalysis(Analysis):
         self.description = Description(design, fitted.descriptives, self.fit.triangle)
         self.stages = stages_of(design, self.steps, spec.confidence)
         self.solution = Solution(design, self.cases)
-        self.order, self._unplaced = run_order(design.dataset, spec.order, self.positions)
+        self.order, self._unplaced = sequence_of(design, spec, self.positions)
         overlap = overlap_of(design, self.steps[-1], self.final.dimensions, fitted.centred)
         self.diagnosis = diagnose(fitted.checked, overlap, self.order, spec.alpha)
         self.verdicts = self.diagnosis.verdicts

@@ -12,7 +12,7 @@ from reportgen.arrays import Floats
 from reportgen.design.coding import Coding
 from reportgen.messages import Notice
 from reportgen.models.inference import Inference
-from reportgen.models.linear.totals import with_totals
+from reportgen.models.linear.totals import links_of, streak_variance, with_totals
 from reportgen.models.new_rows import FITTED, HELD_OUT, NewRows
 from reportgen.models.predictions import (
     Accuracy,
@@ -20,6 +20,7 @@ from reportgen.models.predictions import (
     Predictions,
     Threshold,
     finite,
+    rows_by_name,
 )
 from reportgen.models.quantity import quantity_of
 from reportgen.models.timeline import Timeline, is_trend, timeline_of
@@ -73,16 +74,25 @@ def forecast(
             unseen |= ~obeys(fit, dependence, rows, own)
         estimate[unseen] = np.nan
         predicted, error = finite(response.restore(estimate)), inference.error(basis)
+        timeline, positions = timeline_of(design, spec), batch.positions_in(design.dataset.rows)
+        periods, names = timeline.places(positions)
+        in_total = batch.in_total(known := ~np.isnan(predicted), observed)
+        added = np.flatnonzero(in_total)
+        links = links_of(analysis, timeline, inference) if len(added) > 1 else None
+        is_test = spec.style == "audit" or spec.fit_where or spec.threshold
+        if links and is_test and np.isfinite(observed[added]).all():
+            units = [at for _, at in rows_by_name(names, added)] or [added]
+            error = np.hypot(
+                error, np.sqrt(streak_variance(links, units, basis, inference).clip(0))
+            )
         mean_low, mean_high = _interval(response, estimate, inference.critical * error)
         error = np.hypot(error, fit.s / np.sqrt(averaged * weights))
         low, high = _interval(response, estimate, inference.critical * error)
         is_bent = response.is_bent and response.reversible
         mean = finite(means_of(fit, estimate, weights, response.restore)) if is_bent else predicted
         residual = finite(response.encode(batch.observed) - estimate)
-        timeline = timeline_of(design, spec)
         remote = _leverage(analysis, batch, timeline, basis) > solution.most_leverage
 
-    known = ~np.isnan(predicted)
     batch.note(unseen, "The fitted rows do not have this combination of levels.")
     batch.note(~known, f"The estimate of {response.piece.column} has no finite value.")
     batch.note(np.isnan(low) | np.isnan(high), "The interval is unbounded on one side.")
@@ -95,14 +105,12 @@ def forecast(
     if spec.weights:
         batch.note(unweighted, "The interval assumes the average weight.")
 
-    threshold, positions = Threshold.typed(spec.threshold), batch.positions_in(design.dataset.rows)
-    chance = np.zeros(rows.n)
+    threshold, chance = Threshold.typed(spec.threshold), np.zeros(rows.n)
     if threshold:
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
             ends = predicted + np.outer([-1, 1], threshold.at(predicted))
             ends = response.encode(ends) if response.reversible else ends
             chance = np.nansum(t_p((ends - estimate) / error, inference.df), axis=0) / 2
-    periods, names = timeline.places(positions)
     times = np.ones(rows.n)  # a row from elsewhere is one case
     if spec.frequency:
         times = np.where(positions < 0, 1, design.dataset[spec.frequency].values[positions])
@@ -129,7 +137,7 @@ def forecast(
         positions=positions,
         periods=periods,
         units=names,
-        in_total=batch.in_total(known, observed),
+        in_total=in_total,
         total=None,
         subtotals=(),
         timeline=timeline,
@@ -138,7 +146,7 @@ def forecast(
         threshold=threshold,
         named_by=parts[-1].named_by,
     )
-    found, notices = with_totals(analysis, found, basis, inference), []
+    found, notices = with_totals(analysis, found, basis, inference, links), []
     if found.total and is_bent:
         notices.append(_MEDIANS)
     if found.total and (times[found.in_total] != 1).any():

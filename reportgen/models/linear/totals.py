@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,17 +24,33 @@ if TYPE_CHECKING:
     from reportgen.models.linear.analysis import LinearAnalysis
 
 
+def streak_variance(links: Links, rows: Sequence[Ints], basis: Floats, by: Inference) -> Floats:
+    """What streaks add to the variance of each row's estimate.
+
+    The `rows` of one subtotal share it, as an error in their common level. It is the very error
+    that widens the subtotal, so a subtotal's margin stays within the sum of its rows' margins.
+    """
+    added = np.zeros(basis.shape[1])
+    for at in rows:
+        middle = basis[:, at].mean(axis=1, keepdims=True)
+        added[at] = max(links.over(basis[:, at], 1).shared - 1, 0) * by.error(middle)[0] ** 2
+    return added
+
+
 def with_totals(
-    analysis: LinearAnalysis, found: Predictions, basis: Floats, inference: Inference
+    analysis: LinearAnalysis,
+    found: Predictions,
+    basis: Floats,
+    inference: Inference,
+    links: Links | None,
 ) -> Predictions:
     """With the total of the rows `in_total`, and each unit's. `basis` has a column for each row."""
     response, added = analysis.design.response, np.flatnonzero(found.in_total)
     if not len(added):
         return found
-    links = _links(analysis, found.timeline, inference) if len(added) > 1 else None
 
     def total_for(chosen: Ints, units: int) -> PeriodTotal | None:
-        streaks, times = links and links.over(len(chosen), units), found.frequencies[chosen]
+        streaks, times = links and links.over(basis[:, chosen], units), found.frequencies[chosen]
         with np.errstate(over="ignore", invalid="ignore"):
             expected, low, high, sd = total_of(
                 analysis.fit,
@@ -58,22 +75,31 @@ def with_totals(
     return replace(found, total=total_for(added, len(units) or 1), subtotals=subtotals)
 
 
-class _Links(NamedTuple):
-    """What the fitted rows show of errors that are not independent."""
+class Links(NamedTuple):
+    """What the fitted rows show of errors that are not independent.
+
+    `streak` is the factor for one unit's fitted rows, and None where clustered errors have allowed
+    for linked rows already. `weight` is that of all the fitted rows.
+    """
 
     r: float
     rho: float
     together: float
-    shared: float
+    streak: float | None
+    weight: float
 
-    def over(self, rows: int, units: int) -> Streaks:
-        """For a total of so many rows, from so many units."""
-        together = self.together if units > 1 else 1.0
-        own = streak_factor(self.rho, float(rows / units)) * together
-        return Streaks(self.r, self.rho, own, self.shared, together)
+    def over(self, basis: Floats, units: int) -> Streaks:
+        """For a total of these rows, from so many units."""
+        together, common = self.together if units > 1 else 1.0, self.together
+        own = streak_factor(self.rho, float(basis.shape[1] / units)) * together
+        if units == 1:
+            # Units that err together blur the level of them all, but not that of one by itself.
+            leverage = float(np.square(basis.mean(axis=1)).sum())
+            common = max(common / max(self.weight * leverage, 1), 1)
+        return Streaks(self.r, self.rho, own, self.streak * common if self.streak else 1, together)
 
 
-def _links(analysis: LinearAnalysis, timeline: Timeline, inference: Inference) -> _Links | None:
+def links_of(analysis: LinearAnalysis, timeline: Timeline, inference: Inference) -> Links | None:
     """None unless the rows have an order, or the check finds streaks in the file's."""
     spec, n, units, together = analysis.spec, len(analysis.positions), 1, 1.0
     r = analysis.diagnosis.durbin_watson.autocorrelation
@@ -88,6 +114,5 @@ def _links(analysis: LinearAnalysis, timeline: Timeline, inference: Inference) -
     elif not (spec.order or (r > 0 and analysis.verdicts["independence"] != "ok")):
         return None
     rho = corrected_autocorrelation(r, n)
-    # Clustered errors have allowed for linked rows already.
-    shared = 1.0 if inference.errors.cluster_count else streak_factor(rho, n / units) * together
-    return _Links(r, rho, together, shared)
+    streak = None if inference.errors.cluster_count else streak_factor(rho, n / units)
+    return Links(r, rho, together, streak, n * analysis.solution.mean_weight)

@@ -12,7 +12,7 @@ import numpy as np
 from reportgen import limits
 from reportgen.arrays import Floats, Ints
 from reportgen.data.dataset import Variable
-from reportgen.design.build import Design, run_order
+from reportgen.design.build import Design
 from reportgen.design.coding import Coding
 from reportgen.design.confidential import FEWEST_CASES, require_spare_rows
 from reportgen.errors import DataError
@@ -46,6 +46,7 @@ from reportgen.models.questions.interactions import check_probes
 from reportgen.models.questions.scenarios import MOST_VALUES, Equation
 from reportgen.models.records import Test
 from reportgen.models.selection import plan_of, selection_notices
+from reportgen.models.timeline import sequence_of
 from reportgen.names import key
 from reportgen.request.spec import Spec
 from reportgen.stats.collinearity import dimensions_of
@@ -95,7 +96,7 @@ class LogisticAnalysis(Analysis):
         self.stages = stages_of(design, found, spec.confidence)
         if spec.no_data:
             require_spare_rows(self.rows, len(self.final.names))
-        self.order = run_order(design.dataset, spec.order, self.positions)[0]
+        self.order = sequence_of(design, spec, self.positions)[0]
         self.ranking = Ranking.of(fit.logits, sample.response, sample.frequencies)
         plain = PlainStep("", (), (), last.terms, fit.plain)
         overlap = overlap_of(design, plain, dimensions_of(fit.plain), centred)

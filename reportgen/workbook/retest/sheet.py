@@ -38,7 +38,8 @@ from reportgen.workbook.precision import ROUNDING
 from reportgen.workbook.retest.checks import FLAGS, Block, Figures, Tables, Thresholds
 from reportgen.workbook.retest.model import Model
 from reportgen.workbook.retest.rows import Rows
-from reportgen.workbook.retest.totals import Total, add_totals, add_whole, totals_of
+from reportgen.workbook.retest.streaks import Total, totals_of
+from reportgen.workbook.retest.totals import add_totals, add_whole
 
 _AMOUNTS = ("observed", "predicted", "low", "high")
 _FIGURES = (*_AMOUNTS, "difference", "share", *FLAGS, "mark", "review")

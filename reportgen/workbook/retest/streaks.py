@@ -1,0 +1,70 @@
+"""Which rows make up each total, and the factors by which streaks widen its variance."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.document.workbook import Formula, Style, Value
+from reportgen.models.predictions import PeriodTotal, Predictions, Streaks
+from reportgen.workbook.page import Header, Stripe
+from reportgen.workbook.precision import precision_of
+from reportgen.workbook.retest.model import Model
+
+NAME = Header("Total", "A subtotal, or the total.", align="left")
+
+
+class Total(NamedTuple):
+    """A unit's subtotal has its `name`. `rows` are among the analysis's tested ones."""
+
+    name: str
+    total: PeriodTotal
+    rows: slice
+
+
+def totals_of(found: Predictions) -> list[Total]:
+    """The rows of the total must come first, unit by unit."""
+    if not (found.total and found.total.is_tested):
+        return []
+    totals, first = [], 0
+    for name, total in found.subtotals:
+        totals.append(Total(name, total, slice(first, first := first + total.n)))
+    return [*totals, Total("", found.total, slice(0, int(found.in_total.sum())))]
+
+
+def add_streaks(model: Model, streaks: Streaks) -> float:
+    """Returns what rounding adds to a margin's relative error.
+
+    A correlation that is not simply that of Durbin-Watson is taken as given.
+    """
+    n, d = model.analysis.n, model.analysis.diagnosis.durbin_watson.d
+    statistic = model.labels.get("durbin_watson")
+    is_live = bool(statistic) and math.isclose(streaks.r, 1 - d / 2, abs_tol=1e-12)
+    cell: Value = Formula(f"1-{statistic}/2", streaks.r) if is_live else streaks.r
+    r, cell = model.line("Lag-1 correlation of residuals", "r", [cell]).absolute, streaks.rho
+    if math.isclose(np.clip(streaks.r + (1 + 3 * streaks.r) / n, 0, 0.95), streaks.rho):
+        cell = Formula(f"MEDIAN(0,{r}+(1+3*{r})/{n},0.95)", streaks.rho)
+    model.line("The same, corrected for bias", "rho", [cell])
+    model.page.gap(4)
+    return 100 * precision_of(model.analysis).share if is_live else 0
+
+
+def _factor(model: Model, total: PeriodTotal, which: str) -> Value:
+    if not total.streaks:
+        return 1
+    value, r, rho = getattr(total.streaks, which), total.streaks.rho, model.cells["rho"]
+    n = total.n if which == "own" else model.analysis.n
+    if not math.isclose((1 + r) / (1 - r) - 2 * r * (1 - r**n) / (n * (1 - r) ** 2), value):
+        return value  # of pooled units, or clusters
+    return Formula(f"(1+{rho})/(1-{rho})-2*{rho}*(1-{rho}^{n})/({n}*(1-{rho})^2)", value)
+
+
+def factors(model: Model, totals: Sequence[Total], which: str) -> Stripe:
+    """`which` is "own" or "shared"."""
+    note = "How many times errors that run in streaks widen that variance."
+    cells = [_factor(model, own.total, which) for own in totals]
+    style = Style(number="0.0000", align="right")
+    return Stripe(Header(f"{which.title()} Factor", note, 12), style, cells)
