@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import special
 
 from reportgen.arrays import Floats
 from reportgen.data.dataset import LeftOut, Variable
+from reportgen.data.serial import UNIX_EPOCH
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.forecast import fitted_values
 from reportgen.models.predictions import PeriodTotal, Predictions, rows_by_name
 from reportgen.models.study import Failure, Study
+from reportgen.reading.values.dates import MONTHS, WEEKDAYS
 from reportgen.request.conditions import parse_condition
 from reportgen.request.spec import Spec
 from reportgen.stats.prediction import sd_of_sum
+
+_CLUSTER_P = 1e-4
+_MONTHS = {name[:3].title(): name.title() for name in MONTHS}
 
 
 class Unit(NamedTuple):
@@ -27,6 +34,19 @@ class Unit(NamedTuple):
     total: PeriodTotal
     exceptions: int
     to_explain: float
+
+    @property
+    def flags(self) -> int:
+        """Of its subtotal: 2 if it is beyond both its threshold and its interval."""
+        return self.total.outside + self.total.above_threshold
+
+
+class Cluster(NamedTuple):
+    """So many exceptions fall on one "weekday" or in one "month"."""
+
+    part: str
+    name: str
+    size: int
 
 
 class Course(NamedTuple):
@@ -113,6 +133,50 @@ class Review:
         if found.are_fitted:
             return sorted(units, key=lambda unit: -unit.to_explain)
         return sorted(units, key=lambda unit: -abs(unit.total.difference))
+
+    @cached_property
+    def cluster(self) -> Cluster | None:
+        """A weekday or month with far more than its share of the exceptions, and no term."""
+        found = self.found
+        at = np.flatnonzero(found.is_tested & np.isfinite(found.periods))
+        if not found.timeline.step or not len(at):
+            return None
+        days = (np.floor(found.periods[at] + 2 / 24) - UNIX_EPOCH).astype(np.int64)
+        months = days.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+        is_exception = (found.outside | found.above_threshold)[at]
+        parts = {"weekday": (days + 3) % 7} if found.timeline.step == "day" else {}
+        for part, places in (parts | {"month": months % 12}).items():
+            counts = np.bincount(places[is_exception], minlength=1)
+            size, whole, inside = int(counts.max()), int(counts.sum()), places == counts.argmax()
+            inputs = (values[at] for values in found.inputs.values())
+            has_term = any(
+                not np.ptp(v[inside]) and v[inside][0] not in v[~inside] for v in inputs if size
+            )
+            is_clear = (
+                size > whole / 3 and special.bdtrc(size - 1, whole, inside.mean()) < _CLUSTER_P
+            )
+            if is_clear and not has_term:
+                names = WEEKDAYS if part == "weekday" else MONTHS
+                return Cluster(part, names[counts.argmax()].title(), size)
+        return None
+
+    @cached_property
+    def lone_levels(self) -> dict[str, int]:
+        """The tested levels that have one fitted row, by name, and in how many of the models."""
+        lone: Counter[str] = Counter()
+        for analysis in self.analyses:
+            for piece, coding in analysis.codings.items():
+                if coding.levels:
+                    variable, tested = coding.variable, analysis.tested
+                    codes, sizes = np.unique(
+                        variable.values[analysis.positions], return_counts=True
+                    )
+                    codes = np.intersect1d(
+                        codes[sizes == 1], tested.inputs[piece][tested.is_tested]
+                    )
+                    levels = map(variable.shown, codes.tolist())
+                    lone.update(_MONTHS.get(own) or f"{variable.title} {own}" for own in levels)
+        return lone
 
     @cached_property
     def course(self) -> Course | None:

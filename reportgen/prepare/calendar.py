@@ -9,8 +9,15 @@ import numpy as np
 
 from reportgen.data.dataset import Variable
 from reportgen.data.serial import SECONDS_A_DAY, UNIX_EPOCH
-from reportgen.prepare.evaluate import MONTH_NAMES, QUARTER_NAMES, Function, Use, number, text
-from reportgen.reading.values.dates import WEEKDAYS
+from reportgen.prepare.evaluate import (
+    MONTH_NAMES,
+    QUARTER_NAMES,
+    WEEKDAY_NAMES,
+    Function,
+    Use,
+    number,
+    text,
+)
 
 
 def _part(part: str, find: Callable[[Any], Any], names: Sequence[str] = ()) -> Function:
@@ -51,12 +58,13 @@ def _date(use: Use) -> Variable:
     return Variable("", "date", np.where(exists, days + UNIX_EPOCH, np.nan))
 
 
-_WEEKDAYS = [name[:3].title() for name in WEEKDAYS]
 FUNCTIONS = {
     "year": _part("year", lambda days: _months(days) // 12 + 1970),
     "quarter": _part("quarter", lambda days: _months(days) % 12 // 3, QUARTER_NAMES),
     "month": _part("calendar month", lambda days: _months(days) % 12, MONTH_NAMES),
     "day": _part("day of the month", _day),
-    "weekday": _part("day of the week", lambda days: (days.astype(np.int64) + 3) % 7, _WEEKDAYS),
+    "weekday": _part(
+        "day of the week", lambda days: (days.astype(np.int64) + 3) % 7, WEEKDAY_NAMES
+    ),
     "date": Function("date(year, month, day)", 3, 3, _date, "the date of {all}"),
 }

@@ -13,7 +13,7 @@ from reportgen.data.dataset import Origin, Series, Variable
 from reportgen.errors import RequestError
 from reportgen.expression import Call, Name, Node, Number, Text
 from reportgen.messages import Notice
-from reportgen.reading.values.dates import MONTHS
+from reportgen.reading.values.dates import MONTHS, WEEKDAYS
 from reportgen.reading.values.typed import read_typed
 from reportgen.request.expressions import mistake
 from reportgen.request.spec import Spec
@@ -22,6 +22,9 @@ from reportgen.words import quoted
 Learnt = TypeVar("Learnt")
 MONTH_NAMES = tuple(name[:3].title() for name in MONTHS)
 QUARTER_NAMES = ("Q1", "Q2", "Q3", "Q4")
+WEEKDAY_NAMES = tuple(name[:3].title() for name in WEEKDAYS)
+# In arithmetic these count from 1.
+COUNTED_LEVELS = (MONTH_NAMES, QUARTER_NAMES, WEEKDAY_NAMES)
 
 
 class Function(NamedTuple):
@@ -149,9 +152,9 @@ class Use:
         return self.raw(i, None if where is None else where & self.active).sound()
 
     def numbers(self, i: int) -> Floats:
-        """Dates count as their serial numbers, and January and Q1 as 1."""
+        """Dates count as their serial numbers, and January, Q1 and Monday as 1."""
         variable = self.argument(i)
-        if variable.levels in (MONTH_NAMES, QUARTER_NAMES):
+        if variable.levels in COUNTED_LEVELS:
             return variable.values + 1
         if variable.kind == "text" and variable.levels:
             is_typed = isinstance(node := self.call.arguments[i], Text)

@@ -18,7 +18,7 @@ from reportgen.design.rows import typed_value
 from reportgen.errors import RequestError
 from reportgen.expression import Call, Name, Node, Number, Text
 from reportgen.names import Names, key, tidy
-from reportgen.prepare.evaluate import MONTH_NAMES, QUARTER_NAMES, Function, Use, number, text
+from reportgen.prepare.evaluate import COUNTED_LEVELS, Function, Use, number, text
 from reportgen.reading.values.periods import period_of
 from reportgen.reading.values.typed import read_period
 from reportgen.words import nearest, number_text, quoted
@@ -70,7 +70,7 @@ def _typed(use: Use, variable: Variable, of: int, i: int) -> tuple[float, float]
     if variable.kind == "text":
         at = _level(variable, typed)
         if at is None and isinstance(node, Number):
-            if variable.levels in (MONTH_NAMES, QUARTER_NAMES):
+            if variable.levels in COUNTED_LEVELS:
                 return node.value - 1, node.value - 1
             at = _level(variable, {"0": "false", "1": "true"}.get(typed, typed))
         if at is None and variable.levels and not use.evaluation.is_repeated:

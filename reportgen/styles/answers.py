@@ -10,7 +10,7 @@ from reportgen.models.review import Review, by_specification, stacked
 from reportgen.styles import logistic
 from reportgen.styles.parts import section
 from reportgen.topics import estimates, outcome
-from reportgen.topics.exceptions import as_printed, review_tables
+from reportgen.topics.exceptions import as_printed, review_tables, with_one_flag
 from reportgen.topics.expectation import basis, cumulative_figure, expectation_figure
 from reportgen.topics.naming import is_chance
 from reportgen.topics.predictions import accuracy_sentence, measured
@@ -21,9 +21,13 @@ _MOST_UNITS = 10
 
 
 def tables_of(results: Results, review: Review) -> dict[str, Table]:
-    made = review_tables(review).items()
+    made = review_tables(review)
+    if (subtotals := made["subtotals"]) is not None:
+        made["subtotals"] = with_one_flag(review, subtotals)
     shown = {
-        key: results.screen(replace(table, key=key)) for key, table in made if table is not None
+        key: results.screen(replace(table, key=key))
+        for key, table in made.items()
+        if table is not None
     }
     return {key: table for key, table in shown.items() if table is not None and len(table)}
 
@@ -37,7 +41,9 @@ def result_blocks(
     evidence = outcome.total_sentences(review)[1:]
     precision = outcome.precision_paragraph(review)
     if subtotals is not None and has_more_units(subtotals):
-        title = f"The {_MOST_UNITS} {outcome.unit_noun(review).title()} with the Most to Explain"
+        title = (
+            f"The {_MOST_UNITS} {outcome.unit_noun(review).title()} with the Largest Differences"
+        )
         note = f"Of {len(subtotals):,}, ranked by the size of the difference."
         subtotals = replace(
             subtotals,
@@ -49,7 +55,9 @@ def result_blocks(
         Paragraph(headline, "lead"),
         outcome.result_facts(review) if review.found.is_tested.any() else None,
         Paragraph(joined(*evidence)),
-        Paragraph(joined(*rest[len(evidence) :])),
+        *map(
+            Paragraph, rest[len(evidence) :] if review.units else [joined(*rest[len(evidence) :])]
+        ),
         Paragraph(untested, "warning"),
         precision._replace(text=joined(precision.text, outcome.spread_sentence(review))),
         None if subtotals is None else replace(subtotals, reading="", legend=""),

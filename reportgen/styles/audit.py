@@ -10,17 +10,22 @@ from reportgen.document.model import Block, Fields, Note, Paragraph, Section
 from reportgen.models.review import Review
 from reportgen.styles.answers import has_more_units, result_blocks, tables_of
 from reportgen.styles.parts import MOST_NOTICES, Parts, section, shortened, source_fields
-from reportgen.styles.preparation import definitions
+from reportgen.styles.preparation import definitions, in_small_print
 from reportgen.topics import expectation, findings, outcome
 from reportgen.topics.coefficients import final_coefficients
 from reportgen.topics.errors import errors_name, errors_sentence
 from reportgen.topics.exceptions import MOST_EXPLAINED, as_printed
 from reportgen.topics.naming import glossary
 from reportgen.topics.phrases import stepping_caveat
+from reportgen.topics.reliance import model_warning
 from reportgen.topics.results import Results
 from reportgen.words import joined, series
 
 _MOST_MODELS = 6
+_WORKBOOK = (
+    "The workbook that comes with this report re-performs the test with live formulas. Its Index "
+    "sheet says whether the figures tie out, and names any that it could not re-perform."
+)
 
 
 def audit_sections(results: Results, review: Review) -> list[Section]:
@@ -41,12 +46,15 @@ def audit_sections(results: Results, review: Review) -> list[Section]:
     evidence.insert(2 if is_long else 0, section("Exceptions", listed))
     warnings = [notice.text for notice in results.notices if notice.warning]
     small_print = shortened(warnings, 2).items if alone is None else alone.caveats(2)
+    items = [parts.item for parts in own]
+    defined, spec = in_small_print(items), results.study.spec
+    is_live = "xlsx" in spec.formats and results.screen.shows_cases
     return [
-        section("Purpose", Paragraph(expectation.purpose(review)), glossary(review.first)),
+        section("Purpose", Paragraph(expectation.purpose(review)), glossary(review.first), defined),
         section(
             "Result",
             *result_blocks(review, subtotals),
-            outcome.model_warning(review),
+            model_warning(review),
             *(Paragraph(text, "small") for text in small_print),
             figure if subtotals is None else None,
         ),
@@ -54,7 +62,7 @@ def audit_sections(results: Results, review: Review) -> list[Section]:
         section("Rows tested", _rows_tested(alone) if alone else None),
         section(
             "The expectation and its precision",
-            definitions([parts.item for parts in own]),
+            None if defined else definitions(items),
             *(_model(alone) if alone else [expectation.precision_table(review)]),
         ),
         *(
@@ -64,6 +72,7 @@ def audit_sections(results: Results, review: Review) -> list[Section]:
         section(
             "Source and reconciliation",
             source_fields(results.study),
+            Paragraph(_WORKBOOK) if is_live else None,
             *_account(results, review, own),
         ),
         section("Limitations", shortened([*expectation.limitations(review), *_doubts(own)], 30)),

@@ -24,7 +24,11 @@ def definitions(items: Sequence[Reported], most: int = _MOST_LISTED) -> Block:
 
 def on_page_one(parts: Parts) -> Paragraph | None:
     """The definitions, if they are few and this analysis is the only one."""
-    said = definitions([parts.item]) if parts.is_alone else None
+    return in_small_print([parts.item]) if parts.is_alone else None
+
+
+def in_small_print(items: Sequence[Reported]) -> Paragraph | None:
+    said = definitions(items)
     is_short = isinstance(said, Paragraph) and len(said.text) < _LETTERS_ON_PAGE_ONE
     return Paragraph(said.text, "small") if isinstance(said, Paragraph) and is_short else None
 

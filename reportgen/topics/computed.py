@@ -42,6 +42,12 @@ def _sentence(variable: Variable, dataset: Dataset) -> str:
     words, was = wording.whole(), origin.inputs.get(variable.name)
     if (was and words == wording.title(was)) or not (origin.is_named or origin.learnt):
         return ""
+    source = title.removeprefix("previous ")
+    if (
+        not origin.is_named
+        and words.split(", in the order")[0] == f"{source} from the previous row"
+    ):
+        return ""
     if len(disclosed(words)) > _MOST_LETTERS:
         words = f"computed from {series(map(wording.title, origin.inputs.values()))}"
     title = title if origin.is_named or title == variable.name else sentence(title)

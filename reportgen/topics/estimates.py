@@ -20,6 +20,7 @@ from reportgen.topics.columns import Field, table
 from reportgen.topics.naming import counted, noun
 from reportgen.topics.phrases import confidence_text, percent, response_label
 from reportgen.topics.predictions import (
+    bare_amount,
     bounds_note,
     id_title,
     input_fields,
@@ -37,6 +38,7 @@ MOST_UNRANKED = 12
 _MOST_RANKED = 10
 _MOST_SPOKEN = 3
 _MOST_INPUTS = 6
+_LETTERS_BESIDE_ESTIMATES = 68
 
 
 def asked_for(analysis: Regression) -> Predictions | None:
@@ -80,7 +82,8 @@ def estimates_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
 
     def said(at: int, is_first: bool) -> str:
         figures = found.possible(np.array([found.predicted[at], found.low[at], found.high[at]]))
-        estimate, low, high = (own_amount(analysis, value) for value in figures)
+        estimate, low, high = (bare_amount(analysis, value) for value in figures)
+        estimate = own_amount(analysis, figures[0]) if is_first else estimate
         joint = "at" if found.sources[at] == AT else "for"
         level = f"{confidence_text(analysis)} range " if is_first else ""
         return f"{estimate} {joint} {row_name(found, at)} ({level}{low} to {high})"
@@ -106,6 +109,11 @@ def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
     is_ranked, shown = len(found.rows) > MOST_UNRANKED, found.take(at)
     inputs, unit = input_fields(analysis, shown), shown.timeline.unit
     is_crowded = len(inputs) > _MOST_INPUTS or len(shown.inputs) < len(analysis.codings)
+    # The inputs give way before the table splits, which would part the names from the estimates.
+    titles = {coding.variable.title for coding in analysis.codings.values()}
+    widths = (max([7, *map(len, title.split())]) + 3 for title in titles)
+    labels = (len(label) for label, row in zip(shown.labels, shown.rows, strict=True) if row)
+    is_crowded |= sum(widths) + max(labels, default=0) > _LETTERS_BESIDE_ESTIMATES
     names = [
         None if source == AT and not is_crowded else label or str(row)
         for source, label, row in zip(shown.sources, shown.labels, shown.rows, strict=True)
@@ -195,7 +203,8 @@ def total_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
     if not found.quantity.adds_up or found.is_impossible.any():
         return ""
     figures = found.possible(np.array([total.predicted, total.low, total.high]))
-    expected, low, high = (own_amount(analysis, value) for value in figures)
+    expected = own_amount(analysis, figures[0])
+    low, high = (bare_amount(analysis, value) for value in figures[1:])
     text = (
         f"For {'both' if total.n == 2 else f'all {total.n:,}'} together, the expected total is "
         f"{expected} ({confidence_text(analysis)} range {low} to {high})."

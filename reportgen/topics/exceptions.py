@@ -10,7 +10,6 @@ from reportgen.document.formats import FLAG, INTEGER, PERCENT, ROW, TEXT
 from reportgen.document.model import Column, Highlight, Note, Table
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.review import Review
-from reportgen.names import natural
 from reportgen.topics.columns import Field, excerpt, table, when_true
 from reportgen.topics.outcome import counts_sentence, is_named_by_period, shows_units, unit_noun
 from reportgen.topics.phrases import confidence_text
@@ -27,14 +26,17 @@ from reportgen.words import singular
 MOST_PRINTED = 1_000
 # With more, there is no room to write beside each.
 MOST_EXPLAINED = 25
+_FLAGS = ("outside", "above_threshold")
 _REASONS = {(True, False): "interval", (False, True): "threshold", (True, True): "both"}
 
 
 def _exceptions(review: Review) -> Table:
-    """Every one, by unit and period."""
+    """Every one, by period, with the units in the order of their ranking."""
     analysis, tested, at = review.first, review.found, np.sort(review.found.exceptions)
     time, unit = tested.timeline
-    places = {name: i for i, name in enumerate(sorted(set(tested.units), key=natural))}
+    places = {
+        name: i for i, name in enumerate([*(own.name for own in review.units)] or {*tested.units})
+    }
     at = at[np.lexsort((tested.periods[at], np.array([places[tested.units[i]] for i in at])))]
     found, units = tested.take(at), own_units(analysis)
     is_dated = bool(time and review.has_one_row_a_period)
@@ -52,7 +54,7 @@ def _exceptions(review: Review) -> Table:
         Field("share", "%", PERCENT, "The difference as a share of the expectation."),
         Field("outside", "Outside Interval", FLAG, "Whether the actual value lies outside its "
               "interval.", highlights=when_true("problem")),
-        Field("above_threshold", "Above Threshold", FLAG, "Whether the difference is larger than "
+        Field("above_threshold", "Beyond Threshold", FLAG, "Whether the difference is larger than "
               "the threshold, either way.", highlights=when_true("problem"),
               printed=bool(tested.threshold)),
     ]  # fmt: skip
@@ -76,16 +78,24 @@ def _exceptions(review: Review) -> Table:
     )
 
 
+def with_one_flag(review: Review, shown: Table) -> Table:
+    """For a page's width: one column says what each row is beyond."""
+    flags = [column for column in shown.columns if column.key in _FLAGS]
+    if len(flags) < 2 or not review.found.threshold:
+        return shown
+    why = [_REASONS.get(pair, "neither") for pair in zip(*(f.values for f in flags), strict=True)]
+    beyond = Column("beyond", "Beyond", why, highlights=[Highlight("is", "both", "problem", "")])
+    columns = [beyond if c is flags[0] else c for c in shown.columns if c is not flags[1]]
+    return replace(shown, columns=columns)
+
+
 def as_printed(review: Review, exceptions: Table, has_room: bool = False) -> Table:
     """One column says why each is an exception, which leaves `room` to write beside a few."""
-    flags = [exceptions.column(key) for key in ("outside", "above_threshold")]
-    columns = [column for column in exceptions.columns if column not in flags]
-    reading = f"Each lies outside its {confidence_text(review.first)} interval."
-    if review.found.threshold:
-        why = [_REASONS[pair] for pair in zip(*(flag.values for flag in flags), strict=True)]
-        both = [Highlight("is", "both", "problem", "")]
-        columns.append(Column("beyond", "Beyond", why, highlights=both))
-        reading = "Each is beyond the threshold, beyond its interval, or both."
+    columns = list(with_one_flag(review, exceptions).columns)
+    reading = "Each is beyond the threshold, beyond its interval, or both."
+    if not review.found.threshold:
+        columns = [column for column in columns if column.key not in _FLAGS]
+        reading = f"Each lies outside its {confidence_text(review.first)} interval."
     if has_room and len(exceptions) <= MOST_EXPLAINED:
         columns.append(Column("explanation", "Explanation and Evidence", [""] * len(exceptions)))
     return replace(exceptions, columns=columns, reading=reading)
@@ -116,11 +126,11 @@ def _subtotals(review: Review) -> Table | None:
                             "outside its interval.", of="total.outside",
                             highlights=when_true("problem")),
         has_range and bool(found.threshold) and Field(
-            "above_threshold", "Above Threshold", FLAG, "Whether its difference is larger than the "
-            "threshold.", of="total.above_threshold", highlights=when_true("problem")),
+            "above_threshold", "Beyond Threshold", FLAG, "Whether its difference is larger than "
+            "the threshold.", of="total.above_threshold", highlights=when_true("problem")),
         Field("exceptions", "Exceptions", INTEGER, "How many of its rows are exceptions."),
         Field("to_explain", "Their Size", units, "The sum of its exceptions' differences, without "
-              "their signs.", printed=not has_range, per_case=True),
+              "their signs.", per_case=True),
     ]  # fmt: skip
     by = "their total difference" if has_range else "their exceptions"
     reading = f"The {unit_noun(review)} are ranked by the size of {by}, above or below expectation."

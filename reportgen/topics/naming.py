@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from reportgen.words import count, sentence, singular
 
 _NAMING_KEYS = ("term", "entered", "removed", "dependent")
 _MOST_GLOSSED = 4
+_SCALED = re.compile(r"(.+?) ?(k|m|mn|bn|(?:thousand|million|billion)s?)", re.IGNORECASE)
 # Values that name their cases, each as an adjective and as a noun.
 _PEOPLE = {
     **dict.fromkeys(("woman", "women"), ("", "women")),
@@ -52,6 +54,9 @@ def counted(analysis: Analysis, number: int, otherwise: str = "rows") -> str:
 
 
 def with_unit(number: str, unit: str) -> str:
+    if (scaled := _SCALED.fullmatch(unit)) and is_currency(scaled[1]):
+        size = scaled[2] if len(scaled[2]) <= 2 else f"\xa0{scaled[2].removesuffix('s')}"
+        return with_unit(number, scaled[1]) + size
     if is_currency(unit):
         sign = MINUS if number.startswith(MINUS) else ""
         space = "\xa0" if unit.isalpha() else ""

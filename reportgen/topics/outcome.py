@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 
 import numpy as np
 
@@ -14,15 +13,19 @@ from reportgen.document.model import Facts, Paragraph
 from reportgen.document.text import bold
 from reportgen.messages import per_case
 from reportgen.models.predictions import PeriodTotal
-from reportgen.models.review import Review
-from reportgen.topics.checks.overview import checks_of, meanings
+from reportgen.models.review import Review, Unit
 from reportgen.topics.naming import noun
 from reportgen.topics.phrases import confidence_text, response_label
-from reportgen.topics.predictions import accuracy_sentence, is_median, own_amount, threshold_text
+from reportgen.topics.predictions import (
+    accuracy_sentence,
+    is_median,
+    own_amount,
+    own_units,
+    threshold_text,
+)
 from reportgen.words import agree, count, joined, plural, row_list, series, singular
 
 _MOST_NAMED = 3
-_FEWEST_TO_A_COEFFICIENT = 3
 
 
 def unit_noun(review: Review) -> str:
@@ -81,6 +84,15 @@ def _of_few(number: int, text: str, instead: str = "") -> str:
     return per_case(text, instead) if number < FEWEST_CASES else text
 
 
+def _which(review: Review) -> str:
+    """ " (those whose Gender is Female)", if one column tells the tested rows from the fitted."""
+    if not (split := review.split):
+        return ""
+    variable, _, tested = split
+    levels = series(map(variable.shown, tested), joint="or")
+    return per_case(f" (those whose {variable.title} is {levels})")
+
+
 def total_sentences(review: Review) -> list[str]:
     """The difference; then how it stands against chance and the threshold."""
     analysis, found = review.first, review.found
@@ -90,7 +102,8 @@ def total_sentences(review: Review) -> list[str]:
     has_share = math.isfinite(total.share)
     size += f" ({PERCENT.show(abs(total.share))})" if has_share else ""
     headline = (
-        f"For the {rows(review, total.n)} tested, {response_label(analysis)} came to "
+        f"For the {rows(review, total.n)} tested{_which(review)}, "
+        f"total {response_label(analysis)} was "
         f"{own_amount(analysis, total.observed)}, which is {bold(size)} "
         f"{'above' if total.difference > 0 else 'below'} the expected "
         f"{own_amount(analysis, total.predicted)}."
@@ -107,8 +120,9 @@ def total_sentences(review: Review) -> list[str]:
     chance = "more than chance would explain" if total.outside else "one that chance could explain"
     evidence = joined(
         f"The {confidence_text(analysis)} range of the difference is {span}, so it is {chance}.",
-        _allowance(review, total),
+        allowance(review, total),
         is_median(analysis)
+        and not (direction_sentence(review) and _reconciliation(review))
         and "The expected total adds each row's mean, whereas a single row is "
         "compared with its median, so the rows' differences do not add up to the total's.",
     )
@@ -116,7 +130,7 @@ def total_sentences(review: Review) -> list[str]:
     return [_of_few(total.n, headline, hidden), _of_few(total.n, evidence)]
 
 
-def _allowance(review: Review, total: PeriodTotal) -> str:
+def allowance(review: Review, total: PeriodTotal) -> str:
     """What the total's range allows for, beyond independent errors."""
     timeline = review.found.timeline
     periods = f"{timeline.step}s" if timeline.step else "periods" if timeline.unit else "rows"
@@ -145,10 +159,18 @@ def trial_sentences(review: Review) -> list[str]:
         f"{own_amount(analysis, abs(total.difference) / size, True)} "
         f"{'above' if total.difference > 0 else 'below'} expectation "
         f"({confidence_text(analysis)} range {low} to {high}).",
-        _allowance(review, total),
+        allowance(review, total),
     )
     said = [average] if review.is_grouped else [average, accuracy_sentence(analysis, found)]
     return [_of_few(total.n, text) for text in (said if review.course else said[::-1])]
+
+
+def _so_many(number: int, one: str, several: str) -> str:
+    return f"{number:,} {agree(number, one, several)}" if number else f"none {one}"
+
+
+def _about(number: float) -> str:
+    return "fewer than one" if number < 0.95 else f"about {number:,.0f}"
 
 
 def counts_sentence(review: Review) -> str:
@@ -158,25 +180,63 @@ def counts_sentence(review: Review) -> str:
         return "No row could be tested against the model."
     outside, above = int(found.outside.sum()), int(found.above_threshold.sum())
 
-    def so_many(number: int, one: str, several: str) -> str:
-        return f"{number:,} {agree(number, one, several)}" if number else f"none {one}"
-
-    def about(number: float) -> str:
-        return "fewer than one" if number < 0.95 else f"about {number:,.0f}"
-
-    opening, usual = f"Of the {rows(review, tested)} tested,", about(found.outside_by_chance)
+    opening, usual = f"Of the {rows(review, tested)} tested,", _about(found.outside_by_chance)
     said = (
-        f"{so_many(outside, 'lies', 'lie')} outside {'their' if outside > 1 else 'its'} "
+        f"{_so_many(outside, 'lies', 'lie')} outside {'their' if outside > 1 else 'its'} "
         f"{confidence_text(analysis)} interval"
     )
     if not found.threshold:
         return f"{opening} {said}, where chance alone would put {usual}."
     return joined(
-        f"{opening} {so_many(above, 'differs', 'differ')} from expectation by more than the "
+        f"{opening} {_so_many(above, 'differs', 'differ')} from expectation by more than the "
         f"threshold of {threshold_text(analysis, found)}, and {said}.",
         outside and above and f"That makes {count(len(found.exceptions), 'exception')} in all.",
-        f"Chance alone would put {about(found.above_by_chance)} beyond the threshold, and {usual} "
+        f"Chance alone would put {_about(found.above_by_chance)} beyond the threshold, and {usual} "
         "outside the interval.",
+    )
+
+
+def chance_sentence(review: Review) -> str:
+    """What follows from the number of rows outside their interval."""
+    outside, usual = int(review.found.outside.sum()), review.found.outside_by_chance
+    if not outside:
+        return ""
+    if outside <= usual + 2 * math.sqrt(usual):
+        return "The number outside is in line with chance."
+    if outside < max(2 * usual, usual + 3 * math.sqrt(usual), 4):
+        return "The number outside is on the high side for chance alone."
+    return "Too many lie outside to be separate accidents, so look for a cause that they share."
+
+
+def units_sentence(review: Review) -> str:
+    """How the units' subtotals stand."""
+    found, totals = review.found, [unit.total for unit in review.units]
+    if not totals or found.are_fitted:
+        return ""
+    beyond, outside, above = (
+        sum(map(test, totals))
+        for test in (lambda t: t.above_threshold, lambda t: t.outside, lambda t: t.difference > 0)
+    )
+    below = sum(total.difference < 0 for total in totals)
+    said = [f"{_so_many(beyond, 'is', 'are')} beyond the threshold"] * bool(found.threshold)
+    said.append(
+        f"{_so_many(outside, 'lies', 'lie')} outside {'their' if outside > 1 else 'its'} interval"
+        + f" (by chance, {_about(len(totals) * (1 - found.confidence / 100))} would)"
+        * (outside > 0)
+    )
+    side = "above" if above >= below else "below"
+    said.append(f"{_so_many(max(above, below), 'is', 'are')} {side} expectation")
+    return f"Of the {len(totals):,} {unit_noun(review)}, each taken as a whole, {series(said)}."
+
+
+def cluster_sentence(review: Review) -> str:
+    if not (cluster := review.cluster):
+        return ""
+    part, name, size = cluster
+    when = f"on a {name}" if part == "weekday" else f"in {name}"
+    return per_case(
+        f"Of the {len(review.found.exceptions):,} exceptions, {size:,} fall {when}, for which the "
+        "model has no term."
     )
 
 
@@ -201,20 +261,54 @@ def direction_sentence(review: Review) -> str:
                 else f"{number:,}{whole}"
             )
             said.append(f"{which} {where}{_of_few(fewest, in_all)}")
-    return f"{'; '.join(said)}." if said else ""
+    return joined(said and f"{'; '.join(said)}.", _reconciliation(review))
+
+
+def _reconciliation(review: Review) -> str:
+    """Why the rows' differences net to another figure than the total's."""
+    found, total = review.found, tested_total(review)
+    if not total or not is_median(review.first) or (found.frequencies != 1).any():
+        return ""
+    sides, form = found.difference[found.in_total], own_units(review.first, 2)
+    places = form.decimals if form.kind == "fixed" else 12  # the printed figures must add up
+    net = sum(round(float(sides[own].sum()), places) for own in (sides < 0, sides > 0))
+    parts, whole = (
+        f"{own_amount(review.first, abs(value), True)} {'above' if value > 0 else 'below'}"
+        for value in (net, total.difference)
+    )
+    return _of_few(
+        total.n,
+        f"That nets to {parts}, not {whole}, because each is compared with a typical (median) "
+        f"value, and the total with averages, which are "
+        f"{'higher' if net > total.difference else 'lower'}.",
+    )
+
+
+def _unit_in_brief(review: Review, unit: Unit) -> str:
+    said = [_change(review, unit.total.difference, unit.total.share)] * (
+        not review.found.are_fitted
+    )
+    if unit.exceptions:
+        size = own_amount(review.first, unit.to_explain, True)
+        size = per_case(f" {'totalling' if unit.exceptions > 1 else 'of'} {size}")
+        said.append(count(unit.exceptions, "exception") + size)
+    return f"{unit.name} ({'; '.join(said)})"
 
 
 def largest_sentence(review: Review) -> str:
-    """Where to look first: the units if there are several, and otherwise the rows."""
+    """Where to look first: the units if there are several, the flagged ones before the others,
+    and otherwise the rows."""
     found = review.found
-    if units := [unit for unit in review.units if unit.exceptions or not found.are_fitted]:
-        named = [
-            f"{unit.name} ({count(unit.exceptions, 'exception')})"
-            if found.are_fitted
-            else f"{unit.name} ({_change(review, unit.total.difference, unit.total.share)})"
-            for unit in units[:_MOST_NAMED]
-        ]
-        text = f"The {unit_noun(review)} with the most to explain are {series(named)}."
+    if units := [unit for unit in review.units if unit.flags or unit.exceptions]:
+        units.sort(key=lambda unit: -unit.flags)
+        named = [_unit_in_brief(review, unit) for unit in units[:_MOST_NAMED]]
+        word = unit_noun(review)
+        text = f"The {agree(len(named), singular(word), word)} to look into first "
+        text += f"{agree(len(named), 'is', 'are')} {series(named)}."
+        if both := sum(unit.flags == 2 for unit in units[:_MOST_NAMED]):
+            which = "Each" if both == len(named) > 1 else series(u.name for u in units[:both])
+            verb = "are" if 1 < both < len(named) else "is"
+            text += f" {which} {verb} beyond both the threshold and the interval."
         return text if shows_units(review) else per_case(text)
     if not len(at := found.exceptions[: _MOST_NAMED + 2 * (len(found.exceptions) <= 5)]):
         return ""
@@ -310,36 +404,6 @@ def spread_sentence(review: Review) -> str:
     )
 
 
-def model_warning(review: Review) -> Paragraph:
-    """What else could overturn the result. Streaks and unequal spread have had their say."""
-    analysis, total = review.first, tested_total(review)
-    told = {"equal_variance", *(["independence"] if total and _allowance(review, total) else [])}
-    failed = Counter(
-        key
-        for own in review.analyses
-        for key, verdict in own.verdicts.items()
-        if verdict == "problem" and key not in told
-    )
-    names = [key for key, _ in failed.most_common()]
-    if review.is_grouped:
-        whole = f" of the {count(len(review.analyses), 'model')}"
-        sizes = sorted(failed.values(), reverse=True)
-        names = [f"{name} in {sizes[at]:,}{'' if at else whole}" for at, name in enumerate(names)]
-    checks = [] if review.is_grouped else [c for c in checks_of(analysis) if c.key in failed]
-    is_thin = review.rows_to_a_coefficient < _FEWEST_TO_A_COEFFICIENT
-    base = f"{rows(review, analysis.n)} for its {count(len(analysis.coefficients), 'coefficient')}"
-    text = joined(
-        failed and bold(f"Read this with care: the checks found a problem with {series(names)}."),
-        # With so few rows, most of them have a strong hold on the fit.
-        meanings([check for check in checks if not (is_thin and check.key == "influence")][:2]),
-        is_thin
-        and f"{'Each' if review.is_grouped else 'The'} expectation rests on "
-        f"{'few rows' if review.is_grouped else f'only {base}'}, so one unusual figure among them "
-        "can shift it.",
-    )
-    return Paragraph(text, "warning" if failed else "body")
-
-
 def result_sentences(review: Review, names: bool = True) -> list[str]:
     """The first is the headline. Without `names`, only periods and groups are named."""
     is_named = names or review.is_grouped or (review.has_one_row_a_period and not review.units)
@@ -347,8 +411,8 @@ def result_sentences(review: Review, names: bool = True) -> list[str]:
         *total_sentences(review),
         *trial_sentences(review),
         direction_sentence(review),
-        counts_sentence(review),
-        largest_sentence(review) if is_named else "",
+        joined(counts_sentence(review), chance_sentence(review), cluster_sentence(review)),
+        joined(units_sentence(review), is_named and largest_sentence(review)),
         untested_sentences(review),
     ]
     return list(filter(None, said))
@@ -370,7 +434,7 @@ def result_facts(review: Review) -> Facts:
         items.append(
             (
                 f"{above:,} of {tested:,}",
-                f"above the threshold of {threshold_text(analysis, found)}",
+                f"beyond the threshold of {threshold_text(analysis, found)}",
             )
         )
     outside = int(found.outside.sum())

@@ -122,9 +122,13 @@ def names_cases(analysis: Analysis) -> bool:
 def case_names(analysis: Analysis, cases: Ints, most: int = 4) -> str:
     """ "rows 17 (Mazda) and 20 (Fiat)"."""
     found = analysis.cases_at(cases[: most + 1])
+    labels, timeline = found.id, timeline_of(analysis.design, analysis.spec)
+    ids = analysis.design.dataset.found(analysis.spec.id)
+    if timeline.time and [*ids] == [timeline.time.name] and timeline.step:
+        labels = timeline.names(timeline.periods(analysis.positions[cases[: most + 1]]))
     names = [
         f"{row}{per_case(f' ({name})')}" if name and names_cases(analysis) else str(row)
-        for row, name in zip(found.row.tolist(), found.id, strict=True)
+        for row, name in zip(found.row.tolist(), labels, strict=True)
     ]
     if len(cases) > most + 1:
         names[most:] = [f"{len(cases) - most:,} more"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -31,9 +32,9 @@ from reportgen.models.predictions import Predictions
 from reportgen.models.study import Regression
 from reportgen.topics.columns import Field, excerpt, table, when_true
 from reportgen.topics.errors import errors_name
-from reportgen.topics.naming import counted, difference_unit, scale_of, with_unit
+from reportgen.topics.naming import axis_title, counted, difference_unit, scale_of, with_unit
 from reportgen.topics.phrases import confidence_text, percent, r_text, response_label
-from reportgen.words import joined, number_text
+from reportgen.words import joined, number_text, singular
 
 MOST_SHOWN = 24
 ROUNDING = "Figures are rounded, so a difference may be one out in its last digit."
@@ -63,6 +64,16 @@ def own_amount(analysis: LinearAnalysis, value: float, is_difference: bool = Fal
     if variable.kind == "date" and not is_difference:
         return variable.shown(round(value))
     return with_unit(text, difference_unit(variable) if is_difference else variable.unit)
+
+
+def bare_amount(analysis: LinearAnalysis, value: float) -> str:
+    """Without a unit that is a word, for a sentence that has given it already."""
+    unit = analysis.design.response.variable.unit
+    return (
+        own_amount(analysis, value)
+        .removesuffix(f"\xa0{unit}")
+        .removesuffix(f"\xa0{singular(unit)}")
+    )
 
 
 def measured(analysis: LinearAnalysis, title: str) -> str:
@@ -117,14 +128,15 @@ def has_inputs(analysis: Regression, found: Predictions) -> bool:
 
 
 def input_fields(analysis: Regression, found: Predictions, **more: Any) -> list[Field]:
-    """Each row's value of each column that the model uses."""
+    """Each row's value of each column that the model uses. On a page they have their units."""
+    title = axis_title if more.get("printed", True) else attrgetter("title")
     columns = {
         piece.column: (piece, coding)
         for piece, coding in analysis.codings.items()
         if piece in found.inputs
     }
     return [
-        Field(f"input[{name}]", coding.variable.title, form, "A value that the estimate rests on.",
+        Field(f"input[{name}]", title(coding.variable), form, "A value that the estimate rests on.",
               of=values, **more)
         for name, (piece, coding) in columns.items()
         for form, values in [_as_given(coding, found.inputs[piece])]
@@ -199,12 +211,14 @@ def predictions_table(analysis: LinearAnalysis, found: Predictions) -> Table:
                   of=kept(recorded, found.observed)),
             Field("difference", "Difference", units, "Actual minus expected.",
                   of=kept(tested, found.difference)),
+            *[Field("share", "%", PERCENT, "The difference as a share of the expectation.",
+                    of=kept(np.isfinite(found.share), found.share))] * is_test,
             Field("outside", "Outside Interval", FLAG, "Whether the actual value lies outside its "
                   "interval.", of=kept(tested, found.outside), highlights=when_true("problem")),
         ]  # fmt: skip
     if recorded.any() and found.threshold:
         fields += [
-            Field("above_threshold", "Above Threshold", FLAG, "Whether the difference is larger "
+            Field("above_threshold", "Beyond Threshold", FLAG, "Whether the difference is larger "
                   f"than {threshold_text(analysis, found)} either way.",
                   of=kept(tested, found.above_threshold), highlights=when_true("problem")),
         ]  # fmt: skip
@@ -298,7 +312,7 @@ def total_table(analysis: LinearAnalysis, found: Predictions | None) -> Table | 
         total.is_tested and Field("outside", "Outside Interval", FLAG, "Whether the actual total "
                                   "lies outside its interval.", highlights=when_true("problem")),
         total.is_tested and bool(found.threshold) and Field(
-            "above_threshold", "Above Threshold", FLAG, "Whether the difference is larger than "
+            "above_threshold", "Beyond Threshold", FLAG, "Whether the difference is larger than "
             "the threshold, either way.", highlights=when_true("problem")),
         Field("autocorrelation", "Autocorrelation", DECIMAL, "The lag-1 correlation of the errors "
               "that the interval allows for.", of=[total.streaks and total.streaks.rho],

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.document.workbook import Workbook
@@ -44,7 +46,7 @@ def build_workbook(results: Results) -> Workbook:
             verdicts[item.name] = verdict
     if results.screen.shows_cases:
         book.add_cases()
-    listed = arranged(book.finish(), spec.style)
+    listed = arranged(book.finish(), spec.style, is_crowded=len(results.analyses) > MOST_OWN)
     tie_out = TieOut(verdicts, joined(_caveat(book.reasons, len(results.analyses)), *book.untested))
     index, cell = index_sheet(book.index_name, results, listed, tie_out)
     sheets = [index, *(entry.sheet for entry in listed)]
@@ -78,7 +80,7 @@ class _Book:
             own = (table for key, table in item.tables.items() if key not in repeated)
             entries += (Entry(item.name, table, item.analysis.design.response) for table in own)
         for entry in (entry for entry in entries if entry.table.sheet):
-            stacks.setdefault(entry.table.sheet, []).append(entry)
+            stacks.setdefault(entry.table.sheet, []).append(_named_once(entry))
         for name, entries in stacks.items():
             titles = list(dict.fromkeys(entry.table.title for entry in entries))
             sheet = table_sheet(self.names.take(name), entries, self.places)
@@ -146,7 +148,7 @@ class _Book:
         if (kind, number) not in self._pages:
             page = self._pages[kind, number] = Page(self.names.take(kind + suffix))
             text = f"{owner}. {description}" if owner else description
-            self._listed.append(Listed(page.sheet, kind, text, number))
+            self._listed.append(Listed(page.sheet, kind, text, number, owner))
         return self._pages[kind, number]
 
     def add_analysis(self, item: Reported, number: int) -> str:
@@ -193,6 +195,14 @@ class _Book:
         for (kind, _), page in self._pages.items():
             page.finish().landscape &= kind != "Recompute"
         return self._listed
+
+
+def _named_once(entry: Entry) -> Entry:
+    """An exception's name that only repeats its unit and period is left to report.json."""
+    if entry.table.key != "exceptions":
+        return entry
+    columns = [own for own in entry.table.columns if own.printed or own.key != "id"]
+    return entry._replace(table=replace(entry.table, columns=columns))
 
 
 def _caveat(reasons: dict[str, str], analyses: int) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 from reportgen.data.dataset import Variable
 from reportgen.expression import COMPARISONS, Call, Name, Node, Number, Text
 from reportgen.names import key, tidy
-from reportgen.prepare.evaluate import MONTH_NAMES, QUARTER_NAMES, Evaluation, Use
+from reportgen.prepare.evaluate import COUNTED_LEVELS, Evaluation, Use
 from reportgen.prepare.logic import constant_of
 from reportgen.prepare.scales import fewest_answers
 
@@ -23,7 +23,6 @@ ATOM = 3
 _SIGNS = {"+": 1, "-": 1, "*": 2, "/": 2}
 _TESTS = (*COMPARISONS, "and", "or", "not", "missing")
 _TURNED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_COUNTED_LEVELS = (MONTH_NAMES, QUARTER_NAMES)
 _DATE_PARTS = {
     "year": "YEAR({0})",
     "day": "DAY({0})",
@@ -109,7 +108,7 @@ class Writer:
             return number(use.numbers(i)[0])
         if not (levels := self.variable(node).levels):
             return self.value(node, binding)
-        if levels not in _COUNTED_LEVELS:
+        if levels not in COUNTED_LEVELS:
             raise Unwritable
         if isinstance(node, Call) and node.function in _DATE_PARTS:
             return _date_number(self, node)
@@ -173,7 +172,7 @@ def _logic(writer: Writer, call: Call) -> str:
 def _against(writer: Writer, call: Call, of: int, i: int, sign: str) -> str:
     """An argument compared with a typed constant, which may be a label or a whole month."""
     use, constant, is_equality = writer.use(call), call.arguments[i], sign in ("=", "<>")
-    if isinstance(constant, Number) and use.raw(of).levels in _COUNTED_LEVELS:
+    if isinstance(constant, Number) and use.raw(of).levels in COUNTED_LEVELS:
         return f"{writer.figure(call, of)}{sign}{number(constant.value)}"
     if use.raw(of).kind == "text" and not is_equality:
         raise Unwritable

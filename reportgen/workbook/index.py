@@ -18,6 +18,7 @@ from reportgen.topics.predictions import own_units
 from reportgen.topics.results import Reported, Results
 from reportgen.version import VERSION
 from reportgen.words import count, joined, number_text, sentence, series
+from reportgen.workbook.expressions import number
 from reportgen.workbook.marks import NOT_RECOMPUTED, NOT_RUN, VERDICT, shade_verdict
 from reportgen.workbook.numbers import amount_style
 from reportgen.workbook.order import TAB_TITLES, Listed
@@ -41,6 +42,8 @@ _TITLES = {
     "f_remove": "F to remove",
 }
 _MOST_NOTICES, _MOST_EXCEPTIONS, _FEW = 200, 10, 12
+_MOST_CONTROLS = 50  # a formula has at most 8,192 characters
+_UNHIDE = "To see a hidden sheet, right-click a tab and choose Unhide."
 
 
 class TieOut(NamedTuple):
@@ -66,9 +69,11 @@ def index_sheet(
         page.say(review.first.spec.name or "", "label")
         page.say(results.screen.text(joined(*result_sentences(review))))
     page.gap()
-    _add_tie_out(page, tie_out, len(items))
-    for review in results.reviews if results.screen.shows_cases else ():
-        _add_exceptions(page, review)
+    shown = results.reviews if results.screen.shows_cases else ()
+    listed = {f"listed_{at}": own for at, own in enumerate(shown) if len(own.found.exceptions)}
+    _add_tie_out(page, tie_out, len(items), [_control(*pair) for pair in listed.items()])
+    for label, review in listed.items():
+        _add_exceptions(page, label, review)
     if 1 < len(items) <= _FEW:
         _add_findings(page, items, tie_out)
     _add_contents(page, [entry for entry in contents if entry.number == 1])
@@ -79,7 +84,7 @@ def index_sheet(
         _add_checks(page, items[0])
     elif len(items) > _FEW:
         _add_findings(page, items, tie_out)
-    _add_links(page, "The other analyses' own sheets", [e for e in contents if e.number > 1])
+    _add_others(page, [entry for entry in contents if entry.number > 1])
     _add_notices(page, results)
     _add_source(page, results)
     cell = page.resolve()["tie_out"]
@@ -91,21 +96,28 @@ def _add_finding(page: Page, item: Reported) -> None:
     page.say(errors_sentence(item.analysis, "The conclusions"))
 
 
-def _add_exceptions(page: Page, review: Review) -> None:
+def _control(label: str, review: Review) -> str:
+    """Whether the amounts listed here still have their control total, in which place counts."""
+    sizes = review.found.difference[review.found.exceptions[:_MOST_EXCEPTIONS]].tolist()
+    total, cells = sum(at * size for at, size in enumerate(sizes, 1)), f"{{{label}}}"
+    live = f"SUMPRODUCT({cells},ROW({cells})-MIN(ROW({cells}))+1)"
+    return f"ABS({live}-{number(total)})<={number(1e-12 * abs(sizes[0]))}"
+
+
+def _add_exceptions(page: Page, label: str, review: Review) -> None:
     found, analysis = review.found, review.first
-    if not len(at := found.exceptions[:_MOST_EXCEPTIONS]):
-        return
-    title = "Exceptions"
+    at, title = found.exceptions[:_MOST_EXCEPTIONS], "Exceptions"
     if len(at) < len(found.exceptions):
         title = f"The {len(at)} largest of the {len(found.exceptions):,} exceptions"
     page.heading(f"{title}: {analysis.spec.name}" if analysis.spec.name else title)
     style = amount_style(analysis.design.response, own_units(analysis), [found.observed[at]])[0]
     headers = [Style("header"), Style("header", align="right"), Style("header")]
     page.flow(["Row", "Difference", "Why it is an exception"], headers)
+    page.labels[label] = Area(page.at, 1, page.at + len(at) - 1, 1)
     for i, name in zip(at.tolist(), row_names(review, at), strict=True):
         reasons = {
             "outside its interval": found.outside,
-            "above the threshold": found.above_threshold,
+            "beyond the threshold": found.above_threshold,
         }
         text = sentence(series(reason for reason, holds in reasons.items() if holds[i]))
         if math.isfinite(share := found.share[i]):
@@ -114,7 +126,7 @@ def _add_exceptions(page: Page, review: Review) -> None:
         page.flow([name, float(found.difference[i]), f"{text}."], [TEXT, style, TEXT])
 
 
-def _add_tie_out(page: Page, tie_out: TieOut, analyses: int) -> None:
+def _add_tie_out(page: Page, tie_out: TieOut, analyses: int, controls: Sequence[str]) -> None:
     page.label("tie_out", 1)
     if not tie_out.verdicts:
         shaded = VERDICT._replace(shade="untestable")
@@ -122,6 +134,8 @@ def _add_tie_out(page: Page, tie_out: TieOut, analyses: int) -> None:
         return
     cells = "{verdicts}" if analyses > 1 else next(iter(tie_out.verdicts.values()))
     agreed = f"COUNTIF({cells},TRUE)={len(tie_out.verdicts)}"
+    if controls:
+        agreed = f"AND({','.join([agreed, *controls[:_MOST_CONTROLS]])})"
     formula = Formula(f'IF(COUNTIF({cells},"{NOT_RUN}")>0,"{NOT_RUN}",{agreed})', NOT_RUN)
     text = (
         "TRUE when every figure that your spreadsheet recomputes from the data agrees with the "
@@ -155,7 +169,7 @@ def _add_findings(page: Page, analyses: Sequence[Reported], tie_out: TieOut) -> 
     page.headers(
         [
             Header("Analysis", "The analysis or group.", align="left"),
-            Header("Ties out", "Its part of TieOut. The name leads to its checks.", align="center"),
+            Header("Ties out", "Its part of TieOut.", align="center"),
             Header("Worst verdict", "The worst verdict among its checks.", align="center"),
             Header("Finding", "Its answer, and the checks that raise doubts.", align="left"),
         ]
@@ -168,11 +182,12 @@ def _add_findings(page: Page, analyses: Sequence[Reported], tie_out: TieOut) -> 
             if names := [check.name.lower() for check in item.checks if check.verdict == level]:
                 text += f" {sentence(level)}: {series(names)}."
         worst = next((v for v in ("problem", "caution", "ok") if v in found), "untestable")
-        if cell := tie_out.verdicts.get(item.name):
+        cell = tie_out.verdicts.get(item.name, "")
+        if is_linked := bool(cell) and len(analyses) <= _FEW:  # or else its sheet is hidden
             page.sheet.links[page.at, 0] = cell
         page.add(
             [item.name, Formula(cell, NOT_RUN) if cell else NOT_RECOMPUTED, worst, text],
-            [Style("link") if cell else TEXT, CENTRED, _verdict_style(worst), TEXT],
+            [Style("link") if is_linked else TEXT, CENTRED, _verdict_style(worst), TEXT],
         )
 
 
@@ -181,17 +196,27 @@ def _add_contents(page: Page, contents: Sequence[Listed]) -> None:
         _add_links(page, title, [e for e in contents if e.sheet.tab == tab and not e.sheet.hidden])
     if hidden := [entry.sheet.name for entry in contents if entry.sheet.hidden]:
         page.gap(4)
-        page.say(
-            f"Hidden, as further detail: {series(hidden, 30)}. To see a hidden sheet, right-click "
-            "a tab and choose Unhide.",
-            "small",
-        )
+        page.say(f"Hidden, as further detail: {series(hidden, 30)}. {_UNHIDE}", "small")
+
+
+def _add_others(page: Page, contents: Sequence[Listed]) -> None:
+    """A link cannot lead to a hidden sheet, so those are named by their analysis."""
+    title, owners = "The other analyses' own sheets", dict[str, list[str]]()
+    if not any(entry.sheet.hidden for entry in contents):
+        return _add_links(page, title, contents)
+    page.heading(title)
+    page.say(f"These are hidden, and TieOut covers them. {_UNHIDE}", "small")
+    for entry in contents:
+        owners.setdefault(entry.owner, []).append(entry.sheet.name)
+    for owner, names in owners.items():
+        page.flow([owner, series(names)], [_LABEL, TEXT])
+    return None
 
 
 def _add_links(page: Page, title: str, contents: Sequence[Listed]) -> None:
     if contents:
         page.heading(title)
-    for sheet, _, description, _ in contents:
+    for sheet, _, description, *_ in contents:
         page.sheet.links[page.at, 0] = Area.cell(0, 0).on(sheet.name)
         page.flow([sheet.name, description], [Style("link"), TEXT])
 
@@ -230,9 +255,9 @@ def _add_source(page: Page, results: Results) -> None:
     if source.sha256:
         page.flow(["SHA-256", source.sha256], [_LABEL, Style("code")])
     page.flow(["Made by", f"reportgen {VERSION}"], [_LABEL, _PROSE])
-    for number, spec in enumerate(study.specs, 1):
+    for place, spec in enumerate(study.specs, 1):
         several = len(study.specs) > 1
-        page.heading(f"Settings: {spec.name or f'analysis {number}'}" if several else "Settings")
+        page.heading(f"Settings: {spec.name or f'analysis {place}'}" if several else "Settings")
         for label, text in _settings(spec):
             page.flow([label, text], [_LABEL, _PROSE])
         page.flow(["Command", command_for(spec)], [_LABEL, Style("code")])

@@ -48,15 +48,20 @@ class Listed(NamedTuple):
     kind: str
     description: str
     number: int = 1
+    owner: str = ""
 
 
-def arranged(listed: Sequence[Listed], style: str) -> list[Listed]:
-    """Later analyses' own sheets come last. A sheet that is not known here joins the model's."""
+def arranged(listed: Sequence[Listed], style: str, is_crowded: bool = False) -> list[Listed]:
+    """Later analyses' own sheets come last, and in a crowded book are hidden.
+
+    A sheet that is not known here joins the model's.
+    """
     tabs = _ORDERS.get(style, _FULL)
     known = {kind for kinds in tabs.values() for kind in kinds}
     tabs = {**tabs, "model": (*tabs["model"], *(e.kind for e in listed if e.kind not in known))}
     order = {kind: tab for tab, kinds in tabs.items() for kind in kinds}
-    for sheet, kind, _, number in listed:
+    for sheet, kind, _, number, _ in listed:
         sheet.tab = "live" if number > 1 else order[kind]
         sheet.hidden = kind == "Chart data" or kind in _HIDDEN.get(style, ())
+        sheet.hidden |= is_crowded and number > 1
     return sorted(listed, key=lambda e: (e.sheet.hidden, e.number, list(order).index(e.kind)))

@@ -126,7 +126,7 @@ def test_chance_alone_puts_so_many_rows_beyond_the_threshold(y, forward):
     x = matrix_of(frame, ["x"])
     fit, new = slow_fit(x[:60], forward(frame.y[:60])), x[60:]
     sd = np.sqrt(fit.sse / fit.df + ((new @ fit.covariance) * new).sum(axis=1))
-    found = analyse(frame, ["x"], y=y, threshold="2%", **PERIOD).predictions
+    found = analyse(frame, ["x"], y=y, threshold="2%", robust="none", **PERIOD).predictions
     future = stats.t(fit.df, new @ fit.b, sd)
     tails = future.cdf(forward(0.98 * found.predicted)) + future.sf(forward(1.02 * found.predicted))
     assert found.above_by_chance == pytest.approx(tails.sum())

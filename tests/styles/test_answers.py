@@ -282,3 +282,37 @@ def test_held_out_ratings_try_the_model_and_periods_to_come_are_estimated():
     future = monthly().assign(y=lambda f: f.y.where(f.t < 60))
     shown = printed(blocks(sections(future, **options)[:1], Table)[0])
     assert shown["predicted"] == pytest.approx(expected_of(future))
+
+
+def test_flagged_units_are_named_first_and_quiet_ones_not_at_all():
+    frame = panel(np.random.default_rng(2), 42, 0, 4)
+    frame.loc[frame.unit == "u0", ["y", "x"]] *= 100
+    frame.loc[(frame.unit == "u3") & (frame.t >= 36), "y"] += 20
+    options = {"fit_where": "t<36", "by": "unit", "threshold": "20%", "confidence": 99.99}
+    found = sections(frame, **TEST | options)
+    text, ranking = words(found), next(t for t in blocks(found, Table) if t.key == "subtotals")
+    assert printed(ranking)["unit"][:2] == ["u0", "u3"]
+    assert "The unit to look into first is u3 (" in text
+    assert f"6 exceptions totalling {printed(ranking)['to_explain'][1]:.0f})" in text
+    assert "4 units, each taken as a whole, 1 is beyond the threshold, 1 lies outside" in text
+    assert "Too many lie outside to be separate accidents" in text
+
+
+def test_an_expectation_that_rests_on_one_month_says_so_and_has_an_ordinary_error():
+    frame = monthly().iloc[38:70]
+    found = sections(frame, **TEST | {"x": ["x", "month(month)"], "order": "month"}, robust="hac")
+    assert "expectations for January and February each rest on one fitted month" in words(found)
+    table = next(t for t in blocks(found, Table) if t.key == "final_coefficients")
+    ordinary_errors = sections(frame, **TEST | {"x": ["x", "month(month)"]}, robust="none")
+    usual = next(t for t in blocks(ordinary_errors, Table) if t.key == "final_coefficients")
+    assert table.column("se").values[2:] == pytest.approx(usual.column("se").values[2:])
+    assert table.column("se").values[1] != pytest.approx(usual.column("se").values[1])
+
+
+def test_exceptions_on_one_weekday_are_pointed_out_unless_the_model_has_its_term():
+    frame = series(np.random.default_rng(4), 200, 0)
+    frame["day"] = pd.date_range("2024-01-01", periods=200)
+    frame.loc[(frame.t >= 60) & (frame.t % 7 == 0), "y"] -= 9
+    assert "fall on a Monday" in words(sections(frame, **TEST | {"order": "day"}))
+    options = {"order": "day", "x": ["x", "weekday(day)"]}
+    assert "Monday" not in words(sections(frame, **TEST | options))

@@ -64,9 +64,11 @@ OTHER = {"yes": "no", "no": "yes"}.get
 SPOILT = {
     "a coefficient": ("an amount", "Coefficients", 2, "B", lambda v: v + 1e-6),
     "a reported expectation": ("an amount", "Predictions", 3, "Expected", lambda v: v + 1e-4),
-    "a reported flag": ("an amount", "Predictions", 3, "Above Threshold", OTHER),
+    "a reported flag": ("an amount", "Predictions", 3, "Beyond Threshold", OTHER),
     "an exception's expectation": ("groups", "Exceptions", 2, "Expected", lambda v: v + 1e-4),
     "an exception's flag": ("the fitted rows", "Exceptions", 1, "Outside Interval", OTHER),
+    "an exception's name": ("groups", "Exceptions", 2, "site", lambda v: "elsewhere"),
+    "an exception's period": ("an amount", "Exceptions", 1, "t", lambda v: "1999"),
     "an exception taken out": ("an amount", "Exceptions", 1, "Row", lambda v: None),
     "the reported total": ("a percentage, on logs", "Total", 1, "Lower", lambda v: v + 0.1),
     "the total of all groups": ("groups", "Total", 1, "Actual", lambda v: v + 0.01),
@@ -119,6 +121,9 @@ def done(books, tmp_path_factory):
     changed = {("spoilt", key): edited(books[test], *edit) for key, (test, *edit) in SPOILT.items()}
     for key, (row, value) in THRESHOLDS.items():
         changed["typed", key] = edited(books[key], "Live test", row, 0, lambda _, v=value: v)
+    index = sheet_of(books["groups"], "Index").rows
+    top = next(at for at, row in enumerate(index) if "Why it is an exception" in row.values)
+    changed["index"] = edited(books["groups"], "Index", top + 2, 1, lambda v: v + 0.01)
     tables = ("Cases", "Predictions", "Exceptions", "Subtotals")
     changed["sorted"] = upside_down(books["pooled units"], *tables)
     return recalculated(tmp_path_factory.mktemp("books"), books | changed)
@@ -150,13 +155,18 @@ def test_one_changed_cell_turns_tie_out_false(done, change):
 def test_the_flags_follow_a_typed_threshold_and_the_report_still_ties_out(done, test):
     (cell, size), rows = THRESHOLDS[test], rows_tested(done["typed", test])
     limits = [size if cell == 2 else size * row["Expected"] for row in rows]
-    flags = [row["Above Threshold"] for row in rows]
+    flags = [row["Beyond Threshold"] for row in rows]
     assert flags == [
         "yes" if abs(row["Actual"] - row["Expected"]) > limit else "no"
         for row, limit in zip(rows, limits, strict=True)
     ]
-    assert flags != [row["Above Threshold"] for row in rows_tested(done[test])]
+    assert flags != [row["Beyond Threshold"] for row in rows_tested(done[test])]
     assert tie_out(done["typed", test]) is True
+
+
+@needs_libreoffice
+def test_an_exceptions_amount_on_the_index_is_checked(done):
+    assert tie_out(done["index"]) is False
 
 
 @needs_libreoffice
@@ -181,7 +191,7 @@ def test_the_index_gives_the_total_and_the_exceptions(data):
     index = sheet_of(book_of(data, **TESTS["an amount"]), "Index")
     said, first = words(index), [row.values[0] for row in index.rows if row.values]
     assert "expect" in first[1]
-    assert "Outside its interval and above the threshold" in said
+    assert "Outside its interval and beyond the threshold" in said
     assert first.index("TieOut") < first.index("Exceptions") < first.index("The result")
 
 

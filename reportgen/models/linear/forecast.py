@@ -74,13 +74,15 @@ def forecast(
             unseen |= ~obeys(fit, dependence, rows, own)
         estimate[unseen] = np.nan
         predicted, error = finite(response.restore(estimate)), inference.error(basis)
+        is_bent = response.is_bent and response.reversible
+        mean = finite(means_of(fit, estimate, weights, response.restore)) if is_bent else predicted
         timeline, positions = timeline_of(design, spec), batch.positions_in(design.dataset.rows)
         periods, names = timeline.places(positions)
         in_total = batch.in_total(known := ~np.isnan(predicted), observed)
         added = np.flatnonzero(in_total)
         links = links_of(analysis, timeline, inference) if len(added) > 1 else None
         is_test = spec.style == "audit" or spec.fit_where or spec.threshold
-        if links and is_test and np.isfinite(observed[added]).all():
+        if links and is_test and np.isfinite((observed + mean)[added]).all():  # there is a total
             units = [at for _, at in rows_by_name(names, added)] or [added]
             error = np.hypot(
                 error, np.sqrt(streak_variance(links, units, basis, inference).clip(0))
@@ -88,8 +90,6 @@ def forecast(
         mean_low, mean_high = _interval(response, estimate, inference.critical * error)
         error = np.hypot(error, fit.s / np.sqrt(averaged * weights))
         low, high = _interval(response, estimate, inference.critical * error)
-        is_bent = response.is_bent and response.reversible
-        mean = finite(means_of(fit, estimate, weights, response.restore)) if is_bent else predicted
         residual = finite(response.encode(batch.observed) - estimate)
         remote = _leverage(analysis, batch, timeline, basis) > solution.most_leverage
 

@@ -14,7 +14,7 @@ from reportgen.workbook.data import DataLayout
 from reportgen.workbook.expressions import number
 from reportgen.workbook.marks import NOT_RUN
 from reportgen.workbook.numbers import DIFFERENCE, figure_stripe
-from reportgen.workbook.page import CENTRED, Header, Page, Stripe
+from reportgen.workbook.page import CENTRED, TEXT, Header, Page, Stripe
 from reportgen.workbook.precision import AGREEMENT
 from reportgen.workbook.tables import Placed
 
@@ -187,7 +187,7 @@ class _Agreement:
         if threshold:
             limit = number(threshold.size) + f"*ABS({live('predicted')})" * threshold.is_share
             formula = f"ABS({live('difference')})-{limit}"
-            self.distances[FLAGS[1]] = grid.figure("Above Threshold by", note, above, formula)
+            self.distances[FLAGS[1]] = grid.figure("Beyond Threshold by", note, above, formula)
 
     def test(self, key: str, cell: str) -> str:
         """Nothing for a column that is not compared."""
@@ -225,6 +225,20 @@ def _input_tests(listing: Listing, cells: Mapping[str, str], data: DataLayout) -
                 yield f"EXACT({cells[key]},{live})" if field.as_text else close
 
 
+def _name_tests(listing: Listing, cells: Mapping[str, str], grid: Grid) -> Iterator[str]:
+    """That an exception or a subtotal still bears the name that the report gave it."""
+    table = listing.table.table
+    for key in ("unit", "period", "id") if table.key in ("exceptions", "subtotals") else ():
+        if key in cells:
+            column = table.column(key)
+            shown = column.shown
+            names = [shown[line - 1] if line else None for line in listing.lines]
+            header = Header(
+                f"Reported {column.title}", "The name that it is listed by.", 12, "left"
+            )
+            yield f"EXACT({cells[key]},{grid.add(Stripe(header, TEXT, names))})"
+
+
 def add_checks(
     grid: Grid,
     block: Block,
@@ -258,6 +272,7 @@ def add_checks(
         cells = {key: f"INDEX({table.range(key)},{line})" for key in table.columns}
         tests = [agreement.test(key, cell) for key, cell in cells.items()]
         tests += _input_tests(listing, cells, data) if data else ()
+        tests += _name_tests(listing, cells, grid)
         absent = "FALSE" if all(lines) else "TRUE"
         if table.table.key == "exceptions":
             absent = f"MAX({','.join(agreement.distances.values())})<={agreement.wide}"

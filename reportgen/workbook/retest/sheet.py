@@ -49,7 +49,7 @@ _WEIGHTS = {
 }
 _FLAG_HEADERS = (
     Header("Outside Interval", "Whether the actual value lies outside it.", 10, "center"),
-    Header("Above Threshold", "By the threshold typed above, either way.", 11, "center"),
+    Header("Beyond Threshold", "By the threshold typed above, either way.", 11, "center"),
 )
 _SHARE, _UNTITLED = Style(number="0.0%", align="right"), Header("", "")
 
@@ -184,7 +184,7 @@ class Retest:
             page.flow([value, text], [style._replace(role="input"), Style("text")])
         top, formula, text = page.at + 2, [], ""
         for key, words in zip(
-            FLAGS, ("Outside the interval: ", ". Above the threshold: "), strict=True
+            FLAGS, ("Outside the interval: ", ". Beyond the threshold: "), strict=True
         ):
             flags = Area(top, self._columns[key], top + self._size - 1, self._columns[key])
             formula.append(f'"{words}"&COUNTIF({flags.absolute},"yes")&" of {self._size:,}"')
