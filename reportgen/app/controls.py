@@ -36,7 +36,7 @@ TASKS = {
         "Outcome", "Predictors, with those to hold equal",
         tuple(name for name in in_group("questions") if name != "probe")),
     "test": Task("Test a period", "Compare actual figures with what was expected.",
-        "Figure to test", "What drives it", ("fit_where", "threshold"), ("id", "order")),
+        "Figure to test", "What drives it", ("fit_where", "threshold"), ("id", "order", "by")),
     "predict": Task("Predict", "Estimate new cases, each with its range.",
         "Outcome to predict", "Predict it from", ("at", "predict"), ("confidence",)),
 }  # fmt: skip
@@ -109,6 +109,8 @@ _HELP = {
     "fit_where": "The expectation is built on these rows. The others are tested against it.",
     "threshold": "Flag differences larger than this, such as 5000 or 3%.",
     "at": "",
+    "by": "One analysis for each group, such as each branch.",
+    "mediator": "Columns through which its effect may run.",
     "id": "Such as a month, a branch or a person’s number.",
     "cases": "In the plural, such as employees or months.",
     "no_data": "Leave out every value and name of a single case.",
@@ -119,7 +121,7 @@ CHOICES = {
     "style": {
         "full": "Analyst|The finding, with every table and check",
         "summary": "Manager or client|The answer in plain words",
-        "assignment": "Marker or journal|A results section in APA style",
+        "assignment": "Marker or journal|A paper in APA style",
         "audit": "Audit file|Expectation, exceptions and sign-off",
     },
     "formats": {
