@@ -51,10 +51,14 @@ def _held_out(parts: Parts, is_brief: bool = False) -> list[Block | None]:
     analysis = _of(parts)
     if not (found := analysis.predictions) or HELD_OUT not in found.sources:
         return []
-    if not (said := predictions.trial_sentences(analysis, found)):
+    total, said = (
+        predictions.total_sentence(analysis, found),
+        predictions.trial_sentences(analysis, found),
+    )
+    if not (total and found.is_tested.any()):
         return []
-    text = joined(predictions.total_sentence(analysis, found), *said[: 1 if is_brief else None])
-    return [Paragraph(text), None if is_brief else parts.tables.get("holdout")]
+    text = joined(*said[: 1 if is_brief else None])
+    return [Paragraph(total), Paragraph(text), None if is_brief else parts.tables.get("holdout")]
 
 
 def estimates_section(item: Reported, found: Predictions, style: str) -> Section:
@@ -78,7 +82,7 @@ def estimates_section(item: Reported, found: Predictions, style: str) -> Section
 def summary_sections(parts: Parts) -> list[Section]:
     analysis, answer = _of(parts), Answer(parts)
     trial, auc = analysis.trial, accuracy.honest_auc(analysis)
-    is_useful = analysis.test.p < analysis.spec.alpha
+    is_useful = analysis.test.p < analysis.spec.alpha and not predictions.has_trial(analysis)
     telling = is_useful and analysis.focus and accuracy.telling_sentence(analysis, auc)
     limits = [
         joined(
@@ -94,9 +98,10 @@ def summary_sections(parts: Parts) -> list[Section]:
     has_room = used < _PAGE and analysis.predictions is None
     figure = answer.figure or (findings.chances_figure(analysis, 42) if has_room else None)
     made = definitions([parts.item], 4) if parts.is_alone and not on_page_one(parts) else None
+    facts = None if predictions.has_trial(analysis) else findings.facts(analysis)
     return [
-        section("The answer", *opening, findings.facts(analysis), table, figure),
-        section("How far to trust it", shortened(limits, 8), made),
+        section("The answer", *opening, facts, table, figure),
+        section("How far to trust it", shortened(filter(None, limits), 8), made),
     ]
 
 
@@ -182,6 +187,7 @@ def assignment_sections(parts: Parts) -> list[Section]:
     """The last is the conclusion."""
     analysis, tables = _of(parts), parts.tables
     method = method_text(analysis, "logistic regression", "maximum likelihood")
+    results, assumptions = assignment.preliminaries(parts)
     regression = [
         writeup.steps_paragraph(analysis),
         writeup.model_paragraph(analysis),
@@ -191,8 +197,8 @@ def assignment_sections(parts: Parts) -> list[Section]:
     ]
     classified = [
         writeup.accuracy_paragraph(analysis),
-        apa(tables["classification_table"], reading=""),
         accuracy.roc_figure(analysis),
+        apa(tables["classification_table"], reading="The cases were counted by outcome and class."),
         *(apa(own) if isinstance(own, Table) else own for own in _held_out(parts)),
     ]
     return [
@@ -201,7 +207,8 @@ def assignment_sections(parts: Parts) -> list[Section]:
         assignment.method(
             parts, joined(method, writeup.coding_sentence(analysis), criteria_text(analysis))
         ),
-        *assignment.preliminaries(parts),
+        replace(results, blocks=[Paragraph(findings.event_sentence(analysis)), *results.blocks]),
+        assumptions,
         section("Regression", *regression, level=2),
         section("Classification", *(classified if analysis.final.k else ()), level=2),
         *Answer(parts).in_apa(),
@@ -242,7 +249,7 @@ def audit_sections(parts: Parts) -> list[Section]:
             Answer(parts).table or tables.get("effects"),
         ),
         section(
-            "Expected against actual",
+            "The fit to the rows used",
             tables.get("hosmer_lemeshow_groups"),
             tables["classification_table"],
         ),

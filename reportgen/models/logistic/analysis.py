@@ -16,6 +16,7 @@ from reportgen.design.build import Design
 from reportgen.design.coding import Coding
 from reportgen.design.confidential import FEWEST_CASES, require_spare_rows
 from reportgen.errors import DataError
+from reportgen.expression import Call
 from reportgen.messages import Notice
 from reportgen.models.analysis import Analysis
 from reportgen.models.description import Description
@@ -62,7 +63,8 @@ from reportgen.stats.triangle import Descriptives, triangle_of
 # With this many cases of the rarer outcome for each coefficient, a fit cannot flatter itself.
 AMPLE_EVENTS = 1_000
 _YES, _NO = ("yes", "y", "true", "1"), ("no", "n", "false", "0")
-_NOUN = re.compile(r"[A-Z][a-z]+(?<!ed)(?<!less)(?<!eft)(?<!ive)(?<!ick)")
+_NOUN = re.compile(r"[A-Z][a-z]+(?<!ed)(?<!less)(?<!eft)(?<!ive)(?<!ick|lty|ggy|ble|ful|ous)")
+_TESTS = ("=", "<>", "<", "<=", ">", ">=", "and", "or", "not")
 
 
 class LogisticAnalysis(Analysis):
@@ -121,8 +123,12 @@ class LogisticAnalysis(Analysis):
 
     @property
     def outcomes(self) -> tuple[str, ...]:
-        """The other outcome, and then the event."""
-        return self.design.response.levels
+        """The other outcome, and then the event. A computed test's 1 and 0 are yes and no."""
+        response = self.design.response
+        node = response.variable.origin and response.variable.origin.expression
+        is_test = isinstance(node, Call) and node.function in _TESTS
+        words = {"1": "yes", "0": "no"} if is_test else {}
+        return tuple(words.get(level, level) for level in response.levels)
 
     @cached_property
     def event_name(self) -> str:

@@ -161,8 +161,11 @@ def moves_of(scenarios: Scenarios, column: str) -> list[Move]:
         if bends == {()}:
             scale = 100 if coding.variable.is_fraction else 1
             spread = (coding.high - coding.low) * scale
-            widest = 200 if scenarios.is_straight else 20  # a chance moves little for a small step
-            step = 1.0 if 1 <= spread <= widest else 10.0 ** math.floor(math.log10(spread / 2 or 1))
+            step = 1.0 if 1 <= spread <= 200 else 10.0 ** math.floor(math.log10(spread / 2 or 1))
+            if not scenarios.is_straight:  # a chance levels off, so the step must be a usual one
+                found = scenarios.distribution(coding, MOST_VALUES)
+                step = 10.0 ** round(math.log10(found.sd * scale or step) - 0.2)
+                step = step if (found.values * scale % 1).any() else max(step, 1)
             return [Move(coding, "step", 0.0, step / scale)]
         is_logged = all(functions[:1] in (("log",), ("log10",)) for (functions,) in shapes)
         if is_logged and not any(bend[1:] for bend in bends):

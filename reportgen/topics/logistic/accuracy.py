@@ -20,6 +20,7 @@ from reportgen.topics.phrases import confidence_text, percent, r_text, result_te
 from reportgen.topics.validation import selection_frequency
 from reportgen.words import joined, singular
 
+SLIGHT_MISFIT = "The misfit is too slight, or in too sparse a group, to matter."
 _EXPECTED = Format("fixed", 1, leading_zero=True)
 _AUC = "The share of pairs, one with each outcome, in which the event has the higher chance."
 
@@ -139,7 +140,7 @@ def _hosmer_lemeshow(analysis: LogisticAnalysis) -> Table:
     differ = "differ" if test.p < alpha else "do not differ"
     reading = f"The outcomes {differ} significantly from the chances, {result_text(test)}."
     if test.p < alpha and analysis.verdicts["calibration"] == "ok":
-        reading += " That is slight beside what the model explains, or comes from sparse groups."
+        reading += f" {SLIGHT_MISFIT}"
     reading = "There are too few different chances for the test." if math.isnan(test.p) else reading
     return table("Hosmer and Lemeshow Test", [test], fields, reading, alpha=alpha, sheet="Tests")
 

@@ -16,6 +16,7 @@ from reportgen.topics.columns import Field, evened, final_model_only, model_fiel
 from reportgen.topics.errors import errors_name, ordinary_opening
 from reportgen.topics.logistic.fit import chi2_fields
 from reportgen.topics.logistic.words import ODDS, event_notes
+from reportgen.topics.naming import titled
 from reportgen.topics.phrases import confidence_text, level
 from reportgen.words import count, series
 
@@ -65,7 +66,8 @@ def final_coefficients(analysis: LogisticAnalysis, inference: Inference) -> Tabl
     made = _table(analysis, analysis.coefficients_by(inference), False)
     keys = (c.key for c in made.columns if c.printed and c.key not in ("model", "df"))
     errors = [] if inference.is_ordinary else [Note(f"With {errors_name(analysis)}")]
-    return replace(made.showing(*keys), notes=[*errors, *made.notes], key="final_coefficients")
+    made = replace(made.showing(*keys), notes=[*errors, *made.notes], key="final_coefficients")
+    return titled(made, analysis.titles)
 
 
 def _factor_tests(analysis: LogisticAnalysis) -> Table | None:
@@ -73,7 +75,9 @@ def _factor_tests(analysis: LogisticAnalysis) -> Table | None:
     if not (rows := analysis.term_tests(analysis.inference, terms)):
         return None
     errors = "" if analysis.inference.is_ordinary else f", with {errors_name(analysis)}"
-    reading = f"Each term's coefficients are tested together{errors}."
+    found = series(analysis.titled(own.name) for own in rows if own.test.p < analysis.spec.alpha)
+    reading = f"Taking each term's coefficients together{errors}, p is below "
+    reading += f"{level(analysis.spec.alpha)} for {found or 'none of them'}."
     fields, alpha = [term_field("name"), *chi2_fields("wald", "Wald")], analysis.spec.alpha
     return table("Tests of the Factors", rows, fields, reading, alpha=alpha, sheet="Coefficients")
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.design.confidential import FEWEST_CASES
 from reportgen.document.formats import FLAG, INTEGER, PERCENT, ROW, TEXT, Format, rounded, tally
-from reportgen.document.model import Note, Table
+from reportgen.document.model import Column, Note, Table
 from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.logistic.forecast import trial_of
 from reportgen.models.new_rows import AT
@@ -29,7 +29,7 @@ from reportgen.topics.predictions import has_inputs, id_title, input_fields, kep
 from reportgen.words import agree, joined, sentence, series
 
 _COUNT = Format("fixed", 1, leading_zero=True)
-_MOST_SPOKEN, _MOST_INPUTS = 3, 5
+_MOST_SPOKEN, _MOST_INPUTS, _FEWEST_TRIED = 3, 5, 20
 
 
 def chances_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
@@ -46,15 +46,12 @@ def chances_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
     if len(found.rows) <= _MOST_SPOKEN:
         shown = np.flatnonzero(found.is_known).tolist()
         return marked(found, f"{sentence(y)} is {series(said(i, i == shown[0]) for i in shown)}.")
-    others = series(row_name(found, at) for at in found.ranking[1 : min(known, 3)])
+    first = series(row_name(found, at) for at in found.ranking[: min(known, 3)])
     above = int((found.predicted > analysis.spec.cut).sum())
     return joined(
         f"The model gives {y} for {counted(analysis, known)}, and puts it above "
         f"{chance_text(analysis.spec.cut)} for {f'{above:,}' if above else 'none'} of them.",
-        marked(
-            found,
-            f"The highest is {said(found.ranking[0])}{f', followed by {others}' * bool(others)}.",
-        ),
+        marked(found, f"It is highest for {first}."),
     )
 
 
@@ -86,12 +83,19 @@ def total_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
 def trial_sentences(analysis: LogisticAnalysis, found: Predictions) -> list[str]:
     """For rows whose outcomes are known. The first says how well they are ranked."""
     trial = trial_of(found, analysis.spec.cut)
-    if not trial or found.is_tested.sum() < FEWEST_CASES:
+    if not trial or found.is_tested.sum() < _FEWEST_TRIED:
         return []
     where = f"On {cases_text(analysis, trial.n)} that it was not fitted to, "
     ranked = "" if math.isnan(trial.auc) else telling_sentence(analysis, trial.auc, where)
     said = [ranked, top_fifth_sentence(analysis, trial), accuracy_sentence(analysis, trial)]
     return list(filter(None, said))
+
+
+def has_trial(analysis: LogisticAnalysis) -> bool:
+    """Whether other rows show how well the model ranks, which says more than its own can."""
+    found = analysis.predictions
+    seen = found.observed[found.is_tested] if found else np.empty(0)
+    return len(seen) >= _FEWEST_TRIED and 0 < seen.mean() < 1
 
 
 def doubts(analysis: LogisticAnalysis, found: Predictions) -> str:
@@ -138,6 +142,14 @@ def predictions_table(analysis: LogisticAnalysis, found: Predictions) -> Table:
     return replace(made, instead=predictions_table(analysis, found.typed)) if has_typed else made
 
 
+def _for_page(column: Column) -> Column:
+    """An estimate is never shown as certain."""
+    if column.format != CHANCE:
+        return replace(column, stub=True) if column.key == "rank" else column
+    shown = [">99.9%" if v >= 0.9995 else "<0.1%" if v < 0.0005 else v for v in column.values]
+    return replace(column, values=shown)
+
+
 def ranked_table(analysis: LogisticAnalysis, found: Predictions) -> Table:
     """For page one: all of a few rows, or the head of a long list."""
     shown, is_ranked = found.take(listed(found)), len(found.rows) > MOST_UNRANKED
@@ -154,7 +166,7 @@ def ranked_table(analysis: LogisticAnalysis, found: Predictions) -> Table:
         key="estimates",
         title=("Highest Estimates of the " if is_ranked else "Estimates of the ")
         + heading(analysis),
-        columns=[replace(c, stub=True) if c.key == "rank" else c for c in columns],
+        columns=list(map(_for_page, columns)),
         reading="",
         notes=[
             Note(text.rstrip("."), "predicted", i) for i, text in enumerate(shown.notes) if text

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from reportgen.document.formats import SHARE, Format
+from reportgen.document.formats import SHARE, Format, rounded
 from reportgen.document.model import Paragraph
 from reportgen.document.text import italic
 from reportgen.models.logistic.analysis import LogisticAnalysis
@@ -13,7 +13,7 @@ from reportgen.models.questions.effects import Effect
 from reportgen.models.records import Test
 from reportgen.topics.differences import change, compared
 from reportgen.topics.errors import errors_in_full
-from reportgen.topics.logistic.accuracy import guess_text
+from reportgen.topics.logistic.accuracy import SLIGHT_MISFIT, guess_text
 from reportgen.topics.logistic.words import outcome
 from reportgen.topics.naming import noun
 from reportgen.topics.phrases import (
@@ -82,6 +82,7 @@ def model_paragraph(analysis: LogisticAnalysis) -> Paragraph:
             not math.isnan(fit.p)
             and f"The Hosmer–Lemeshow test showed {'' if fit.p < alpha else 'no '}significant "
             f"lack of fit, {result_text(fit)}.",
+            fit.p < alpha and analysis.verdicts["calibration"] == "ok" and SLIGHT_MISFIT,
             stepping_caveat(analysis),
         )
     )
@@ -140,16 +141,19 @@ def _slope(analysis: LogisticAnalysis, slope: LogitCoefficient) -> str:
     if not (effect := _effect(analysis, slope)):
         way = "positive" if slope.b > 0 else "negative"
         return f"the coefficient of {slope.title} was {way}, {figures}."
-    move, form = effect.move, _odds_form(slope)
+    move, ratio = effect.move, slope.odds_ratio
+    sides, chance = f"for each additional unit of {slope.title}", change(analysis, effect)
     if move.coding.levels or (move.kind == "level" and move.end - move.start == 1):
-        sides = compared(analysis, move).replace(" than ", " as ").replace(" is ", " was ")
-        text = f"{odds} were {form.show(slope.odds_ratio)} times as high {sides}, {figures}."
-        return f"{text} On average, the chance was {change(analysis, effect)}."
-    unit = (
-        f"each additional unit of {slope.title} multiplied {odds} by {form.show(slope.odds_ratio)}"
-    )
-    chance = compared(analysis, move)
-    return f"{unit}, {figures}. On average, the chance was {change(analysis, effect)} {chance}."
+        sides = compared(analysis, move).replace(" is ", " was ")
+    elif move.kind != "step" or move.end != 1:
+        chance += f" {compared(analysis, move)}"
+    size = f"{rounded(100 * abs(ratio - 1), 2)}% {'higher' if ratio > 1 else 'lower'}"
+    if ratio >= 2:
+        size, sides = (
+            f"{_odds_form(slope).show(ratio)} times as high",
+            sides.replace(" than ", " as "),
+        )
+    return f"{odds} were {size} {sides}, {figures}. On average, the chance was {chance}."
 
 
 def slope_paragraphs(analysis: LogisticAnalysis) -> list[Paragraph]:
