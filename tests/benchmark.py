@@ -41,6 +41,7 @@ FEATURES = {
     "forward": ("csv", LARGE, {"method": "forward"}),
     "backward": ("csv", LARGE, {"method": "backward"}),
     "remove": ("csv", LARGE, {"method": "remove"}),
+    "logistic": ("csv", LARGE, {"y": "high", "compute": ["high = y > 0"]}),
     "100-levels": ("csv", LARGE, {"x": ["x1", "x2", "factor(level)"]}),
     "10-computed": ("csv", LARGE, {"compute": COMPUTED}),
     "pairwise": ("gaps.csv", LARGE, {"missing": "pairwise"}),

@@ -100,8 +100,10 @@ class _Book:
 
     def _recipe(self, analysis: Regression) -> Recipe:
         if analysis not in self._recipes:
-            held_out = analysis.design.dataset.rows[analysis.design.held_out]
-            rows = np.union1d(analysis.design.dataset.rows[analysis.design.used], held_out)
+            design = analysis.design
+            rows = design.dataset.rows[
+                np.sort(np.append(design.used, design.held_out), kind="stable")
+            ]
             self._recipes[analysis] = Recipe(analysis, rows, self._parts)
         return self._recipes[analysis]
 

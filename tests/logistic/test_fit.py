@@ -7,10 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from logistic.drawn import R, columns, drawn, fitted, newton, table
 from scipy import stats
+from scipy.optimize import linprog
 from scipy.special import expit
 
 from reportgen import DataError
+from reportgen.stats.logistic.fit import fit_all
 from reportgen.stats.logistic.ranking import Ranking
+from reportgen.stats.sample import Sample
 
 seeded = settings(max_examples=12, derandomize=True, deadline=None)
 
@@ -241,3 +244,24 @@ def test_one_far_value_is_no_separation(far):
     analysis = fitted(frame, ["x0"])
     assert analysis.verdicts["separation"] == "ok"
     same([analysis.slopes[0].b, analysis.slopes[0].se], [b[1], covariance[1, 1] ** 0.5], 1e-3)
+
+
+def separable_rows(x, y):
+    """By linear programming: the rows whose logits some direction moves, and none the wrong way."""
+    signed, n = x * (2 * y - 1)[:, None], len(y)
+    limits = [(None, None)] * x.shape[1] + [(0, 1)] * n
+    gains = np.append(np.zeros(x.shape[1]), -np.ones(n))
+    found = linprog(gains, np.hstack([-signed, np.eye(n)]), np.zeros(n), bounds=limits)
+    return np.flatnonzero(found.x[-n:] > 0.5).tolist()
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.integers(0, 10**6), st.integers(6, 30), st.integers(1, 4), st.booleans())
+def test_the_separated_rows_are_those_of_the_linear_programme(seed, n, k, constant):
+    random = np.random.default_rng(seed)
+    x = random.integers(-1, [2, 4, 2, 9][:k], (n, k)).astype(float)
+    y = (random.random(n) < expit(x @ random.normal(0, 2, k))).astype(float)
+    fit = fit_all(Sample(list(x.T), y, None, constant))
+    whole = np.column_stack([np.ones((n, int(constant))), x])
+    assert fit.separated.tolist() == separable_rows(whole, y)
+    np.testing.assert_allclose(whole.T @ fit.chances.residual, 0, atol=1e-7)

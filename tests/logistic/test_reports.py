@@ -84,7 +84,9 @@ def test_a_report_has_no_undefined_value_and_calls_no_odds_a_risk(name, style):
     )
 
 
-@pytest.mark.parametrize("name", ["plain", "separated focus", "held out", "groups", "confidential"])
+@pytest.mark.parametrize(
+    "name", ["plain", "nothing at all", "separated focus", "held out", "groups", "confidential"]
+)
 def test_every_format_is_written(name, tmp_path):
     options = {"y": "y", "formats": "html,xlsx,json,docx", **SCENARIOS[name]}
     reportgen.analyze(people(), **options).save(tmp_path / "out")

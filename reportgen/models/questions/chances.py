@@ -107,6 +107,10 @@ class Chances(Scenarios):
         with np.errstate(all="ignore"):
             return np.array([self._row({**given, **own}, by) for given in points or [{}]])
 
+    @cached_property
+    def _as_it_is(self) -> Floats:
+        return self._each({}, {})
+
     def rows(self, settings: Settings, only: str = "", slope: bool = False) -> Floats:
         rows = self._each(settings, {}, only if slope else "")
         return self._judged(rows, self.terms(settings, only, True)) if slope else rows
@@ -118,7 +122,7 @@ class Chances(Scenarios):
     def shift(self, column: str, start: float, end: float, by_ratio: bool, at: Settings) -> Floats:
         own = self._own(column)
         moved = own * (end / start) if by_ratio else own + (end - start)
-        rows = self._each(at, {column: moved}) - self._each(at, {})
+        rows = self._each(at, {column: moved}) - (self._each(at, {}) if at else self._as_it_is)
         return self._judged(rows, self.terms(at, column, slope=True))
 
     def _judged(self, rows: Floats, logits: Floats) -> Floats:

@@ -38,11 +38,11 @@ def chances_of(logits: Floats, y: Floats) -> Chances:
     """Without cancellation, however near a chance is to 0 or 1."""
     sign = 2 * y - 1
     margin = sign * logits
-    odds = np.exp(-np.abs(margin))
-    likely = 1 / (1 + odds)
-    unlikely = odds * likely
-    loss = np.log1p(odds) - np.minimum(margin, 0)
-    return Chances(sign * np.where(margin > 0, unlikely, likely), unlikely * likely, 2 * loss)
+    against = np.exp(-margin.clip(-700, 700))
+    recorded = 1 / (1 + against)
+    missed = against * recorded
+    loss = np.log1p(against) + np.maximum(-700 - margin, 0)
+    return Chances(sign * missed, missed * recorded, 2 * loss)
 
 
 @dataclass(frozen=True)
@@ -138,17 +138,21 @@ def fit_logit(
     sample: Sample, triangle: Triangle, columns: Sequence[int], start: Floats | None = None
 ) -> Logit:
     """Of independent `columns` of the sample, whose geometry is `triangle`."""
+    if not (varies := triangle.length[-1] > 0):  # as among the rows that separation leaves
+        triangle = replace(triangle, length=np.append(triangle.length[:-1], 1))
     plain, sample = fit_columns(triangle, columns), sample.only(columns)
     size = len(plain.b)
     null = np.zeros(size)
-    if sample.constant and 0 < triangle.mean[-1] < 1:
-        null[0] = np.log(triangle.mean[-1] / (1 - triangle.mean[-1]))
-    fit = Logit(plain, sample, null, plain.centred_root, 0, np.empty((size, 0)), np.arange(0))
+    share = triangle.mean[-1] if sample.constant and 0 < triangle.mean[-1] < 1 else 0.5
+    null[: sample.constant] = np.log(share / (1 - share))
+    deviance = -2 * sample.size * (share * np.log(share) + (1 - share) * np.log1p(-share))
+    root = plain.centred_root / np.sqrt(share * (1 - share))
+    fit = Logit(plain, sample, null, root, float(deviance), np.empty((size, 0)), np.arange(0))
+    if not plain.k and varies:
+        return fit
     if start is None and sample.n > _LARGE:
         start = _pilot(fit)
-    if start is not None and deviance_at(fit, start) < deviance_at(fit, null):
-        fit = replace(fit, centred=start)
-    return _climb(fit)
+    return _climb(fit, np.zeros(size) if start is None else start - null)
 
 
 def fit_all(sample: Sample) -> Logit:
@@ -159,8 +163,7 @@ def fit_all(sample: Sample) -> Logit:
 
 
 def deviance_at(fit: Logit, centred: Floats) -> float:
-    sample = fit.sample
-    logits = fit.along(centred) if centred[sample.constant :].any() else centred[:1].sum()
+    sample, logits = fit.sample, fit.along(centred)
     return float(counted(chances_of(logits, sample.response).deviance, sample.frequencies).sum())
 
 
@@ -192,14 +195,15 @@ def _sums(fit: Logit, centred: Floats) -> tuple[float, Floats, Floats]:
     return float(deviance), score, information
 
 
-def _climb(fit: Logit) -> Logit:
+def _climb(fit: Logit, step: Floats) -> Logit:
     """Near a maximum the steps vanish. Towards a limit, each moves some logits by about 1."""
     frame, size = fit.plain.centred_root, fit.sample.size
-    centred, step, least, settled = fit.centred, np.zeros(len(frame)), np.inf, 0
+    centred, least, settled = fit.centred, fit.deviance, 0
+    origin = centred
     for _ in range(_MOST_PASSES):
         deviance, score, information = _sums(fit, centred + step)
-        if not deviance <= least * (1 + 1e-12):
-            step /= 2
+        if step.any() and not deviance <= least * (1 + 1e-12):
+            step = step / 2 if centred is not origin else 0 * step  # a poor start is given up
             continue
         centred, least = centred + step, deviance
         values, vectors = np.linalg.eigh(information)

@@ -52,7 +52,8 @@ class ChanceCalculator(Calculator):
         )
         steps.begin("Log odds at the means", "Log odds")
         basis = "{basis}" if inference.spread is None else "{robust}"
-        steps.add("variance", "Their variance", point.variance, f"SUMSQ({basis})")
+        formula = f"SUMSQ({basis})" if self.analysis.final.names else "0"
+        steps.add("variance", "Their variance", point.variance, formula)
         steps.add("z", "Critical z", inference.critical, "NORMSINV(0.5+{level}/200)")
         steps.add("margin", "Margin", point.mean_margin, "{z}*SQRT({variance})")
         steps.finish()
