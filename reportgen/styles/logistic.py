@@ -81,13 +81,12 @@ def estimates_section(item: Reported, found: Predictions, style: str) -> Section
 
 def summary_sections(parts: Parts) -> list[Section]:
     analysis, answer = _of(parts), Answer(parts)
-    trial, auc = analysis.trial, accuracy.honest_auc(analysis)
     is_useful = analysis.test.p < analysis.spec.alpha and not predictions.has_trial(analysis)
-    telling = is_useful and analysis.focus and accuracy.telling_sentence(analysis, auc)
+    telling = is_useful and analysis.focus and accuracy.own_telling_sentence(analysis)
     limits = [
         joined(
             telling and sentence(telling),
-            is_useful and accuracy.top_fifth_sentence(analysis, trial),
+            is_useful and accuracy.top_fifth_sentence(analysis, analysis.trial),
         ),
         *(block.text for block in _held_out(parts, True) if isinstance(block, Paragraph)),
         *summary.limits_of(parts),

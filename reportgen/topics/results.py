@@ -194,6 +194,8 @@ class Results:
         spec = self.study.spec
         is_mediation = all(own.mediation for own in self.study.analyses)
         kind = f"{'Mediation' if is_mediation else 'Regression'} analysis"
+        if spec.style != "summary" and all(map(is_chance, self.study.analyses)):
+            kind = "Logistic regression"
         kind = "Analytical review" if spec.style == "audit" else kind
         names = (
             a.design.response.label if is_chance(a) else heading(a) for a in self.study.analyses

@@ -29,7 +29,8 @@ def chart_sheets(
     numbers.say("The numbers behind the charts", "title")
     for review in reviews[: len(analyses)]:
         _add_course(charts, numbers, review)
-    charts.begin("The fit and the residuals")
+    has_residuals = any(isinstance(item.analysis, LinearAnalysis) for item in analyses)
+    charts.begin("The fit and the residuals" if has_residuals else "The fit")
     for at, item in enumerate(analyses):
         if at and at % 2 == 0:
             charts.sheet.breaks.append(charts.at)
@@ -132,7 +133,7 @@ def _add_chances(charts: Page, numbers: Page, analysis: LogisticAnalysis) -> Non
             Series("Equal", numbers.name, along, along, "line"),
         ]
         area = Area(charts.at, at * _COLUMNS, charts.at + _ROWS - 1, (at + 1) * _COLUMNS - 1)
-        charts.sheet.plots.append(Plot(area, title, x_title, y_title, series, (0, 1), (0, 1), "0%"))
+        charts.sheet.plots.append(Plot(area, title, x_title, y_title, series, (0, 1), (0, 1)))
     for _ in range(_ROWS):
         charts.gap(_ROW_HEIGHT)
 

@@ -19,7 +19,7 @@ from reportgen.design.model import model_of
 from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.request.spec import make_spec
 
-REPORTS = {50: 300, 200: 300, 2_000: 200, 20_000: 40}
+REPORTS = {50: 300, 200: 300, 2_000: 200, 20_000: 200}
 CHECKS = ("linearity", "calibration", "influence")
 SPEC = make_spec({"y": "y", "x": ["a", "b", "c"], "model": "logistic"})
 

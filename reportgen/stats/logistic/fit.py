@@ -212,7 +212,7 @@ def _climb(fit: Logit, step: Floats) -> Logit:
         step, gain = frame @ move, gains @ gains / size
         fit = replace(fit, centred=centred + step, root=frame @ root, deviance=deviance)
         settled = settled + 1 if gain < _SETTLED else 0
-        if move @ move < 1e-8 and (settled > 1 or gain < _SETTLED**1.5):
+        if move @ move < 1e-8 and (settled > 1 or gain < _SETTLED**2):
             break
         if settled > 1 and (limit := _limit(fit, step)):
             return limit

@@ -25,9 +25,13 @@ _EXPECTED = Format("fixed", 1, leading_zero=True)
 _AUC = "The share of pairs, one with each outcome, in which the event has the higher chance."
 
 
-def honest_auc(analysis: LogisticAnalysis) -> float:
-    """On cases that were held back, unless there are too many for that to matter, or too few."""
-    return found.auc if (found := analysis.cross_validation) else analysis.ranking.auc
+def own_telling_sentence(analysis: LogisticAnalysis) -> str:
+    """On cases held back, unless there are too many for that to matter, or too few."""
+    if found := analysis.cross_validation:
+        return telling_sentence(
+            analysis, found.auc, f"on {noun(analysis)} held back from its fit, "
+        )
+    return telling_sentence(analysis, analysis.ranking.auc)
 
 
 def telling_sentence(analysis: LogisticAnalysis, auc: float, where: str = "") -> str:

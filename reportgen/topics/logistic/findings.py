@@ -18,7 +18,7 @@ from reportgen.topics.errors import errors_name
 from reportgen.topics.findings import patterns, row_facts
 from reportgen.topics.focus import focus_sentences
 from reportgen.topics.interactions import interaction_sentences, told
-from reportgen.topics.logistic.accuracy import guess_text, honest_auc, telling_sentence
+from reportgen.topics.logistic.accuracy import guess_text, own_telling_sentence
 from reportgen.topics.logistic.predictions import has_trial
 from reportgen.topics.logistic.words import cases_text, recorded
 from reportgen.topics.naming import amount, heading, noun
@@ -75,9 +75,7 @@ def _in_general(analysis: LogisticAnalysis, is_first: bool) -> list[str]:
     if not said and is_first:
         alone = labels[1:] and not analysis.separation
         said = [f"{y} is related to {named}{', but no single one stands out' if alone else ''}."]
-    return (
-        said if has_trial(analysis) else [*said, telling_sentence(analysis, honest_auc(analysis))]
-    )
+    return said if has_trial(analysis) else [*said, own_telling_sentence(analysis)]
 
 
 def _addition(analysis: LogisticAnalysis) -> str:
