@@ -192,7 +192,14 @@ def add_workings(
     for title, cells in rows.items():
         own = {"row": (title, Style("label", align="center")), **cells}
         page.add(*zip(*(own.get(key, (None, NUMBER)) for key in workings.columns), strict=True))
-    stripes = [s._replace(formula=s.formula.format_map(labels)) for s in _stripes(workings, cases)]
+    add_rows(page, workings, _stripes(workings, cases), labels, is_shared)
+
+
+def add_rows(
+    page: Page, workings: Workings, made: list[Stripe], labels: Mapping[str, str], is_shared: bool
+) -> None:
+    """With their headers. The last of them is the mark."""
+    stripes = [s._replace(formula=s.formula.format_map(labels)) for s in made]
     page.headers([stripe.header for stripe in stripes], noted=not (is_shared and page.sheet.notes))
     page.need(0, 13)
     page.add_stripes(stripes)

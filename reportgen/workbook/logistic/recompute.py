@@ -21,13 +21,13 @@ from reportgen.topics.results import Reported
 from reportgen.workbook.comparisons import Comparison, data_figures
 from reportgen.workbook.data import DataLayout
 from reportgen.workbook.fields import Centre
-from reportgen.workbook.marks import FAIL, NOT_RUN, PASS, STORED, shade_marks
+from reportgen.workbook.marks import FAIL, NOT_RUN, PASS, STORED
 from reportgen.workbook.numbers import DIFFERENCE, ELEMENT, figure_stripe, figure_style
 from reportgen.workbook.page import CENTRED, NUMBER, TEXT, Header, Page, Stripe
 from reportgen.workbook.precision import AGREEMENT, ROUNDING
 from reportgen.workbook.recompute import add_checked, add_run
 from reportgen.workbook.tables import Placed, Places
-from reportgen.workbook.workings import Workings
+from reportgen.workbook.workings import Workings, add_rows
 
 # Up to these, a spreadsheet inverts the information matrix too.
 _MOST_INVERTED, _MOST_CONDITION = 30, 1e4
@@ -224,18 +224,7 @@ def _add_rows(
     cells = [table.cell("b", len(table.table) - size + at) for at in range(size)]
     styles = [Style("label", align="center"), NUMBER, *(figure_style(own, 5) for own in b)]
     page.add(["Coefficient", None, *cells], styles)
-    stripes = [
-        s._replace(formula=s.formula.format_map(labels))
-        for s in _stripes(workings, places["cases"])
-    ]
-    page.headers([stripe.header for stripe in stripes], noted=not (is_shared and page.sheet.notes))
-    page.need(0, 13)
-    page.add_stripes(stripes)
-    top, last = workings.top, workings.columns["mark"]
-    shade_marks(page, Area(top, last, page.at - 1, last))
-    if not is_shared:
-        page.sheet.filtered = Area(top - 1, 0, page.at - 1, last)
-        page.keep_in_view(top - 1, top - 1)
+    add_rows(page, workings, _stripes(workings, places["cases"]), labels, is_shared)
 
 
 def _stripes(workings: _Workings, listed: Placed) -> list[Stripe]:
