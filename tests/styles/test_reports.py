@@ -78,7 +78,7 @@ def test_a_result_just_short_of_significance_is_called_borderline():
 def test_a_problem_stands_beside_the_finding(style):
     first = report_of("troubled", style).sections[style == "audit"]
     warnings = [b.text for b in first.blocks if getattr(b, "role", "") == "warning"]
-    assert "the checks found" in warnings[-1]
+    assert ("misses a curve" if style == "audit" else "the checks found") in warnings[-1]
     assert "curved in a way that the model misses" in warnings[-1]
 
 

@@ -207,3 +207,20 @@ def test_tie_out_says_when_the_test_is_too_long_to_re_perform(data, monkeypatch)
     book = book_of(data, **ONE)
     assert "The test of 8 rows is re-performed only with --all-cases." in words(book.sheets[0])
     assert sheet_of(book_of(data, **ONE, all_cases=True), "Live test")
+
+
+@needs_libreoffice
+def test_many_units_tie_out_pooled_or_with_their_own_sheets_hidden(tmp_path):
+    random, t = np.random.default_rng(1), np.repeat(np.arange(17, 27), 14)
+    a, sites = random.uniform(1, 9, 140).round(2), np.tile([f"S{at}" for at in range(14)], 10)
+    y = (100 + 4 * a + 3 * np.sin(t) + random.normal(size=140)).round(2)
+    data = write_csv(tmp_path / "many.csv", {"site": sites, "t": t, "a": a, "y": y})
+    options = {**PERIOD, "order": "t", "threshold": 1}
+    books = {
+        "pooled": book_of(data, **options | {"id": ["site", "t"]}),
+        "groups": book_of(data, **options, by="site"),
+    }
+    assert not [own for own in books["groups"].sheets if own.name[-1].isdigit() and not own.hidden]
+    assert "Data 2" in words(sheet_of(books["groups"], "Index"))
+    done = recalculated(tmp_path, {key: lean(book) for key, book in books.items()})
+    assert [tie_out(done[key]) for key in books] == [True, True]
