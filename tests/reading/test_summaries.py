@@ -171,3 +171,9 @@ def test_somebody_named_means_in_a_long_list_is_not_asked_about():
     table[120] = 53.4, 46.2
     names = [f"Name {n}" if n != 120 else "Means,Dawn M" for n in range(200)]
     assert left_out(table, names) == []
+
+
+def test_no_category_is_a_total_because_signed_values_cancel():
+    table = np.random.default_rng(3).normal(size=(90, 2))
+    table[0, 0] += table[1::3, 0].sum() + table[2::3, 0].sum() - table[::3, 0].sum()
+    assert left_out(table, ["p", "q", "r"] * 30) == []

@@ -133,7 +133,9 @@ def _categories(table: Table) -> dict[int, float]:
             # Doses of 1, 2 and 3 add up too, so only agreement beyond the scatter counts.
             scatter = 2.5 * span.computed[1] * len(rows) ** 0.5
             reach = np.maximum(2 * misses[level], grid(span.rows[0], span.rows))
-            digits = np.where(is_near[level], np.log10(scatter / reach), 0)
+            # Values of both signs cancel, and what is left of them may be half of anything.
+            is_whole = 2 * np.abs(sums[level]) > np.nansum(np.abs(span.rows), axis=0)
+            digits = np.where(is_near[level] & is_whole, np.log10(scatter / reach), 0)
             # Among many columns, a few will add up by chance.
             chance = 0.7 + np.log10(1 / is_near[level].mean())
             evidence = np.unique(np.nan_to_num(digits - chance).clip(0, 9)).sum()
