@@ -71,6 +71,10 @@ class Parts:
 
     def caveats(self, most: int) -> list[str]:
         warnings = [notice.text for notice in self.notices if notice.warning]
+        implied = [notice.text for notice in self.notices if notice.code == "dependent_term"]
+        if implied[1:]:  # the section on the data lists them
+            text = "Some categories or predictors repeat what others say, and were left out."
+            warnings = [*(warning for warning in warnings if warning not in implied), text]
         return list(shortened([stepping_caveat(self.analysis), *warnings], most).items)
 
     def small_print(self) -> list[Paragraph]:

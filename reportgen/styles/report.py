@@ -128,7 +128,8 @@ def _answered(results: Results) -> tuple[list[Section], int]:
     alone = None if results.is_several else Parts(results, results.analyses[0])
     first, *rest = _sections(alone) if alone else _several(results)
     tests, evidence = review_sections(results)
-    if results.study.spec.focus:  # the reader's question is the finding's
+    if any(a.focus and any(a.focus.headline) for a in results.study.analyses):
+        # The reader's question is the finding's.
         tests, rest = [], [*tests, *rest]
     answers = [own for own in (*estimate_sections(results), *tests) if own.blocks]
     if style == "assignment":

@@ -78,7 +78,11 @@ def span(analysis: Analysis, effect: Effect, beside: Sequence[Effect] = ()) -> s
         return ""
     unit, (_, low, high) = unit_of(analysis), _sizes(analysis, effect, beside)
     if effect.low < 0 <= effect.high:
-        return f"from {with_unit(low, unit)} lower to {with_unit(high, unit)} higher"
+        start, end = (
+            f"{with_unit(size, unit)} {way}" if size.strip("0.") else "about zero"
+            for size, way in ((low, "lower"), (high, "higher"))
+        )
+        return f"from {start} to {end}"
     near, far = (high, low) if effect.low < 0 else (low, high)
     near = with_unit(near, unit) if unit == "%" or is_currency(unit) else near
     return f"from {near} to {with_unit(far, unit)} {_way(effect.low)}"

@@ -10,6 +10,7 @@ from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.study import Regression
 from reportgen.topics.blocks import addition_sentence
 from reportgen.topics.curves import turn_sentence, turning_curves
+from reportgen.topics.differences import change
 from reportgen.topics.effects import leading_sentences
 from reportgen.topics.errors import errors_name
 from reportgen.topics.focus import focus_sentences
@@ -20,7 +21,7 @@ from reportgen.topics.phrases import percent, predictor_labels, response_label, 
 from reportgen.topics.predictions import typical_error
 from reportgen.words import agree, count, joined, sentence, series, singular
 
-_MOST_TERMS, _MOST_TURNS = 8, 2
+_MOST_TERMS, _MOST_TURNS, _LONGEST_FACT = 8, 2, 15
 
 
 def finding(analysis: LinearAnalysis) -> str:
@@ -110,6 +111,13 @@ def _without_predictors(analysis: LinearAnalysis) -> str:
 
 
 def facts(analysis: LinearAnalysis) -> Facts:
+    """The key figures are those of the focus, if the reader asks about one."""
+    focus = None if analysis.mediation else analysis.focus
+    if focus and focus.held and all(focus.headline):
+        sizes = [change(analysis, effect) for effect in focus.headline if effect]
+        if max(map(len, sizes)) <= _LONGEST_FACT:
+            captions = ("before adjustment", "with the other predictors held equal")
+            return Facts([*zip(sizes, captions, strict=True), *row_facts(analysis)])
     items = [(percent(analysis.final.r2), "of the variation accounted for")]
     if error := typical_error(analysis):
         items.append(error)
