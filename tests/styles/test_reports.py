@@ -78,8 +78,9 @@ def test_a_result_just_short_of_significance_is_called_borderline():
 def test_a_problem_stands_beside_the_finding(style):
     first = report_of("troubled", style).sections[style == "audit"]
     warnings = [b.text for b in first.blocks if getattr(b, "role", "") == "warning"]
-    assert ("misses a curve" if style == "audit" else "the checks found") in warnings[-1]
-    assert "curved in a way that the model misses" in warnings[-1]
+    assert "Read this with care" in warnings[-1]
+    said = "misses a curve" if style == "audit" else "curved in a way that the model misses"
+    assert said in warnings[-1]
 
 
 @pytest.mark.parametrize("style", STYLES)
