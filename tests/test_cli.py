@@ -162,7 +162,7 @@ def test_the_login_name_stays_out_of_the_analysis_file(tmp_path, monkeypatch):
     monkeypatch.setattr("pathlib.Path.home", lambda: home)
     ordinary().to_csv(stick / "data.csv", index=False)
     assert run(str(stick / "data.csv"), "-y", "y", "-x", "a", "-o", str(home / "out")) == 0
-    assert "login7" not in (home / "out" / "analysis.toml").read_text()
+    assert "login7" not in (home / "out" / "analysis.toml").read_text(encoding="utf-8")
     assert main(["verify", str(home / "out")]) == 0
 
 

@@ -201,7 +201,7 @@ def test_the_folder_verifies_and_reopens(exams, examples, tmp_path):
     zipfile.ZipFile(io.BytesIO(content)).extractall(tmp_path)
     folder = tmp_path / "study-report"
     assert all(finding.passes for finding in verify(folder, None))
-    assert "home" not in (folder / "analysis.toml").read_text()
+    assert "home" not in (folder / "analysis.toml").read_text(encoding="utf-8")
     exams.open(("again.zip", content))
     assert not exams.draft.notes and {"logo", "template"} < exams.draft.shared.keys()
     assert analyses(exams) == before
@@ -295,7 +295,7 @@ def test_the_shortcut_starts_this_python_and_replaces_no_other_file(tmp_path, mo
     path.write_text("mine")
     with pytest.raises(SetupError):
         make_shortcut(tmp_path)
-    assert path.read_text() == "mine"
+    assert path.read_text(encoding="utf-8") == "mine"
 
 
 def test_a_mediator_and_a_two_valued_outcome(tab, tmp_path):

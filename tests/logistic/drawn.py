@@ -11,7 +11,9 @@ from reportgen.models.study import run_study
 from reportgen.request.spec import make_spec
 
 DATA = Path(__file__).with_name("synthetic.csv")
-R = json.loads(DATA.with_name("reference.json").read_text())  # from make_reference.R
+R = json.loads(
+    DATA.with_name("reference.json").read_text(encoding="utf-8")
+)  # from make_reference.R
 
 
 def table():

@@ -91,7 +91,9 @@ def test_every_format_is_written(name, tmp_path):
     options = {"y": "y", "formats": "html,xlsx,json,docx", **SCENARIOS[name]}
     reportgen.analyze(people(), **options).save(tmp_path / "out")
     assert len(list((tmp_path / "out").glob("report.*"))) == 4
-    assert ("Person" in (tmp_path / "out/report.json").read_text()) == (name == "plain")
+    assert ("Person" in (tmp_path / "out/report.json").read_text(encoding="utf-8")) == (
+        name == "plain"
+    )
 
 
 def test_page_one_names_the_event_and_speaks_in_percentage_points():
@@ -190,7 +192,7 @@ def test_an_analysis_file_of_format_1_stays_linear(version, table_, tmp_path):
     (tmp_path / "old.toml").write_text(text)
     for source, out in (("old.toml", "first"), ("first/analysis.toml", "again")):
         assert main(["run", str(tmp_path / source), "-o", str(tmp_path / out), "--quiet"]) == 0
-        assert f'"{table_}"' in (tmp_path / out / "report.json").read_text()
+        assert f'"{table_}"' in (tmp_path / out / "report.json").read_text(encoding="utf-8")
         assert main(["verify", str(tmp_path / out)]) == 0
 
 
@@ -203,4 +205,6 @@ def test_both_kinds_of_model_share_a_report(style, tmp_path):
         f'data = "data.csv"\nx = ["a", "b"]\nstyle = "{style}"\n{text}'
     )
     assert main(["run", str(tmp_path / "a.toml"), "--formats", "html,xlsx,json", "--quiet"]) == 0
-    assert "are recorded as 1 for y" in (tmp_path / "data-report/report.html").read_text()
+    assert "are recorded as 1 for y" in (tmp_path / "data-report/report.html").read_text(
+        encoding="utf-8"
+    )

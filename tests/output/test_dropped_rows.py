@@ -38,8 +38,8 @@ def question(path="out", **options):
 
 
 def edit(path, old, new):
-    assert old in Path(path).read_text()
-    Path(path).write_text(Path(path).read_text().replace(old, new))
+    assert old in Path(path).read_text(encoding="utf-8")
+    Path(path).write_text(Path(path).read_text(encoding="utf-8").replace(old, new))
 
 
 @pytest.mark.parametrize("name", ["data.csv", "data.xlsx"])
@@ -81,12 +81,14 @@ def test_a_changed_case_is_asked_about_once_even_in_an_edited_file():
     save(DATA.assign(y=DATA.y.mask(DATA.index == 3, 1.5)))
     assert question().remedies[0].change == {"drop_rows": (5, 6)}
     assert main(["run", "out", "--drop-rows", "5", "6"]) == main(["run", "out"]) == 0
-    assert "my note" in Path("out/analysis.toml").read_text()
+    assert "my note" in Path("out/analysis.toml").read_text(encoding="utf-8")
 
 
 def test_no_data_stores_nothing_about_one_case_and_still_notices():
     first_run()
-    cases = json.loads(Path("out/.reportgen.json").read_text())["run"]["dropped"][0]["cases"]
+    cases = json.loads(Path("out/.reportgen.json").read_text(encoding="utf-8"))["run"]["dropped"][
+        0
+    ]["cases"]
     assert main(["run", "out", "--no-data", "--drop-rows", "5", "6"]) == 0
     stored = "".join(path.read_text("utf-8") for path in Path("out").iterdir())
     assert len(cases) == 2

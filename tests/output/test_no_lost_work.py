@@ -51,7 +51,7 @@ def test_an_unrelated_file_is_not_replaced_from_python():
     Path("mine.json").write_text("mine")
     with pytest.raises(reportgen.OutputError):
         result.save("mine.json")
-    assert Path("mine.json").read_text() == "mine"
+    assert Path("mine.json").read_text(encoding="utf-8") == "mine"
     assert result.save("new.json") == result.save("new.json")
 
 
@@ -65,12 +65,12 @@ def test_the_input_is_never_replaced(capsys):
 
 def test_an_edited_analysis_file_runs_in_place_and_is_kept():
     path = Path("out/analysis.toml")
-    edited = path.read_text().replace('["a"]', '["a", "b"]') + "# my note\n"
+    edited = path.read_text(encoding="utf-8").replace('["a"]', '["a", "b"]') + "# my note\n"
     path.write_text(edited)
     assert main(["run", str(path)]) == 0
     assert main(["verify", "out"]) == 0
     assert main(["run", str(path), "--style", "audit", "--force"]) == 2
-    assert path.read_text() == edited
+    assert path.read_text(encoding="utf-8") == edited
 
 
 def test_a_workbook_that_is_open_stops_the_run(capsys):
@@ -226,7 +226,7 @@ def test_an_edited_report_in_another_format_stops_the_run():
 
 
 def edit_manifest(change):
-    manifest = json.loads(Path("out/.reportgen.json").read_text())
+    manifest = json.loads(Path("out/.reportgen.json").read_text(encoding="utf-8"))
     change(manifest)
     Path("out/.reportgen.json").write_text(json.dumps(manifest))
 
@@ -245,7 +245,11 @@ def test_names_in_a_manifest_reach_no_other_file(capsys):
     edit_manifest(lambda m: m["written"].update(claims, **{"notes.txt": digest(b"mine")}))
     assert main(["verify", "out"]) == main([*RUN, "b"]) == 0
     assert "report.pdf" not in capsys.readouterr().out
-    assert Path("report.pdf").read_text() == Path("out/notes.txt").read_text() == "mine"
+    assert (
+        Path("report.pdf").read_text(encoding="utf-8")
+        == Path("out/notes.txt").read_text(encoding="utf-8")
+        == "mine"
+    )
 
 
 @pytest.mark.parametrize("key", ["edition", "origin", "dropped", "sheet", "logo", "files", "data"])
@@ -304,10 +308,10 @@ def test_verify_notices_a_changed_logo_or_template(name, capsys):
 def test_an_analysis_file_edited_during_the_run_is_not_vouched_for():
     result = reportgen.load("out")
     path = Path("out/analysis.toml")
-    path.write_text(edited := path.read_text().replace('["a"]', '["b"]'))
+    path.write_text(edited := path.read_text(encoding="utf-8").replace('["a"]', '["b"]'))
     with pytest.raises(reportgen.OutputError):
         result.save("out")
-    assert path.read_text() == edited
+    assert path.read_text(encoding="utf-8") == edited
 
 
 @windows

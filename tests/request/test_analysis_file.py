@@ -103,7 +103,7 @@ def test_a_moved_folder_still_finds_its_data(tmp_path, monkeypatch):
     assert 'data = "../a.csv"' in text
     monkeypatch.chdir(tmp_path)
     moved = out.parent.rename(tmp_path / "mailed")
-    assert read(moved / "out", text)[0]["data"].read_text() == "y,a"
+    assert read(moved / "out", text)[0]["data"].read_text(encoding="utf-8") == "y,a"
 
 
 @pytest.mark.parametrize("folder", ["elsewhere", "home", "home/jsmith/reports/out"])

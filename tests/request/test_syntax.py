@@ -33,7 +33,7 @@ def run(tmp_path):
 
 
 def test_the_example_as_spss_pastes_it_is_read(run):
-    header = (EXAMPLES / "study.csv").read_text().splitlines()[0].split(",")
+    header = (EXAMPLES / "study.csv").read_text(encoding="utf-8").splitlines()[0].split(",")
     (options,) = run((EXAMPLES / "study.sps").read_bytes(), header)
     assert make_spec(options) == make_spec(
         {

@@ -10,7 +10,7 @@ from spss_programs import STORED, by_reportgen, differing, save_data
 
 from reportgen.errors import ReportgenError
 
-PROGRAMS = json.loads(STORED.read_text())
+PROGRAMS = json.loads(STORED.read_text(encoding="utf-8"))
 STRAYS = [
     *"()/*=<>'\",.+-&|~!#$ \n",
     *("", "1e999", "**", ".\n", "\n\n", " TO ", " ALL ", " THRU ", " INTO ", " BY ", "town", "$X"),

@@ -129,7 +129,9 @@ def test_a_run_keeps_only_what_it_needs_and_repeats_without_the_syntax(run, tmp_
     result = run(text + FIT("high q1"), formats="json")
     result.save(tmp_path / "out")
     (tmp_path / "job.sps").unlink()
-    (stored,) = tomllib.loads((tmp_path / "out" / "analysis.toml").read_text())["analysis"]
+    (stored,) = tomllib.loads((tmp_path / "out" / "analysis.toml").read_text(encoding="utf-8"))[
+        "analysis"
+    ]
     assert [step.split()[0] for step in stored["compute"]] == ["q1", "high"]
     assert stored["label"] == ["high=High score"]
     assert stored["value_label"] == ["high:0=low", "high:1=high"]

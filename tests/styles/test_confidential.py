@@ -56,7 +56,7 @@ def test_a_condition_that_named_a_case_still_repeats_the_run(tmp_path):
     request = {"y": "y", "x": "a", "where": ["name!=Quixote", "c>2"], "formats": "json"}
     result = reportgen.analyze(tmp_path / "staff.csv", no_data=True, **request)
     result.save(tmp_path / "out")
-    assert "c>2" in (tmp_path / "out" / "analysis.toml").read_text()
+    assert "c>2" in (tmp_path / "out" / "analysis.toml").read_text(encoding="utf-8")
     expected = reportgen.analyze(tmp_path / "staff.csv", **request).table("coefficients")
     assert reportgen.load(tmp_path / "out").table("coefficients").equals(expected)
     assert command("verify", tmp_path / "out").returncode == 0
