@@ -17,6 +17,10 @@ _RELATIONS = ("{}", "not {}", "below {}", "at most {}", "above {}", "at least {}
 _IN_TIME = ("{}", "not {}", "before {}", "{} or earlier", "after {}", "{} or later")
 _TESTS = (*COMPARISONS, "and", "or", "not", "missing")
 _PERIODS = ("year", "quarter", "month", "weekday")
+_PERIOD_NAMES = {
+    "weekday": [f"{day}day" for day in ("Mon", "Tues", "Wednes", "Thurs", "Fri", "Satur", "Sun")],
+    "month": ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"],
+}
 _MOST_LISTED = 12
 
 
@@ -85,6 +89,9 @@ class Wording:
                 is_date |= isinstance(left, Call) and left.function in _PERIODS
                 relation = (_IN_TIME if is_date else _RELATIONS)[COMPARISONS.index(sign)]
                 other = self.value(right, left) if sign in ("=", "<>") else self.formula(right)
+                names = _PERIOD_NAMES.get(left.function, ()) if isinstance(left, Call) else ()
+                if isinstance(right, Number) and right.value in range(1, len(names) + 1):
+                    other = names[int(right.value) - 1]
                 return f"{self.inner(left)} is {relation.format(tidy(other))}"
             case Call(function="and" | "or" as joint, arguments=parts):
                 text = f" {joint} ".join(self.test(part, joint) for part in parts)

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from reportgen.design.coding import Predictor
 from reportgen.document.charts import Arrow, Axis, Chart, Node, Panel, Paths
 from reportgen.document.formats import AMOUNT, DECIMAL, INTEGER, TEXT, P
@@ -116,11 +118,35 @@ def paths_sentence(found: Mediation) -> str:
     if not routes[1:] or not (clear or is_found):
         return ""
     if len(clear) == len(routes):
-        return f"there is {'also' if is_found else 'however'} evidence for each path by itself."
+        narrow = [r.via.term_title for r in routes if r.via and found.p_of(r) > found.alpha / 2]
+        only = f", though only just for {series(narrow)}" * bool(narrow)
+        return (
+            f"there is {'also' if is_found else 'however'} evidence for each path by itself{only}."
+        )
     if not clear:
         return "no single path stands out by itself."
     paths = agree(len(clear), "path", "paths")
     return f"taken singly, there is evidence only for the {paths} through {series(clear)}."
+
+
+def _mechanism(analysis: Analysis, found: Mediation) -> str:
+    """Which way the two halves of the strongest path run, where that is plain."""
+    told = found.told
+    paths = zip(told.specific, found.mediators, strict=True)
+    route, mediator = max(paths, key=lambda own: abs(own[0].rate.b))
+    coding = mediator.parts[0][0]
+    if not found.is_found(route) or coding.levels or "power" in coding.piece.functions:
+        return ""
+    # The signs of the whole path and of its second half give that of the first, for this move.
+    onward = found.outcome.estimates[mediator.name].b
+    is_rising = analysis.in_own_units(np.array([onward]))[0] > 0
+    first = "higher" if (route.effect.estimate > 0) == is_rising else "lower"
+    which = "the strongest" if told.specific[1:] else "the indirect"
+    return (
+        f"along {which} path, {coding.label} is {first} {compared(analysis, route.effect.move)},"
+        f" and {response_label(analysis)} is {'higher' if is_rising else 'lower'} where"
+        f" {coding.label} is higher."
+    )
 
 
 def mediation_sentences(analysis: Analysis) -> list[str]:
@@ -136,12 +162,15 @@ def mediation_sentences(analysis: Analysis) -> list[str]:
     said = [
         _verdict(analysis, found),
         found.is_found(told.indirect) and paths_sentence(found),
-        f"in total, {y} is {usually} {total} {compared(analysis, told.total.effect.move)}"
-        f"{held}{reach}.",
+        (
+            f"in total, {y} is {usually} {total} {compared(analysis, told.total.effect.move)}"
+            f"{held}{reach}."
+        ),
         f"by way of {them} it is {indirect}, and directly {direct}.",
+        _mechanism(analysis, found),
         found.routes[1:]
         and f"of the {len(found.routes)} comparisons by {focus_label(found)}, that has the "
-        "strongest evidence of an indirect link.",
+        f"strongest evidence of an indirect link.",
     ]
     return [text for text in said if text]
 

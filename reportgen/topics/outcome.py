@@ -40,7 +40,8 @@ def row_noun(review: Review) -> str:
     if not review.has_one_row_a_period or not (step := timeline.step):
         return noun(review.first)
     unit = f"{singular(unit_noun(review))}-" if timeline.unit else ""
-    return noun(review.first, f"{unit}{step}s")
+    own = noun(review.first, f"{step}s")
+    return unit + own if own == f"{step}s" else own
 
 
 def rows(review: Review, number: int) -> str:
@@ -123,8 +124,8 @@ def total_sentences(review: Review) -> list[str]:
         allowance(review, total),
         is_median(analysis)
         and not (direction_sentence(review) and _reconciliation(review))
-        and "The expected total adds each row's mean, whereas a single row is "
-        "compared with its median, so the rows' differences do not add up to the total's.",
+        and "The expected total adds each row's mean, whereas a single row is compared with its "
+        "median, so the rows' differences do not add up to the total's.",
     )
     hidden = "The total is of so few rows that it is confidential."
     return [_of_few(total.n, headline, hidden), _of_few(total.n, evidence)]
@@ -205,6 +206,16 @@ def chance_sentence(review: Review) -> str:
         return "The number outside is in line with chance."
     if outside < max(2 * usual, usual + 3 * math.sqrt(usual), 4):
         return "The number outside is on the high side for chance alone."
+    below = int((review.found.difference[review.found.outside] < 0).sum())
+    if (most := max(below, outside - below)) >= 0.9 * outside:
+        which, side = (
+            "all" if most == outside else f"{most:,}",
+            "below" if most == below else "above",
+        )
+        return (
+            f"Of those outside, {which} are {side} expectation, which points to a shift in the"
+            " level."
+        )
     return "Too many lie outside to be separate accidents, so look for a cause that they share."
 
 
@@ -279,7 +290,7 @@ def _reconciliation(review: Review) -> str:
     return _of_few(
         total.n,
         f"That nets to {parts}, not {whole}, because each is compared with a typical (median) "
-        f"value, and the total with averages, which are "
+        "value, and the total with averages, which are "
         f"{'higher' if net > total.difference else 'lower'}.",
     )
 
@@ -300,6 +311,7 @@ def largest_sentence(review: Review) -> str:
     and otherwise the rows."""
     found = review.found
     if units := [unit for unit in review.units if unit.flags or unit.exceptions]:
+        largest = units[:_MOST_NAMED]
         units.sort(key=lambda unit: -unit.flags)
         named = [_unit_in_brief(review, unit) for unit in units[:_MOST_NAMED]]
         word = unit_noun(review)
@@ -309,6 +321,12 @@ def largest_sentence(review: Review) -> str:
             which = "Each" if both == len(named) > 1 else series(u.name for u in units[:both])
             verb = "are" if 1 < both < len(named) else "is"
             text += f" {which} {verb} beyond both the threshold and the interval."
+        first = {unit.name for unit in units[:_MOST_NAMED]}
+        if also := [_unit_in_brief(review, unit) for unit in largest if unit.name not in first]:
+            text += (
+                f" {series(also)} {agree(len(also), 'needs', 'need')} explaining too, being among"
+                " the largest."
+            )
         return text if shows_units(review) else per_case(text)
     if not len(at := found.exceptions[: _MOST_NAMED + 2 * (len(found.exceptions) <= 5)]):
         return ""
@@ -316,9 +334,11 @@ def largest_sentence(review: Review) -> str:
         at = np.sort(at)
     in_shares = found.threshold is not None and found.threshold.is_share
     named = [
-        f"{name} ({signed_share(found.share[i])})"
-        if in_shares and found.predicted[i]
-        else f"{name} ({signed(review, found.difference[i])})"
+        (
+            f"{name} ({signed_share(found.share[i])})"
+            if in_shares and found.predicted[i]
+            else f"{name} ({signed(review, found.difference[i])})"
+        )
         for name, i in zip(row_names(review, at), at, strict=True)
     ]
     opening = (

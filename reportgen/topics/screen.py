@@ -1,4 +1,4 @@
-"""The one filter behind --no-data. Whatever is marked as one case's passes it only if allowed."""
+"""The filter behind --no-data. Whatever is marked as one case's passes it only if allowed."""
 
 from __future__ import annotations
 

@@ -229,3 +229,12 @@ def test_a_limit_near_zero_shows_its_side_and_is_called_close(tmp_path):
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "path through m1, the evidence is so near the border" in page
     assert "[0.00," not in page
+
+
+@pytest.mark.parametrize(("a", "first"), [(1, "higher"), (-1, "lower")])
+@pytest.mark.parametrize(("b", "second"), [(1, "higher"), (-1, "lower")])
+def test_the_finding_says_which_way_each_half_of_a_path_runs(a, first, b, second):
+    x, e, f = np.random.default_rng(0).normal(size=(3, 100))
+    frame = pd.DataFrame({"x": x, "m": a * x + e, "y": b * (a * x + e) + f})
+    finding = reportgen.analyze(frame, y="y", x="x", focus="x", mediator="m").finding
+    assert f"m is {first} for each additional unit of x, and y is {second} where m" in finding
