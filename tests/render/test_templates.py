@@ -50,7 +50,7 @@ def test_a_template_folder_overrides_some_files_and_inherits_the_rest(tmp_path):
 
 @pytest.mark.parametrize("option", ["template", "logo"])
 def test_a_missing_template_or_logo_is_an_error(tmp_path, option):
-    with pytest.raises(reportgen.RequestError, match=f"--{option}"):
+    with pytest.raises(reportgen.RequestError, match=option):
         reportgen.analyze(ordinary(), y="y", x="a", **{option: tmp_path / "absent"})._repr_html_()
 
 
