@@ -61,7 +61,7 @@ def test_quiet_prints_nothing(data, capsys):
         (["data.csv", "-y", "y", "-x", "a", "-o", "data.csv"], "not a folder"),
         (["~$data.csv", "-y", "y", "-x", "a"], "There is no file"),
         (["data.csv", "-y", "y", "-x", "a", "--by", "site", "--by", "w"], "given twice"),
-        (["data.csv", "-y", "y", "-x", "a", "--missing-values", "98,99"], "with spaces"),
+        (["data.csv", "-y", "y", "-x", "a", "--missing-values", "98,99"], "each code on its own"),
         (["-y", "y", "-x", "a", "data.csv"], "Name the file first"),
     ],
 )
