@@ -295,7 +295,7 @@ def test_flagged_units_are_named_first_and_quiet_ones_not_at_all():
     assert "The unit to look into first is u3 (" in text
     assert f"6 exceptions totalling {printed(ranking)['to_explain'][1]:.0f})" in text
     assert "4 units, each taken as a whole, 1 is beyond the threshold, 1 lies outside" in text
-    assert "Too many lie outside to be separate accidents" in text
+    assert "Of those outside, all are above expectation" in text
 
 
 def test_an_expectation_that_rests_on_one_month_says_so_and_has_an_ordinary_error():
