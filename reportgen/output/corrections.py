@@ -171,15 +171,6 @@ CORRECTIONS: list[Correction] = [
     ),
     Correction(
         2,
-        {"predictions": _LIMITS},
-        "A tested row's interval now has its share of the error that streaks add to the total.",
-        lambda stored, repeated: any(
-            row["autocorrelation"] and row["observed"] is not None
-            for row in repeated["tables"].get("prediction_total", ())
-        ),
-    ),
-    Correction(
-        2,
         {"predictions": ("extrapolated",)},
         "A row that only continues a trend in time no longer counts as beyond the data.",
         lambda stored, repeated: _extrapolated(repeated) < _extrapolated(stored),

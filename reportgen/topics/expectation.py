@@ -131,8 +131,8 @@ def streaks_method(review: Review) -> str:
         linked = "their errors moved together in the base period" if timeline.time else "unrelated"
         has_streaks = any(own.streaks for _, own in review.found.subtotals)
         return joined(
-            has_streaks and "The intervals of each subtotal and of its rows allow for the lag-1 "
-            "correlation of that model's errors.",
+            has_streaks and "Each subtotal's interval allows for the lag-1 correlation of that "
+            "model's errors.",
             f"The total's interval combines those of the {unit_noun(review)} as {linked}.",
         )  # fmt: skip
     if not total or not (streaks := total.streaks):
@@ -142,12 +142,11 @@ def streaks_method(review: Review) -> str:
     together = f" Both include {streaks.together:.2f} for {unit_noun(review)} erring together."
     r, rho = f"{streaks.r:.2f}", f"{streaks.rho:.2f}"
     corrected = "" if r == rho else f", or {rho} once corrected for their number"
-    return joined(
+    return (
         "Errors that run in streaks cancel less in a total. The fitted rows' errors have a lag-1 "
         f"correlation of {r}{corrected}. So the variance from the tested rows is multiplied by "
         f"{streaks.own:.2f}, and that from the coefficients by {streaks.shared:.2f}."
-        f"{together if streaks.together > 1 else ''}",
-        streaks.shared > 1 and "Each row's interval has its share of the coefficients' part.",
+        f"{together if streaks.together > 1 else ''}"
     )
 
 

@@ -163,11 +163,7 @@ def kept(mask: Bools, values: Any) -> list[Any]:
     return [v if keep else None for v, keep in zip(values.tolist(), mask.tolist(), strict=True)]
 
 
-def _error_notes(analysis: LinearAnalysis, found: Predictions) -> list[Note]:
-    total = found.total if analysis.is_test and found.is_tested.any() else None
-    if total and total.streaks and total.streaks.shared > 1:
-        text = "A tested row's interval includes the error that streaks add to the expectation"
-        return [Note(text, "low")]
+def _error_notes(analysis: LinearAnalysis) -> list[Note]:
     if analysis.inference.is_ordinary:
         return []
     if analysis.forecasting.is_ordinary:
@@ -232,7 +228,7 @@ def predictions_table(analysis: LinearAnalysis, found: Predictions) -> Table:
               printed=False),
         *(input_fields(analysis, found, printed=False) if has_inputs(analysis, found) else ()),
     ]  # fmt: skip
-    notes = _error_notes(analysis, found)
+    notes = _error_notes(analysis)
     if is_median(analysis):
         fields.append(Field("mean", "Mean", units, "The average of all cases with these values, "
                             "where the estimate is their median.", printed=False))  # fmt: skip

@@ -156,20 +156,12 @@ def test_pooled_units_are_checked_in_the_order_of_time_within_each():
     assert "order_ties" not in [notice.code for notice in analysis.notices]
 
 
-def test_a_subtotals_margin_stays_within_the_sum_of_its_rows_margins():
-    found = pooled(fit_where="t<16")[1].tested
-    assert len(found.subtotals) == 8
-    for name, total in found.subtotals:
-        assert total.streaks.shared > 2
-        assert total.margin <= found.margins[np.array(found.units) == name].sum()
-
-
-def test_tested_rows_share_the_variance_that_streaks_add_to_the_total():
+def test_streaks_leave_each_tested_row_its_textbook_interval():
     frame = streaky()
     x, found = matrix_of(frame, ["x"]), analyse(frame, ["x"], **PERIOD).tested
-    fit, middle = slow_fit(x[:60], frame.y.to_numpy()[:60]), x[60:].mean(axis=0)
+    fit = slow_fit(x[:60], frame.y.to_numpy()[:60])
     variance = fit.sse / fit.df + np.einsum("ij,jk,ik->i", x[60:], fit.covariance, x[60:])
-    variance += (found.total.streaks.shared - 1) * middle @ fit.covariance @ middle
+    assert found.total.streaks.shared > 1
     assert found.margins == pytest.approx(stats.t.ppf(0.975, fit.df) * np.sqrt(variance))
 
 

@@ -12,16 +12,9 @@ from reportgen.arrays import Floats
 from reportgen.design.coding import Coding
 from reportgen.messages import Notice
 from reportgen.models.inference import Inference
-from reportgen.models.linear.totals import links_of, streak_variance, with_totals
+from reportgen.models.linear.totals import with_totals
 from reportgen.models.new_rows import FITTED, HELD_OUT, NewRows
-from reportgen.models.predictions import (
-    Accuracy,
-    Batch,
-    Predictions,
-    Threshold,
-    finite,
-    rows_by_name,
-)
+from reportgen.models.predictions import Accuracy, Batch, Predictions, Threshold, finite
 from reportgen.models.quantity import quantity_of
 from reportgen.models.timeline import Timeline, is_trend, timeline_of
 from reportgen.stats.cases import basis_of
@@ -79,14 +72,6 @@ def forecast(
         timeline, positions = timeline_of(design, spec), batch.positions_in(design.dataset.rows)
         periods, names = timeline.places(positions)
         in_total = batch.in_total(known := ~np.isnan(predicted), observed)
-        added = np.flatnonzero(in_total)
-        links = links_of(analysis, timeline, inference) if len(added) > 1 else None
-        is_test = spec.style == "audit" or spec.fit_where or spec.threshold
-        if links and is_test and np.isfinite((observed + mean)[added]).all():  # there is a total
-            units = [at for _, at in rows_by_name(names, added)] or [added]
-            error = np.hypot(
-                error, np.sqrt(streak_variance(links, units, basis, inference).clip(0))
-            )
         mean_low, mean_high = _interval(response, estimate, inference.critical * error)
         error = np.hypot(error, fit.s / np.sqrt(averaged * weights))
         low, high = _interval(response, estimate, inference.critical * error)
@@ -146,7 +131,7 @@ def forecast(
         threshold=threshold,
         named_by=parts[-1].named_by,
     )
-    found, notices = with_totals(analysis, found, basis, inference, links), []
+    found, notices = with_totals(analysis, found, basis, inference), []
     if found.total and is_bent:
         notices.append(_MEDIANS)
     if found.total and (times[found.in_total] != 1).any():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,30 +23,14 @@ if TYPE_CHECKING:
     from reportgen.models.linear.analysis import LinearAnalysis
 
 
-def streak_variance(links: Links, rows: Sequence[Ints], basis: Floats, by: Inference) -> Floats:
-    """What streaks add to the variance of each row's estimate.
-
-    The `rows` of one subtotal share it, as an error in their common level. It is the very error
-    that widens the subtotal, so a subtotal's margin stays within the sum of its rows' margins.
-    """
-    added = np.zeros(basis.shape[1])
-    for at in rows:
-        middle = basis[:, at].mean(axis=1, keepdims=True)
-        added[at] = max(links.over(basis[:, at], 1).shared - 1, 0) * by.error(middle)[0] ** 2
-    return added
-
-
 def with_totals(
-    analysis: LinearAnalysis,
-    found: Predictions,
-    basis: Floats,
-    inference: Inference,
-    links: Links | None,
+    analysis: LinearAnalysis, found: Predictions, basis: Floats, inference: Inference
 ) -> Predictions:
     """With the total of the rows `in_total`, and each unit's. `basis` has a column for each row."""
     response, added = analysis.design.response, np.flatnonzero(found.in_total)
     if not len(added):
         return found
+    links = _links(analysis, found.timeline, inference) if len(added) > 1 else None
 
     def total_for(chosen: Ints, units: int) -> PeriodTotal | None:
         streaks, times = links and links.over(basis[:, chosen], units), found.frequencies[chosen]
@@ -99,7 +82,7 @@ class Links(NamedTuple):
         return Streaks(self.r, self.rho, own, self.streak * common if self.streak else 1, together)
 
 
-def links_of(analysis: LinearAnalysis, timeline: Timeline, inference: Inference) -> Links | None:
+def _links(analysis: LinearAnalysis, timeline: Timeline, inference: Inference) -> Links | None:
     """None unless the rows have an order, or the check finds streaks in the file's."""
     spec, n, units, together = analysis.spec, len(analysis.positions), 1, 1.0
     r = analysis.diagnosis.durbin_watson.autocorrelation

@@ -7,26 +7,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.document.workbook import Area, address, prefix
+from reportgen.document.workbook import Area, prefix
 from reportgen.models.new_rows import FITTED, HELD_OUT
 from reportgen.models.predictions import Predictions
 from reportgen.workbook.numbers import data_style
-from reportgen.workbook.page import ROW, TEXT, Header, Stripe
+from reportgen.workbook.page import ROW, Header, Stripe
 from reportgen.workbook.precision import AGREEMENT, ROUNDING, precision_of
 from reportgen.workbook.retest.checks import Block, Figures, Grid, Tables, add_checks, row_listings
 from reportgen.workbook.retest.model import Model
-from reportgen.workbook.retest.streaks import NAME, add_streaks, factors, totals_of
+from reportgen.workbook.retest.streaks import add_streaks, totals_of
 from reportgen.workbook.terms import decreases
 
 _NODES, _MASS = np.polynomial.hermite_e.hermegauss(7)
 _MASS = _MASS / _MASS.sum()
-_ADDED = "The variance that streaks add to the level that these rows share, over s²."
 
 
 class Rows:
     """`x` has the model's columns. To a total, a row adds its `variances`, and `slopes` times the
     error of its estimate. `allowed` is the rounding in its expectation, and in its limits,
-    and `error` the relative one of a margin.
+    and `error` the relative one of a total's margin.
     """
 
     def __init__(self, model: Model, found: Predictions, block: Block) -> None:
@@ -40,10 +39,9 @@ class Rows:
             model.line("Normal nodes", "nodes", _NODES.tolist())
             model.line("Their weights", "mass", _MASS.tolist())
         model.page.gap(4)
-        totals = totals_of(found)
-        streaks = next((own.total.streaks for own in totals if own.total.streaks), None)
+        totals = (own.total for own in totals_of(found))
+        streaks = next((total.streaks for total in totals if total.streaks), None)
         self.error = model.error + (add_streaks(model, streaks) if streaks else 0)
-        self._levels = (totals[:-1] or totals) if streaks else []
         self.grid = Grid(model.page)
 
     def add(self, tables: Sequence[Tables]) -> Figures:
@@ -62,8 +60,6 @@ class Rows:
         listings = row_listings(tables, found.rows, block, row)
         agree = add_checks(grid, block, self.allowed, listings, model.data)
         grid.write(model.is_first)
-        if self._levels:
-            self._add_levels()
         response = model.analysis.design.response
         signs = "+-" if response.reversible and decreases(response) else "-+"
         low, high = (model.restored(f"({sheet}{estimate}{sign}{sheet}{margin})") for sign in signs)
@@ -82,44 +78,12 @@ class Rows:
             self.grid.add(Stripe(header, style, values.tolist(), formula))
         return Area(self.grid.top, 1, self.grid.top, len(coefficients)).relative
 
-    def _level(self, rows: slice) -> Floats:
-        return self.x[rows].mean(axis=0) - self.model.means
-
-    def _added(self) -> list[float]:
-        """By streaks, to the leverage of the rows of each subtotal: see `streak_variance`."""
-        return [
-            (total.streaks.shared - 1) * float(((self._level(at) @ self.model.root) ** 2).sum())
-            for _, total, at in self._levels
-            if total.streaks
-        ]
-
-    def _add_levels(self) -> None:
-        """Straight under the rows, which read its last column."""
-        model, levels, grid = self.model, self._levels, Grid(self.model.page)
-        grid.add(Stripe(NAME, TEXT, [own.name or "Total" for own in levels]))
-        middles = np.array([self._level(own.rows) for own in levels])
-        for j, term in enumerate(model.analysis.final.coefficients):
-            mean = f"INDEX({model.cells['means']},{j + 1})"
-            formulas = [f"AVERAGE({self.grid.range(1 + j, own.rows)})-{mean}" for own in levels]
-            grid.figure(term.title, "Its average deviation from the mean.", middles[:, j], formulas)
-        x = Area(grid.top, 1, grid.top, len(model.means)).relative
-        formula = f"({grid.add(factors(model, levels, 'shared'))}-1)*{model.leverage(x)}"
-        grid.figure("Added by Streaks", _ADDED, np.array(self._added()), formula)
-        grid.write(model.is_first)
-
     def _add_margin(self, x: str) -> str:
         model, found, grid = self.model, self.found, self.grid
         analysis, cells = model.analysis, model.cells
         leverage = (((self.x - model.means) @ model.root) ** 2).sum(axis=1)
         formula = model.leverage(f"({x}-{cells.get('means')})")
         h = grid.figure("Leverage", "The variance of the estimate, over s².", leverage, formula)
-        if self._levels:
-            added, formulas = np.zeros(len(leverage)), ["0"] * len(leverage)
-            for line, (own, value) in enumerate(zip(self._levels, self._added(), strict=True)):
-                cell = address(grid.top + len(leverage) + 1 + line, len(model.means) + 2)
-                added[own.rows], formulas[own.rows] = value, [cell] * own.total.n
-            h += "+" + grid.figure("Added by Streaks", _ADDED, added, formulas)
-            leverage = leverage + added
         runs = np.where(np.isin(found.sources, (HELD_OUT, FITTED)), 1.0, analysis.spec.future_runs)
         cases = [self._weight] if self._weight else []
         if (runs != 1).any():
@@ -128,7 +92,7 @@ class Rows:
         margin, precision = analysis.final.s * reach, precision_of(analysis)
         near = precision.drift * np.sqrt(1 + leverage) + AGREEMENT * analysis.final.s
         near += ROUNDING * np.abs(self.x) @ [abs(own.b) for own in analysis.final.coefficients]
-        wide = near + margin * self.error + precision.noise * reach
+        wide = near + margin * model.error + precision.noise * reach
         ends = (self._in_own_units(found.estimate + sign * margin, wide) for sign in (-1, 1))
         self.allowed = self._in_own_units(found.estimate, near), np.maximum(*ends)
         formula = f"{cells['t']}*{cells['s']}*SQRT({h}+{'/'.join(['1', *cases])})"
