@@ -11,13 +11,16 @@ import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from reportgen.arguments import make_parser
 from reportgen.errors import ReportgenError, SetupError
 from reportgen.progress import Watcher, watched
 from reportgen.request.command_text import decoded
 from reportgen.request.spec import convert
+
+if TYPE_CHECKING:
+    from reportgen.output.folder import Folder
 
 
 def launch() -> NoReturn:
@@ -107,12 +110,18 @@ def _app(options: dict[str, Any]) -> int:
 
 def _run(options: dict[str, Any]) -> int:
     from reportgen.output.folder import Folder, open_job
+
+    force, quiet, show = (options.pop(name, False) for name in ("force", "quiet", "open"))
+    for job in open_job(_path(options.pop("file")), options, _dictionary).with_others():
+        _report(Folder(job, job.folder, force, "output" in options), quiet, show)
+    return 0
+
+
+def _report(folder: Folder, quiet: bool, show: bool) -> None:
     from reportgen.output.produce import produce_with
     from reportgen.output.worker import helpers_for
 
-    force, quiet, show = (options.pop(name, False) for name in ("force", "quiet", "open"))
-    job = open_job(_path(options.pop("file")), options, _dictionary)
-    formats, folder = job.specs[0].formats, Folder(job, job.folder, force, "output" in options)
+    job, formats = folder.job, folder.job.specs[0].formats
     folder.check(formats)
     say = (lambda text: None) if quiet else _progress
     with watched(Watcher(say)), helpers_for(formats, job.specs[0]) as tasks:
@@ -134,7 +143,6 @@ def _run(options: dict[str, Any]) -> int:
         webbrowser.open(paths[0].resolve().as_uri())
     if failure:
         raise failure
-    return 0
 
 
 def _inspect(options: dict[str, Any]) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.data.dataset import Variable
-from reportgen.expression import Text
+from reportgen.expression import Number, Text
 from reportgen.names import natural
 from reportgen.prepare.evaluate import Function, Use, number, text
 
@@ -71,37 +71,46 @@ def is_any(use: Use) -> Variable:
     return number(np.any([value == other for other in others], axis=0))
 
 
-def _settings(use: Use, kind: type) -> list[float | str]:
-    """The constants after the first argument."""
-    if kind is float:
-        return [use.constant(i) for i in range(1, use.count)]
-    return ["".join(use.argument(i).levels[:1]) for i in range(1, use.count)]
+def _each(rule: Callable[..., Any], kind: type = float) -> Callable[[Use], Variable]:
+    """`rule` takes a string and then arguments of that `kind`, once for each set that occurs."""
 
-
-def _changed(change: Callable[..., str], kind: type = float) -> Callable[[Use], Variable]:
     def run(use: Use) -> Variable:
         strings, places = strings_of(use, use.argument(0))
-        settings = _settings(use, kind)
-        return of_strings([change(string, *settings) for string in strings], places)
+        cases: list[tuple[Any, ...]] = [(string,) for string in strings]
+        for i, node in enumerate(use.call.arguments[1:], 1):
+            if isinstance(node, Text | Number) and isinstance(node, Text) == (kind is str):
+                cases = [(*case, node.value) for case in cases]
+                continue
+            values, codes = (
+                strings_of(use, use.argument(i))
+                if kind is str
+                else np.unique(use.numbers(i), return_inverse=True)
+            )
+            pairs, places = np.unique(places * len(values) + codes, return_inverse=True)
+            cases = [(*cases[pair // len(values)], values[pair % len(values)]) for pair in pairs]
+        results = [rule(*case) for case in cases]
+        if isinstance(results[0], str):
+            return of_strings(results, places)
+        return number(np.array(results)[places])
 
     return run
 
 
-def _substring(string: str, start: float, length: float = 1e9) -> str:
-    return string[int(start) - 1 :][: int(max(length, 0))] if start >= 1 else ""
+def _substring(string: str, start: float, length: float = _LONGEST) -> str:
+    if not (1 <= start <= _LONGEST and length >= 1):
+        return ""
+    return string[int(start) - 1 :][: int(min(length, _LONGEST))]
 
 
 def _replaced(string: str, old: str, new: str) -> str:
     return (string.replace(old, new) if old else string)[:_LONGEST]
 
 
-def _measured(measure: Callable[..., float], kind: type = str) -> Callable[[Use], Variable]:
-    def run(use: Use) -> Variable:
-        strings, places = strings_of(use, use.argument(0))
-        settings = _settings(use, kind)
-        return number(np.array([measure(string, *settings) for string in strings])[places])
-
-    return run
+def _ungrouped(string: str, mark: str) -> str:
+    """A number without the `mark` between its thousands. It is blank if one is out of place."""
+    whole, point, fraction = string.partition("," if mark == "." else ".")
+    string = re.sub(rf"(?<=[0-9]){re.escape(mark)}", "", whole)
+    return "" if mark in string + fraction else string + (point and ".") + fraction
 
 
 def _read(string: str, decimals: float = 0) -> float:
@@ -109,7 +118,7 @@ def _read(string: str, decimals: float = 0) -> float:
     if not _NUMBER.fullmatch(string):
         return np.nan
     return float(string) / (
-        1 if "." in string or "e" in string.lower() else 10 ** min(decimals, 16)
+        1 if "." in string or "e" in string.lower() else 10 ** np.clip(decimals, 0, 16)
     )
 
 
@@ -119,20 +128,22 @@ def _number(use: Use) -> Variable:
         [bool(_NUMBER.fullmatch(s.replace(",", "."))) and "," in s for s in strings]
     )
     use.refuse(has_comma[places], "what SPSS makes of a decimal comma depends on its settings")
-    return _measured(_read, float)(use)
+    return _each(_read)(use)
 
 
 FUNCTIONS = {
     "compare": Function("spss.compare(a, sign, b)", 3, 3, _compare),
     "order": Function("spss.order(a)", 1, 1, lambda use: number(alphabetical(use)), "{0}"),
-    "upper": Function("spss.upper(a)", 1, 1, _changed(str.upper), "{0} in capitals"),
-    "lower": Function("spss.lower(a)", 1, 1, _changed(str.lower), "{0} in small letters"),
-    "ltrim": Function("spss.ltrim(a)", 1, 1, _changed(str.lstrip), "{0} without leading blanks"),
-    "substr": Function("spss.substr(a, start, length?)", 2, 3, _changed(_substring)),
-    "index": Function("spss.index(a, part)", 2, 2, _measured(lambda a, part: a.find(part) + 1),
+    "upper": Function("spss.upper(a)", 1, 1, _each(str.upper), "{0} in capitals"),
+    "lower": Function("spss.lower(a)", 1, 1, _each(str.lower), "{0} in small letters"),
+    "ltrim": Function("spss.ltrim(a)", 1, 1, _each(str.lstrip), "{0} without leading blanks"),
+    "substr": Function("spss.substr(a, start, length?)", 2, 3, _each(_substring)),
+    "index": Function("spss.index(a, part)", 2, 2, _each(lambda a, part: a.find(part) + 1, str),
                       "the place of {1} in {0} (0 if it is not there)"),
     "number": Function("spss.number(a, decimals?)", 1, 2, _number, "{0} read as a number"),
-    "length": Function("spss.length(a)", 1, 1, _measured(len, float), "the length of {0}"),
-    "replace": Function("spss.replace(a, old, new)", 3, 3, _changed(_replaced, str),
+    "ungrouped": Function("spss.ungrouped(a, mark)", 2, 2, _each(_ungrouped, str),
+                          "{0} without {1} between its thousands"),
+    "length": Function("spss.length(a)", 1, 1, _each(len), "the length of {0}"),
+    "replace": Function("spss.replace(a, old, new)", 3, 3, _each(_replaced, str),
                         "{0} with {2} in place of {1}"),
 }  # fmt: skip

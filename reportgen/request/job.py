@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,6 +16,7 @@ from reportgen.words import nearest
 if TYPE_CHECKING:
     from reportgen.request.spss.dictionary import Describer
 
+OTHER_DATA = "other_data"  # the code of a notice about analyses that one of `Job.others` has
 # What these are given adds to what a syntax file's own commands put there.
 _ADDED = ("compute", "label", "value_label", "as_spss")
 # The options that count rows, which an edit of the data can move: what each does, how to do
@@ -39,7 +41,8 @@ class Job(NamedTuple):
     """`origin` is the analysis or syntax file; `overridden` says that options changed it.
 
     `origin_bytes` and `stored_rows` are an analysis file's content and row numbers, as read.
-    `notices` say what became of a syntax file's other commands.
+    `notices` say what became of a syntax file's other commands, and `others` has the analyses of
+    each further data file that it opens.
     """
 
     specs: list[Spec]
@@ -48,6 +51,7 @@ class Job(NamedTuple):
     origin_bytes: bytes = b""
     stored_rows: frozenset[int] = frozenset()
     notices: Sequence[Notice] = ()
+    others: Sequence[Job] = ()
 
     @property
     def folder(self) -> Path:
@@ -55,6 +59,20 @@ class Job(NamedTuple):
         spec = self.specs[0]
         data = spec.data or Path("data")
         return spec.output or data.parent / f"{data.stem}-report"
+
+    def with_others(self) -> list[Job]:
+        """One job for each report, each with a folder of its own. Then no analysis is left out."""
+        jobs: list[Job] = []
+        for job in (self, *self.others):
+            notices = [replace(n, warning=n.warning and n.code != OTHER_DATA) for n in job.notices]
+            specs, taken = job.specs, [earlier.folder for earlier in jobs]
+            if jobs and (data := specs[0].data):
+                folder = (specs[0].output or data.parent) / f"{data.stem}-report"
+                if folder in taken:  # another sheet, say
+                    folder = folder.with_name(f"{folder.name}-{len(jobs) + 1}")
+                specs = [replace(spec, output=folder) for spec in specs]
+            jobs.append(job._replace(specs=specs, notices=notices, others=()))
+        return jobs
 
 
 def load_job(path: Path, options: Mapping[str, Any], describe: Describer, frame: Any = None) -> Job:
@@ -65,34 +83,46 @@ def load_job(path: Path, options: Mapping[str, Any], describe: Describer, frame:
     """
     options = dict(options)
     dropped = _unset(options.pop("unset", ()))
-    is_added = False
-    is_restepped = options.get("method") and options.get("x") is None
+    is_restepped = bool(options.get("method")) and options.get("x") is None
     given = convert(options)
     path = path / "analysis.toml" if os.path.isfile(path / "analysis.toml") else path
-    suffix, notices = path.suffix.lower(), list[Notice]()
-    if suffix == ".toml":
+    if path.suffix.lower() == ".toml":
         from reportgen.request.analysis_file import read_analysis_file
 
-        stored = read_analysis_file(path)
-    elif suffix == ".sps":
+        return _overridden(path, read_analysis_file(path), given, dropped, is_restepped)
+    if path.suffix.lower() == ".sps":
         from reportgen.request.spss.syntax import read_syntax_file
 
-        stored, notices = read_syntax_file(path, given, describe, frame)
-        for option in given.keys() & _ADDED:
-            more = given.pop(option)
-            stored = [own | {option: own.get(option, ()) + more} for own in stored]
-            dropped.discard(option)
-            is_added = True
-    elif "data" in given:
+        syntax, jobs = read_syntax_file(path, given, describe, frame), []
+        added = {option: given.pop(option) for option in given.keys() & _ADDED}
+        for part in (syntax, *syntax.others):
+            stored = [
+                own | {option: own.get(option, ()) + more for option, more in added.items()}
+                for own in part.analyses
+            ]
+            job = _overridden(path, stored, given, dropped - added.keys(), is_restepped)
+            jobs.append(
+                job._replace(overridden=job.overridden or bool(added), notices=part.notices)
+            )
+        return jobs[0]._replace(others=jobs[1:])
+    if "data" in given:
         raise RequestError(
             "data_twice", "--data goes with a .toml or .sps file. Name the data file only once."
         )
-    else:
-        return Job(
-            [make_spec({name: given[name] for name in given.keys() - dropped} | {"data": path})]
-        )
+    return Job([make_spec({name: given[name] for name in given.keys() - dropped} | {"data": path})])
+
+
+def _overridden(
+    path: Path,
+    stored: list[dict[str, Any]],
+    given: Mapping[str, Any],
+    dropped: set[str],
+    is_restepped: bool,
+) -> Job:
+    """The job of the analyses `stored` in `path`, with the options `given` and `dropped`."""
+    given = dict(given)
     # Other data make another report, which must not replace the one that the file belongs to.
-    dropped |= {"output"} if "data" in given else set()
+    dropped = dropped | ({"output"} if "data" in given else set())
     for own in stored:
         _check_paths(path, {name: own[name] for name in own.keys() - dropped - given.keys()})
     if is_restepped:  # a method alone applies to the terms that the file names
@@ -110,9 +140,7 @@ def load_job(path: Path, options: Mapping[str, Any], describe: Describer, frame:
         if all(own.get(option) == given.get(option) for own in stored):
             changed.discard(option)  # given again, only to confirm it
     rows = frozenset(_rows_in(own.get(option) for own in stored for option in BY_NUMBER))
-    job = Job(
-        specs, path, bool(is_restepped or is_added or changed), path.read_bytes(), rows, notices
-    )
+    job = Job(specs, path, bool(is_restepped or changed), path.read_bytes(), rows)
     for option in BY_NUMBER:
         if "data" in given and option not in given and numbered_rows(specs, option):
             raise stale_rows(job, option)

@@ -55,3 +55,18 @@ def test_mangled_programs_raise_nothing_but_our_own_errors(folder):
             by_reportgen(mangled(program["syntax"], dice), list(program["columns"])[1:3], folder)
             finished += 1
     assert finished > len(PROGRAMS)
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("NUMBER(s, COMMA8.2)", [0.15, 1.5, 1234.5, None, 0.12, -3.25, None]),
+        ("NUMBER(s, DOT8.1)", [1.5, 1.5, None, 1234.5, 1.2, -3.25, 0.5]),
+        ("CHAR.LENGTH(SUBSTR(s, INDEX(s, ',') + 1))", [1, 3, 5, 1, 2, 2, 1]),
+        ("NUMBER(SUBSTR('123456789', b, g), F8)", [5, 45, None, 23, 1, 34, 3]),
+    ],
+)
+def test_strings_are_cut_and_read_as_pspp_does(folder, formula, expected):
+    text = "SELECT IF id < 8.\nSTRING s (A12).\nRECODE id (1='1,5') (2='1.5') (3='1,234.5') "
+    text += f"(4='1.234,5') (5='12') (6='-3,25') (7=',5') INTO s.\nCOMPUTE n = {formula}.\n"
+    assert differing(by_reportgen(text, ["n"], folder), {"n": expected}) == []

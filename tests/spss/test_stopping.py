@@ -127,6 +127,7 @@ def test_analyses_are_stopped_until_the_cause_is_gone(read, commands, cure):
         "AGGREGATE OUTFILE='means.sav' /BREAK=c /a=MEAN(a).",
         "RENAME VARIABLES (gone = a).",
         "AUTORECODE c /INTO a.",
+        "AGGREGATE OUTFILE=* MODE=ADDVARIABLES /a=MEAN(b).",
         "BOOTSTRAP /VARIABLES INPUT=a.\nCORRELATIONS a y.",
         "UNIANOVA y BY c /SAVE=PRED RESID.",
         "COMPUTE unused = RV.NORMAL(0, 1).",

@@ -18,6 +18,8 @@ from reportgen.request.spss.files import (
     place_of,
     read_get,
     read_get_data,
+    read_handle,
+    with_handles,
 )
 from reportgen.request.spss.formulas import Stop
 from reportgen.request.spss.tokens import Command, Cursor, Token, stop_of
@@ -33,7 +35,7 @@ class DataSets:
     """
 
     COMMANDS = (
-        *("GET", "GET DATA", "SAVE", *catalogue.OPENING),
+        *("GET", "GET DATA", "SAVE", "FILE HANDLE", *catalogue.OPENING),
         *(f"DATASET {word}" for word in ("NAME", "ACTIVATE", "COPY", "CLOSE", "DECLARE")),
     )
 
@@ -43,6 +45,7 @@ class DataSets:
         self._home, self._dictionary, self._named_data = home, dictionary, named_data
         self._names: dict[str, Active] = {}
         self._saved: dict[str, tuple[str, Active]] = {}
+        self._handles: dict[str, str] = {}
         self._is_any_named = False
         self.openings: dict[str, Opening] = {}
         text = (
@@ -67,7 +70,10 @@ class DataSets:
 
     def run(self, name: str, cursor: Cursor, command: Command) -> None:
         before, label = self.active, cursor.peek().text.casefold()
-        if name in catalogue.OPENING:
+        cursor = Cursor(with_handles(cursor.rest(), self._handles), cursor.line)
+        if name == "FILE HANDLE":
+            self._handles |= read_handle(cursor.rest())
+        elif name in catalogue.OPENING:
             text = f"reportgen does not run {name}. Save these data, and open them with GET FILE."
             self.active = _unknown(f"{name} {cursor.line}", Stop(cursor.line, text))
         elif name in ("GET", "GET DATA"):
@@ -107,6 +113,8 @@ class DataSets:
         origin = f"{name} {cursor.line}"
         try:
             opening = (read_get if name == "GET" else read_get_data)(cursor)
+            if opening.file.text.casefold() in self._names:
+                raise opening.file.fault("GET names an open data set. Use DATASET ACTIVATE.")
             origin = place_of(opening.file)
             if command.fault:
                 raise command.fault
@@ -164,7 +172,7 @@ class DataSets:
 
     def note_written(self, name: str, tokens: list[Token]) -> bool:
         """Remember the files that a command would write, and say if one is the active data."""
-        replaces = False
+        replaces, tokens = False, with_handles(tokens, self._handles)
         for at in (at for at, token in enumerate(tokens) if token.spells("OUTFILE", "OUT")):
             following = [token for token in tokens[at + 1 : at + 6] if not token.spells("=", "(")]
             for token in takewhile(lambda token: not token.spells("/"), following[:2]):

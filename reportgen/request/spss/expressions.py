@@ -28,8 +28,8 @@ _DAY = 86_400.0
 _PIECE = re.compile(r"(?:[0-9]++\.?[0-9]*+|\.[0-9]++)[eE][-+]?[0-9]++|[^-+&|¬]++|.")
 _RELATIONS = dict(zip(("EQ", "NE", "LT", "LE", "GT", "GE"), COMPARISONS, strict=True))
 _RELATIONS |= {"~=": "<>"} | {relation: relation for relation in COMPARISONS}
-# Each function's name in the prepare stage, and its arguments: n is a number and t a string, c
-# and s are the same as constants, and capitals may be left out.
+# Each function's name in the prepare stage, and its arguments: n is a number, t a string and s
+# a string in quotes. Capitals may be left out.
 _PLAIN = {
     "ABS": ("abs", "n"),
     "SQRT": ("spss.sqrt", "n"),
@@ -46,8 +46,8 @@ _PLAIN = {
     "UPCASE": ("spss.upper", "t"),
     "LOWER": ("spss.lower", "t"),
     "LTRIM": ("spss.ltrim", "t"),
-    "SUBSTR": ("spss.substr", "tcC"),
-    "CHAR.SUBSTR": ("spss.substr", "tcC"),
+    "SUBSTR": ("spss.substr", "tnN"),
+    "CHAR.SUBSTR": ("spss.substr", "tnN"),
     "INDEX": ("spss.index", "ts"),
     "CHAR.INDEX": ("spss.index", "ts"),
     "CHAR.LENGTH": ("spss.length", "t"),
@@ -76,6 +76,7 @@ _REWRITTEN: dict[str, tuple[Callable[..., Formula], str]] = {
 _ACROSS = {"MEAN": 1, "SUM": 1, "MIN": 1, "MAX": 1, "MEDIAN": 1, "SD": 2, "VARIANCE": 2}
 _OTHERS = ("MISSING", "SYSMIS", "VALUE", "NMISS", "NVALID", "ANY", "RANGE", "LAG", "NUMBER")
 _FUNCTIONS = (*_PLAIN, *_REWRITTEN, *_ACROSS, *_OTHERS)
+_NUMBER_FORMAT = re.compile(r"(F|COMMA|DOT)([0-9]{1,2})(?:\.([0-9]))?")
 _DATE_UNITS = ("years", "quarters", "months", "weeks", "days", "hours", "minutes", "seconds")
 
 
@@ -192,10 +193,12 @@ class Expressions(Cursor):
         elif name == "NUMBER":
             text = self._text(self.formula())
             self.expect(",")
-            if not (form := re.fullmatch(r"F([0-9]{1,2})(?:\.([0-9]))?", self.take().text.upper())):
-                raise token.fault("reportgen has NUMBER only with a format such as F8.2.")
-            text = call("spss.substr", text, 1.0, float(form[1]))
-            found = call("spss.number", text, *([float(form[2])] if int(form[2] or 0) else []))
+            if not (form := _NUMBER_FORMAT.fullmatch(self.take().text.upper())):
+                raise token.fault("reportgen has NUMBER only with an F, COMMA or DOT format.")
+            text = call("spss.substr", text, 1.0, float(form[2]))
+            if form[1] != "F":
+                text = call("spss.ungrouped", text, "," if form[1] == "COMMA" else ".")
+            found = call("spss.number", text, *([float(form[3])] if int(form[3] or 0) else []))
         else:
             found = self._applied(token, name, fewest, self._arguments())
         self.expect(")")
@@ -245,9 +248,9 @@ class Expressions(Cursor):
             if not sum(map(str.islower, kinds)) <= len(given) <= len(kinds):
                 raise wrong
             for kind, argument in zip(kinds.lower(), given, strict=False):
-                (self._number if kind in "nc" else self._text)(argument)
-                if kind in "cs" and not isinstance(argument, float | str):
-                    raise token.fault(f"reportgen has {name} only with plain numbers and strings.")
+                (self._number if kind == "n" else self._text)(argument)
+                if kind == "s" and not isinstance(argument, str):
+                    raise token.fault(f"reportgen has {name} only with a string in quotes here.")
             if name == "DATEDIFF":
                 given[2] = given[2].lower() if isinstance(given[2], str) else ""
                 if given[2] not in _DATE_UNITS:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path, PureWindowsPath
@@ -42,9 +43,29 @@ def path_after(tokens: list[Token], *keywords: str) -> Token | None:
 def read_get(cursor: Cursor) -> Opening:
     tokens = cursor.rest()
     file = path_after(tokens, "FILE") or cursor.peek()
+    if file.spells("'", '"'):  # never closed, so the path runs to the end of the line
+        rest = [token for token in tokens[tokens.index(file) + 1 :] if token.line == file.line]
+        if not any(token.spells("=") for token in rest):
+            file = Token("string", "".join(token.text for token in rest), file.line)
     if file.kind != "string":
         raise file.fault("GET needs a path in quotes, as in GET FILE='study.sav'.")
     return Opening(file, {}, [])
+
+
+def read_handle(tokens: list[Token]) -> dict[str, str]:
+    """The name that FILE HANDLE gives a file or a folder, and its path."""
+    path = path_after(tokens[1:], "NAME")
+    return {tokens[0].text.casefold(): path.text} if path and path.kind == "string" else {}
+
+
+def with_handles(tokens: list[Token], handles: Mapping[str, str]) -> list[Token]:
+    """Each handle after FILE or OUTFILE, alone or at the start of a path, is spelled out."""
+    if file := path_after(tokens, "FILE", "OUTFILE"):
+        first, *rest = re.split(r"([/\\])", file.text, maxsplit=1)
+        if first.casefold() in handles:
+            path = Token("string", "".join([handles[first.casefold()], *rest]), file.line)
+            return [path if token is file else token for token in tokens]
+    return tokens
 
 
 def read_get_data(cursor: Cursor) -> Opening:

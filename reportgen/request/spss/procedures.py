@@ -47,6 +47,12 @@ def _add(data: Active, made: Sequence[tuple[Token, Formula]], line: int) -> None
         )
 
 
+def _are_saved(data: Active, names: Sequence[Token]) -> bool:
+    """Whether the data were saved after the command made these, so that SPSS now refuses it."""
+    found = (data.find(name.text, loosely=False) for name in names)
+    return all(variable and isinstance(variable.value, Source) for variable in found)
+
+
 def where(tests: Sequence[Formula], formula: Formula) -> Formula:
     return chosen([(joined("and", tests), formula)], GAP) if tests else formula
 
@@ -146,10 +152,9 @@ def autorecode(data: Active, cursor: Cursor) -> None:
             "reportgen runs AUTORECODE with a new name for each variable, and no template or group."
         )
         raise part.peek().fault(text)
-    existing = [data.find(name.text, loosely=False) for name in names]
-    if all(variable and isinstance(variable.value, Source) for variable in existing):
-        return data.end_pass()  # the data were saved after it, and SPSS will not run it again
-    if data.filters(line) or any(existing):
+    if _are_saved(data, names):
+        return data.end_pass()
+    if data.filters(line) or any(data.find(name.text, loosely=False) for name in names):
         raise part.peek().fault("reportgen runs AUTORECODE only into new names, with FILTER off.")
     made: list[tuple[Token, Formula]] = []
     for source, name in zip(sources, names, strict=True):
@@ -224,6 +229,8 @@ def aggregate(data: Active, cursor: Cursor) -> None:
                 values = [data.read(v, line) for v in _numeric(data.listed(part), part)]
                 part.expect(")")
             part.finish()
+            if not overwrites and _are_saved(data, names):
+                return data.end_pass()
             if len(names) != len(values) or not (
                 overwrites or not any(data.find(name.text, loosely=False) for name in names)
             ):

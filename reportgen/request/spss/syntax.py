@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -11,24 +12,30 @@ from typing import Any, NamedTuple
 
 from reportgen import limits
 from reportgen.encoding import decode
-from reportgen.errors import RequestError
+from reportgen.errors import DataError, RequestError
 from reportgen.messages import Notice
 from reportgen.names import key, tidy
+from reportgen.request.job import OTHER_DATA
+from reportgen.request.spec import OPTIONS
 from reportgen.request.spss.datasets import OPEN_AT_START, UNOPENED, DataSets
 from reportgen.request.spss.dictionary import Describer, Dictionary
 from reportgen.request.spss.files import Opening, data_path, file_name
 from reportgen.request.spss.session import Session
-from reportgen.request.spss.tokens import Command, Stop, commands_in, line_fault
+from reportgen.request.spss.tokens import Stop, commands_in, line_fault
 from reportgen.words import agree, series
 
 _DECLARED_ENCODING = re.compile(rb"\* *Encoding: *([A-Za-z0-9-]+)", re.IGNORECASE)
 
 
 class Syntax(NamedTuple):
-    """`notices` name the commands that were passed over, and the analyses that were stopped."""
+    """`notices` name the commands that were passed over, and the analyses that were stopped.
+
+    A report reads one file, so the analyses on further files that the syntax opens are `others`.
+    """
 
     analyses: list[dict[str, Any]]
     notices: list[Notice]
+    others: Sequence[Syntax] = ()
 
 
 def read_syntax_file(
@@ -42,21 +49,44 @@ def read_syntax_file(
 
 
 def _read(path: Path, given: Mapping[str, Any], describe: Describer, frame: Any) -> Syntax:
-    has_data = frame is not None or bool(given.get("data"))
-    commands = commands_in(_text_of(path))
-    named = file_name(given.get("data") or "")
+    commands, named = commands_in(_text_of(path)), file_name(given.get("data") or "")
+    words = {token.text.casefold() for command in commands for token in command.tokens}
+
+    def run(home: str | None, dictionary: Callable[[], Dictionary]) -> Session:
+        session = Session(DataSets(home, dictionary, named), given, words)
+        session.run(commands)
+        return session
+
+    def run_on(home: str, data: Path | None) -> tuple[Session, list[dict[str, Any]]]:
+        opening = survey.sets.openings.get(home)
+        is_its_file = opening and file_name(opening.file.text) == file_name(data or "")
+        shared = opening.options if opening and is_its_file else {}
+        keys = set(map(key, words))
+        session = run(home, cache(lambda: describe(data or frame, {**shared, **given}, keys)))
+        return session, _analyses(session, home, shared | ({"data": data} if data else {}))
+
     # A first run, with no data, shows which data set each analysis is on.
-    survey = _run(commands, None, lambda: Dictionary([]), named, given)
+    survey = run(None, lambda: Dictionary([]))
     if not survey.outcomes:
         text = f"{path.name} has no REGRESSION command. Paste one from SPSS."
         raise RequestError("no_regression", text, file=path.name)
-    home, opening = _home(survey, named, has_data, path.parent)
-    data = given.get("data") or (None if has_data else _data_of(survey, opening, path))
-    is_its_file = opening and file_name(opening.file.text) == file_name(data or "")
-    shared = opening.options if opening and is_its_file else {}
-    words = {key(token.text) for command in commands for token in command.tokens}
-    dictionary = cache(lambda: describe(data or frame, {**shared, **given}, words))
-    session = _run(commands, home, dictionary, named, given)
+    homes, runs, errors = _homes(survey, path, given, frame is not None), {}, []
+    for home, data in homes.items():
+        try:
+            runs[home] = run_on(home, data)
+        except (DataError, RequestError) as error:
+            errors.append(error)
+    if not runs:
+        raise errors[0]
+    files = {home: homes[home] for home in runs}
+    first, *others = (
+        Syntax(analyses, _notices(session, tidy(path.name), home, files))
+        for home, (session, analyses) in runs.items()
+    )
+    return first._replace(others=others)
+
+
+def _analyses(session: Session, home: str, shared: dict[str, Any]) -> list[dict[str, Any]]:
     analyses = [analysis for outcome in session.outcomes for analysis in outcome.analyses]
     if not analyses:
         stops = [o.stop for o in sorted(session.outcomes, key=lambda o: o.origin != home) if o.stop]
@@ -64,80 +94,84 @@ def _read(path: Path, given: Mapping[str, Any], describe: Describer, frame: Any)
     sources = {name for analysis in analyses for name in analysis.needs.sources}
     as_spss = {name for analysis in analyses for name in analysis.needs.as_spss}
     found = [analysis.finished(sources, as_spss) for analysis in analyses]
-    shared = shared | ({"data": data} if data else {})
     shared |= {"as_spss": tuple(sorted(as_spss))} if as_spss else {}
     shared |= {"all_cases": True} if any("all_cases" in options for options in found) else {}
-    return Syntax([options | shared for options in found], _notices(session, tidy(path.name)))
+    return [options | shared for options in found]
 
 
-def _run(
-    commands: Sequence[Command],
-    home: str | None,
-    dictionary: Callable[[], Dictionary],
-    named: str,
-    given: Mapping[str, Any],
-) -> Session:
-    words = {token.text.casefold() for command in commands for token in command.tokens}
-    session = Session(DataSets(home, dictionary, named), given, words)
-    session.run(commands)
-    return session
-
-
-def _home(survey: Session, named: str, has_data: bool, folder: Path) -> tuple[str, Opening | None]:
-    """The data set that the report reads: the one in the file named, or the first analysed."""
-    openings = survey.sets.openings
-
-    def is_at_hand(origin: str) -> bool:
-        if not (opening := openings.get(origin)):
-            return False
-        if has_data:
-            return file_name(opening.file.text) == named
-        return bool(data_path(opening.file, folder))
-
+def _homes(
+    survey: Session, path: Path, given: Mapping[str, Any], has_frame: bool
+) -> dict[str, Path | None]:
+    """The data sets to report on, each with its file: the one given, or all that are at hand."""
     origins = [outcome.origin for outcome in survey.outcomes]
     if OPEN_AT_START in survey.changed:  # then the data given are those, not some never opened
         origins = [OPEN_AT_START if origin.startswith(UNOPENED) else origin for origin in origins]
-    home = next(filter(is_at_hand, origins), origins[0])
-    return home, openings.get(home)
+    openings = {o: survey.sets.openings[o] for o in origins if o in survey.sets.openings}
+    files = {origin: data_path(opening.file, path.parent) for origin, opening in openings.items()}
+    if has_frame or given.get("data"):
+        data: Path | None = given.get("data")
+        namesakes = [
+            o for o in openings if file_name(openings[o].file.text) == file_name(data or "")
+        ]
+        same = (o for o in namesakes if (file := files[o]) and data and _is_same(file, data))
+        return {next(same, (namesakes or origins)[0]): data}
+    homes: dict[str, Path | None] = {}
+    for origin, file in files.items():
+        # Two paths that lead to one namesake were two files, of which only one is here.
+        if file and all(
+            (file, openings[origin].options) != (homes[o], openings[o].options) for o in homes
+        ):
+            homes[origin] = file
+    if not homes:
+        raise _no_data(survey, openings.get(origins[0]), path)
+    is_of_one_file = any(OPTIONS[name].group == "reading" or name == "drop_rows" for name in given)
+    return dict(list(homes.items())[: 1 if is_of_one_file else None])
 
 
-def _data_of(survey: Session, opening: Opening | None, path: Path) -> Path:
-    if not opening:
-        stop = survey.outcomes[0].stop
-        if stop and survey.outcomes[0].origin[:1] not in (OPEN_AT_START, UNOPENED):
-            raise line_fault(stop.line, stop.reason)
-        text = f"{path.name} has no GET FILE command. Name the data with --data FILE."
-        raise RequestError("no_data_file", text, option="data")
-    if found := data_path(opening.file, path.parent):
-        return found
-    raise opening.file.fault(
-        f"GET names {opening.file.text}, which does not exist. Put "
-        f"{PureWindowsPath(opening.file.text).name} beside the syntax file, or name the data with "
-        "--data FILE."
-    )
+def _is_same(file: Path, other: Path) -> bool:
+    return os.path.realpath(file) == os.path.realpath(other)
 
 
-def _notices(session: Session, file: str) -> list[Notice]:
-    stopped: defaultdict[Stop, list[int]] = defaultdict(list)
-    for outcome in session.outcomes:
-        if outcome.stop:
-            stopped[outcome.stop].append(outcome.line)
-    notices = []
-    for stop, lines in stopped.items():
-        subject = agree(len(lines), "The analysis on line", "The analyses on lines")
-        text = (
-            f"{subject} {series(map(str, lines), 30)} of {file} {agree(len(lines), 'was', 'were')} "
+def _no_data(survey: Session, opening: Opening | None, path: Path) -> RequestError:
+    if opening:
+        return opening.file.fault(
+            f"GET names {opening.file.text}, which does not exist. Put "
+            f"{PureWindowsPath(opening.file.text).name} beside the syntax file, or name the data "
+            "with --data FILE."
         )
-        text += f"not run. Line {stop.line}: {tidy(stop.reason)}"
-        facts = {"line": stop.line, "lines": lines}
-        notices.append(Notice("analysis_stopped", text, "reading", warning=True, facts=facts))
+    first = survey.outcomes[0]
+    if first.stop and first.origin[:1] not in (OPEN_AT_START, UNOPENED):
+        return line_fault(first.stop.line, first.stop.reason)
+    text = f"{path.name} has no GET FILE command. Name the data with --data FILE."
+    return RequestError("no_data_file", text, option="data")
+
+
+def _notices(
+    session: Session, file: str, home: str, files: Mapping[str, Path | None]
+) -> list[Notice]:
+    """`files` has the data sets that are reported on, of which this report's is `home`."""
+    stopped: defaultdict[Stop | Path, list[int]] = defaultdict(list)
+    for outcome in session.outcomes:
+        if why := (outcome.origin != home and files.get(outcome.origin)) or outcome.stop:
+            stopped[why].append(outcome.line)
+    notices = []
+    for why, lines in stopped.items():
+        text = agree(len(lines), "The analysis on line", "The analyses on lines")
+        text += f" {series(map(str, lines), 30)} of {file} {agree(len(lines), 'was', 'were')} "
+        if isinstance(why, Stop):
+            code, text = "analysis_stopped", f"{text}not run. Line {why.line}: {tidy(why.reason)}"
+        else:
+            code, text = OTHER_DATA, f"{text}written for other data, in {tidy(why.name)}, and "
+            text += f"so {agree(len(lines), 'belongs', 'belong')} in another report."
+        facts = {"line": why.line if isinstance(why, Stop) else lines[0], "lines": lines}
+        notices.append(Notice(code, text, "reading", warning=True, facts=facts))
     passed = dict(session.passed)
     if any(not scale.is_shown for data in session.sets.open for scale in data.scales):
         passed["RELIABILITY for a scale whose score no analysis computes"] = None
     if passed:
         text = f"These commands of {file} only print or write, and were passed over: "
         notices.append(Notice("passed_over", f"{text}{tidy(series(passed, 30))}.", "reading"))
-    told = {stop.line for stop in stopped}
+    told = {why.line for why in stopped if isinstance(why, Stop)}
     if unrun := [f"{name} (line {n})" for name, n in dict.fromkeys(session.unrun) if n not in told]:
         text = f"These parts of {file} could not be run, and no analysis shown depends on them: "
         notices.append(Notice("not_run", f"{text}{tidy(series(unrun))}.", "reading"))
