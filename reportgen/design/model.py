@@ -124,7 +124,7 @@ def _other_columns(
         raise DataError(
             "no_predictors", f"No other column can serve as a predictor.{passed} Name one with -x."
         )
-    text = f"A block named no predictors, so it took these columns: {series(chosen, 12)}.{passed}"
+    text = f"The other columns were taken as predictors: {series(chosen, 4)}.{passed}"
     return [Term((Piece(name),)) for name in chosen], Notice("all_columns", text, "model")
 
 

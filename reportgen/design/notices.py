@@ -12,11 +12,11 @@ from reportgen.request.spec import Spec
 from reportgen.request.terms import Piece
 from reportgen.words import count, row_list, series
 
-_FEW_IN_A_LEVEL = 5
+_FEW_IN_A_LEVEL, _MOST_REFERENCES = 5, 12
 
 
 def coding_notices(model: Model, codings: dict[Piece, Coding], spec: Spec) -> list[Notice]:
-    notices = []
+    notices, references = [], dict[str, dict[str, None]]()
 
     def note(code: str, column: str, text: str) -> None:
         notices.append(Notice(code, text, "model", facts={"column": column}))
@@ -26,10 +26,7 @@ def coding_notices(model: Model, codings: dict[Piece, Coding], spec: Spec) -> li
         if piece == model.response and model.event:
             continue
         if coding.levels[1:]:
-            text = f'Each level of "{variable.title}" is compared with "{coding.levels[0]}".'
-            if spec.no_constant:
-                text += " With no constant, that level's line is forced through the origin."
-            note("reference_level", name, text)
+            references.setdefault(coding.levels[0], {})[variable.title] = None
         elif variable.is_time:
             text = f'The times in "{name}" are counted as fractions of a day, as in Excel.'
             note("time_as_number", name, text)
@@ -39,6 +36,13 @@ def coding_notices(model: Model, codings: dict[Piece, Coding], spec: Spec) -> li
         elif len(variable.value_labels) > 2 and piece != model.response and not coding.levels:
             text = f'"{variable.title}" has value labels, but was used as a number, as in SPSS.'
             note("labelled_as_number", name, text)
+    if references:
+        said = [f'"{level}" for {series(own, 12)}' for level, own in references.items()]
+        text = f"The other levels are compared with {'; '.join(said[:_MOST_REFERENCES])}"
+        text += "; and the first level for the rest." if said[_MOST_REFERENCES:] else "."
+        if spec.no_constant:
+            text += " With no constant, that level's line is forced through the origin."
+        notices.insert(0, Notice("reference_level", text, "model"))
     if not codings[model.response].reversible:
         text = (
             f"{model.response.name} is a power of values of both signs and cannot be undone, so "

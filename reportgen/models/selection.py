@@ -96,23 +96,26 @@ def _left_out_columns(
         text = f"Left out because no row has that combination of levels: {series(names)}."
         yield warning("empty_cell", text, terms=names)
     refused = [j for j in refused_by if triangle.length[j] and j not in fit.columns]
+    # Those with one reason share a sentence. It is for one column, and then for several.
+    reasons: dict[tuple[str, str], list[int]] = {}
     for j in refused[:_MOST_NAMED]:
         projection = Projection.onto(triangle, refused_by[j])
         if projection.df < 2:
-            reason = "there are too few rows for another coefficient"
+            reason = ("there are too few rows for another coefficient",) * 2
         elif projection.tolerance[j]:
             reason = (
                 f"a tolerance would have fallen to {projection.min_tolerance[j]:.2g}, below the "
-                f"limit of {rules.stepping_tolerance:g}"
-            )
+                f"limit of {rules.stepping_tolerance:g}",
+            ) * 2
         else:
-            parts = series(columns[i].name for i in projection.made_of(j)) or "the other terms"
-            reason = (
-                f"it can be calculated exactly from {parts}, so their separate coefficients "
-                "cannot be told apart"
-            )
-        name = columns[j].name
-        yield warning("dependent_term", f"{name} was left out because {reason}.", terms=[name])
+            parts = series(columns[i].title for i in projection.made_of(j)) or "the other terms"
+            exactly = f"can be calculated exactly from {parts}"
+            reason = (f"it {exactly}", f"each {exactly}")
+        reasons.setdefault(reason, []).append(j)
+    for reason, own in reasons.items():
+        text = f"{series(columns[j].title for j in own)} {agree(len(own), 'was', 'were')} left out "
+        text += f"because {agree(len(own), *reason)}."
+        yield warning("dependent_term", text, terms=[columns[j].name for j in own])
     if names := [columns[j].name for j in refused[_MOST_NAMED:]]:
         text = f"Also left out for depending on other terms: {series(names)}."
         yield warning("dependent_term", text, terms=names)

@@ -16,9 +16,13 @@ from reportgen.styles.parts import Parts, section, shortened, source_fields
 from reportgen.styles.preparation import definitions, on_page_one, preparation
 from reportgen.styles.questions import Answer
 from reportgen.topics import hypotheses
+from reportgen.topics.blocks import listed_names
 from reportgen.topics.checks.overview import checks_reading
+from reportgen.topics.columns import WIDEST_MATRIX
 from reportgen.topics.errors import errors_sentence
-from reportgen.topics.logistic import accuracy, findings, predictions, writeup
+from reportgen.topics.estimates import MOST_UNRANKED, asked_for
+from reportgen.topics.logistic import accuracy, findings, predictions, shares, writeup
+from reportgen.topics.logistic.cases import surprises
 from reportgen.topics.logistic.coefficients import equation, final_coefficients
 from reportgen.topics.logistic.fit import criteria_text
 from reportgen.topics.logistic.words import outcome, recorded
@@ -26,10 +30,10 @@ from reportgen.topics.method import method_text
 from reportgen.topics.naming import glossary, noun
 from reportgen.topics.phrases import APA_AMOUNT, STATISTIC, confidence_text, predictor_labels
 from reportgen.topics.results import Reported
-from reportgen.words import joined, sentence, series
+from reportgen.words import joined
 
 # Beyond this many letters and rows of a table, a summary's chart would start a second page.
-_PAGE, _ROW = 1_900, 110
+_PAGE, _ROW = 2_200, 110
 
 
 def _of(parts: Parts) -> LogisticAnalysis:
@@ -38,8 +42,11 @@ def _of(parts: Parts) -> LogisticAnalysis:
 
 
 def _opening(parts: Parts, plain_words: bool = False) -> list[Block | None]:
-    lead = Paragraph(parts.item.finding, "lead")
-    return [lead, glossary(parts.analysis), on_page_one(parts), parts.alarm(plain_words)]
+    """The answer is set large, unless estimates or a test come before it."""
+    answer, more = map(parts.screen.text, findings.paragraphs(_of(parts)))
+    is_second = _of(parts).predictions and (asked_for(_of(parts)) or _held_out(parts))
+    said = [Paragraph(answer, "body" if is_second else "lead"), Paragraph(more)]
+    return [*said, glossary(parts.analysis), on_page_one(parts), parts.alarm(plain_words)]
 
 
 def _unnumbered(*blocks: Any) -> list[Any]:
@@ -68,13 +75,14 @@ def estimates_section(item: Reported, found: Predictions, style: str) -> Section
     sentence = item.screen.text(predictions.chances_sentence(analysis, found))
     if not sentence and found.typed.rows:
         sentence = predictions.chances_sentence(analysis, found.typed)
+    doubts = predictions.doubts(analysis, found)
     said = predictions.trial_sentences(analysis, found)[: 2 if style == "summary" else None]
     return section(
         "Estimates",
         Paragraph(sentence, "lead"),
         predictions.ranked_table(analysis, found),
         Paragraph(joined(*said, is_alone and predictions.total_sentence(analysis, found))),
-        Paragraph(predictions.doubts(analysis, found), "warning"),
+        Paragraph(doubts, "warning" if found.extrapolated.mean() > 0.1 else "small"),
         item.tables.get("holdout") if said and is_alone and style != "summary" else None,
     )
 
@@ -82,20 +90,18 @@ def estimates_section(item: Reported, found: Predictions, style: str) -> Section
 def summary_sections(parts: Parts) -> list[Section]:
     analysis, answer = _of(parts), Answer(parts)
     is_useful = analysis.test.p < analysis.spec.alpha and not predictions.has_trial(analysis)
-    telling = is_useful and analysis.focus and accuracy.own_telling_sentence(analysis)
     limits = [
-        joined(
-            telling and sentence(telling),
-            is_useful and accuracy.top_fifth_sentence(analysis, analysis.trial),
-        ),
+        accuracy.top_fifth_sentence(analysis, analysis.trial) * is_useful,
         *(block.text for block in _held_out(parts, True) if isinstance(block, Paragraph)),
         *summary.limits_of(parts),
     ]
-    opening, table = _opening(parts, plain_words=True), answer.table or parts.tables.get("effects")
+    is_list = (found := asked_for(analysis)) and len(found.rows) > MOST_UNRANKED
+    opening = _opening(parts, plain_words=True)
+    table = answer.table or (None if is_list else parts.tables.get("effects"))
     used = len(parts.item.finding) + len(parts.item.doubts) + sum(map(len, limits))
     used += _ROW * len(table.excerpt or range(len(table))) if table else 0
     has_room = used < _PAGE and analysis.predictions is None
-    figure = answer.figure or (findings.chances_figure(analysis, 42) if has_room else None)
+    figure = answer.figure or (findings.chances_figure(analysis, 48) if has_room else None)
     made = definitions([parts.item], 4) if parts.is_alone and not on_page_one(parts) else None
     facts = None if predictions.has_trial(analysis) else findings.facts(analysis)
     return [
@@ -122,8 +128,9 @@ def full_sections(parts: Parts) -> list[Section]:
     picture, details = findings.chances_figure(analysis), answer.details()
     if answer.table and predictor_labels(analysis)[1:]:
         details += [tables.get("effects"), picture]
-    coding = f"{analysis.design.response.label} counts 1 for {outcome(analysis)}, and otherwise 0."
-    data = [replace(tables["descriptives"], reading=coding), *full.folded(parts, "correlations")]
+    coding = f"The response counts 1 for {outcome(analysis)}, and otherwise 0."
+    described = replace(tables["descriptives"], reading=coding, folded=len(analysis.slopes) > 8)
+    data = [tables.get("shares"), described, *full.folded(parts, "correlations")]
     classed = map(tables.get, ("classification_table", "classification"))
     checked = map(tables.get, ("cross_validation", "selection_frequency"))
     return [
@@ -187,6 +194,11 @@ def assignment_sections(parts: Parts) -> list[Section]:
     analysis, tables = _of(parts), parts.tables
     method = method_text(analysis, "logistic regression", "maximum likelihood")
     results, assumptions = assignment.preliminaries(parts)
+    described = [
+        shares.numbers_table(analysis),
+        apa(tables.get("shares"), reading=""),
+        results.blocks[-1] if len(analysis.design.columns) < WIDEST_MATRIX else None,
+    ]
     regression = [
         writeup.steps_paragraph(analysis),
         writeup.model_paragraph(analysis),
@@ -206,7 +218,7 @@ def assignment_sections(parts: Parts) -> list[Section]:
         assignment.method(
             parts, joined(method, writeup.coding_sentence(analysis), criteria_text(analysis))
         ),
-        replace(results, blocks=[Paragraph(findings.event_sentence(analysis)), *results.blocks]),
+        section(results.title, Paragraph(findings.event_sentence(analysis)), *described),
         assumptions,
         section("Regression", *regression, level=2),
         section("Classification", *(classified if analysis.final.k else ()), level=2),
@@ -222,9 +234,11 @@ def appendices(parts: Parts, whose: str) -> list[Section]:
 def audit_sections(parts: Parts) -> list[Section]:
     """The number of events against its expectation, where rows were kept for a test."""
     analysis, tables, tested = _of(parts), parts.tables, _held_out(parts)
+    labels = predictor_labels(analysis)
     purpose = joined(
-        f"To find which {noun(analysis)} are likely to be recorded as {recorded(analysis)}, by a "
-        f"logistic regression on {series(predictor_labels(analysis)) or 'no predictor'}.",
+        f"To find which {noun(analysis)} are likely to have {recorded(analysis)}, by a logistic "
+        f"regression on {listed_names(labels, f'{len(labels)} predictors') or 'no predictor'}, and "
+        "to test its chances against the recorded outcomes.",
         tested and "The number of such cases among the rows kept for the test is compared with "
         "the number that the model expects.",
     )  # fmt: skip
@@ -242,17 +256,16 @@ def audit_sections(parts: Parts) -> list[Section]:
             "Result",
             *([Paragraph(tested[0].text, "lead")] if tested else []),  # type: ignore[union-attr]
             *([tables.get("prediction_total"), *tested[1:]] if tested else []),
-            Paragraph(parts.item.finding, "body" if tested else "lead"),
-            *_opening(parts)[1:],
+            *_opening(parts),
             findings.facts(analysis),
             Answer(parts).table or tables.get("effects"),
         ),
         section(
-            "The fit to the rows used",
-            tables.get("hosmer_lemeshow_groups"),
+            "The model against the recorded outcomes",
+            accuracy.bands_table(analysis),
             tables["classification_table"],
+            surprises(analysis, casewise) if (casewise := tables.get("casewise")) else None,
         ),
-        section("Least expected outcomes", tables.get("casewise")),
         section(
             "The model",
             definitions([parts.item]),

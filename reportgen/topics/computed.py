@@ -8,7 +8,7 @@ from typing import NamedTuple
 from reportgen.data.dataset import Dataset, Variable, lineage, sources
 from reportgen.document.formats import TEXT
 from reportgen.document.model import Table
-from reportgen.expression import Assign
+from reportgen.expression import COMPARISONS, Assign, Call
 from reportgen.messages import disclosed
 from reportgen.models.analysis import Analysis
 from reportgen.names import tidy
@@ -50,6 +50,8 @@ def _sentence(variable: Variable, dataset: Dataset) -> str:
         return ""
     if len(disclosed(words)) > _MOST_LETTERS:
         words = f"computed from {series(map(wording.title, origin.inputs.values()))}"
+    if isinstance(node := origin.expression, Call) and node.function in COMPARISONS:
+        title = variable.name if title[:1].islower() else title  # such a label names the event
     title = title if origin.is_named or title == variable.name else sentence(title)
     return f"{title} {'was replaced by' if was else 'is'} {words}."
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from reportgen.document.formats import MINUS, rounded, tally
 from reportgen.document.model import Facts, Paragraph
@@ -81,7 +82,7 @@ def _in_general(analysis: LinearAnalysis, is_first: bool) -> list[str]:
     return [*said, f"{together} for {share}."]
 
 
-def patterns(analysis: Regression, is_first: bool) -> list[str]:
+def patterns(analysis: Regression, is_first: bool, untold: Sequence[str] = ()) -> list[str]:
     """What matters most, apart from what a sentence on an interaction has said."""
     alpha, added = analysis.spec.alpha, analysis.addition.columns if analysis.addition else ()
     turning = [curve for curve in turning_curves(analysis) if curve.test.p < alpha][:_MOST_TURNS]
@@ -90,7 +91,7 @@ def patterns(analysis: Regression, is_first: bool) -> list[str]:
     passed += [coding for one in products for coding in (one.focal, *one.moderators)]
     said = leading_sentences(
         analysis,
-        passed_over={coding.piece.column for coding in passed},
+        passed_over={*untold, *(coding.piece.column for coding in passed)},
         preferred={piece.column for piece in analysis.design.codings(added)},
     )
     if said and not is_first and not predictor_labels(analysis)[1:]:

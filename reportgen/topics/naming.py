@@ -132,7 +132,8 @@ def among(analysis: Analysis, variable: Variable, value: float, again: bool = Fa
             if adjective and plural not in ("", "people")
             else f"for {people[1]}"
         )
-    is_phrase = " " in text or key(text) in ("yes", "no", "none")
+    siblings = (text, *(variable.levels or variable.value_labels.values()))
+    is_phrase = any(" " in own or key(own) in ("yes", "no", "none") for own in siblings)
     text = f"“{text}”" if is_phrase and variable.kind != "date" else text
     return f"where {'it' if again else variable.title} is {text}"
 

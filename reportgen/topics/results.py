@@ -40,7 +40,7 @@ from reportgen.topics.checks.doubts import oddity_sentences
 from reportgen.topics.checks.overview import Check, checks_of, meanings
 from reportgen.topics.comparison import study_tables
 from reportgen.topics.findings import finding
-from reportgen.topics.logistic import accuracy
+from reportgen.topics.logistic import accuracy, shares
 from reportgen.topics.logistic import cases as logistic_cases
 from reportgen.topics.logistic import checks as logistic_checks
 from reportgen.topics.logistic import coefficients as logistic_coefficients
@@ -61,7 +61,7 @@ _TOPICS: tuple[Any, ...] = (
     *(exceptions, predictions, cases),
 )
 _LOGISTIC_TOPICS: tuple[Any, ...] = (
-    *(focus, interactions, curves, effects, rows, computed, descriptives, reliability),
+    *(focus, interactions, curves, shares, rows, computed, descriptives, reliability),
     *(logistic_fit, logistic_coefficients, errors, accuracy, logistic_checks),
     *(logistic_predictions, logistic_cases),
 )
@@ -194,11 +194,9 @@ class Results:
         spec = self.study.spec
         is_mediation = all(own.mediation for own in self.study.analyses)
         kind = f"{'Mediation' if is_mediation else 'Regression'} analysis"
-        if spec.style != "summary" and all(map(is_chance, self.study.analyses)):
-            kind = "Logistic regression"
+        if all(map(is_chance, self.study.analyses)):
+            kind = "Analysis" if spec.style == "summary" else "Logistic regression"
         kind = "Analytical review" if spec.style == "audit" else kind
-        names = (
-            a.design.response.label if is_chance(a) else heading(a) for a in self.study.analyses
-        )
+        names = (a.estimated.label if is_chance(a) else heading(a) for a in self.study.analyses)
         responses = series(dict.fromkeys(names), 3)
         return tidy(spec.title or "") or f"{kind} of {responses}"

@@ -84,3 +84,27 @@ def test_an_empty_cell_is_not_averaged_over():
     cells = shared.groupby(["h", "g"]).y.mean()
     assert effect.is_partial
     assert effect.estimate == pytest.approx(shared.g.map(cells.v - cells.u).mean())
+
+
+def test_a_level_that_another_implies_is_compared_among_the_cases_that_can_have_it():
+    frame = table().assign(h=lambda f: np.select([f.g == "r", f.c > 0], ["none", "u"], "v"))
+    found = fitted(frame, ["g", "h"], reference=["h=u"]).effects
+    effect = next(e for e in found if e.move.column == "h")
+    able = frame[frame.g != "r"]
+    x = np.column_stack([np.ones(len(able)), able.g == "q", able.h == "v"])
+    b = newton(x, able.y)[0]
+    rest = x[:, :2] @ b[:2]
+    assert effect.is_partial
+    assert effect.estimate == pytest.approx(np.mean(expit(rest + b[2]) - expit(rest)))
+
+
+@pytest.mark.parametrize("frequency", [None, "f"])
+def test_actual_shares_count_each_case_once(frequency):
+    frame = table()
+    times = frame.f if frequency else np.ones(len(frame))
+    for column, shares in fitted(frequency=frequency).shares.items():
+        values = frame.g.map("pqr".index) if column == "g" else frame[column]
+        assert sum(own.n for own in shares) == sum(times)
+        for own in shares:
+            inside = values.between(own.low, own.high, "right") | (values == own.high)
+            assert own.share == pytest.approx(np.average(frame.y[inside], weights=times[inside]))

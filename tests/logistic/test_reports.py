@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from logistic.drawn import DATA, R, table
+from logistic.drawn import DATA, R, drawn, table
 
 import reportgen
 from reportgen.cli import main
@@ -98,8 +98,8 @@ def test_every_format_is_written(name, tmp_path):
 
 def test_page_one_names_the_event_and_speaks_in_percentage_points():
     events, finding = table().y.sum(), result_of("plain").finding
-    assert finding.startswith(f"Of these 240 employees, {events} ({events / 240:.0%}) are")
-    assert "recorded as “Yes” for left" in finding
+    assert finding.startswith(f"Of these 240 employees, {events} ({events / 240:.0%}) have")
+    assert "have “Yes” for left" in finding
     assert "percentage points higher" in finding
     assert f"{1 - events / 240:.0%} by always guessing “No”" in text_of("plain", "summary")
 
@@ -205,6 +205,20 @@ def test_both_kinds_of_model_share_a_report(style, tmp_path):
         f'data = "data.csv"\nx = ["a", "b"]\nstyle = "{style}"\n{text}'
     )
     assert main(["run", str(tmp_path / "a.toml"), "--formats", "html,xlsx,json", "--quiet"]) == 0
-    assert "are recorded as 1 for y" in (tmp_path / "data-report/report.html").read_text(
-        encoding="utf-8"
-    )
+    assert "have 1 for y" in (tmp_path / "data-report/report.html").read_text(encoding="utf-8")
+
+
+def test_a_link_that_overlap_reverses_is_no_headline():
+    frame = drawn(3000, [2, -0.6]).assign(total=lambda f: f.x0 + f.x1 / 2)
+    result = reportgen.analyze(frame, y="y", x=["x0", "total"])
+    assert "of total" not in result.finding
+    assert "The link with total changes direction" in result.finding
+
+
+@pytest.mark.parametrize(("power", "where"), [(0.3, "low"), (3, "high")])
+def test_a_bend_is_told_by_where_the_link_is_stronger(power, where):
+    random = np.random.default_rng(0)
+    x = random.random(6000)
+    frame = pd.DataFrame({"x": x, "y": random.logistic(size=6000) < 2 - 5 * x**power})
+    meanings = reportgen.analyze(frame, y="y", x="x").table("checks").set_index("check").meaning
+    assert f"stronger at {where} values" in meanings["linearity"]

@@ -29,6 +29,7 @@ from reportgen.models.logistic.cases import LogisticCases
 from reportgen.models.logistic.diagnosis import Diagnosis
 from reportgen.models.logistic.forecast import Trial, forecast
 from reportgen.models.logistic.separation import Separation, complete_separation, separation_of
+from reportgen.models.logistic.shares import Gap, Share, gap_of, shares_of
 from reportgen.models.logistic.solution import Solution
 from reportgen.models.logistic.stages import (
     Candidate,
@@ -42,7 +43,8 @@ from reportgen.models.new_rows import NewRows
 from reportgen.models.predictions import Predictions
 from reportgen.models.questions.chances import MOST_AVERAGED, Chances
 from reportgen.models.questions.curves import POINTS, Profile, profile_of
-from reportgen.models.questions.effects import Move
+from reportgen.models.questions.distribution import Distribution
+from reportgen.models.questions.effects import Effect, Move
 from reportgen.models.questions.interactions import check_probes
 from reportgen.models.questions.scenarios import MOST_VALUES, Equation
 from reportgen.models.records import Test
@@ -200,21 +202,39 @@ class LogisticAnalysis(Analysis):
 
     def profile(self, move: Move) -> Profile:
         """The average chance at each of the column's levels, or along its values."""
-        found = self.scenarios.distribution(move.coding, MOST_VALUES)
-        x = found.grid(POINTS // 2)
+        x = self.scenarios.distribution(move.coding, MOST_VALUES).grid(POINTS // 2)
         if move.kind == "level":
             x = np.array(sorted(move.coding.codes) or [move.coding.low, move.coding.high])
-        return profile_of(self, self.scenarios, move.column, x, {})
+        over = self.scenarios.shared(move.column, np.array([move.start, move.end]))
+        return profile_of(self, over, move.column, x, {})
+
+    @cached_property
+    def shares(self) -> dict[str, list[Share]]:
+        """For each column behind the final model."""
+        own = self.scenarios
+        return {column: shares_of(own, own.coding_of(column)) for column in own.places}
+
+    def gap(self, effect: Effect) -> Gap | None:
+        return gap_of(effect, self.shares[effect.move.column])
 
     def shares_along(self, coding: Coding) -> tuple[Floats, Floats]:
         """The column's mean and the share of events, in up to ten groups of neighbouring values."""
+        found = self.scenarios.distribution(coding, MOST_VALUES)
+        shares = shares_of(self.scenarios, coding, int(np.clip(self.n // 20, 2, 10)))
+        points = [
+            (np.average(found.values[inside], weights=found.counts[inside]), own.share)
+            for own in shares
+            for inside in [(found.values > own.low) & (found.values <= own.high)]
+            if own.rows >= FEWEST_CASES and inside.any()
+        ]
+        along, heights = np.reshape(points, (-1, 2)).T
+        return along, heights
+
+    def by_outcome(self, coding: Coding) -> list[Distribution]:
+        """The column's values in the other cases, in the events, and in all."""
         values, y = self.scenarios.values(coding), self.design.sample.response
-        cuts = np.linspace(0, 1, int(np.clip(self.n // 10, 2, 10)) + 1)[1:-1]
-        group = np.searchsorted(self.scenarios.distribution(coding).percentiles(cuts), values)
-        times = np.ones(self.n) if self.frequencies is None else self.frequencies
-        size, along, events = (np.bincount(group, times * own) for own in (1, values, y))
-        is_shown = np.bincount(group) >= FEWEST_CASES
-        return along[is_shown] / size[is_shown], events[is_shown] / size[is_shown]
+        parts = (np.where(y == side, values, np.nan) for side in (0, 1))
+        return [Distribution.of(own, self.frequencies, False) for own in (*parts, values)]
 
     @cached_property
     def separation(self) -> Separation | None:

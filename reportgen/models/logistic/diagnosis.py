@@ -38,10 +38,14 @@ _MOST_CONFIRMED = 8
 
 
 class Bend(NamedTuple):
-    """The test for adding x ln x, as Box and Tidwell do, or x² where x can be negative."""
+    """The test for adding x ln x, as Box and Tidwell do, or x² where x can be negative.
+
+    `is_steeper` says whether the slope grows with x, where it clearly keeps its sign.
+    """
 
     coding: Coding
     test: Test
+    is_steeper: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -119,18 +123,19 @@ class Diagnosis:
     @cached_property
     def bends(self) -> list[Bend]:
         """One for each numeric column that has a term to itself and over two values."""
-        fit, added = self._tested, dict[str, tuple[Coding, Floats]]()
-        for j, x in zip(fit.columns, fit.sample.columns, strict=True):
+        fit, added = self._tested, dict[str, tuple[Coding, Floats, int]]()
+        for at, (j, x) in enumerate(zip(fit.columns, fit.sample.columns, strict=True)):
             (coding, level), *others = self._design.columns[j].parts
             if not others and level is None and coding.piece.column not in added:
                 low, high = x.min(), x.max()
                 if ((x > low) & (x < high)).any():
                     is_positive = low >= 0 and high > 1.1 * low
                     curve = xlogy(x, x / high) if is_positive else (x - x.mean()) ** 2
-                    added[coding.piece.column] = coding, curve
+                    added[coding.piece.column] = coding, curve, at
         if not added:
             return []
-        columns = [*fit.sample.columns, *(bent for _, bent in added.values())]
+        columns = [*fit.sample.columns, *(bent for _, bent, _ in added.values())]
+        places, ways = [at for *_, at in added.values()], dict[int, bool | None]()
         before = weighted_projection(fit, columns, range(fit.k))
         tests = [chi2_test(*score_test(before, [at])) for at in range(fit.k, len(columns))]
         # One far case can make a score test as large as it likes, but not a likelihood ratio.
@@ -138,11 +143,12 @@ class Diagnosis:
             if tests[at].p < self._alpha:
                 bent = replace(fit.sample, columns=[*fit.sample.columns, columns[fit.k + at]])
                 deviance = fit.deviance if fit is self._fit else fit_all(fit.sample).deviance
-                tests[at] = chi2_test(max(deviance - fit_all(bent).deviance, 0), 1)
+                tests[at] = chi2_test(max(deviance - (refit := fit_all(bent)).deviance, 0), 1)
+                ways[at] = _is_steeper(refit, places[at]) if refit.k > fit.k else None
         share = fit.sample.n / self._fit.sample.n
         return [
-            Bend(coding, self._sized(test, share))
-            for (coding, _), test in zip(added.values(), tests, strict=True)
+            Bend(coding, self._sized(test, share), None if coding.piece.steps else ways.get(at))
+            for at, ((coding, *_), test) in enumerate(zip(added.values(), tests, strict=True))
             if test.df[0]
         ]
 
@@ -182,6 +188,16 @@ class Diagnosis:
             "influence": _graded(worst > COOK_LIMITS[0], worst > COOK_LIMITS[1]),
         }
         return verdicts if self._fit.k else dict.fromkeys(verdicts, "untestable")
+
+
+def _is_steeper(bent: Logit, at: int) -> bool | None:
+    """By the slopes in the lower and upper half of the cases. The last column is the bend."""
+    x, curve = bent.sample.columns[at], bent.sample.columns[-1]
+    rows = np.argsort(x)[(np.array([0.05, 0.5, 0.95]) * len(x)).astype(int)]
+    if not (runs := np.diff(x[rows])).all():
+        return None
+    low, high = bent.b[bent.sample.constant + at] + bent.b[-1] * np.diff(curve[rows]) / runs
+    return bool(abs(high) > abs(low)) if low * high > 0 else None
 
 
 def _graded(is_doubtful: bool, is_wrong: bool) -> Verdict:

@@ -80,7 +80,7 @@ def forecast(
     batch.note(unseen, "The fitted rows do not have this combination of levels.")
     batch.note(is_sure, "Every fitted row like this had the same outcome, so there is no range.")
     for column, mask in batch.beyond.items():
-        batch.note(mask, f"{column} is outside the fitted range.")
+        batch.note(mask, f"{design.dataset[column].title} is outside the fitted range.")
 
     timeline, positions = timeline_of(design, spec), batch.positions_in(design.dataset.rows)
     times = np.ones(rows.n)  # a row from elsewhere is one case

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -134,6 +134,21 @@ class Chances(Scenarios):
         size = len(inference.b)
         rows[:, :size] += logits[:, :size] * inference.is_blind(logits[:, :size])[:, None]
         return rows
+
+    def shared(self, column: str, values: Floats) -> Scenarios:
+        """Also where a level implies another column's, as "no internet" implies "no backup"."""
+        if self.partners_of(column) or not self.equation.implied:
+            return super().shared(column, values)
+        sample, places, size = self.design.sample, self.places[column], len(self._b)
+        columns = (*self.equation.columns, *self.equation.implied)
+        ties = -np.eye(len(self.equation.implied), size, size - len(self.equation.implied))
+        ties[:, : size - len(ties)] = list(self.equation.implied.values())
+        if not len(ties := ties[np.abs(ties[:, places]).max(axis=1) > _SURE]):
+            return self
+        own = np.array([sample.columns[columns[at - self._first]] for at in places])
+        now, then = ties[:, places] @ own, ties @ self.terms({column: values}, column).T
+        can = (np.abs(now[:, None] - then[..., None]) < 1e-6).all(axis=(0, 1))
+        return replace(self, among=can) if can.any() and not can.all() else self
 
     def is_estimable(self, rows: Floats) -> Any:
         return super().is_estimable(rows[:, :-1]) & np.isfinite(rows[:, -1])

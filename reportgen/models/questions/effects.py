@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.design.coding import Coding
+from reportgen.design.coding import Coding, Predictor
 from reportgen.models.questions.scenarios import MOST_VALUES, Scenarios, Settings
 from reportgen.models.records import Estimate
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 PERCENT_STEP = 10
 _POINTS = (np.arange(40) + 0.5) / 40
+_LEAST_SURE = 0.01
 _STRAIGHT = ("center", "shift")
 
 Evidence = Literal["exact", "clear", "moderate", "borderline", "not clear", "unknown"]
@@ -87,15 +88,28 @@ def effects_of(analysis: Analysis) -> list[Effect]:
         found = [average_effect(analysis, scenarios, move) for move in moves]
         # A small p among many, or from the delta method, counts only if the coefficients agree.
         if moves[1:] or not scenarios.is_straight:
-            is_clear = is_sound and scenarios.test(places).p < analysis.spec.alpha
+            tested = places
+            if not scenarios.is_straight and moves[1:] and not scenarios.partners_of(column):
+                judged = {e.move.end for e in found if math.isfinite(e.fitted.b)}
+                pairs = zip(places, scenarios.predictors_of(column), strict=True)
+                tested = [at for at, own in pairs if _code(own) in judged] or places
+            is_clear = is_sound and scenarios.test(tested).p < analysis.spec.alpha
         if moves[1:] and (wide := widest_of(found)) and wide.start != moves[0].start != wide.end:
             found.append(average_effect(analysis, scenarios, wide))
         importance = _importance(analysis, moves[0]) if moves else 0
+        if not scenarios.is_straight:  # overlap inflates a size, but not the near end of its range
+            sure = (min(e.low / e.estimate, e.high / e.estimate) for e in found if e.estimate)
+            importance *= max([_LEAST_SURE, *filter(math.isfinite, sure)])
         known = (effect for effect in found if math.isfinite(effect.fitted.b))
         for effect in sorted(known, key=lambda effect: -abs(effect.fitted.b)):
             evidence = "borderline" if effect.is_found and not is_clear else effect.evidence
             effects.append(effect._replace(evidence=evidence, importance=importance))
     return sorted(effects, key=lambda effect: -effect.importance)
+
+
+def _code(predictor: Predictor) -> float | None:
+    ((coding, level), *_) = predictor.parts
+    return coding.codes[level] if level else None
 
 
 def widest_of(effects: Sequence[Effect]) -> Move | None:

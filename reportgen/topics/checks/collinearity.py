@@ -60,8 +60,10 @@ def wording(analysis: Regression) -> Wording:
         high[1:] and f"VIF is above {VIF_LIMITS[0]} for {series(high, 6)}.",
         shared and f"A condition index above {CONDITION_LIMIT} involves {shared}.",
     )
+    ranked = sorted(overlap.involved, key=lambda term: -overlap.inflation[term])
+    which = f" ({series(map(analysis.term_title, ranked), 3)})" if ranked[1:] else ""
     fault = (
-        "Some predictors move together, so their separate contributions "
+        f"Some predictors{which} move together, so their separate contributions "
         f"{hedged(analysis, 'collinearity', 'are')} hard to tell apart. Predictions for similar "
         "rows are not harmed."
     )

@@ -18,9 +18,8 @@ from reportgen.topics.logistic.words import how_well, outcome, recorded
 from reportgen.topics.naming import noun
 from reportgen.topics.phrases import confidence_text, percent, r_text, result_text
 from reportgen.topics.validation import selection_frequency
-from reportgen.words import joined, singular
+from reportgen.words import joined, sentence, singular
 
-SLIGHT_MISFIT = "The misfit is too slight, or in too sparse a group, to matter."
 _EXPECTED = Format("fixed", 1, leading_zero=True)
 _AUC = "The share of pairs, one with each outcome, in which the event has the higher chance."
 
@@ -67,10 +66,21 @@ def accuracy_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
 def top_fifth_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
     if trial.n < 25 or math.isnan(trial.auc):
         return ""
+    held = trial.ranking.events_in_top(0.2)
     return (
-        f"The fifth of the {noun(analysis)} with the highest chances holds "
-        f"{percent(trial.ranking.events_in_top(0.2))} of all those with {recorded(analysis)}."
+        f"In the fifth of the {noun(analysis)} with the highest chances, "
+        f"{percent(min(5 * held * trial.events / trial.n, 1))} have {recorded(analysis)}, and they "
+        f"are {percent(held)} of all that do."
     )
+
+
+def misfit_sentence(analysis: LogisticAnalysis) -> str:
+    """How far Hosmer and Lemeshow's groups lie from their chances."""
+    worst = max(analysis.ranking.groups, key=lambda g: abs(g.events - g.expected) / g.n**0.5)
+    return (
+        f"In the worst-fitting group, the model expected {percent(worst.expected / worst.n)} and "
+        f"the actual share was {percent(worst.events / worst.n)}."
+    ) * (worst.n >= 10)
 
 
 def trial_fields() -> list[Field]:
@@ -143,8 +153,7 @@ def _hosmer_lemeshow(analysis: LogisticAnalysis) -> Table:
     ]  # fmt: skip
     differ = "differ" if test.p < alpha else "do not differ"
     reading = f"The outcomes {differ} significantly from the chances, {result_text(test)}."
-    if test.p < alpha and analysis.verdicts["calibration"] == "ok":
-        reading += f" {SLIGHT_MISFIT}"
+    reading = joined(reading, test.p < alpha and misfit_sentence(analysis))
     reading = "There are too few different chances for the test." if math.isnan(test.p) else reading
     return table("Hosmer and Lemeshow Test", [test], fields, reading, alpha=alpha, sheet="Tests")
 
@@ -168,6 +177,27 @@ def _groups(analysis: LogisticAnalysis) -> Table:
     reading = f"The {noun(analysis)} are grouped by their chances, from the lowest to the highest."
     title = "Contingency Table for Hosmer and Lemeshow Test"
     return table(title, groups, fields, reading, sheet="Tests", per_case=_is_per_case(analysis))
+
+
+def bands_table(analysis: LogisticAnalysis) -> Table:
+    """Hosmer and Lemeshow's groups, for a reader who checks counts."""
+    groups = analysis.ranking.groups[::-1]
+    fields = [
+        Field("band", "Band", ROW, "", of=list(range(1, len(groups) + 1)), stub=True),
+        Field("n", sentence(noun(analysis)), INTEGER, ""),
+        Field("chance", "Average Chance", PERCENT, "", of=lambda own: own.expected / own.n),
+        Field("share", "Actual Share", PERCENT, "", of=lambda own: own.events / own.n),
+        Field("expected", "Expected", _EXPECTED, "", "Number"),
+        Field("events", "Actual", INTEGER, "", "Number"),
+        Field("difference", "Difference", _EXPECTED, "", "Number",
+              of=lambda own: own.events - own.expected),
+    ]  # fmt: skip
+    reading = (
+        f"The {noun(analysis)} used for the model are banded from the highest chances to the "
+        f"lowest, and those with {recorded(analysis)} are counted."
+    )
+    title, is_few = "Expected and Actual, by Band", _is_per_case(analysis)
+    return table(title, groups, fields, reading, key="bands", per_case=is_few)
 
 
 def _cross_validation(analysis: LogisticAnalysis) -> Table | None:

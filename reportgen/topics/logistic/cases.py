@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.document.formats import DECIMAL, INTEGER, TEXT, Format
@@ -12,7 +14,8 @@ from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.logistic.cases import LogisticCases
 from reportgen.topics.cases import WORST_SHOWN, identity_fields
 from reportgen.topics.columns import Field, excerpt, table
-from reportgen.topics.logistic.words import event_notes
+from reportgen.topics.logistic.words import CHANCE, event_notes
+from reportgen.topics.naming import heading, noun
 from reportgen.words import agree, count
 
 _SMALL = Format("fixed", 4)
@@ -74,6 +77,19 @@ def _cases(analysis: LogisticAnalysis) -> Table:
             f"{len(cases):,} of the {len(analysis.notable):,} flagged among {analysis.n:,}."
         )
     return table("Cases", cases, fields, reading, sheet="Cases", per_case=True)
+
+
+def surprises(analysis: LogisticAnalysis, casewise: Table) -> Table:
+    """The Casewise List for a reader who follows cases up."""
+    chance = replace(casewise.column("predicted"), title=heading(analysis), format=CHANCE)
+    columns = [chance if own.key == chance.key else own for own in casewise.columns]
+    shown = (c.key for c in columns if c.printed and c.key in ("row", "id", "outcome", "predicted"))
+    reading = (
+        f"These {noun(analysis)} had an outcome that the model thought very unlikely: their "
+        f"studentized residuals lie beyond ±{analysis.spec.casewise:g}."
+    )
+    made = replace(casewise, columns=columns, title="Least Expected Outcomes", notes=())
+    return made.showing(*shown, reading=reading)
 
 
 TABLES = {"casewise": _casewise, "cases": _cases}

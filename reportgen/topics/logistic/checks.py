@@ -27,11 +27,11 @@ from reportgen.topics.checks.wording import (
 )
 from reportgen.topics.cloud import WIDTH, Cloud, percent_axis
 from reportgen.topics.columns import table, term_field
-from reportgen.topics.logistic.accuracy import calibration_figure
+from reportgen.topics.logistic.accuracy import calibration_figure, misfit_sentence
 from reportgen.topics.logistic.fit import chi2_fields
 from reportgen.topics.logistic.words import cases_text, outcome
 from reportgen.topics.naming import among, counted, noun
-from reportgen.topics.phrases import case_names, percent, result_text
+from reportgen.topics.phrases import case_names, result_text
 from reportgen.words import agree, joined, sentence, series
 
 _WEAK_BELOW = 30
@@ -101,7 +101,10 @@ def _separation(analysis: LogisticAnalysis) -> Wording:
 
 def _linearity(analysis: LogisticAnalysis) -> Wording:
     found = analysis.diagnosis
-    (coding, test), tests = min(found.bends, key=lambda bend: bend.test.p), len(found.bends)
+    (coding, test, is_steeper), tests = (
+        min(found.bends, key=lambda bend: bend.test.p),
+        len(found.bends),
+    )
     which = f"Of {tests} tests for a bend in the log odds, the strongest is" if tests > 1 else ""
     evidence = joined(
         f"{which or 'A bend in the log odds was tested'} for {coding.title}, {result_text(test)}."
@@ -109,12 +112,15 @@ def _linearity(analysis: LogisticAnalysis) -> Wording:
         test.p < analysis.spec.alpha <= test.p * tests and "Among so many, chance could give that.",
     )
     column = coding.piece.column
+    shape = {None: "more curved", True: "stronger at high values", False: "stronger at low values"}[
+        is_steeper
+    ]
     return Wording(
         evidence,
         "The shape that the model gives each numeric predictor suits the data.",
         (
-            f"The link with {coding.label} {hedged(analysis, 'linearity', 'has', 'may have')} "
-            "another shape than the model gives it, so its figure is only a rough average.",
+            f"The link with {coding.label} {hedged(analysis, 'linearity', 'is', 'seems')} {shape} "
+            "than the model allows, so its figure is only an average.",
         ),
         advise(
             "curve",
@@ -125,22 +131,17 @@ def _linearity(analysis: LogisticAnalysis) -> Wording:
 
 
 def _calibration(analysis: LogisticAnalysis) -> Wording:
-    test, groups = analysis.diagnosis.calibration, analysis.ranking.groups
+    test = analysis.diagnosis.calibration
     assert test
     is_joined = test.df != analysis.ranking.hosmer_lemeshow.df
     how = ", with its sparse groups joined," if is_joined else ""
-    worst = max(groups, key=lambda g: abs(g.events - g.expected) / g.n**0.5)
-    gap = (
-        f" In one group of {noun(analysis)} it expects {percent(worst.expected / worst.n)}, and "
-        f"{percent(worst.events / worst.n)} had the event."
-    )
     return Wording(
         f"Hosmer and Lemeshow's test{how} gives {result_text(test)}."
         + _slight(analysis, "calibration", test.p),
         "The event is about as frequent as the model's chances say.",
         (
             f"The model's chances {hedged(analysis, 'calibration', 'are')} too high for some "
-            f"{noun(analysis)} and too low for others." + (gap if worst.n >= 10 else ""),
+            f"{noun(analysis)} and too low for others. {misfit_sentence(analysis)}".strip(),
         ),
         advise(
             "calibration", "A curve, a product of predictors or another predictor may be missing."

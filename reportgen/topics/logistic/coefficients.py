@@ -55,6 +55,8 @@ def _table(analysis: LogisticAnalysis, rows: Sequence[LogitCoefficient], is_spss
     made = table(
         title, list(rows), fields, reading, notes, alpha=alpha, sheet="Coefficients", **shown
     )
+    widths = (min(row.or_high - row.or_low, 1) if row.or_low > 0.01 else None for row in rows)
+    made = evened(made, widths, "odds_ratio", "or_low", "or_high")
     return evened(made, (4 * row.se for row in rows), "b", "se")
 
 

@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from reportgen.design.confidential import FEWEST_CASES
 from reportgen.document.charts import Axis, Band, Chart, Intervals, Layer, Line, Panel, Points, Rule
 from reportgen.document.formats import tally
 from reportgen.document.model import Facts, Figure
@@ -20,6 +21,7 @@ from reportgen.topics.focus import focus_sentences
 from reportgen.topics.interactions import interaction_sentences, told
 from reportgen.topics.logistic.accuracy import guess_text, own_telling_sentence
 from reportgen.topics.logistic.predictions import has_trial
+from reportgen.topics.logistic.shares import overlap_sentences, reversed_gaps
 from reportgen.topics.logistic.words import cases_text, recorded
 from reportgen.topics.naming import amount, heading, noun
 from reportgen.topics.phrases import (
@@ -33,26 +35,35 @@ from reportgen.topics.phrases import (
 from reportgen.words import count, joined, sentence, series
 
 _MOST_DRAWN, _MOST_LEVELS = 3, 8
+_ACTUAL = "Actual share"
 
 
 def event_sentence(analysis: LogisticAnalysis) -> str:
     events, cases = analysis.diagnosis.events, cases_text(analysis, analysis.size)
     if analysis.frequencies is not None:
         cases += f" ({count(analysis.n, 'weighted row')})"
+    which = f"the {cases} used for the model" if analysis.predictions else f"these {cases}"
     return (
-        f"Of these {cases}, {tally(events)} ({percent(events / analysis.size)}) "
-        f"{'is' if events == 1 else 'are'} recorded as {recorded(analysis)}."
+        f"Of {which}, {tally(events)} ({percent(events / analysis.size)}) "
+        f"{'has' if events == 1 else 'have'} {recorded(analysis)}."
     )
 
 
 def finding(analysis: LogisticAnalysis) -> str:
-    """The question that the analysis asks comes first: its focus, last block or product."""
+    return joined(*paragraphs(analysis))
+
+
+def paragraphs(analysis: LogisticAnalysis) -> tuple[str, str]:
+    """The answer, and what qualifies it. First is the focus, the last block or the product."""
     products = [text for one in told(analysis) for text in interaction_sentences(one)]
     added = _addition(analysis)
-    said = [*focus_sentences(analysis), *products, added]
+    said, more = [*focus_sentences(analysis), *products, added], []
     if not analysis.focus:
         said = [added, *products, *_in_general(analysis, is_first=not (added or products))]
-    return joined(event_sentence(analysis), *map(sentence, said))
+    if analysis.test.p < analysis.spec.alpha:
+        more = [] if has_trial(analysis) else [own_telling_sentence(analysis)]
+        more += [] if analysis.focus else overlap_sentences(analysis)
+    return joined(event_sentence(analysis), *map(sentence, said)), joined(*map(sentence, more))
 
 
 def _in_general(analysis: LogisticAnalysis, is_first: bool) -> list[str]:
@@ -71,11 +82,12 @@ def _in_general(analysis: LogisticAnalysis, is_first: bool) -> list[str]:
     if p >= alpha:
         evidence = "only borderline" if p < 2 * alpha else "no clear"
         return [f"there is {evidence} evidence that {y} is related to {named} in the way modelled."]
-    said = patterns(analysis, is_first)
+    turned = [gap.effect.move.column for gap in reversed_gaps(analysis)]
+    said = patterns(analysis, is_first, turned) or patterns(analysis, is_first)
     if not said and is_first:
         alone = labels[1:] and not analysis.separation
         said = [f"{y} is related to {named}{', but no single one stands out' if alone else ''}."]
-    return said if has_trial(analysis) else [*said, own_telling_sentence(analysis)]
+    return said
 
 
 def _addition(analysis: LogisticAnalysis) -> str:
@@ -108,39 +120,48 @@ def facts(analysis: LogisticAnalysis) -> Facts:
     return Facts([*items, *row_facts(analysis)])
 
 
-def _panel(analysis: LogisticAnalysis, move: Move, is_lone: bool) -> Panel:
+def _panel(
+    analysis: LogisticAnalysis, move: Move, is_lone: bool, model: str
+) -> tuple[Panel, float]:
+    """Without its axis of chances, which the panels share. Then the highest chance in it."""
     x, estimate, low, high = analysis.profile(move)
-    overall, title = analysis.trial.events / analysis.trial.n, heading(analysis)
-    reach = np.concatenate([[0], estimate, high])
+    overall, name = analysis.trial.events / analysis.trial.n, move.coding.label
+    layers: list[Layer]
     if move.kind == "level":
         y, variable = -np.arange(len(x), dtype=float), move.coding.variable
         ticks = [(at, amount(variable, value)) for at, value in zip(y, x.tolist(), strict=True)]
-        layers: list[Layer] = [Rule("x", overall, dashed=True), Intervals(y, estimate, low, high)]
-        levels = Axis("", ticks, (y[-1] - 0.6, 0.6))
-        return Panel(layers, percent_axis(title, reach, 3), levels, move.coding.label)
-    layers = [Rule("y", overall, dashed=True), Band(x, low, high, "main"), Line(x, estimate)]
-    if is_lone:
+        known = {s.high: s.share for s in analysis.shares[move.column] if s.rows >= FEWEST_CASES}
+        shares = np.array([known.get(value, np.nan) for value in x.tolist()])
+        layers = [Rule("x", overall, dashed=True), Intervals(y, estimate, low, high, label=model)]
+        layers += [] if is_lone else [Points(shares, y - 0.22, "fit", _ACTUAL)]
+        panel = Panel(layers, Axis(), Axis("", ticks, (y[-1] - 0.6, 0.6)), name)
+    else:
         along, shares = analysis.shares_along(move.coding)
-        layers.append(Points(along, shares))
-        reach = np.append(reach, shares)
-    name = "" if is_lone else move.coding.label
-    return Panel(layers, axis_of(move.coding), percent_axis(title, reach), name)
+        layers = [Rule("y", overall, dashed=True), Band(x, low, high, "main")]
+        layers += [Line(x, estimate, "main", model), Points(along, shares, "fit", _ACTUAL)]
+        panel = Panel(layers, axis_of(move.coding), Axis(), "" if is_lone else name)
+    return panel, float(np.nanmax([overall, *estimate, *high, *shares]))
 
 
-def chances_figure(analysis: LogisticAnalysis, height: float = 50) -> Figure | None:
+def chances_figure(analysis: LogisticAnalysis, height: float = 54) -> Figure | None:
     """The fitted curve, or the chance at each level, for the predictors that matter most."""
+    turned = [gap.effect for gap in reversed_gaps(analysis)]
     effects = [e for e in leading(analysis) if len(e.move.coding.levels) <= _MOST_LEVELS]
-    moves = [e.move for e in [e for e in effects if e.is_found] or effects][:_MOST_DRAWN]
-    if not moves:
+    moves = [e.move for e in [e for e in effects if e.is_found and e not in turned] or effects]
+    if not (moves := moves[:_MOST_DRAWN]):
         return None
     is_lone = not predictor_labels(analysis)[1:]
-    others = "" if is_lone else ", with the other predictors as they are"
-    reading = joined(
-        f"The model's average chance if all the {noun(analysis)} had each value{others}, and its "
-        f"{confidence_text(analysis)} range. The dashed line is the overall share.",
-        is_lone and moves[0].kind != "level" and "The points are the observed shares in groups.",
+    model = "The model" if is_lone else "Other things being equal"
+    made = [_panel(analysis, move, is_lone, model * (move is moves[0])) for move in moves]
+    chances = percent_axis(heading(analysis), np.array([0, max(top for _, top in made)]), 4)
+    panels = [
+        panel._replace(x=chances) if move.kind == "level" else panel._replace(y=chances)
+        for (panel, _), move in zip(made, moves, strict=True)
+    ]
+    reading = (
+        f"The model's average chance if all the {noun(analysis)} had each value, with its "
+        f"{confidence_text(analysis)} range. The dashed line is the overall share."
     )
-    panels = [_panel(analysis, move, is_lone) for move in moves]
     title = f"{heading(analysis)} by {series(move.coding.label for move in moves)}"
     chart = Chart(panels, WIDTH if moves[1:] else 130, height, len(panels))
     return Figure(title, chart, reading, per_case=False)

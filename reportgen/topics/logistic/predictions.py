@@ -15,21 +15,21 @@ from reportgen.models.logistic.forecast import trial_of
 from reportgen.models.new_rows import AT
 from reportgen.models.predictions import Predictions
 from reportgen.topics.columns import Field, table
-from reportgen.topics.estimates import MOST_UNRANKED, listed, marked, row_name
+from reportgen.topics.estimates import MOST_UNRANKED, marked, row_name
 from reportgen.topics.logistic.accuracy import (
     accuracy_sentence,
     telling_sentence,
     top_fifth_sentence,
     trial_fields,
 )
-from reportgen.topics.logistic.words import CHANCE, cases_text, chance_text, recorded
+from reportgen.topics.logistic.words import CHANCE, cases_text, chance_text, column_name, recorded
 from reportgen.topics.naming import counted, heading, noun
 from reportgen.topics.phrases import confidence_text, response_label
 from reportgen.topics.predictions import has_inputs, id_title, input_fields, kept
 from reportgen.words import agree, joined, sentence, series
 
 _COUNT = Format("fixed", 1, leading_zero=True)
-_MOST_SPOKEN, _MOST_INPUTS, _FEWEST_TRIED = 3, 5, 20
+_MOST_SPOKEN, _MOST_INPUTS, _MOST_RANKED, _FEWEST_TRIED = 3, 5, 20, 20
 
 
 def chances_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
@@ -49,9 +49,9 @@ def chances_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
     first = series(row_name(found, at) for at in found.ranking[: min(known, 3)])
     above = int((found.predicted > analysis.spec.cut).sum())
     return joined(
-        f"The model gives {y} for {counted(analysis, known)}, and puts it above "
+        marked(found, f"{sentence(y)} is highest for {first}."),
+        f"The model ranks {counted(analysis, known)}, and puts the chance above "
         f"{chance_text(analysis.spec.cut)} for {f'{above:,}' if above else 'none'} of them.",
-        marked(found, f"It is highest for {first}."),
     )
 
 
@@ -63,7 +63,7 @@ def total_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
     )
     size = cases_text(analysis, float(found.frequencies[found.in_total].sum()))
     text = (
-        f"Of {size}, the model expects about {expected} to have {recorded(analysis)} "
+        f"Of the {size}, the model expects about {expected} to have {recorded(analysis)} "
         f"({confidence_text(analysis)} range {low} to {high})."
     )
     if not total.is_tested:
@@ -100,10 +100,11 @@ def has_trial(analysis: LogisticAnalysis) -> bool:
 
 def doubts(analysis: LogisticAnalysis, found: Predictions) -> str:
     beyond, failed = int(found.extrapolated.sum()), int((~found.is_known).sum())
-    which = f"{beyond:,} of the estimates {agree(beyond, 'lies', 'lie')}"
+    which = f"Of the {len(found.rows):,}, {beyond:,} {agree(beyond, 'is', 'are')}"
+    which = which if found.rows[1:] else "This one is"
     return joined(
-        beyond and f"{which if found.rows[1:] else 'The estimate lies'} beyond what the fitted "
-        f"{noun(analysis)} can support.",
+        beyond and f"{which} unlike the {noun(analysis)} used for the model, so "
+        f"{agree(beyond, 'its chance is', 'their chances are')} less sure.",
         0 < failed < len(found.rows) and f"{counted(analysis, failed)} could not be estimated.",
     )  # fmt: skip
 
@@ -126,7 +127,8 @@ def predictions_table(analysis: LogisticAnalysis, found: Predictions) -> Table:
         Field("high", "To", CHANCE, "The high end of the chance's interval.", span),
         Field("predicted_group", "Predicted", TEXT, "The event, if the chance is above the cut.",
               of=kept(known, names[(found.predicted > analysis.spec.cut).astype(int)])),
-        Field("outcome", "Actual", TEXT, "What was recorded.", printed=bool(is_seen.any()),
+        Field("outcome", f"{column_name(analysis)} (actual)", TEXT, "What was recorded.",
+              printed=bool(is_seen.any()),
               of=kept(is_seen, names[(found.observed == 1).astype(int)])),
         Field("observed", "Event", INTEGER, "1 for the event, and 0 for the other.", printed=False,
               of=kept(is_seen, found.observed)),
@@ -152,7 +154,9 @@ def _for_page(column: Column) -> Column:
 
 def ranked_table(analysis: LogisticAnalysis, found: Predictions) -> Table:
     """For page one: all of a few rows, or the head of a long list."""
-    shown, is_ranked = found.take(listed(found)), len(found.rows) > MOST_UNRANKED
+    is_ranked = len(found.rows) > MOST_UNRANKED
+    shown = found.take(found.ranking[:_MOST_RANKED]) if is_ranked else found
+    is_whole = "xlsx" in analysis.spec.formats and len(found.rows) > _MOST_RANKED
     made = predictions_table(analysis, shown)
     inputs = [c.key for c in made.columns if c.key.startswith("input[")]
     is_named, has_room = any(shown.labels), len(inputs) <= _MOST_INPUTS
@@ -164,14 +168,17 @@ def ranked_table(analysis: LogisticAnalysis, found: Predictions) -> Table:
     return replace(
         made,
         key="estimates",
-        title=("Highest Estimates of the " if is_ranked else "Estimates of the ")
-        + heading(analysis),
+        title=heading(analysis) + ", highest first" * is_ranked,
         columns=list(map(_for_page, columns)),
         reading="",
         notes=[
             Note(text.rstrip("."), "predicted", i) for i, text in enumerate(shown.notes) if text
         ],
-        legend=f"The {len(shown.rows)} highest of {len(found.rows):,}." if is_ranked else "",
+        legend=joined(
+            found.rows[len(shown.rows) :]
+            and f"The {len(shown.rows)} highest of {len(found.rows):,}.",
+            is_whole and "The workbook's Predictions sheet ranks them all.",
+        ),
         instead=ranked_table(analysis, found.typed) if made.instead else None,
         per_case=set(found.sources) != {AT},
     )

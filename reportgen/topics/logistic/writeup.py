@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 from reportgen.document.formats import SHARE, Format, rounded
 from reportgen.document.model import Paragraph
@@ -13,9 +14,10 @@ from reportgen.models.questions.effects import Effect
 from reportgen.models.records import Test
 from reportgen.topics.differences import change, compared
 from reportgen.topics.errors import errors_in_full
-from reportgen.topics.logistic.accuracy import SLIGHT_MISFIT, guess_text
+from reportgen.topics.logistic.accuracy import guess_text, misfit_sentence
+from reportgen.topics.logistic.shares import overlap_sentences
 from reportgen.topics.logistic.words import outcome
-from reportgen.topics.naming import noun
+from reportgen.topics.naming import difference, noun
 from reportgen.topics.phrases import (
     APA_AMOUNT,
     R2,
@@ -82,7 +84,7 @@ def model_paragraph(analysis: LogisticAnalysis) -> Paragraph:
             not math.isnan(fit.p)
             and f"The Hosmer–Lemeshow test showed {'' if fit.p < alpha else 'no '}significant "
             f"lack of fit, {result_text(fit)}.",
-            fit.p < alpha and analysis.verdicts["calibration"] == "ok" and SLIGHT_MISFIT,
+            fit.p < alpha and misfit_sentence(analysis),
             stepping_caveat(analysis),
         )
     )
@@ -136,24 +138,26 @@ def _effect(analysis: LogisticAnalysis, slope: LogitCoefficient) -> Effect | Non
     return next((e for e in own if not level or (e.move.start, e.move.end) == ends), None)
 
 
-def _slope(analysis: LogisticAnalysis, slope: LogitCoefficient) -> str:
-    figures, odds = _figures(analysis, slope), f"the odds of {analysis.event_name}"
+def _slope(analysis: LogisticAnalysis, slope: LogitCoefficient, is_first: bool) -> str:
+    odds = f"the odds of {analysis.event_name}" if is_first else "the odds"
     if not (effect := _effect(analysis, slope)):
         way = "positive" if slope.b > 0 else "negative"
-        return f"the coefficient of {slope.title} was {way}, {figures}."
-    move, ratio = effect.move, slope.odds_ratio
-    sides, chance = f"for each additional unit of {slope.title}", change(analysis, effect)
-    if move.coding.levels or (move.kind == "level" and move.end - move.start == 1):
-        sides = compared(analysis, move).replace(" is ", " was ")
-    elif move.kind != "step" or move.end != 1:
-        chance += f" {compared(analysis, move)}"
+        return f"the coefficient of {slope.title} was {way}, {_figures(analysis, slope)}."
+    move, chance = effect.move, change(analysis, effect)
+    sides = compared(analysis, move).replace(" is ", " was ")
+    if move.kind == "step" and not move.coding.piece.steps:  # the same step as the chance's
+        figures = {key: getattr(slope, key) * move.end for key in ("b", "ci_low", "ci_high")}
+        slope = replace(slope, **figures)
+    elif not (move.coding.levels or (move.kind == "level" and move.end - move.start == 1)):
+        sides, chance = f"for each additional unit of {slope.title}", f"{chance} {sides}"
+    ratio, figures = slope.odds_ratio, _figures(analysis, slope)
     size = f"{rounded(100 * abs(ratio - 1), 2)}% {'higher' if ratio > 1 else 'lower'}"
     if ratio >= 2:
-        size, sides = (
-            f"{_odds_form(slope).show(ratio)} times as high",
-            sides.replace(" than ", " as "),
-        )
-    return f"{odds} were {size} {sides}, {figures}. On average, the chance was {chance}."
+        size = f"{_odds_form(slope).show(ratio)} times as high"
+        sides = sides.replace(" than ", " as ")
+    if move.kind == "step" and move.end != 1 and not move.coding.piece.steps:
+        figures = figures.replace(OR, f"{OR} per {difference(move.coding.variable, move.end)}", 1)
+    return f"{odds} were {size} {sides}, {figures}, and the chance was on average {chance}."
 
 
 def slope_paragraphs(analysis: LogisticAnalysis) -> list[Paragraph]:
@@ -163,7 +167,7 @@ def slope_paragraphs(analysis: LogisticAnalysis) -> list[Paragraph]:
         (s for s in slopes if s.predictor and not math.isnan(s.p)), key=lambda s: -s.wald
     )
     found = [slope for slope in slopes if slope.p < alpha]
-    texts = [_slope(analysis, slope) for slope in found[:_MOST_IN_PROSE]]
+    texts = [_slope(analysis, slope, slope is found[0]) for slope in found[:_MOST_IN_PROSE]]
     if texts and predictor_labels(analysis)[1:]:
         texts[0] = f"with the other predictors held equal, {texts[0]}"
     texts = list(map(sentence, texts))
@@ -174,9 +178,12 @@ def slope_paragraphs(analysis: LogisticAnalysis) -> list[Paragraph]:
         paragraphs[-1].append(f"Also significant {agree(len(more), 'was', 'were')} {series(more)}.")
     if rest := [slope for slope in slopes if slope.p >= alpha]:
         figures = f", {_figures(analysis, rest[0])}" if len(rest) == 1 else ""
-        paragraphs[-1].append(
-            f"The {agree(len(rest), 'coefficient', 'coefficients')} of "
-            f"{series(slope.title for slope in rest)} "
-            f"{agree(len(rest), 'was', 'were')} not significant{figures}."
+        which = (
+            f"{agree(len(rest), 'coefficient', 'coefficients')} of {series(s.title for s in rest)}"
         )
+        which = f"other {len(rest)} coefficients" if rest[4:] and found else which
+        paragraphs[-1].append(
+            f"The {which} {agree(len(rest), 'was', 'were')} not significant{figures}."
+        )
+    paragraphs[-1] += map(sentence, overlap_sentences(analysis))
     return [Paragraph(joined(*own)) for own in paragraphs]

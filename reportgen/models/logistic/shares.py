@@ -1,0 +1,86 @@
+"""How often the event occurs in groups of one column's values, with nothing held equal."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.design.coding import Coding
+from reportgen.design.confidential import FEWEST_CASES
+from reportgen.models.questions.effects import Effect, is_two_valued
+from reportgen.models.questions.scenarios import MOST_VALUES, Scenarios
+
+
+class Share(NamedTuple):
+    """The cases above `low` and up to `high`. A level has its code as both."""
+
+    coding: Coding
+    low: float
+    high: float
+    rows: int
+    n: float
+    events: float
+
+    @property
+    def share(self) -> float:
+        return self.events / self.n
+
+
+class Gap(NamedTuple):
+    """The two groups that an effect compares: its levels, or the highest and lowest quarters."""
+
+    effect: Effect
+    end: Share
+    start: Share
+
+    @property
+    def size(self) -> float:
+        return self.end.share - self.start.share
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is beyond three standard errors."""
+        n = self.end.n + self.start.n
+        share = (self.end.events + self.start.events) / n
+        return self.size**2 > 9 * share * (1 - share) * n / (self.end.n * self.start.n)
+
+    @property
+    def is_reversed(self) -> bool:
+        """Whether holding the other predictors equal turns it round."""
+        is_straight = self.effect.is_found and not self.effect.is_tangled
+        return is_straight and self.is_plain and self.size * self.effect.estimate < 0
+
+
+def shares_of(scenarios: Scenarios, coding: Coding, parts: int = 4) -> list[Share]:
+    """For each level, or for about equal parts of the cases, cut at round values."""
+    if coding.levels or is_two_valued(scenarios, coding):
+        lows = highs = sorted(coding.codes) or [coding.low, coding.high]
+    else:
+        found = scenarios.distribution(coding, MOST_VALUES)
+        cuts = found.percentiles(np.arange(1, parts) / parts)
+        cuts = cuts.round(1 - math.floor(math.log10(np.ptp(cuts) or found.sd or 1)))
+        cuts = np.unique(cuts if (found.values % 1).any() else np.floor(cuts)).tolist()
+        lows, highs = [-math.inf, *cuts], [*cuts, math.inf]
+    values, times = scenarios.values(coding), scenarios.frequencies
+    is_event, sums = scenarios.design.sample.response > 0, [(0, 0, 0)]
+    for high in highs:
+        below = values <= high
+        own = (
+            np.count_nonzero(m) if times is None else m @ times for m in (below, below & is_event)
+        )
+        sums.append((np.count_nonzero(below), *own))  # type: ignore[arg-type]
+    groups = zip(lows, highs, np.diff(sums, axis=0).tolist(), strict=True)
+    return [Share(coding, low, high, int(own[0]), *own[1:]) for low, high, own in groups if own[0]]
+
+
+def gap_of(effect: Effect, shares: list[Share]) -> Gap | None:
+    """None where a group is too small to speak of."""
+    ends = [shares[-1], shares[0]]
+    if effect.move.kind == "level":
+        ends = [
+            s for code in (effect.move.end, effect.move.start) for s in shares if s.high == code
+        ]
+    is_told = shares[1:] and ends[1:] and min(own.rows for own in ends) >= max(FEWEST_CASES, 5)
+    return Gap(effect, *ends) if is_told else None

@@ -1,0 +1,186 @@
+"""The outcomes as they were recorded, beside each predictor."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from reportgen.design.confidential import FEWEST_CASES
+from reportgen.document.formats import INTEGER, PERCENT, TEXT
+from reportgen.document.model import Column, Note, Table
+from reportgen.document.text import italic
+from reportgen.models.linear.overlap import VIF_LIMITS
+from reportgen.models.logistic.analysis import LogisticAnalysis
+from reportgen.models.logistic.shares import Gap, Share
+from reportgen.topics import effects
+from reportgen.topics.columns import Field, evened, excerpt, table
+from reportgen.topics.logistic.words import outcome, recorded
+from reportgen.topics.naming import amount, axis_title, noun, scale_of
+from reportgen.topics.phrases import APA_AMOUNT, STATISTIC, percent, predictor_labels
+from reportgen.words import agree, joined, series
+
+_MOST_COMPARED, _MOST_BLURRED, _MOST_LEVELS, _MOST_ROWS = 8, 2, 12, 60
+
+
+def group_name(share: Share) -> str:
+    """ "Fiber optic", "up to 9" or "over 9 to 29"."""
+    low, high = (
+        amount(share.coding.variable, end, 6) if math.isfinite(end) else ""
+        for end in (share.low, share.high)
+    )
+    if low == high:
+        return low or "all"
+    return f"over {low} to {high}" if low and high else f"over {low}" if low else f"up to {high}"
+
+
+def _leading(analysis: LogisticAnalysis) -> list[Gap]:
+    return list(filter(None, map(analysis.gap, effects.leading(analysis))))
+
+
+def reversed_gaps(analysis: LogisticAnalysis) -> list[Gap]:
+    return [gap for gap in _leading(analysis) if gap.is_reversed]
+
+
+def blurred_gaps(analysis: LogisticAnalysis) -> list[Gap]:
+    """Wide as recorded, but lost in the model among predictors that overlap."""
+    gaps, terms = _leading(analysis), analysis.design.model.terms
+    inflation = analysis.diagnosis.overlap.inflation
+    tangled = {c for t, vif in inflation.items() if vif > VIF_LIMITS[0] for c in terms[t].columns}
+    wide = max((abs(gap.size) for gap in gaps), default=0) / 2
+    return [
+        gap
+        for gap in gaps
+        if gap.effect.move.column in tangled and not (gap.effect.is_found or gap.effect.is_tangled)
+        if gap.is_plain and abs(gap.size) > wide
+    ][:_MOST_BLURRED]
+
+
+def overlap_sentences(analysis: LogisticAnalysis) -> list[str]:
+    """Where the shares as recorded and the model tell different stories."""
+    said = []
+    for gap in blurred_gaps(analysis)[:1]:
+        low, high = sorted((gap.end, gap.start), key=lambda own: own.share)
+        quote = "“{}”" if low.coding.levels else "{}"
+        said.append(
+            f"the actual share also differs with {low.coding.label}, from {percent(low.share)} "
+            f"({quote.format(group_name(low))}) to {percent(high.share)} "
+            f"({quote.format(group_name(high))}), but the model cannot separate that from the "
+            "predictors that go with it."
+        )
+    if turned := [gap.effect.move.coding.label for gap in reversed_gaps(analysis)]:
+        said.append(
+            f"the {agree(len(turned), 'link', 'links')} with {series(turned, 3)} "
+            f"{agree(len(turned), 'changes', 'change')} direction once the other predictors are "
+            "held equal."
+        )
+    return said
+
+
+def _actual(gap: Gap | None) -> str | None:
+    sides = (
+        percent(own.share) + f"\xa0({group_name(own)})".replace(" ", "\xa0") * (own.low < own.high)
+        for own in ((gap.end, gap.start) if gap else ())
+    )
+    return " against ".join(sides) or None
+
+
+def _effects(analysis: LogisticAnalysis) -> Table | None:
+    """The table of any model's differences, with the shares that were recorded beside them."""
+    if not (made := effects.TABLES["effects"](analysis)):
+        return None
+    found, notes = analysis.effects, list(made.notes)
+    gaps = list(map(analysis.gap, found))
+    for row, (effect, gap) in enumerate(zip(found, gaps, strict=True)):
+        if gap and gap.is_reversed:
+            text = "The actual shares go the other way, so this holds only with the others equal"
+            notes.append(Note(text, "estimate", row))
+        elif effect.is_partial and not effect.partners:
+            notes.append(
+                Note(f"Only among the {noun(analysis)} to which both apply", "estimate", row)
+            )
+    meaning = "How often the event was recorded on each side, with nothing held equal."
+    actual = Column("actual", "Actual Shares", list(map(_actual, gaps)), TEXT, meaning)
+    (stub, *rest), told = made.columns, ""
+    if any(gaps):
+        told = f"The actual shares are those with {recorded(analysis)} on each side, as recorded."
+    columns, reading = [stub, *[actual] * any(gaps), *rest], joined(made.reading, told)
+    return replace(made, columns=columns, notes=notes, reading=reading, **_compared(analysis))
+
+
+def _compared(analysis: LogisticAnalysis) -> dict:
+    """Of many, one row for each predictor: the clear differences, and the wide but blurred ones."""
+    if len(analysis.effects) <= effects.MOST_EFFECTS:
+        return {}
+    firsts, blurred = effects.leading(analysis), [gap.effect for gap in blurred_gaps(analysis)]
+    clear = [effect for effect in firsts if effect.is_found][: _MOST_COMPARED - len(blurred)]
+    chosen = list(dict.fromkeys(map(id, [*clear, *blurred, *firsts])))[:_MOST_COMPARED]
+    rows, total = list(map(id, analysis.effects)), len(predictor_labels(analysis))
+    note = joined(
+        total > len(chosen) and f"These are {len(chosen)} of the {total} predictors.",
+        rows[len(firsts) :] and "Of several categories, the two furthest apart are shown.",
+    )
+    return excerpt(list(map(rows.index, chosen)), note)
+
+
+def _shares(analysis: LogisticAnalysis) -> Table | None:
+    if not (groups := analysis.shares):
+        return None
+    rows, chosen, room = [own for shares in groups.values() for own in shares], set(), _MOST_ROWS
+    for column in dict.fromkeys([*(effect.move.column for effect in analysis.effects), *groups]):
+        if len(groups[column]) <= min(_MOST_LEVELS, room):
+            chosen.add(column)
+            room -= len(groups[column])
+    event = f"With {outcome(analysis)}"
+    fields = [
+        Field("predictor", "Predictor", TEXT, "A column of the final model.", of="coding.label",
+              stub=True, groups=True),
+        Field("group", "Group", TEXT, "A level, or about a quarter of the cases.", of=group_name,
+              stub=True),
+        Field("n", "N", INTEGER, "The cases in the group."),
+        Field("of_all", "Of All", PERCENT, "The group's part of the cases.",
+              of=lambda own: own.n / analysis.size),
+        Field("events", "Count", INTEGER, "Those with the event.", event),
+        Field("share", "Share", PERCENT, "Their part of the group.", event),
+    ]  # fmt: skip
+    reading = f"The share of each group with {recorded(analysis)}, with nothing held equal."
+    at = [row for row, own in enumerate(rows) if own.coding.piece.column in chosen]
+    note = f"Only {len(chosen)} of the {len(groups)} predictors are shown."
+    more = excerpt(at, note) if len(at) < len(rows) else {}
+    is_few = min(own.rows for own in rows) < FEWEST_CASES
+    return table(
+        "Outcomes by Group", rows, fields, reading, sheet="Findings", per_case=is_few, **more
+    )
+
+
+def numbers_table(analysis: LogisticAnalysis) -> Table | None:
+    """For a paper: each numeric predictor, in all the cases and for each outcome."""
+    codings = [own[0].coding for own in analysis.shares.values() if own[0].low < own[0].high]
+    if not (codings := [own for own in codings if own.variable.kind == "number"][:_MOST_ROWS]):
+        return None
+    found, scales = list(map(analysis.by_outcome, codings)), [scale_of(c.variable) for c in codings]
+
+    def field(key: str, title: str, values: list[float], group: str = "All", **more: bool) -> Field:
+        scaled = [value * scale for value, scale in zip(values, scales, strict=True)]
+        return Field(key, title, APA_AMOUNT, "", group, of=scaled, **more)
+
+    names = [
+        f"{c.label} (%)" if c.variable.is_fraction else axis_title(c.variable) for c in codings
+    ]
+    fields = [Field("name", "Variable", TEXT, "", of=names, stub=True)]
+    for at, group in enumerate((*analysis.outcomes, "All")):
+        fields += [
+            field(f"mean_{at}", italic("M"), [own[at].mean for own in found], group),
+            field(f"sd_{at}", italic("SD"), [own[at].sd for own in found], group),
+        ]
+    fields += [
+        field("min", "Min", [own.low for own in codings], per_case=True),
+        field("max", "Max", [own.high for own in codings], per_case=True),
+        Field("skewness", "Skew", STATISTIC, "", "All", of=[own[2].skewness for own in found]),
+    ]
+    is_few = min(own[at].rows.sum() for own in found for at in (0, 1)) < FEWEST_CASES
+    made = table("Numeric Predictors by Outcome", None, fields, key="sample", per_case=is_few)
+    spreads = (own[2].sd * scale for own, scale in zip(found, scales, strict=True))
+    return evened(made, spreads, *(column.key for column in made.columns[1:-1]))
+
+
+TABLES = {"effects": _effects, "shares": _shares}
