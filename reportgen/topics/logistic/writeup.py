@@ -146,8 +146,8 @@ def _slope(analysis: LogisticAnalysis, slope: LogitCoefficient, is_first: bool) 
     move, chance = effect.move, change(analysis, effect)
     sides = compared(analysis, move).replace(" is ", " was ")
     if move.kind == "step" and not move.coding.piece.steps:  # the same step as the chance's
-        figures = {key: getattr(slope, key) * move.end for key in ("b", "ci_low", "ci_high")}
-        slope = replace(slope, **figures)
+        scaled = {key: getattr(slope, key) * move.end for key in ("b", "ci_low", "ci_high")}
+        slope = replace(slope, **scaled)
     elif not (move.coding.levels or (move.kind == "level" and move.end - move.start == 1)):
         sides, chance = f"for each additional unit of {slope.title}", f"{chance} {sides}"
     ratio, figures = slope.odds_ratio, _figures(analysis, slope)
