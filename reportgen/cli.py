@@ -18,6 +18,7 @@ from reportgen.errors import ReportgenError, SetupError
 from reportgen.progress import Watcher, watched
 from reportgen.request.command_text import decoded
 from reportgen.request.spec import convert
+from reportgen.tuning import put_off, with_room
 
 if TYPE_CHECKING:
     from reportgen.output.folder import Folder
@@ -37,7 +38,7 @@ def launch() -> NoReturn:
             is_chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
             stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="replace")
     # Tearing down the imported libraries takes longer than a small analysis.
-    os._exit(main(sys.argv[1:]))
+    os._exit(with_room(lambda: main(sys.argv[1:])))
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -125,6 +126,7 @@ def _report(folder: Folder, quiet: bool, show: bool) -> None:
     folder.check(formats)
     say = (lambda text: None) if quiet else _progress
     with watched(Watcher(say)), helpers_for(formats, job.specs[0]) as tasks:
+        put_off("numpy.f2py", "numpy.testing")  # which scipy touches
         from reportgen.models.study import run_study
         from reportgen.topics.results import Results
 

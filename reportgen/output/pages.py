@@ -40,7 +40,7 @@ class Pages:
         return [drawn[id(figure.chart)] for figure in report.figures()]
 
     def html(self) -> bytes:
-        page = self._page("screen", self._report, self._pictures(self._report))
+        page = self._page(self._report, self._pictures(self._report))
         return page.encode(errors="replace")
 
     def docx(self) -> bytes:
@@ -54,7 +54,7 @@ class Pages:
         pictures: Future[list[bytes]] = Future()
         report = self._paged["pdf"].report
         try:
-            page = self._page("print", report, None)
+            page = self._page(report, None)
             call = partial(render_pdf, page, archival=report.style == "audit")
             wait = self._start("pdf", call, pictures)
             pictures.set_result(self._pictures(report))
@@ -62,10 +62,10 @@ class Pages:
             pictures.cancel()  # after a failure, nothing must go on waiting for them
         return wait
 
-    def _page(self, job: str, report: Report, pictures: list[bytes] | None) -> str:
+    def _page(self, report: Report, pictures: list[bytes] | None) -> str:
         from reportgen.render.html import render_html
 
-        return self._start(job, partial(render_html, report, pictures, self._template))()
+        return self._start("template", partial(render_html, report, pictures, self._template))()
 
     def _start(
         self, job: str, call: Callable[..., T], late: Future[Any] | None = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from reportgen.errors import SetupError
@@ -42,11 +43,11 @@ def produce_with(
     if "pdf" in formats:
         typeset = pages.start_pdf()
     if "xlsx" in formats:
-        from reportgen.render.xlsx.book import render_xlsx
+        from reportgen.render.xlsx import render_xlsx
         from reportgen.workbook import build_workbook
 
         announce("Writing the workbook")
-        files["xlsx"] = render_xlsx(build_workbook(results))
+        painted = helpers["xlsx"].start(partial(render_xlsx, build_workbook(results)))
     if "json" in formats:
         from reportgen.output.record import record_of
         from reportgen.render.json import render_json
@@ -56,6 +57,8 @@ def produce_with(
         files["docx"] = pages.docx()
     if "html" in formats:
         files["html"] = pages.html()
+    if "xlsx" in formats:
+        files["xlsx"] = painted()
     if "pdf" in formats:
         announce("Typesetting the PDF")
         try:

@@ -1,6 +1,5 @@
 """The Durbin-Watson test. Under independence d is Σλz²/Σz² for standard normal z."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from scipy import special
 from reportgen.arrays import Floats, Ints
 from reportgen.stats.cases import Cases
 from reportgen.stats.frequencies import counted, is_whole
+from reportgen.stats.roots import root
 from reportgen.stats.sample import over_blocks
 
 EXACT_UP_TO = 1000
@@ -130,9 +130,7 @@ def below(roots: Floats, d: float, fitted: Floats | None = None) -> float:
     if weights.min() > -1e-12 or weights.max() < 1e-12:
         return 0.5 if np.ptp(weights) < 1e-11 else float(weights.max() < 1e-12)
     pole = 1 / weights.min()
-    saddle = _root(
-        lambda s: s * (weights / (1 - weights * s)).sum() - 2, pole * (1 - 1e-9), 0, rtol=1e-7
-    )
+    saddle = root(lambda s: s * (weights / (1 - weights * s)).sum() - 2, pole * (1 - 1e-9), 0)
     tilted = weights / (1 - weights * saddle)
     width = 1 / np.sqrt(tilted @ tilted / 2 + 1 / saddle**2)
     log_height = -np.log1p(-weights * saddle).sum() / 2
@@ -179,10 +177,4 @@ def _beta_quantile(total: float, squares: float, count: int, alpha: float) -> fl
 
 
 def _quantile(roots: Floats, alpha: float) -> float:
-    return _root(lambda d: below(roots, d) - alpha, roots[0], roots[-1], rtol=1e-10)
-
-
-def _root(function: Callable[[float], float], low: float, high: float, rtol: float) -> float:
-    from scipy.optimize import brentq  # slow to load, and long series do without it
-
-    return float(brentq(function, low, high, rtol=rtol))
+    return root(lambda d: below(roots, d) - alpha, roots[0], roots[-1])

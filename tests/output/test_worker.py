@@ -21,12 +21,21 @@ DRAW = partial(render_charts, CHARTS)
 
 @pytest.fixture
 def helper():
-    with contextlib.closing(Helper("json")) as started:
+    with contextlib.closing(Helper()) as started:
         yield started
 
 
 def test_a_helper_gives_what_this_process_would(helper):
     assert helper.start(DRAW)() == Here().start(DRAW)()
+
+
+def test_a_helper_goes_on_after_a_call_that_fails_before_its_late_input(helper):
+    late = Future()
+    late.set_result(b"a" * 1_000_000)
+    failed, following = helper.start(abs, late), helper.start(os.getpid)
+    with pytest.raises(RuntimeError, match="TypeError"):
+        failed()
+    assert following() != os.getpid()
 
 
 def test_a_call_starts_before_its_late_input_is_ready(helper):

@@ -10,6 +10,7 @@ from reportgen.arrays import Floats
 from reportgen.design.coding import Coding
 from reportgen.models.questions.scenarios import MOST_VALUES, Scenarios, Settings
 from reportgen.models.records import Test
+from reportgen.stats.roots import root
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -80,13 +81,10 @@ def curve_of(analysis: Analysis, scenarios: Scenarios, column: str) -> Curve:
 
 def roots_of(function: Callable[[Any], Floats], grid: Floats) -> list[float]:
     """Where `function` changes its sign between neighbours on the grid."""
-    from scipy.optimize import brentq
-
     values = function(grid)
     known = np.isfinite(values) & (values != 0)
     grid, signs = grid[known], np.sign(values[known])
     return [
-        brentq(lambda x: np.nan_to_num(function(x)[0]), low, high, xtol=1e-12 * (high - low))
+        root(lambda x: np.nan_to_num(function(x)[0]), grid[at], grid[at + 1])
         for at in np.flatnonzero(signs[1:] != signs[:-1])
-        for low, high in [grid[at : at + 2]]
     ]

@@ -11,6 +11,7 @@ from functools import cache
 
 from reportgen.errors import SetupError
 from reportgen.render.pdf.pictures import Pictures
+from reportgen.tuning import with_room
 
 ENGINE_VARIABLE = "REPORTGEN_PDF_ENGINE"
 _INSTALL = {
@@ -78,14 +79,9 @@ def install_command() -> str:
     return next((_INSTALL[name] for name in systems if name in _INSTALL), _INSTALL["debian"])
 
 
-def warm_up() -> None:
-    """For a helper with time on its hands: an engine's first page is its slowest."""
-    load_engine()("<html lang=en><title>A</title><table><td>A", list, False)
-
-
 def render_pdf(page: str, pictures: Pictures, archival: bool = False) -> bytes:
     """`pictures` is called as late as the engine allows, so that they can be drawn meanwhile.
 
     An `archival` file is PDF/A, if the engine can write that.
     """
-    return load_engine()(page, pictures, archival)
+    return with_room(lambda: load_engine()(page, pictures, archival))

@@ -35,7 +35,7 @@ _MOST_BREAKS = 1_023
 _ZIP64_CELLS = 25_000_000
 
 
-def render_xlsx(workbook: Workbook) -> bytes:
+def xlsx_of(workbook: Workbook) -> bytes:
     """The same workbook always gives the same bytes."""
     book = _empty_book(workbook)
     for sheet in workbook.sheets:
