@@ -19,6 +19,8 @@ def tidy(text: str) -> str:
 
 def key(text: str) -> str:
     """What is left of a name when case and spacing are ignored. Q1_1 is still not Q11."""
+    if text.isascii() and text.isalnum():
+        return text.lower()
     plain = unicodedata.normalize("NFKC", tidy(text)).casefold()
     return _SPACING.sub("", _BETWEEN_DIGITS.sub("\0", plain))
 

@@ -13,6 +13,7 @@ from reportgen.data.dataset import Dataset, Source, Variable
 from reportgen.errors import DataError
 from reportgen.messages import disclosed
 from reportgen.names import tidy
+from reportgen.reading.patterns import late
 from reportgen.reading.source import DataFile, pick_sheets
 from reportgen.request.command_text import change_text, option_words, shell_words
 from reportgen.request.spec import DEFAULTS, OPTIONS, Spec
@@ -20,7 +21,7 @@ from reportgen.request.wanted import Wanted
 from reportgen.words import count, quoted, row_list
 
 _EVERYTHING = Wanted(everything=True)
-_RESPONSE_NAMES = re.compile(r"\W*y_?i?\W*|target|response|outcome", re.IGNORECASE)
+_RESPONSE_NAMES = late(r"\W*y_?i?\W*|target|response|outcome", re.IGNORECASE)
 _MOST_PREDICTORS, _MOST_LEVELS, _NAME_WIDTH = 5, 10, 40
 
 

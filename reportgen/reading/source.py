@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import mmap
-import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -18,10 +17,7 @@ from reportgen.encoding import CODE_PAGES, reading_as
 from reportgen.errors import DataError, RequestError
 from reportgen.messages import Remedy
 from reportgen.names import Names, key, tidy
-from reportgen.reading.formats.frames import read_frame
-from reportgen.reading.formats.sav import SAV, read_sav
-from reportgen.reading.formats.sheet import Content, Sheet, head_rows
-from reportgen.reading.formats.workbooks import COMPOUND, ZIP, open_workbook
+from reportgen.reading.formats.sheet import COMPOUND, SAV, ZIP, Content, Sheet, head_rows
 from reportgen.reading.memo import Memo
 from reportgen.reading.table.choose import the_table
 from reportgen.reading.table.extract import read_table
@@ -32,7 +28,7 @@ from reportgen.request.wanted import Wanted
 from reportgen.words import nearest, quoted
 
 _BINARY_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods", ".sav", ".zsav")
-_DOCUMENT = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<(?:!doctype|html|table|meta|\?xml)|%pdf)", re.I)
+_DOCUMENTS = (b"<!doctype", b"<html", b"<table", b"<meta", b"<?xml", b"%pdf")
 _WORTH_MAPPING = 8 * limits.MEGABYTE
 
 
@@ -63,6 +59,8 @@ class DataFile:
             spec = replace(spec, header_row=None, last_row=None, keep_rows=())
         if self._frame is None:
             return in_seconds(self._read_file(wanted, spec, fitted), spec.as_spss)
+        from reportgen.reading.formats.frames import read_frame
+
         return in_seconds(read_frame(self._frame, wanted, spec, is_fitted=not fitted), spec.as_spss)
 
     @property
@@ -77,6 +75,8 @@ class DataFile:
         with ThreadPoolExecutor(1) as pool:
             digest = self._memo.get("digest", lambda: pool.submit(hashlib.sha256, self._content))
             if self.is_sav:
+                from reportgen.reading.formats.sav import read_sav
+
                 data, source = bytes(self._content), Source(self.name)
                 dataset = read_sav(data, wanted, spec, source, self._memo, is_fitted=not fitted)
             elif fitted:
@@ -140,11 +140,13 @@ class DataFile:
         """A text file is one sheet, whose separator the `wanted` names help to find."""
         content, file, start = self._content, self.name, self._content[:1024]
         if start.startswith((ZIP, COMPOUND)):
+            from reportgen.reading.formats.workbooks import open_workbook
+
             return open_workbook(bytes(content), file, head_rows(spec), self._memo)
         if file.lower().endswith(_BINARY_SUFFIXES) and b"\0" in start:
             text = f"{file} is damaged or protected by a password. Open it and save a plain copy."
             raise DataError("damaged", text, file=file)
-        if _DOCUMENT.match(start):
+        if start.lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith(_DOCUMENTS):
             raise DataError(
                 "not_a_table",
                 f"{file} is a web page or document, not a table. Open it in a spreadsheet and save "

@@ -97,6 +97,8 @@ class Term(NamedTuple):
 
 def parse(text: str, find: Finder) -> list[Term] | None:
     """The terms that `text` stands for, or None. A column's name wins at every level."""
+    if (name := find(text.strip())) is not None:
+        return [Term((Piece(name),))]
 
     @cache
     def piece(text: str) -> Piece | None:

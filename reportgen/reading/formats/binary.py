@@ -6,8 +6,10 @@ import zipfile
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
+from reportgen.reading.patterns import late
+
 _XLS_SHEET_START = b"\x09\x08\x10\x00\x00\x06\x10\x00"
-_XLS_ROW = re.compile(rb"\x08\x02\x10\x00(..).\x00.[\x00\x01].{6}(.)\x01", re.DOTALL)
+_XLS_ROW = late(rb"\x08\x02\x10\x00(..).\x00.[\x00\x01].{6}(.)\x01", re.DOTALL)
 _XLSB_ROW, _XLSB_SIZE, _XLSB_SHEET = 0, 148, 156
 
 

@@ -20,16 +20,17 @@ from reportgen.reading.formats.pieces import REAL, TEXT, WHOLE, Layout, read_col
 from reportgen.reading.formats.sheet import Body, Content, head_rows
 from reportgen.reading.formats.widths import Widths
 from reportgen.reading.memo import Memo
+from reportgen.reading.patterns import late
 from reportgen.reading.values.numbers import COMMA, POINT, marks_shown, shapes_in
 from reportgen.request.spec import Spec
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-_PLAIN = {mark: re.compile(rf"-?9*[{mark}]?9+([eE][-+]?9+)?") for mark in (POINT, COMMA)}
-_LINE = re.compile(rb"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
+_PLAIN = {mark: late(rf"-?9*[{mark}]?9+([eE][-+]?9+)?") for mark in (POINT, COMMA)}
+_LINE = late(rb"[^\r\n]++(?:\r\n?|\n)?|\r\n?|\n")
 # What Excel obeys and does not show: a byte order mark, and a line that names the separator.
-_PREAMBLE = re.compile(rb'(?:%b)*(?:"?sep=.{1,2}?"?(?:\r\n?|\n))?' % codecs.BOM_UTF8, re.I)
+_PREAMBLE = late(rb'(?:%b)*(?:"?sep=.{1,2}?"?(?:\r\n?|\n))?' % codecs.BOM_UTF8, re.I)
 _SMALL = 2 * limits.MEGABYTE
-_QUOTED_STARTS = re.compile(rb'"[^\r\n]*"\r?\n"')
+_QUOTED_STARTS = late(rb'"[^\r\n]*"\r?\n"')
 
 
 def _is_one_column(rows: Sequence[Sequence[str]]) -> bool:

@@ -10,16 +10,15 @@ from collections.abc import Iterable
 from html import unescape
 
 from reportgen.reading.formats.binary import records
+from reportgen.reading.patterns import late
 
 _BUILT_IN_TIMES, _ELAPSED = {18, 19, 20, 21, 45, 47}, 46
-_LITERALS = re.compile(r'"[^"]*"|\[[^]]*]|[\\_*].|am/pm')
-_TIME_ONLY = re.compile(r"[^ym]*h[^y]*|[^ydh]*s[^yd]*")
-_XML_FORMAT = re.compile(
-    rb'numFmt\b(?=[^>]*numFmtId="(\d+)")(?=(?:[^>"]|"[^"]*")*?formatCode="([^"]*)")'
-)
-_XML_STYLE = re.compile(rb'(<(?:\w+:)?xf\b[^>]*numFmtId=")(\d+)')
-_XLS_FORMAT = re.compile(rb"\x1e\x04.\x00(..)(.)\x00([\x00\x01])", re.DOTALL)
-_XLS_STYLES = re.compile(rb"(?:\xe0\x00\x14\x00.{20}){2,}", re.DOTALL)
+_LITERALS = late(r'"[^"]*"|\[[^]]*]|[\\_*].|am/pm')
+_TIME_ONLY = late(r"[^ym]*h[^y]*|[^ydh]*s[^yd]*")
+_XML_FORMAT = late(rb'numFmt\b(?=[^>]*numFmtId="(\d+)")(?=(?:[^>"]|"[^"]*")*?formatCode="([^"]*)")')
+_XML_STYLE = late(rb'(<(?:\w+:)?xf\b[^>]*numFmtId=")(\d+)')
+_XLS_FORMAT = late(rb"\x1e\x04.\x00(..)(.)\x00([\x00\x01])", re.DOTALL)
+_XLS_STYLES = late(rb"(?:\xe0\x00\x14\x00.{20}){2,}", re.DOTALL)
 _XLSB_FORMAT, _XLSB_STYLE = 44, 47
 
 

@@ -1,6 +1,5 @@
 """What a workbook's XML says that its cell values do not, such as which rows are hidden."""
 
-import re
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -10,21 +9,20 @@ from xml.etree import ElementTree
 
 from reportgen.reading.formats.binary import area_of_xlsb, hidden_in_xlsb, xlsb_parts
 from reportgen.reading.formats.open_document import hidden_in_ods
+from reportgen.reading.patterns import late
 
-_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
-_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row\b(?=[^>]*\shidden="(?:1|true)")[^>]*?\sr="(\d+)"')
-_ROW_END = re.compile(
-    rb' r="([A-Z]+)(\d+)"(?:[^<]++|<(?!c |\w+:c |/(?:\w+:)?row>))*+</(?:\w+:)?row>'
-)
-_MERGED = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"')
+_DIMENSION = late(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
+_HIDDEN_ROW = late(rb'<(?:\w+:)?row\b(?=[^>]*\shidden="(?:1|true)")[^>]*?\sr="(\d+)"')
+_ROW_END = late(rb' r="([A-Z]+)(\d+)"(?:[^<]++|<(?!c |\w+:c |/(?:\w+:)?row>))*+</(?:\w+:)?row>')
+_MERGED = late(rb'mergeCell ref="([A-Z]+)(\d+):([A-Z]+)(\d+)"')
 # A formula whose value is empty text has the type "str".
 _FORMULA = (
     rb'<c\b(?![^>]*\st="(?:str|e)")[^>]*?\sr="([A-Z]+)(\d+)"[^>]*>\s*'
     rb"<f\b(?:[^>]*/>|[^>]*>[^<]*</f>)\s*"
 )
-_UNSAVED = re.compile(_FORMULA + rb"(?:<v\s*/>|<v></v>)?\s*</c>")
-_ZERO = re.compile(_FORMULA + rb"<v>0</v>")
-_STYLED_NUMBER = re.compile(
+_UNSAVED = late(_FORMULA + rb"(?:<v\s*/>|<v></v>)?\s*</c>")
+_ZERO = late(_FORMULA + rb"<v>0</v>")
+_STYLED_NUMBER = late(
     rb'<(?:\w+:)?c\b(?![^>]*\st="[^n])(?=[^>]*\sr="([A-Z]+)(\d+)")(?=(?:[^>]*\ss="(\d+)")?)[^>/]*>'
 )
 # Those that a file need not spell out, and that say something about a column.

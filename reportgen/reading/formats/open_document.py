@@ -4,15 +4,17 @@ import re
 import zipfile
 from xml.etree import ElementTree
 
+from reportgen.reading.patterns import late
+
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _LAST_ROW = 1 << 20
 # Ten thousand or more empty rows, with some value after them in the same sheet.
-_VOID = re.compile(
+_VOID = late(
     rb'(number-rows-repeated=")\d{5,}("[^>]*>(?:<table:table-cell[^>]*/>)*+</table:table-row>)'
     rb"(?=(?:(?!</table:table>).)*?office:value-type)",
     re.DOTALL,
 )
-_WIDE_VOID = re.compile(rb'(<table:table-cell[^>]*number-columns-repeated=")\d{5,}("[^>]*/>)')
+_WIDE_VOID = late(rb'(<table:table-cell[^>]*number-columns-repeated=")\d{5,}("[^>]*/>)')
 
 
 def is_encrypted(archive: zipfile.ZipFile) -> bool:

@@ -25,13 +25,14 @@ from reportgen.errors import DataError
 from reportgen.reading.arrow import bounds, take, to_numpy, to_strings
 from reportgen.reading.cells import Cells, text_in
 from reportgen.reading.formats.sheet import Content
+from reportgen.reading.patterns import late
 from reportgen.reading.values.numbers import COMMA, POINT
 
 # Small enough to stay in the processor's cache, and for its memory to be used again.
 PIECE_BYTES = 1 << 20
 TEXT, WHOLE, REAL = pa.large_string(), pa.int64(), pa.float64()
-_LINE_END = re.compile(rb"\r*\n|\r|\Z")
-_FIGURE = re.compile(rb"\W*\d[\d\W]*")
+_LINE_END = late(rb"\r*\n|\r|\Z")
+_FIGURE = late(rb"\W*\d[\d\W]*")
 _QUOTE, _LINE_FEED, _RETURN = b'"\n\r'
 
 

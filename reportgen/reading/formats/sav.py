@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import re
 import struct
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -19,6 +18,7 @@ from reportgen.names import Names, tidy
 from reportgen.reading.cells import Cells, cell_text, cells_of
 from reportgen.reading.header import Header, Request, requests_of
 from reportgen.reading.memo import Memo
+from reportgen.reading.patterns import late
 from reportgen.reading.values.codes import with_unmatched_codes
 from reportgen.reading.values.column import Context
 from reportgen.reading.values.survey import Survey
@@ -28,14 +28,13 @@ from reportgen.request.spec import Spec
 from reportgen.request.wanted import Wanted
 from reportgen.words import quoted
 
-SAV = (b"$FL2", b"$FL3")
 _LAYOUT_AT, _WEIGHT_AT, _DICTIONARY_AT = 64, 76, 176
 # Both kinds of format store seconds; a date counts them from here.
 _EPOCH = datetime(1582, 10, 14)
-_DATE = re.compile(r"([AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR)[\d.]*")
+_DATE = late(r"([AEJS]?DATE|DATETIME|YMDHMS|QYR|MOYR|WKYR)[\d.]*")
 # SPSS stores 45% as 45.
 _FORMATS = {"DOLLAR": '"$"#,##0.00', "PCT": '0.0"%"', "MOYR": "mmm yyyy"}
-_DURATION = re.compile(r"[DM]?TIME[\d.]*")
+_DURATION = late(r"[DM]?TIME[\d.]*")
 
 
 def read_sav(

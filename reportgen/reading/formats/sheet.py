@@ -10,6 +10,8 @@ from reportgen.request.spec import Spec
 
 # A file's bytes. A large file is mapped, not copied.
 Content = bytes | mmap
+# How files of each kind start.
+ZIP, COMPOUND, SAV = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", (b"$FL2", b"$FL3")
 
 
 def head_rows(spec: Spec) -> int:

@@ -1,12 +1,12 @@
 """Rows of a text file with too many or too few fields, whose values may have changed columns."""
 
-import re
 from collections.abc import Sequence
 
+from reportgen.reading.patterns import late
 from reportgen.reading.table.structure import is_note
 
-_FIGURE = re.compile(r"\W*\d[\d\W]*")
-_TWO_FIGURES = re.compile(r"\s*-?[\d.,]+\s+-?[\d.,]+\s*")
+_FIGURE = late(r"\W*\d[\d\W]*")
+_TWO_FIGURES = late(r"\s*-?[\d.,]+\s+-?[\d.,]+\s*")
 
 
 class Widths:

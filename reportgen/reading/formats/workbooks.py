@@ -21,12 +21,11 @@ from reportgen.reading.formats.binary import hidden_in_xls
 from reportgen.reading.formats.durations import restyled_xls, restyled_xlsb, restyled_xlsx
 from reportgen.reading.formats.markup import Markup, Scan
 from reportgen.reading.formats.open_document import is_encrypted, without_voids
-from reportgen.reading.formats.sheet import Body
+from reportgen.reading.formats.sheet import ZIP, Body
 from reportgen.reading.memo import Memo
 from reportgen.reading.table.labels import names_a_summary
 from reportgen.words import column_letter, row_list
 
-ZIP, COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WIDEST_SPARSE, _SMALL = 2_000, 20_000
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 # What the parser is given in place of these parts of an archive.

@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.reading.arrow import to_numpy, to_strings
 from reportgen.reading.cells import Cells
+from reportgen.reading.patterns import late
 
 _TOTALS = (
     r"σ|(sub|grand)?[- ]?totals?|totale|totaal|totalt|totaux|sum|summe|summa|gesamt\w*|"
@@ -26,7 +27,7 @@ _WORKINGS = (
     r"s_?[xy]{2}"
 )
 # What the World Bank, Eurostat and their like sort among the countries, and no figure can betray.
-_PARTS_OF_THE_WORLD = re.compile(
+_PARTS_OF_THE_WORLD = late(
     r"world|arab world|(high|(lower|upper)?[ -]?middle|low( & middle)?)[ -]income( countries)?"
     r"|(ida|ibrd)\b.*|.*(small states|demographic dividend|countries\b.*|\(excluding high income\))"
     r"|fragile and conflict.*|oecd\b.*|euro (area|zone)\b.*|european union\b.*|not classified"

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import zip_longest
+from types import NoneType
 from typing import Any, NamedTuple
 
 from reportgen.errors import DataError
@@ -13,6 +14,7 @@ from reportgen.names import key, tidy
 from reportgen.reading.cells import cell_text
 from reportgen.reading.formats.sheet import Sheet
 from reportgen.reading.header import Header, unknown_columns
+from reportgen.reading.patterns import late
 from reportgen.reading.values.numbers import shape_of, spelling
 from reportgen.reading.values.survey import Kind, kind_of
 from reportgen.request.spec import Spec
@@ -25,8 +27,8 @@ BLOCK = "Block"
 _WIDEST_GUESS = 200
 # The corner and the width of what Excel's own regression writes.
 _TOOLPAK, _TOOLPAK_WIDTH = "SUMMARY OUTPUT", 9
-_LETTER = re.compile(r"[^\W\d]")
-_YEAR = re.compile(r"(19|20)\d\d")
+_LETTER = late(r"[^\W\d]")
+_YEAR = late(r"(19|20)\d\d")
 
 
 class Place(NamedTuple):
@@ -110,10 +112,14 @@ def _may_hold(row: Sequence[Any], wanted: Wanted) -> bool:
     if (first := wanted.first) is None:
         return True
     parts = _possible_columns(first)
-    if set(map(type, row)) <= {float, int} and all(map(_LETTER.search, parts)):
+    kinds = set(map(type, row))
+    is_worded = all(map(_LETTER.search, parts))
+    if is_worded and kinds <= {float, int, NoneType}:
         return False
-    joined = key("|".join(map(cell_text, row)))
-    return any(part in joined for part in parts)
+    joined = "|".join(row if kinds == {str} else map(cell_text, row))
+    if is_worded and joined.isascii() and joined.lower() == joined.upper():
+        return False
+    return any(map(key(joined).__contains__, parts))
 
 
 @lru_cache

@@ -12,6 +12,7 @@ import numpy as np
 
 from reportgen.arrays import Bools, Ints
 from reportgen.names import key
+from reportgen.reading.patterns import late
 from reportgen.reading.table.labels import names_a_summary, names_workings
 from reportgen.reading.table.likeness import Likeness
 from reportgen.reading.values.survey import Kind, Survey, means_no_value
@@ -35,12 +36,12 @@ OTHER_TABLE = "In another table, under a header of its own"
 # A table this short, beside one five times as long, is an excerpt or a summary.
 EXCERPT_ROWS = 5
 
-_NOTE_START = re.compile(r"\s*(#+ |[*†]+\s*[^\W\d]|(data )?(sources?|notes?|quelle)\s*\d*:)", re.I)
-_PROSE = re.compile(r"([^\W\d]{2,}\W+){3}")
-_TWO_FIGURES = re.compile(r"\W*[\d.,]+\s*([-–~±(]|to )\s*-?[\d.,]+\)?|[^=]+=\s*-?[\d.,]+")
+_NOTE_START = late(r"\s*(#+ |[*†]+\s*[^\W\d]|(data )?(sources?|notes?|quelle)\s*\d*:)", re.I)
+_PROSE = late(r"([^\W\d]{2,}\W+){3}")
+_TWO_FIGURES = late(r"\W*[\d.,]+\s*([-–~±(]|to )\s*-?[\d.,]+\)?|[^=]+=\s*-?[\d.,]+")
 # A scale such as $000, or a column's number such as (2).
-_SCALE, _NUMBERING = re.compile(r"\D+000\D*|000\D+"), re.compile(r"[(\[](\d\d?)[)\]]")
-_YEAR, _LETTER = re.compile(r"(19|20)\d\d"), re.compile(r"[^\W\d]")
+_SCALE, _NUMBERING = late(r"\D+000\D*|000\D+"), late(r"[(\[](\d\d?)[)\]]")
+_YEAR, _LETTER = late(r"(19|20)\d\d"), late(r"[^\W\d]")
 _MOST_HEADINGS, _LONGEST_WORKINGS, _SAMPLE = 12, 20, 1_000
 
 
@@ -74,7 +75,8 @@ class Structure:
         bare = np.flatnonzero(self._bare)
         self.roles[bare[self._filled(bare, self._used) == 0]] = Role.EMPTY
         self._end_at(height, Role.PAST_LAST_ROW)
-        if self._numeric and size:
+        is_plain = all(not s.cells.text and s.kinds.all() for s in self._all.values())
+        if self._numeric and size and not is_plain:
             self._headings()
             self._footnotes()
             self._worded_rows()

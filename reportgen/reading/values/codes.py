@@ -1,6 +1,5 @@
 """Numbers that may stand for a gap, such as -99, and declared codes that stand for nothing."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import takewhile
@@ -14,14 +13,15 @@ from reportgen.errors import RequestError
 from reportgen.messages import Notice
 from reportgen.names import key
 from reportgen.reading.header import Header, scoped
+from reportgen.reading.patterns import late
 from reportgen.reading.values.column import Column
 from reportgen.reading.values.survey import code_numbers, is_no_answer
 from reportgen.request.spec import Spec
 from reportgen.words import nearest, number_text
 
-_CODE = re.compile(r"-?(9+[6-9]|88+|77+)(\.9+)?|-(66+|9(\.9+)?|999\.25|32768)")
+_CODE = late(r"-?(9+[6-9]|88+|77+)(\.9+)?|-(66+|9(\.9+)?|999\.25|32768)")
 # These are codes only where they recur, or have a label.
-_SHORT_CODE = re.compile(r"-[1-8](0{2,})?|-900+|[89]")
+_SHORT_CODE = late(r"-[1-8](0{2,})?|-900+|[89]")
 _MOST_CODES = 5
 
 

@@ -169,6 +169,8 @@ class Column:
     def with_gaps(self, values: np.ndarray, declared: Bools) -> np.ndarray:
         """`values` with NaN in every gap, once the gaps have been counted."""
         survey = self.survey
+        if not (self.cells.text or declared.any()) and survey.kinds.all():
+            return values
         marked = declared | survey.where(Kind.GAP, Kind.MARK, Kind.WORD)
         marks = self._by_content(marked)
         gaps = {"": np.flatnonzero(survey.where(Kind.BLANK))} | marks

@@ -13,21 +13,20 @@ import numpy as np
 from reportgen.arrays import Floats
 from reportgen.data.units import is_currency
 from reportgen.reading.arrow import to_numpy
+from reportgen.reading.patterns import late
 
 POINT, COMMA = ".", ","
 _DIGITS = str.maketrans("012345678", "999999999")
-_BODY = re.compile(r"(?:(?<![^\W\d])[.,])?9(?:[9.,'’\s]*9)?\.?(?:[eE][-+]?9+)?")
-_FRACTION = re.compile(r"(?<![\d.,])0([.,])\d")
+_BODY = late(r"(?:(?<![^\W\d])[.,])?9(?:[9.,'’\s]*9)?\.?(?:[eE][-+]?9+)?")
+_FRACTION = late(r"(?<![\d.,])0([.,])\d")
 _MINUS = "-−–‐‑"
 _SIGNS = str.maketrans("", "", _MINUS + "()")
-_CURRENCY_WORDS = re.compile(r"kr\.?|zł|Rs\.?|Kč")
-_SHORT_UNITS = re.compile(r"°[CF]?|[kmµc]?[gm]|m[lLs]|[lLh]|min|lbs?|ft|[kM]Wh?|m²|m³")
+_CURRENCY_WORDS = late(r"kr\.?|zł|Rs\.?|Kč")
+_SHORT_UNITS = late(r"°[CF]?|[kmµc]?[gm]|m[lLs]|[lLh]|min|lbs?|ft|[kM]Wh?|m²|m³")
 # What statistical offices put after a figure: provisional, estimated, revised, see a footnote.
-FLAG = re.compile(r"[bcdefnprsuz]{1,3}|[EPR]|[*†‡]+|[(\[][a-zA-Z]{1,2}[)\]]")
-_FLAGGED = re.compile(
-    rf"(.*[9%])(?:\s+({FLAG.pattern})|([*†‡]+|[(\[][a-zA-Z]{{1,2}}[)\]]|[EPRepr]))"
-)
-_UNIT = re.compile(r"(?:[^\W\d_]|°)[^\d\s]{0,11}")
+FLAG = late(r"[bcdefnprsuz]{1,3}|[EPR]|[*†‡]+|[(\[][a-zA-Z]{1,2}[)\]]")
+_FLAGGED = late(rf"(.*[9%])(?:\s+({FLAG.pattern})|([*†‡]+|[(\[][a-zA-Z]{{1,2}}[)\]]|[EPRepr]))")
+_UNIT = late(r"(?:[^\W\d_]|°)[^\d\s]{0,11}")
 
 
 class Spelling(NamedTuple):
@@ -56,7 +55,7 @@ class Spelling(NamedTuple):
 def _grammar(decimal: str, group: str) -> re.Pattern[str]:
     decimal, group = re.escape(decimal), re.escape(group)
     whole = rf"9*|9{{1,3}}(?:{group}999)+|9{{1,3}}(?:['’\s]999)+|99?(?:{group}99)+{group}999"
-    return re.compile(rf"(?:{whole})(?:{decimal}9*)?(?:[eE][-+]?9+)?")
+    return late(rf"(?:{whole})(?:{decimal}9*)?(?:[eE][-+]?9+)?")
 
 
 _GRAMMARS = {POINT: _grammar(POINT, COMMA), COMMA: _grammar(COMMA, POINT)}

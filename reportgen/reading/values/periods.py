@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from reportgen.names import natural
+from reportgen.reading.patterns import late
 from reportgen.reading.values.dates import MONTHS, WEEKDAYS, calendar_position
 
 _ORDINALS = ("first", "second", "third", "fourth")
 _QUARTER = rf"q(?:tr|uarter)?\.? ?([1-4])|([1-4])q|({'|'.join(_ORDINALS)}) quarter"
-_PERIOD = re.compile(rf"(?:{_QUARTER}|([a-z]+)\.?)(?:[-/, '’]*(?:fy ?)?([0-9]{{4}}|[0-9]{{2}}))?")
+_PERIOD = late(rf"(?:{_QUARTER}|([a-z]+)\.?)(?:[-/, '’]*(?:fy ?)?([0-9]{{4}}|[0-9]{{2}}))?")
 # With this many periods among them, other texts such as "Holiday" simply come last.
 _ENOUGH = 4
 _MOST_TEXTS = 2_000

@@ -13,14 +13,15 @@ import numpy as np
 from reportgen.arrays import Bools, Ints
 from reportgen.names import tidy
 from reportgen.reading.cells import Cells
+from reportgen.reading.patterns import late
 from reportgen.reading.values.dates import date_form
 from reportgen.reading.values.numbers import FLAG, Spelling, shape_of, spelling
 
 # Numbers and dates take far fewer shapes than this, so any rarer shape is free text.
 _MOST_SHAPES = 5_000
-GAP_WORDS = re.compile(r"n[./ ]?a\.?|<na>|\\n|nan|nat|null|missing|-?inf(inity)?", re.IGNORECASE)
-SHEET_ERROR = re.compile(r"#[A-ZÀ-Ü/_90¡¿]+[!?]|#N/[AD]|#NV|Err:\d+")
-_NO_ANSWER = re.compile(
+GAP_WORDS = late(r"n[./ ]?a\.?|<na>|\\n|nan|nat|null|missing|-?inf(inity)?", re.IGNORECASE)
+SHEET_ERROR = late(r"#[A-ZÀ-Ü/_90¡¿]+[!?]|#N/[AD]|#NV|Err:\d+")
+_NO_ANSWER = late(
     r"(no|not|non|un)[- ]?(answer(ed)?|respon[sd]\w*|reply|data|value|asked|stated|given|known"
     r"|applicable|available|ascertained|recorded|reported|specified|measured|collected|tested)"
     r"|(don.?t|do not|doesn.?t|does not|did not) (know|apply|answer|respond)|(prefer|rather) not.*"
@@ -31,10 +32,10 @@ _NO_ANSWER = re.compile(
     re.IGNORECASE,
 )
 # Statistical offices write N, (D), [x], n.d. or ": c". But O and l may be slips for 0 and 1.
-_NO_VALUE = re.compile(
+_NO_VALUE = late(
     r"absent|suppressed|withheld|confidential|(?!(no|o|l|i)$)\W*([^\W\d]\W*){1,2}", re.IGNORECASE
 )
-_SUFFIXED = re.compile(r"[-+]?[9.,]*9\s?[^\d]{1,4}")
+_SUFFIXED = late(r"[-+]?[9.,]*9\s?[^\d]{1,4}")
 
 
 class Kind(IntEnum):
@@ -84,7 +85,7 @@ class Survey:
     @property
     def figures(self) -> Bools:
         """Where a number or a date stands."""
-        return self.where(Kind.NUMBER, Kind.DATE)
+        return self.where(Kind.NUMBER, Kind.DATE) if self.cells.text else self.where(Kind.NUMBER)
 
     def _column_kind(self) -> Literal["number", "date", "text"]:
         if not self.cells.text:

@@ -15,6 +15,7 @@ from reportgen.messages import Notice, Remedy, per_case
 from reportgen.names import tidy
 from reportgen.reading.cells import Cells
 from reportgen.reading.header import Request
+from reportgen.reading.patterns import late
 from reportgen.reading.values.column import Context, gap_notices, may_be_gap
 from reportgen.reading.values.periods import sort_keys
 from reportgen.reading.values.survey import SHEET_ERROR
@@ -22,7 +23,7 @@ from reportgen.words import number_text, quoted
 
 # With more levels than this a column only names its rows, and is not worth slow comparisons.
 _MOST_COMPARED = 20_000
-_CODE, _WHOLE = re.compile(r"[0-9]+(\.[0-9]+)?"), re.compile(r"(-?[0-9]+)\.(?!000$)0+")
+_CODE, _WHOLE = late(r"[0-9]+(\.[0-9]+)?"), late(r"(-?[0-9]+)\.(?!000$)0+")
 
 
 def text_variable(
