@@ -1,4 +1,7 @@
-"""A helper process's own side: load ahead, then answer each call that arrives."""
+"""A helper process's own side: load ahead, then answer each call that arrives.
+
+A library's first page or picture is its slowest, so loading ahead includes a trial one.
+"""
 
 from __future__ import annotations
 
@@ -17,8 +20,11 @@ from reportgen.tuning import put_off, with_room
 
 
 def _charts() -> None:
+    from reportgen.document.charts import Axis, Chart, Panel
+    from reportgen.render.chart import render_charts
+
     put_off("matplotlib.text", "matplotlib.widgets")
-    importlib.import_module("reportgen.render.chart.picture")
+    render_charts([Chart([Panel([], Axis("x"), Axis("y"))], 30, 20)])
 
 
 def _pdf() -> None:
@@ -27,14 +33,13 @@ def _pdf() -> None:
     if sys.platform == "linux":  # or cffi starts a compiler for each name that Pango might have
         os.environ["PATH"] = ""
     put_off("fontTools.subset")
-    # An engine's first page is its slowest.
-    render_pdf("<html lang=en><title>A</title><table><td>A", list)
+    render_pdf("<html lang=en><title>A</title><table><td><b>A</b>A<img alt=A src=chart:0>", list)
 
 
 _AHEAD: dict[str, Callable[[], object]] = {
     "charts": _charts,
     "pdf": _pdf,
-    "xlsx": partial(importlib.import_module, "reportgen.render.xlsx.book"),
+    "xlsx": partial(importlib.import_module, "reportgen.render.xlsx.frame"),
     "template": partial(importlib.import_module, "reportgen.render.template_folder"),
 }
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from reportgen.errors import SetupError
@@ -43,11 +42,11 @@ def produce_with(
     if "pdf" in formats:
         typeset = pages.start_pdf()
     if "xlsx" in formats:
-        from reportgen.render.xlsx import render_xlsx
+        from reportgen.render.xlsx.book import start_xlsx
         from reportgen.workbook import build_workbook
 
         announce("Writing the workbook")
-        painted = helpers["xlsx"].start(partial(render_xlsx, build_workbook(results)))
+        painted = start_xlsx(build_workbook(results), helpers["xlsx"].start)
     if "json" in formats:
         from reportgen.output.record import record_of
         from reportgen.render.json import render_json

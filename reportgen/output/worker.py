@@ -161,8 +161,7 @@ def helpers_for(formats: Sequence[str], spec: Spec) -> Iterator[Helpers]:
         if "pdf" in formats:  # this process has time for the rest while that is laid out
             helpers.start("pdf", apart=bool(spec.template))
         elif PAGED & set(formats):
-            # A workbook of every case would take longer to hand over than openpyxl to load.
-            helpers.start("charts", *["xlsx"] * ("xlsx" in formats and not spec.all_cases))
+            helpers.start("charts", *["xlsx"] * ("xlsx" in formats))
         if spec.template and {"pdf", "html"} & set(formats):
             helpers.start("template", apart=True)
         yield helpers

@@ -13,7 +13,7 @@ from reportgen.document.text import bold, italic, plain, spans, sup
 from reportgen.document.workbook import Row, Sheet, Style, Workbook
 from reportgen.render.docx.document import render_docx
 from reportgen.render.html import rich
-from reportgen.render.xlsx import render_xlsx
+from reportgen.render.xlsx.book import render_xlsx
 
 NESTED = "a" + bold(f"b{italic('c' + sup('d'))}e") + "f"
 # (text, bold, italic, raised)

@@ -17,7 +17,7 @@ from python_calamine import CalamineWorkbook
 
 from reportgen.document.workbook import Formula, address, prefix
 from reportgen.models.study import run_study
-from reportgen.render.xlsx import render_xlsx
+from reportgen.render.xlsx.book import render_xlsx
 from reportgen.request.spec import make_spec
 from reportgen.topics.results import Results
 from reportgen.workbook import build_workbook

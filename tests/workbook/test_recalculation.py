@@ -21,7 +21,7 @@ from workbook.books import (
     write_csv,
 )
 
-from reportgen.render.xlsx import render_xlsx
+from reportgen.render.xlsx.book import render_xlsx
 from reportgen.workbook import build_workbook
 
 pytestmark = needs_libreoffice

@@ -19,7 +19,7 @@ from reportgen.document.model import Column, Highlight, Note, Table
 from reportgen.document.text import plain
 from reportgen.document.workbook import Formula
 from reportgen.errors import LimitError
-from reportgen.render.xlsx import render_xlsx
+from reportgen.render.xlsx.book import render_xlsx
 from reportgen.workbook import build_workbook, precision
 from reportgen.workbook.order import TAB_TITLES
 

@@ -17,7 +17,7 @@ from itertools import count
 from reportgen.document.formats import UNDEFINED
 from reportgen.document.text import plain, script_of, spans, writable
 from reportgen.document.workbook import Area, Formula, Sheet, Style
-from reportgen.render.xlsx.styles import LOOKS
+from reportgen.render.xlsx.looks import LOOKS
 from reportgen.words import column_letter
 
 # A reader decodes _x0041_ as "A", unless its first underscore is itself encoded.

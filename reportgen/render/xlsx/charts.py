@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from html import escape
 from typing import Any
 
 from openpyxl.chart import ScatterChart
@@ -23,9 +22,9 @@ from openpyxl.drawing.text import (
 
 from reportgen.document.palette import ALERT, MAIN, MUTED
 from reportgen.document.text import plain
-from reportgen.document.workbook import Plot, Series, Workbook
+from reportgen.document.workbook import Plot, Series
 from reportgen.render.xlsx.cells import legal
-from reportgen.render.xlsx.styles import HAIRLINE
+from reportgen.render.xlsx.looks import HAIRLINE
 
 _TITLE_LENGTH = 255
 
@@ -47,21 +46,6 @@ def chart_of(plot: Plot) -> Any:
 def _plain(limits: tuple[float, float] | None) -> str:
     """Large amounts get separators."""
     return "#,##0" if limits and 1e4 <= limits[1] - limits[0] < 1e12 else "General"
-
-
-def with_data(xml: bytes, plot: Plot, workbook: Workbook) -> bytes:
-    """The chart with a copy of its numbers, which previews draw. openpyxl is slow at each point."""
-    for name, area in {(own.sheet, area) for own in plot.series for area in (own.x, own.y)}:
-        sheet = next(sheet for sheet in workbook.sheets if sheet.name == name)
-        rows, source = sheet.rows[area.top : area.bottom + 1], escape(area.on(name), False)
-        points = "".join(
-            f'<pt idx="{at}"><v>{row.values[area.left]!r}</v></pt>' for at, row in enumerate(rows)
-        )
-        code = escape(rows[0].styles[area.left].number)
-        cache = f'<formatCode>{code}</formatCode><ptCount val="{len(rows)}"/>{points}'
-        formula = f"<f>{source}</f>"
-        xml = xml.replace(formula.encode(), f"{formula}<numCache>{cache}</numCache>".encode())
-    return xml
 
 
 def _title(text: str, points: int) -> Title:
