@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,13 +47,16 @@ def words(text: str) -> str:
 
 
 class Advice(NamedTuple):
-    """About one analysis of the `model` so named. `flagged` has rows, with their names."""
+    """About one analysis of the `model` so named. `flagged` has rows, with their names.
+
+    `notices` are grouped by their kind.
+    """
 
     name: str
     model: str | None
     checks: list[Check]
     passed: list[Check]
-    notices: list[Message]
+    notices: list[list[Message]]
     flagged: list[tuple[int, str]]
 
 
@@ -65,13 +69,20 @@ def advice_of(results: Results) -> list[Advice]:
         Advice(
             item.name,
             item.analysis.spec.name,
-            item.graded("problem", "caution"),
+            sorted(item.graded("problem", "caution"), key=lambda check: not check.overturns),
             item.graded("ok", "untestable"),
-            [notice for notice in item.notices if notice.warning or notice.remedies],
+            _alike(notice for notice in item.notices if notice.warning or notice.remedies),
             _flagged(item),
         )
         for item in items[:MOST_ADVISED]
     ]
+
+
+def _alike(messages: Iterable[Message]) -> list[list[Message]]:
+    kinds: dict[str, list[Message]] = {}
+    for message in messages:
+        kinds.setdefault(message.code, []).append(message)
+    return list(kinds.values())
 
 
 def _flagged(item: Reported) -> list[tuple[int, str]]:

@@ -30,14 +30,17 @@ def in_group(group: str) -> tuple[str, ...]:
 
 
 TASKS = {
-    "explain": Task("Explain an outcome", "Find what goes with it, and how strongly.",
+    "explain": Task("Explain an outcome",
+        "Find what goes with an amount, or with a yes or no, and how strongly.",
         "Outcome to explain", "Predictors"),
-    "focus": Task("Ask about one predictor", "Does it matter, with other things held equal?",
-        "Outcome", "Predictors, with those to hold equal",
+    "focus": Task("Ask about one predictor",
+        "Does it matter with other things held equal? For whom, and through what?",
+        "Outcome", "All predictors",
         tuple(name for name in in_group("questions") if name != "probe")),
-    "test": Task("Test a period", "Compare actual figures with what was expected.",
-        "Figure to test", "What drives it", ("fit_where", "threshold"), ("id", "order", "by")),
-    "predict": Task("Predict", "Estimate new cases, each with its range.",
+    "test": Task("Test a period",
+        "Compare actual figures with what was expected, and find the exceptions.",
+        "Figure to test", "What drives it", ("fit_where", "threshold"), ("by", "id", "order")),
+    "predict": Task("Predict", "Estimate or rank new cases, each with its range.",
         "Outcome to predict", "Predict it from", ("at", "predict"), ("confidence",)),
 }  # fmt: skip
 GROUPS = {
@@ -48,7 +51,7 @@ GROUPS = {
     "prediction": "Predictions and tests",
 }
 # These have a place of their own on the page. The browser chooses where a download goes.
-_BY_HAND = ("data", "sheet", "y", "blocks", "compute", "output")
+_BY_HAND = ("data", "sheet", "y", "blocks", "reference", "compute", "output")
 _TITLES = {
     "data": "Data file",
     "y": "Outcome",
@@ -67,7 +70,7 @@ _TITLES = {
     "order": "Time order",
     "where": "Filters",
     "drop_rows": "Rows set aside",
-    "by": "Split into groups by",
+    "by": "Separately for each",
     "frequency": "Frequency weights",
     "no_frequency": "Ignore the saved weight",
     "missing": "Rows with gaps",
@@ -80,10 +83,10 @@ _TITLES = {
     "bootstrap": "Bootstrap resamples",
     "casewise": "Flag cases beyond (SD)",
     "model": "Kind of model",
-    "event": "Model the chance of",
+    "event": "Chance of",
     "cut": "Cut-off for classifying",
     "remove_by": "Removal test (logistic)",
-    "focus": "The predictor in question",
+    "focus": "In question",
     "probe": "Moderator values",
     "mediator": "Mediators",
     "label": "Column labels",
@@ -106,23 +109,30 @@ _TITLES = {
 }
 _HELP = {
     "where": "Use only the rows that meet every filter.",
-    "fit_where": "The expectation is built on these rows. The others are tested against it.",
-    "threshold": "Flag differences larger than this, such as 5000 or 3%.",
+    "fit_where": "The other rows are tested against them.",
+    "threshold": "Flag any difference above this amount or percentage.",
     "at": "",
-    "by": "One analysis for each group, such as each branch.",
-    "mediator": "Columns through which its effect may run.",
+    "by": "Such as each branch or region.",
+    "mediator": "",
     "id": "Such as a month, a branch or a person’s number.",
     "cases": "In the plural, such as employees or months.",
+    "order": "The column of dates, or of the order of the runs.",
+    "confidence": "How sure each range is to be.",
     "no_data": "Leave out every value and name of a single case.",
     "predict": "Or a spreadsheet with the predictors’ columns and a row for each case.",
     **dict.fromkeys(("title", "author", "paper", "focus", "formats", "missing", "alpha"), ""),
+}
+PRESETS = {
+    "threshold": ("1%", "3%", "5%", "10%"),
+    "confidence": ("80", "90", "95", "99"),
+    "bootstrap": ("1000", "5000"),
 }
 CHOICES = {
     "style": {
         "full": "Analyst|The finding, with every table and check",
         "summary": "Manager or client|The answer in plain words",
         "assignment": "Marker or journal|A paper in APA style",
-        "audit": "Audit file|Expectation, exceptions and sign-off",
+        "audit": "Audit file|The exceptions, with a sign-off",
     },
     "formats": {
         "pdf": "PDF|To send or print",
@@ -142,7 +152,7 @@ CHOICES = {
     "remove_by": {"lr": "Likelihood ratio"},
     "paper": {"a4": "A4"},
     "blocks": {
-        "enter": "Use them all",
+        "enter": "Keep all (enter)",
         "stepwise": "Stepwise",
         "forward": "Forward selection",
         "backward": "Backward selection",

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import secrets
 import shutil
 import zipfile
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock
 
+from reportgen.app import jobs
 from reportgen.app.draft import PATHS
-from reportgen.app.store import private_file
+from reportgen.app.store import private_file, private_folder
 from reportgen.models.study import run_study
 from reportgen.output.folder import REPORTS, Folder
 from reportgen.output.produce import produce
@@ -20,6 +23,52 @@ from reportgen.request.analysis_file import ANALYSIS_FILE
 from reportgen.request.job import Job
 from reportgen.request.spec import Spec
 from reportgen.topics.results import Results
+
+
+@dataclass
+class Download:
+    job: jobs.Job
+    path: Path
+    is_settled: bool = False  # fetched, cancelled, or failed and said so
+
+
+class Downloads:
+    """They belong to no page, so whichever page is open when one is ready takes it."""
+
+    def __init__(self) -> None:
+        self._all: dict[str, Download] = {}
+        self._lock = Lock()
+
+    def start(self, folder: Path, name: str, write: Callable[[Path], jobs.Job]) -> None:
+        """It takes the place of the same file, if that is still being made."""
+        with self._lock:
+            for own in self._all.values():
+                if own.path.parents[1] == folder and own.path.name == name and own.job.is_running:
+                    own.job.cancel.set()
+                    own.is_settled = True
+            ended = [
+                key for key, own in self._all.items() if own.is_settled and own.job.done.is_set()
+            ]
+            for ticket in ended[:-3]:
+                del self._all[ticket]
+            for old in private_folder(folder).iterdir():
+                if old.name not in self._all:
+                    shutil.rmtree(old, ignore_errors=True)
+            path = private_folder(folder / secrets.token_hex(6)) / name
+            self._all[path.parent.name] = Download(write(path), path)
+
+    def get(self, ticket: str) -> Download | None:
+        return self._all.get(ticket)
+
+    def pending(self) -> dict[str, Download]:
+        with self._lock:
+            return {ticket: own for ticket, own in self._all.items() if not own.is_settled}
+
+    def cancel(self, within: Path) -> None:
+        for own in self.pending().values():
+            if own.path.is_relative_to(within):
+                own.job.cancel.set()
+                own.is_settled = True
 
 
 def _made(results: Results, formats: Sequence[str]) -> dict[str, bytes]:

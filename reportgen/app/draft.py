@@ -16,12 +16,14 @@ EVERY = "*"
 PATHS = tuple(name for name, option in OPTIONS.items() if option.kind == "path")
 # They describe the data, so every model has the same.
 _ABOUT_DATA = ("compute", *(name for name, option in OPTIONS.items() if option.group == "words"))
+_TESTED = ("fit_where", "predict", "every_row")
 
 
 @dataclass
 class Draft:
-    """`models` hold each analysis's own options and its "task". Paths start in the work's folder.
+    """`models` hold each analysis's own options, its "task", and whether it tests "every_row".
 
+    Paths start in the work's folder.
     `said` words the change that led here, and `changed` is the option that it touched.
     `script` is an analysis or syntax file that waits for its data, and `notes` tell of its opening.
     """
@@ -97,14 +99,20 @@ class Draft:
         given |= {name: folder / given[name] for name in PATHS if name in given}
         return given | {"blocks": blocks} | ({"name": self.name_of(at)} if self.models[1:] else {})
 
+    def has_terms(self, at: int) -> bool:
+        model = self.models[at]
+        return bool(model.get("y")) and any(terms for _, terms in model.get("blocks", ()))
+
+    def lacks_period(self, at: int) -> bool:
+        """To test the very rows that were learnt from is weak, so it must be chosen."""
+        model = self.models[at]
+        return model.get("task") == "test" and not any(map(model.get, _TESTED))
+
     @property
     def ready(self) -> list[int]:
-        """The models that have an outcome and a predictor."""
-        return [
-            at
-            for at, model in enumerate(self.models)
-            if model.get("y") and any(terms for _, terms in model.get("blocks", ()))
-        ]
+        """The models that can be reported."""
+        places = range(len(self.models))
+        return [at for at in places if self.has_terms(at) and not self.lacks_period(at)]
 
     def specs(self, folder: Path) -> list[Spec]:
         return [make_spec(self.options(folder, at)) for at in self.ready]

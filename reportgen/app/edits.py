@@ -3,33 +3,79 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from reportgen import limits
 from reportgen.app import forms
 from reportgen.app.controls import TASKS, title_of
 from reportgen.app.draft import EVERY, Draft, plain, store
-from reportgen.errors import RequestError
+from reportgen.app.forms import Form
+from reportgen.app.table import Table
+from reportgen.design.coding import is_factor
+from reportgen.errors import ReportgenError, RequestError
 from reportgen.names import Names
 from reportgen.request.conditions import parse_pair
-from reportgen.request.spec import METHODS, OPTIONS
+from reportgen.request.expressions import parse_step
+from reportgen.request.spec import METHODS, OPTIONS, Spec, convert
 from reportgen.request.terms import Piece, Step, Term, parse
 
-Form = Mapping[str, Any]
-EDITS: dict[str, Callable[[Editor, Form], str]] = {}
+_EDITS: dict[str, Callable[[Editor, Form], str]] = {}
 
 
 def _edit(method: Callable[[Editor, Form], str]) -> Callable[[Editor, Form], str]:
-    EDITS[method.__name__] = method
+    _EDITS[method.__name__] = method
     return method
 
 
 class Editor:
-    """`names` are the table's columns. On the Data page, a change goes `everywhere`."""
+    """On the Data page, a change goes `everywhere`: to every model."""
 
-    def __init__(self, draft: Draft, names: Names, everywhere: bool) -> None:
-        self.draft, self.names, self.everywhere = draft, names, everywhere
+    def __init__(self, draft: Draft, table: Table | None, everywhere: bool = False) -> None:
+        self.draft, self.table, self.everywhere = draft, table, everywhere
+        self.names = table.dataset.names if table else Names([])
+        with suppress(ReportgenError):  # the report says why
+            self._spell_out()
+
+    def make(self, form: Form) -> str:
+        factors = self._factors()
+        said = _EDITS[form["do"]](self, form)
+        if form["do"] not in ("remedy", "show_model", "drop_model"):
+            for column in factors - self._factors():  # its reference would now be an error
+                for item in self.pairs_of("reference", column):
+                    store(
+                        self.draft.model,
+                        "reference",
+                        [*filter(item.__ne__, self.draft["reference"])],
+                    )
+        return said
+
+    def _spell_out(self) -> None:
+        """Name the columns of an "every other column" block, so that each can be clicked."""
+        for block in self.draft.model.get("blocks", ()):
+            if self.table and block[1] == [EVERY] and block[0] != "remove":
+                spec = Spec(**convert(self.draft.options(Path(), self.draft.current)))
+                used = self.used()
+                free = (own for own in self.table.others(spec) if own not in used)
+                block[1] = list(map(self._term_for, free))
+
+    def _pieces(self) -> list[Piece]:
+        texts = (text for _, own in self.draft.model.get("blocks", ()) for text in own)
+        terms = (term for text in texts for term in parse(text, self.names.find) or ())
+        return [piece for term in terms for piece in term.pieces]
+
+    def used(self) -> set[str]:
+        """The columns behind the predictors and the mediators."""
+        return {name for piece in self._pieces() for name in piece.sources} | {
+            *self.draft["mediator"]
+        }
+
+    def _factors(self) -> set[str]:
+        pieces = (piece for piece in self._pieces() if self.names.find(piece.column))
+        return {
+            p.column for p in pieces if self.table and is_factor(p, self.table.dataset[p.column])
+        }
 
     def columns_in(self, text: str) -> list[str]:
         terms = parse(text, self.names.find) or ()
@@ -54,9 +100,7 @@ class Editor:
         if block[0] != "remove":
             for other in entering:
                 other[1] = [own for own in other[1] if own != term]
-        block[1] = (
-            [term] if term == EVERY else [*(t for t in block[1] if t not in (EVERY, term)), term]
-        )
+        block[1] = [*(own for own in block[1] if own not in (EVERY, term)), term]
         self.draft.changed = "blocks"
 
     def _settle(self, name: str) -> None:
@@ -70,9 +114,7 @@ class Editor:
             if draft["focus"] in taken:
                 del draft.model["focus"]
         elif name == "focus" and draft["focus"] and not self._uses(draft["focus"]):
-            is_implied = [EVERY] in (terms for _, terms in draft.blocks)
-            if not is_implied:
-                draft.blocks[0][1].insert(0, self._term_for(draft["focus"]))
+            draft.blocks[0][1].insert(0, self._term_for(draft["focus"]))
 
     @_edit
     def set(self, form: Form) -> str:
@@ -112,6 +154,7 @@ class Editor:
         draft.changed, before = "", TASKS.get(draft.model.get("task", ""))
         for name in {*(before.owns if before else ())} - {*task.owns}:
             draft.model.pop(name, None)
+        draft.model.pop("every_row", None)
         draft.model["task"] = form["value"]
         if form["value"] == "test":
             draft.put("style", "audit")
@@ -120,12 +163,40 @@ class Editor:
         return f"choose “{task.title}”"
 
     @_edit
+    def period(self, form: Form) -> str:
+        """A suggested period leaves alone what the user has already set."""
+        change = {name: v for name, v in form.get("change", {}).items() if not self.draft[name]}
+        self.draft.amend(change)
+        self.draft.model["every_row"], self.draft.changed = not change, "fit_where"
+        return "choose the rows to test"
+
+    @_edit
+    def months(self, form: Form) -> str:
+        """Months before the base or after the test are filtered out."""
+        column = form["column"]
+        ends = [
+            f"{column} {sign} {form[end]}"
+            for end, sign in (("first", ">="), ("last", "<="))
+            if form[end]
+        ]
+        self.draft.amend({"where": ends})
+        split = {"fit_where": [f"{column} < {form['split']}"]}
+        return self.period({"change": split | form["roles"]})
+
+    @_edit
+    def no_period(self, form: Form) -> str:
+        self.draft.model.pop("every_row", None)
+        return "change the rows to test"
+
+    @_edit
     def pick(self, form: Form) -> str:
         """A click on a column fills the first empty place, or takes the column out again."""
         draft, column = self.draft, form["column"].strip()
         if "to" not in form and column in self.columns_in(draft["y"]):
             return self.set({"option": "y"})
-        if "to" not in form and self._uses(column):
+        if "to" not in form and column in draft["mediator"]:
+            return self.take_out({"option": "mediator", "item": column})
+        if "to" not in form and column in self.used() and not self.vacancy():
             self._keep_terms(lambda term: column not in self.columns_in(term))
             return self._without(column)
         if to := form.get("to", self.vacancy()):
@@ -152,7 +223,13 @@ class Editor:
         if not (term := form["term"].strip()):
             raise RequestError("empty", "Type a term first.")
         self._put_term(term, int(form["block"]))
-        return f"add {'every other column' if term == EVERY else term}"
+        return f"add {term}"
+
+    @_edit
+    def add_others(self, form: Form) -> str:
+        self.draft.blocks[form["block"]][1], self.draft.changed = [EVERY], "blocks"
+        self._spell_out()
+        return "add every other column"
 
     @_edit
     def drop_term(self, form: Form) -> str:
@@ -166,12 +243,12 @@ class Editor:
             raise RequestError("empty", "Type a term first.")
         for block in self.draft.blocks:
             block[1] = list(dict.fromkeys(new if t == form["term"] else t for t in block[1]))
-        self.draft.changed = "blocks"
+        self._without(form["term"])
         return f"use {new} for {form['term']}"
 
     @_edit
     def interaction(self, form: Form) -> str:
-        first, second, at = form["first"], form["second"], int(form["block"])
+        first, second, at = form["first"], form["value"], int(form["block"])
         if not (first and second) or first == second:
             raise RequestError("two_columns", "Choose two different columns.")
         parts = []
@@ -249,9 +326,14 @@ class Editor:
         self.draft.amend({option: pairs}, self.everywhere)
 
     @_edit
+    def pair(self, form: Form) -> str:
+        self._set_pair(form["option"], form["column"], form["value"])
+        return f"change “{title_of(form['option'])}” for {form['column']}"
+
+    @_edit
     def column(self, form: Form) -> str:
         draft, column = self.draft, form["column"]
-        for option in form.keys() & {"label", "unit", "reference"}:
+        for option in form.keys() & {"label", "unit"}:
             self._set_pair(option, column, form[option])
         if "missing_values" in form:
             self._set_pair("missing_values", column, *form["missing_values"].split(";"))
@@ -265,11 +347,11 @@ class Editor:
         draft.changed = ""
         return f"describe {column}"
 
-    def _mark(self, column: str, is_factor: bool) -> None:
+    def _mark(self, column: str, is_coded: bool) -> None:
         marked = {*self.draft.categories} - {column}
-        self.draft.categories = sorted(marked | {column} if is_factor else marked)
+        self.draft.categories = sorted(marked | {column} if is_coded else marked)
         pieces = Piece(column), Piece(column, (Step("factor"),))
-        old, new = pieces if is_factor else pieces[::-1]
+        old, new = pieces if is_coded else pieces[::-1]
 
         def rewritten(text: str) -> Sequence[str]:
             terms = parse(text, self.names.find) or []
@@ -282,18 +364,22 @@ class Editor:
 
     @_edit
     def compute(self, form: Form) -> str:
-        step, old = forms.step_of(form), form.get("old")
+        """In the Model step, the new column goes straight into the model."""
+        if not self.table:
+            raise RequestError("not_ready", "The data have not been read yet.")
+        step, old = forms.step_of(form, self.table), form.get("old")
         if form.get("order"):
             self.draft.put("order", form["order"], everywhere=True)
         for model in self.draft.models:
-            steps = model.get("compute", [])
-            store(
-                model,
-                "compute",
-                [step if s == old else s for s in steps] if old else [*steps, step],
-            )
-        self.draft.changed = "compute"
-        return f"compute {step.partition('=')[0].strip()}"
+            steps = [step if own == old else own for own in model.get("compute", [])]
+            store(model, "compute", steps if step in steps else [*steps, step])
+        name = getattr(parse_step(step), "name", step)
+        if (term := form.get("term")) and term != self.draft["y"]:
+            self.change_term({"term": term, "value": name})
+        elif not (self.everywhere or old):
+            self.pick({"column": name, "to": "y" if term else self.vacancy()})
+        self.draft.changed = "compute" if self.everywhere else "blocks"
+        return f"compute {name}"
 
     @_edit
     def condition(self, form: Form) -> str:

@@ -221,6 +221,8 @@ def _adopt(draft: Draft, analyses: Sequence[dict[str, Any]], found: Mapping[Path
                 found[value] if name in PATHS else value,
             )
         draft.models.append(model | {"task": task_of(draft.shared | model)})
+        if draft.lacks_period(-1):
+            draft.models[-1]["every_row"] = True
 
 
 def _forget_rows(draft: Draft) -> None:

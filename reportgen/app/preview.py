@@ -24,10 +24,10 @@ def _page() -> jinja2.Template:
 
 
 class Preview:
-    """`key` tells this report from every other, in the addresses of its pictures."""
+    """`shows` stands for its options. `key` tells it from every other report, in addresses."""
 
-    def __init__(self, results: Results) -> None:
-        self.results, self.key = results, secrets.token_hex(6)
+    def __init__(self, results: Results, shows: str) -> None:
+        self.results, self.shows, self.key = results, shows, secrets.token_hex(6)
         announce("Writing the report")
         report = build_report(results)
         self._charts = [figure.chart for figure in report.figures()]

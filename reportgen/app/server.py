@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from threading import Lock, Timer
 from typing import Any
@@ -15,20 +15,22 @@ from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 
 from reportgen import limits
-from reportgen.app import advice, controls, forms, opening, table
-from reportgen.app.desk import Desk, message_of
+from reportgen.app import advice, controls, forms, guesses, opening, table
+from reportgen.app.desk import Desk
+from reportgen.app.download import Downloads
 from reportgen.app.draft import EVERY, Draft
-from reportgen.app.edits import EDITS, Editor
+from reportgen.app.edits import Editor
 from reportgen.app.guards import REPORT_POLICY, guard
+from reportgen.app.jobs import message_of
 from reportgen.app.shortcut import make_shortcut
 from reportgen.app.store import Store, Work
-from reportgen.app.view import STEPS, View, names_of
+from reportgen.app.view import STEPS, View
 from reportgen.document.typefaces import Face, font_file
 from reportgen.errors import ReportgenError, RequestError
 from reportgen.expression import bracketed
 from reportgen.messages import Message
 from reportgen.prepare.functions import FUNCTIONS
-from reportgen.request.spec import METHODS
+from reportgen.request.spec import FORMATS, METHODS
 from reportgen.version import VERSION
 from reportgen.words import count, row_list, sentence
 
@@ -36,7 +38,7 @@ from reportgen.words import count, row_list, sentence
 _TEMPLATES = [folder / "templates" / "app" for folder in Path(__file__).parents[1:3]]
 # Windows takes these from its registry, where other programs leave wrong ones.
 _KINDS = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-_DIALOGS = ("column", "compute", "condition", "point", "term", "interaction")
+_DIALOGS = ("column", "compute", "condition", "date", "months", "point", "term", "interaction")
 _MOST_OPEN = 3  # works whose data stay in memory
 _PATIENCE = 0.4  # seconds that an answer waits for its job, before it shows progress instead
 pages = Blueprint("pages", __name__)
@@ -47,6 +49,7 @@ class Office:
 
     def __init__(self, store: Store, stop: Callable[[], None]) -> None:
         self.store, self.stop, self.is_stopping = store, stop, False
+        self.downloads = Downloads()
         self._desks: dict[str, Desk] = {}
         self._lock = Lock()
 
@@ -62,6 +65,7 @@ class Office:
         with self._lock:
             if desk := self._desks.pop(name, None):
                 desk.cancel()
+        self.downloads.cancel(self.store.get(name).folder)
         self.store.delete(name)
 
 
@@ -90,6 +94,7 @@ def make_app(store: Store, port: int, token: str, stop: Callable[[], None]) -> F
         "VERSION": VERSION,
         "controls": controls,
         "forms": forms,
+        "guesses": guesses,
         "limits": limits,
         "tables": table,
     }
@@ -200,27 +205,17 @@ def delete(name: str) -> Any:
 
 
 @pages.get("/work/<name>/view")
-def view(name: str, refusal: Message | None = None, ticket: str = "") -> Any:
-    """The report comes too, unless the page has it. So does a download, once it is made."""
+def view(name: str, refusal: Message | None = None) -> Any:
+    """The report comes too, unless the page has it."""
     work = _office().store.get(name)
-    desk, ticket = _office().desk(work), ticket or request.args.get("ticket", "")
-    making = desk.downloads[ticket][0] if ticket in desk.downloads else None
-    if (job := making or desk.follow(work)).is_running:
+    desk = _office().desk(work)
+    if (job := desk.follow(work)).is_running:
         job.done.wait(_PATIENCE)
     state = f"{work.revision}-{id(desk.table)}-{id(job)}"
     if job.is_running and request.args.get("waiting") == state:  # nothing else has changed
         return {"progress": job.step}
-    answer: dict[str, Any] = {"revision": work.revision, "ticket": "", "state": state}
-    if making and making.is_running:
-        answer["ticket"] = ticket
-    elif making and not making.cancel.is_set():
-        refusal = refusal or making.fault
-        if not making.fault:
-            answer["download"] = f"/work/{name}/download/{ticket}"
-            answer["file"] = desk.downloads[ticket][1].name
     shown = View(work, desk, request.args, refusal)
-    if making and answer["ticket"]:
-        shown.progress = making.step
+    answer: dict[str, Any] = {"revision": work.revision, "state": state, "screen": shown.screen}
     if (preview := shown.preview) and preview.key != request.args.get("has"):
         answer["report"] = {"key": preview.key, "page": preview.page, "finding": preview.finding}
     return answer | {
@@ -238,8 +233,10 @@ def do(name: str) -> Any:
     desk = office.desk(work)
     try:
         if form["do"] == "download":
-            return view(name, ticket=desk.download(work, form["kind"]))
-        if form["do"] == "cancel":
+            draft, kinds = work.draft(), {kind: kind for kind in (*FORMATS, "zip")}
+            file = f"{Path(draft.file_name).stem}-report.{kinds[form['kind']]}"
+            office.downloads.start(work.folder / "downloads", file, partial(desk.writing, draft))
+        elif form["do"] == "cancel":
             desk.cancel()
         elif form["do"] == "again":
             desk.follow(work, again=True)
@@ -261,8 +258,8 @@ def _edit(work: Work, desk: Desk, form: Mapping[str, Any]) -> None:
         return work.step(1 if form["do"] == "redo" else -1)
     draft, before = work.draft(), work.draft()
     _tried(desk, form)
-    editor = Editor(draft, names_of(desk.table), request.args.get("step") == "data")
-    said = EDITS[form["do"]](editor, form)
+    editor = Editor(draft, desk.table, request.args.get("step") == "data")
+    said = editor.make(form)
     is_same = (draft.shared, draft.models, draft.categories) == (
         before.shared,
         before.models,
@@ -277,7 +274,7 @@ def _edit(work: Work, desk: Desk, form: Mapping[str, Any]) -> None:
 def _tried(desk: Desk, form: Mapping[str, Any]) -> dict[str, Any]:
     """What a formula or a condition would give. One that fails is never stored."""
     if desk.table and form["do"] == "compute":
-        step = forms.step_of(form)
+        step = forms.step_of(form, desk.table)
         return {"step": step, "made": desk.table.computed(step, form.get("old"), form.get("order"))}
     if desk.table and form["do"] == "condition":
         return {"meeting": desk.table.meeting(forms.condition_of(form))}
@@ -333,11 +330,37 @@ def picture(name: str, key: str, at: int) -> Response:
         abort(404)
 
 
-@pages.get("/work/<name>/download/<ticket>")
-def download(name: str, ticket: str) -> Response:
-    job, path = _office().desk(_office().store.get(name)).downloads.get(ticket) or abort(404)
-    if not (job.done.is_set() and path.is_file()):
+@pages.get("/downloads")
+def downloads() -> Any:
+    """Those that no page has taken yet: each ready, being made, or failed."""
+    pending = _office().downloads.pending()
+    if pending and all(own.job.is_running for own in pending.values()):
+        next(iter(pending.values())).job.done.wait(_PATIENCE)
+    answer: dict[str, Any] = {"ready": {}, "making": [], "faults": []}
+    for ticket, own in pending.items():
+        if not own.job.done.is_set():
+            answer["making"].append(f"{own.path.name}: {own.job.step}")
+        elif own.job.has_succeeded:
+            answer["ready"][f"/downloads/{ticket}"] = own.path.name
+        elif own.job.fault:
+            own.is_settled = True
+            text = advice.said(own.job.fault).text
+            answer["faults"].append(f"{own.path.name} could not be made. {text}")
+    return answer
+
+
+@pages.post("/downloads/cancel")
+def cancel_downloads() -> Any:
+    _office().downloads.cancel(_office().store.home)
+    return {}
+
+
+@pages.get("/downloads/<ticket>")
+def download(ticket: str) -> Response:
+    own = _office().downloads.get(ticket) or abort(404)
+    if not (own.job.has_succeeded and own.path.is_file()):
         abort(404)
-    response = send_file(path, "application/octet-stream", as_attachment=True)
+    own.is_settled = True
+    response = send_file(own.path, "application/octet-stream", as_attachment=True)
     response.headers["Cache-Control"] = "no-store"
     return response

@@ -12,6 +12,7 @@ import numpy as np
 from reportgen.arrays import Ints
 from reportgen.data.dataset import Dataset, LeftOut, Variable
 from reportgen.design.build import filtered
+from reportgen.design.model import model_of
 from reportgen.design.naming import named
 from reportgen.errors import Cancelled, ReportgenError
 from reportgen.messages import Message, Notice
@@ -19,7 +20,7 @@ from reportgen.prepare.stage import check_steps, prepare
 from reportgen.reading.source import DataFile
 from reportgen.reading.table.locate import texts_of
 from reportgen.request.expressions import parse_step
-from reportgen.request.spec import Spec
+from reportgen.request.spec import Block, Spec
 from reportgen.request.wanted import Wanted
 from reportgen.words import count
 
@@ -185,6 +186,11 @@ class Table:
         made = prepare(self.reading.dataset, spec)
         name = getattr(parse_step(step), "name", None)
         return made[name] if name else None
+
+    def others(self, spec: Spec) -> list[str]:
+        """The columns that a block with no terms would take, if it were the only block."""
+        spec = replace(spec, blocks=(Block("enter"),), mediator=(), focus=None)
+        return [term.name for term in model_of(prepare(self.reading.dataset, spec), spec).terms]
 
     def meeting(self, condition: str) -> tuple[int, int]:
         """How many of the rows in use meet a condition, and how many are in use."""

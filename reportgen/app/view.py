@@ -10,27 +10,27 @@ from typing import Any
 
 import numpy as np
 
+from reportgen import limits
 from reportgen.app import controls
 from reportgen.app.advice import Said, said
 from reportgen.app.desk import Desk
 from reportgen.app.draft import EVERY
 from reportgen.app.edits import Editor
+from reportgen.app.forms import COMPARISONS
 from reportgen.app.store import Work
-from reportgen.app.table import COLUMNS, MOST_LEVELS, Table
+from reportgen.app.table import COLUMNS, MOST_LEVELS
 from reportgen.data.dataset import LeftOut, Variable, sources
+from reportgen.design.coding import is_factor
 from reportgen.design.event import event_of
 from reportgen.errors import ReportgenError
 from reportgen.messages import Message
-from reportgen.names import Names, key
+from reportgen.names import key
+from reportgen.request.conditions import parse_condition
 from reportgen.request.spec import OPTIONS
 from reportgen.request.terms import Piece, parse
 from reportgen.words import number_text
 
 STEPS = {"data": "Data", "model": "Model", "report": "Checks", "deliver": "Deliver"}
-
-
-def names_of(table: Table | None) -> Names:
-    return table.dataset.names if table else Names([])
 
 
 class View:
@@ -50,14 +50,29 @@ class View:
         self.table, self.preview = desk.table, desk.preview
         self.is_fresh = desk.is_fresh(self.draft) and self.preview is desk.preview
         self.step = place["step"] if place.get("step") in STEPS else self._first_step()
-        self.editor = Editor(self.draft, names_of(self.table), False)
+        self.editor = Editor(self.draft, self.table)
+        self.has_terms = self.draft.has_terms(self.draft.current)
         self.task = controls.TASKS.get(self.draft.model.get("task", ""))
         self.refusal = said(refusal) if refusal else None
         self._fault = None if self.is_busy else job.fault or (self.table and self.table.fault)
         self._placed: set[str] = set()
 
     def _first_step(self) -> str:
-        return "model" if self.draft.ready else "data"
+        return "model" if self.draft.model.get("task") else "data"
+
+    @property
+    def asking(self) -> str:
+        """The question that must be answered before there can be a report, if any."""
+        if not self.table or self.step == "data":
+            return ""
+        if not self.task:
+            return "task"
+        return "period" if self.has_terms and self.draft.lacks_period(self.draft.current) else ""
+
+    @property
+    def screen(self) -> str:
+        """When this changes, the report is shown from its top."""
+        return f"{self.step}-{self.draft.model.get('task')}-{self.draft['style']}"
 
     def number(self, name: str) -> int:
         text = self.place.get(name, "")
@@ -98,7 +113,10 @@ class View:
         return "deliver" if group == "output" else "model"
 
     def control(self, name: str) -> controls.Control:
-        return controls.control_of(self.draft, name)
+        own = controls.control_of(self.draft, name)
+        if name == "title" and self.preview and not self.preview.results.study.spec.title:
+            return own._replace(hint=self.preview.results.title)
+        return own
 
     @cached_property
     def event(self) -> controls.Control | None:
@@ -112,7 +130,8 @@ class View:
         with suppress(ReportgenError):  # the report says why
             if found := event_of(dataset, spec, Piece(column)):
                 other, usual = map(dataset[column].text_of, found)
-                choices = [(text, text, "") for text in (usual, other)]
+                words = {"1": "1 (yes)", "0": "0 (no)"}
+                choices = [(text, words.get(text, text), "") for text in (usual, other)]
                 own = self.control("event")
                 return own._replace(widget="choice", choices=choices, hint=usual, help="")
         return None
@@ -135,8 +154,31 @@ class View:
 
     @cached_property
     def used(self) -> set[str]:
-        terms = [self.draft["y"], *(term for _, own in self.draft.blocks for term in own)]
-        return {column for term in terms for column in self.editor.columns_in(term)}
+        return self.editor.used() | {*self.editor.columns_in(self.draft["y"])}
+
+    def reference_of(self, text: str) -> tuple[str, list[str], str] | None:
+        """For a term that is one column of categories: its name, its levels, and the reference."""
+        terms = parse(text, self.editor.names.find) or []
+        if not self.table or len(terms) != 1 or len(terms[0].pieces) > 1:
+            return None
+        piece = terms[0].pieces[0]
+        if piece.expression or not is_factor(piece, column := self.table.dataset[piece.column]):
+            return None
+        levels = self.table.summary(column.name).values or [*column.levels[: limits.LEVELS.most]]
+        given = [*self.editor.pairs_of("reference", column.name).values()]
+        levels = list(dict.fromkeys(levels + given))
+        return (column.name, levels, (given or levels)[0]) if levels else None
+
+    def condition_words(self, text: str) -> str:
+        with suppress(ReportgenError):
+            column, sign, value, _ = parse_condition(text, self.editor.names.find)
+            is_date = (
+                self.table
+                and column in self.table.dataset.variables
+                and self.table.dataset[column].kind == "date"
+            )
+            return f"{column} {COMPARISONS[sign][2 if is_date else 1]} {value}"
+        return text
 
     def term_title(self, text: str) -> str:
         if text == EVERY:
@@ -209,7 +251,8 @@ class View:
 
     @property
     def concerns(self) -> int:
-        return sum(len(own.checks) for own in self.preview.advice) if self.preview else 0
+        advice = self.preview.advice if self.preview else []
+        return len({check.key for own in advice for check in own.checks})
 
     def grid(self) -> dict[str, Any]:
         assert self.table

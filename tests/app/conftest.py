@@ -43,9 +43,8 @@ class Tab:
 
     def look(self, answer=None, place=""):
         while not answer or answer.get("busy", True):
-            ticket = (answer or {}).get("ticket", "")
             refusal = (answer or {}).get("refusal")
-            answer = self.get(f"{self.work}/view?step={self.step}&ticket={ticket}&{place}").json
+            answer = self.get(f"{self.work}/view?step={self.step}&{place}").json
             answer["refusal"] = answer["refusal"] or refusal
         self.page = BeautifulSoup(answer["html"], "lxml")
         self.report = answer.get("report", {})
@@ -62,7 +61,7 @@ class Tab:
             self.do("pick", column=column)
 
     def press(self, words):
-        button = next(b for b in self.page.select("[data-do]") if b.text.strip() == words)
+        button = next(b for b in self.page.select("[data-do]") if (b.b or b).text.strip() == words)
         edit = self.app.json.loads(button["data-do"])
         return self.do(edit.pop("do"), **edit)
 
@@ -75,7 +74,14 @@ class Tab:
         return BeautifulSoup(answer.json["html"], "lxml")
 
     def download(self, kind):
-        return self.get(self.do("download", kind=kind)["download"]).data
+        assert not self.do("download", kind=kind)["refusal"]
+        (address,) = self.downloads()["ready"]
+        return self.get(address).data
+
+    def downloads(self):
+        while (answer := self.get("/downloads").json)["making"]:
+            pass
+        return answer
 
     @property
     def draft(self):

@@ -96,7 +96,8 @@ def test_a_bad_file_a_formula_and_a_cancelled_job(page, tmp_path):
     assert "damaged" in page.one("#empty").text
     page.upload(tmp_path / "long.csv")
     page.press("#new-formula")
-    page.one("dialog [name=name]").send_keys("twice", Keys.TAB, "2 * a")
+    page.one("dialog [name=name]").send_keys("twice")
+    page.one("#formula").send_keys("2 * a")
     page.until(lambda: page.one("#trial td:last-child").text == f"{2 * values[0, 1]:g}")
     page.press("Add the column", "Choose a model", "#task-explain", "y", "twice", "b")
     page.press("Rows, weights and errors")
@@ -108,6 +109,21 @@ def test_a_bad_file_a_formula_and_a_cancelled_job(page, tmp_path):
     assert (
         not page.all("#stale, #working") and page.one("#o-bootstrap").get_attribute("value") == ""
     )
+
+
+def test_a_period_by_mouse_alone_and_downloads_that_follow_to_another_page(page, examples):
+    page.upload(examples / "costs.xlsx")
+    page.press("Choose a model", "#task-test", "Cost", "Units", "Month", "Quarter")
+    assert not page.one("#paper").is_displayed()
+    page.press("2026", "3%")
+    assert "12 months tested" in page.report and "threshold of 3%" in page.report
+    page.inside("d.defaultView.scrollTo(0, 600)")
+    page.press("#step-deliver")
+    assert page.inside("return d.defaultView.scrollY") == 0
+    page.press("#get-pdf", "#get-xlsx")
+    page.button("Open").click()
+    page.press("#example-exams")
+    page.until(lambda: len([*page.downloads.glob("costs-report.[px][dl]*[fx]")]) == 2)
 
 
 def test_a_second_tab_a_stop_and_a_restart_lose_nothing(page, examples, tmp_path):

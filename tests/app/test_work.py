@@ -53,7 +53,7 @@ def test_each_example_gives_what_python_gives(tab, examples, name, tmp_path):
 
 
 def test_every_option_has_one_control(exams):
-    found = []
+    found = ["reference"]  # it stands beside each predictor that has categories
     for exams.step in ("data", "model", "deliver"):
         exams.look()
         own = [field["id"].removeprefix("field-") for field in exams.page.select("[id^=field-]")]
@@ -118,7 +118,8 @@ def test_an_error_stands_at_its_control_and_the_report_is_marked(exams):
     exams.do("pick", column="Student")
     assert "identifier" in exams.text("#error-blocks")
     assert "out of date" in exams.text("#stale") and exams.page.select("#paper.stale")
-    assert exams.do("download", kind="json")["refusal"]
+    exams.do("download", kind="json")
+    assert "identifier" in exams.downloads()["faults"][0]
     exams.press("Undo")
     assert not exams.page.select("#stale, .stale")
     exams.do("set", option="confidence", value="120")
@@ -153,8 +154,12 @@ def test_a_flagged_case_is_left_out_by_a_button_and_disclosed(tab):
             "[Previous Units] = lag(Units, 2, Year)",
         ),
         (
+            {"kind": "limit", "column": "Units", "function": "below", "value": "60"},
+            "[Units under 60] = max(60 - Units, 0)",
+        ),
+        (
             {"kind": "scale", "items": ["Units"], "reversed": ["Year"], "low": "0", "high": "9000"},
-            "Score = scale(Units, reverse(Year, 0, 9000))",
+            "Score = scale(reverse(Year, 0, 9000), Units)",
         ),
     ],
 )
@@ -173,7 +178,7 @@ def test_a_formula_that_fails_is_not_kept(exams):
 
 def test_blocks_categories_labels_and_two_models(exams, examples, tmp_path):
     exams.do("add_block")
-    exams.do("interaction", first="Stress", second="Age", block=9)
+    exams.do("interaction", first="Stress", value="Age", block=9)
     exams.do("method", block=1, value="forward")
     exams.do("column", column="Age", kind="categories", label="Age group")
     exams.do("condition", option="where", column="Age", operator="<=", value="21")

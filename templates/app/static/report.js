@@ -57,6 +57,8 @@ export async function showReport(page) {
   restore();
 }
 
+export const showTop = () => frame.contentWindow.scrollTo(0, 0);
+
 export function showSection(title) {
   headings().find((heading) => titleOf(heading) === title)?.scrollIntoView({ behavior: "smooth" });
 }

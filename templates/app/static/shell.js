@@ -99,6 +99,27 @@ export function watch(address, heard) {
   document.addEventListener("visibilitychange", listen);
 }
 
+// Takes each download once it is made, whichever page asked for it.
+const taken = new Set();
+let collecting = 0;
+export async function collect() {
+  const mine = (collecting += 1);
+  const { ready = {}, making = [], faults = [] } = (await ask("/downloads")) ?? {};
+  for (const [href, file] of Object.entries(ready).filter(([own]) => !taken.has(own))) {
+    taken.add(href);
+    Object.assign(document.createElement("a"), { href, download: "" }).click();
+    tell(`${file} is in your downloads.`);
+  }
+  if (faults.length) tell(faults.join(" "), true);
+  if (mine !== collecting) return;
+  byId("making").hidden = !making.length;
+  if (!making.length) return;
+  if (byId("making-what").textContent !== making[0]) byId("making-what").textContent = making[0];
+  setTimeout(() => mine === collecting && collect(), 100);
+}
+collect();
+
+on("click", "#making button", () => ask("/downloads/cancel", {}));
 on("click", "[data-close]", (button) => button.closest("dialog").close());
 on("click", "#toast button", () => (byId("toast").hidden = true));
 on("click", "[data-quit]", () => ask("/quit", {}).then(showStopped));

@@ -1,15 +1,15 @@
 // A work's page. Each element carries its own edit; the server makes it and sends the new view.
 import { allowDragging, settleLists } from "./choosing.js";
 import { morph } from "./morph.js";
-import { showReport, showSection } from "./report.js";
-import { ask, byId, on, sendFiles, speak, takeFiles, tell, watch } from "./shell.js";
+import { showReport, showSection, showTop } from "./report.js";
+import { ask, byId, collect, on, sendFiles, speak, takeFiles, tell, watch } from "./shell.js";
 
 const work = document.body.dataset.work;
 const dialog = byId("dialog");
 const place = Object.fromEntries(new URLSearchParams(location.search));
-// What the page has: the work's revision, the report's key, and a download that is being made.
-const held = { revision: -1, has: "", ticket: "" };
-let [queue, waiting, turn, finding] = [Promise.resolve(), 0, 0, ""];
+// What the page has: the work's revision, and the report's key.
+const held = { revision: -1, has: "" };
+let [queue, waiting, turn, finding, screen] = [Promise.resolve(), 0, 0, "", ""];
 
 const address = (path) => `/work/${work}/${path}?${new URLSearchParams({ ...place, ...held })}`;
 
@@ -29,16 +29,22 @@ function settleFields() {
   }
 }
 
+const focusPanel = () => document.querySelector(".panel:not([hidden]), #stage").focus({ preventScroll: true });
+
 async function show(answer) {
   if (answer?.status === 404) location.assign("/");
   else if (answer?.error) tell(answer.error, true);
   if (!answer?.html) return;
   const [hadFocus, hadError] = [document.activeElement, document.querySelector(".panel [role=alert]")];
-  Object.assign(held, { revision: answer.revision, ticket: answer.ticket });
+  const wasAsking = byId("asking-period");
+  held.revision = answer.revision;
   place.step = answer.step;
   history.replaceState(null, "", `?${new URLSearchParams(place)}`);
   morph(byId("app"), parsed(answer.html).firstElementChild);
-  if (!hadFocus.isConnected && !dialog.open) document.querySelector(".panel").focus({ preventScroll: true });
+  if (!hadFocus.isConnected && !dialog.open) focusPanel();
+  if (wasAsking) document.querySelector("[data-reveal] .field:nth-child(2)")?.scrollIntoView({ block: "center" });
+  if (screen !== answer.screen) showTop();
+  screen = answer.screen;
   const error = document.querySelector(".panel [role=alert]");
   if (error !== hadError) error?.scrollIntoView({ block: "nearest" });
   settleLists();
@@ -47,10 +53,6 @@ async function show(answer) {
     held.has = answer.report.key;
     await showReport(answer.report.page);
     if (finding !== answer.report.finding) speak((finding = answer.report.finding));
-  }
-  if (answer.download) {
-    Object.assign(document.createElement("a"), { href: answer.download, download: "" }).click();
-    tell(`${answer.file} is in your downloads.`);
   }
   if (answer.busy) refresh(answer.state);
   else if (waiting < 2) document.body.dataset.ready = "";
@@ -131,7 +133,7 @@ async function sendFromDialog(edit) {
   });
   if (!answer?.refusal) {
     dialog.close();
-    if (!document.activeElement.closest("#app")) document.querySelector(".panel").focus();
+    if (!document.activeElement.closest("#app")) focusPanel();
     return;
   }
   [trial, tried, later] = [trial + 1, "", null];
@@ -141,16 +143,19 @@ async function sendFromDialog(edit) {
 }
 
 const isOff = (button) => button.ariaDisabled === "true";
-on("click", "[data-do]", (button) => {
+on("click", "[data-do]", async (button) => {
   flush();
-  if (!isOff(button)) (dialog.contains(button) ? sendFromDialog : send)(JSON.parse(button.dataset.do));
+  const edit = JSON.parse(button.dataset.do);
+  if (isOff(button)) return;
+  await (dialog.contains(button) ? sendFromDialog : send)(edit);
+  if (edit.do === "download") collect();
 });
 on("click", "[data-go]", async (button) => {
   flush();
   if (isOff(button)) return;
   const change = JSON.parse(button.dataset.go);
   await go(change);
-  if (change.step) document.querySelector(".panel").focus();
+  if (change.step) focusPanel();
   else if ("row" in change) byId("grid").scrollTop = 0;
 });
 on("click", "[data-dialog]", async (button) => {
@@ -158,7 +163,8 @@ on("click", "[data-dialog]", async (button) => {
   const answer = await ask(address("dialog"), JSON.parse(button.dataset.dialog));
   if (!answer?.html) return show(answer);
   dialog.replaceChildren(parsed(answer.html));
-  dialog.showModal();
+  if (dialog.open) dialog.querySelector("[autofocus], select")?.focus();
+  else dialog.showModal();
   tried = "";
   settleLists();
   tryOut();
@@ -170,6 +176,7 @@ on("click", "[data-insert]", (button) => {
   formula.focus();
   tryOut();
 });
+on("change", "[name='reversed[]']", (box) => (box.closest("div").querySelector("input").checked ||= box.checked));
 on("click", "[data-fill]", (button) => {
   byId("value").value = button.dataset.fill;
   byId("value").focus();

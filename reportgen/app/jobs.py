@@ -1,0 +1,50 @@
+"""Work that may take long: on a thread of its own, with its progress, and open to cancelling."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from threading import Event, Lock, Thread
+
+from reportgen.errors import Cancelled, ReportgenError
+from reportgen.messages import Message
+from reportgen.progress import Watcher, watched
+
+
+def message_of(error: Exception) -> Message:
+    if isinstance(error, ReportgenError):
+        return error.message
+    if isinstance(error, MemoryError):
+        return Message("memory", "There is not enough memory for this. Use fewer rows or columns.")
+    if isinstance(error, OSError):
+        return Message("disk", f"A file could not be read or written: {error.strerror}.")
+    logging.getLogger("reportgen").error("An unforeseen fault", exc_info=error)
+    return Message("unforeseen", "reportgen met a fault of its own here. Your work is safe.")
+
+
+class Job:
+    """A call on a thread of its own, once it has its `turn`. `step` says how far it has come."""
+
+    def __init__(self, call: Callable[[], object], turn: Lock) -> None:
+        self.step, self.cancel, self.done = "Working", Event(), Event()
+        self.fault: Message | None = None
+        self.has_succeeded = False
+        Thread(target=self._run, args=(call, turn), daemon=True).start()
+
+    def _run(self, call: Callable[[], object], turn: Lock) -> None:
+        watcher = Watcher(lambda step: setattr(self, "step", step), self.cancel)
+        try:
+            with turn, watched(watcher):
+                watcher.check()
+                call()
+            self.has_succeeded = True
+        except Cancelled:
+            pass
+        except Exception as error:
+            self.fault = message_of(error)
+        finally:
+            self.done.set()
+
+    @property
+    def is_running(self) -> bool:
+        return not (self.done.is_set() or self.cancel.is_set())

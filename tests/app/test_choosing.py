@@ -1,0 +1,101 @@
+"""The ways to a model that need no typing."""
+
+import json
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import reportgen
+from reportgen.app import desk
+
+
+@pytest.fixture
+def branches(tab):
+    months = pd.date_range("2020-03-01", periods=34, freq="MS")
+    table = pd.DataFrame([(m, b) for b in "NS" for m in months], columns=["Month", "Branch"])
+    random = np.random.default_rng(5)
+    table["Visits"] = random.integers(50, 99, len(table))
+    table["Sales"] = 10 * table["Visits"] + random.integers(0, 60, len(table))
+    tab.open(("sales.csv", table.to_csv(index=False).encode()))
+    tab.model("Sales", "Visits", task="test")
+    return tab
+
+
+@pytest.mark.parametrize("is_from_file", [False, True])
+def test_a_click_after_all_the_others_takes_out_only_that_column(tab, examples, is_from_file):
+    if is_from_file:
+        tab.open(("all.toml", b'y = "Exam score"\nx = []'), examples / "study.csv")
+    else:
+        tab.open(examples / "study.csv")
+        tab.model("Exam score")
+        tab.press("use all the others")
+    tab.do("pick", column="Age")
+    others = pd.read_csv(examples / "study.csv").columns.drop(["Student", "Exam score", "Age"])
+    assert tab.draft["blocks"] == [["enter", list(others)]]
+
+
+def test_a_reference_stands_beside_its_predictor_and_goes_with_it(exams):
+    exams.do("pick", column="Programme")
+    *_, last = (own.text for own in exams.page.select(".reference option"))
+    exams.do("pair", option="reference", column="Programme", value=last)
+    assert exams.text(".reference [selected]") == last
+    assert f"Programme[{last}]" not in exams.download("json").decode()
+    exams.do("pick", column="Programme")
+    assert exams.draft["reference"] == [] and not exams.page.select("[role=alert]")
+
+
+def test_there_is_no_verdict_until_a_period_is_chosen(branches):
+    assert not branches.report and branches.do("download", kind="json")["refusal"]
+    offered = "Test Jan 2022 to Dec 2022 (24 rows). Learn from Mar 2020 to Dec 2021 (44 rows)"
+    assert offered in branches.text(".asking")
+    branches.press("2022")
+    assert branches.draft["by"] == "Branch" and "24 branch-months" in branches.report["page"]
+    branches.do("take_out", option="fit_where", item="Month < Jan 2022")
+    assert branches.page.select("#paper[hidden]")
+    assert branches.press("Every row")["report"]
+    assert "report" not in branches.do("no_period")
+
+
+def test_a_test_may_end_before_the_data_do(branches):
+    form = branches.fragment("dialog", dialog="months", column="Month").form["data-form"]
+    edit = json.loads(form) | {"first": "", "split": "Mar 2021", "last": "Aug 2021"}
+    branches.do(edit.pop("do"), **edit)
+    assert "12 branch-months" in branches.report["page"]
+
+
+def test_a_new_column_takes_its_place_in_the_model(exams, examples, tmp_path):
+    cut = {"kind": "limit", "column": "Exam score", "function": "is_above", "value": "60"}
+    exams.do("compute", **cut, term="Exam score")
+    exams.do("compute", kind="lag", column="Stress", function="lag", term="Stress")
+    for formula in ("Age * 2", "Attendance / 2"):
+        exams.do("compute", kind="formula", formula=formula)
+    assert exams.draft["y"] == "Exam score above 60"
+    assert exams.draft.blocks[0][1] == [
+        "Study hours",
+        "Previous Stress",
+        "New column",
+        "New column 2",
+    ]
+    assert "Logistic" in exams.report["page"]
+
+
+def test_a_reversed_item_takes_its_ends_from_the_answers(tab, examples):
+    tab.open(examples / "survey.csv")
+    tab.do("compute", kind="scale", items=["b1", "b2"], reversed=["b3"])
+    assert tab.draft["compute"] == ["Score = scale(b1, b2, reverse(b3, 1, 5))"]
+
+
+def test_a_download_is_of_the_moment_it_was_asked_for(exams, examples, tmp_path, monkeypatch):
+    go, write = threading.Event(), desk.write_one
+    monkeypatch.setattr(desk, "write_one", lambda *given: go.wait(60) and write(*given))
+    exams.do("download", kind="json")
+    exams.post(f"{exams.work}/do", json={"do": "pick", "column": "Age"})
+    for _ in range(4):
+        exams.open(examples / "anscombe.csv")
+    go.set()
+    (address,) = exams.downloads()["ready"]
+    expected = reportgen.analyze(examples / "study.csv", "Exam score", ["Study hours", "Stress"])
+    assert exams.get(address).data == expected.save(tmp_path / "run.json").read_bytes()
+    assert not exams.downloads()["ready"]
