@@ -172,11 +172,7 @@ class View:
     def condition_words(self, text: str) -> str:
         with suppress(ReportgenError):
             column, sign, value, _ = parse_condition(text, self.editor.names.find)
-            is_date = (
-                self.table
-                and column in self.table.dataset.variables
-                and self.table.dataset[column].kind == "date"
-            )
+            is_date = any(own.kind == "date" for own in self.columns if own.name == column)
             return f"{column} {COMPARISONS[sign][2 if is_date else 1]} {value}"
         return text
 
