@@ -130,6 +130,10 @@ def _path_or_frame(data: Any) -> tuple[Path | None, pd.DataFrame | None]:
 
 
 def _run(job: Job, data: Any, watcher: Watcher) -> Result:
+    from reportgen.reading.source import opened_ahead
+
+    if data is None:
+        data = opened_ahead(job.specs[0])
     from reportgen.models.study import run_study
     from reportgen.topics.results import Results
 

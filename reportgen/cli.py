@@ -127,10 +127,13 @@ def _report(folder: Folder, quiet: bool, show: bool) -> None:
     say = (lambda text: None) if quiet else _progress
     with watched(Watcher(say)), helpers_for(formats, job.specs[0]) as tasks:
         put_off("numpy.f2py", "numpy.testing")  # which scipy touches
+        from reportgen.reading.source import opened_ahead
+
+        data = opened_ahead(job.specs[0])
         from reportgen.models.study import run_study
         from reportgen.topics.results import Results
 
-        results = Results(run_study(job.specs, notices=job.notices))
+        results = Results(run_study(job.specs, data, job.notices))
         files, failure = produce_with(tasks, results, formats)
         paths = folder.write(results, files)
     say("")

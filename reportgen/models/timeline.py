@@ -124,8 +124,8 @@ def time_terms(design: Design, spec: Spec, codings: Collection[Coding]) -> tuple
     timeline = timeline_of(design, spec)
 
     def counts_rows(coding: Coding) -> bool:
-        steps = np.diff(coding.variable.values[design.used])
-        return not coding.levels and steps[0] > 0 and bool((steps == steps[0]).all())
+        steps = (np.diff(coding.variable.values[rows]) for rows in (design.used[:9], design.used))
+        return not coding.levels and all(own[0] > 0 and (own == own[0]).all() for own in steps)
 
     def is_season(coding: Coding) -> bool:
         is_named = bool(_SEASON.search(coding.variable.name)) and coding.variable.kind != "date"

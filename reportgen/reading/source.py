@@ -41,6 +41,17 @@ def read(data: Any, wanted: Wanted, spec: Spec, fitted: Source | None = None) ->
     return file.read(wanted, spec, fitted)
 
 
+def opened_ahead(spec: Spec) -> DataFile | None:
+    """A workbook's parser leaves Python free, so it starts now, and libraries load meanwhile."""
+    if not spec.data or spec.data.suffix.lower() != ".xlsx" or spec.sheet:
+        return None
+    file, pool = DataFile(spec.data, is_reread=False), ThreadPoolExecutor(1)
+    sheets = file.sheets(Wanted(), spec)
+    pool.submit(lambda: sheets[0].head)  # the reading will meet any fault again
+    pool.shutdown(wait=False)
+    return file
+
+
 class DataFile:
     """A path or a DataFrame, on which any number of specifications can run, from any thread.
 

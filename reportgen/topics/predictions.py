@@ -351,8 +351,8 @@ def accuracy_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
 
 
 def _holdout(analysis: LinearAnalysis) -> Table | None:
-    found, own = analysis.predictions, fitted_accuracy(analysis)
-    if not found or not own or not (new := found.accuracy):
+    found = analysis.predictions
+    if not found or not (new := found.accuracy) or not (own := fitted_accuracy(analysis)):
         return None
     form, fresh, fitted = units_of([new.mae or own.mae], 3), "New Rows", "Fitted Rows"
     rmse, mae = "The root of the mean squared error.", "The mean absolute error."
