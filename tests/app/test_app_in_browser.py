@@ -123,7 +123,13 @@ def test_a_period_by_mouse_alone_and_downloads_that_follow_to_another_page(page,
     page.press("#get-pdf", "#get-xlsx")
     page.button("Open").click()
     page.press("#example-exams")
-    page.until(lambda: len([*page.downloads.glob("costs-report.[px][dl]*[fx]")]) == 2)
+
+    def has_both():
+        if (save := page.one("#save")).is_displayed():
+            save.click()
+        return all((page.downloads / f"costs-report.{kind}").exists() for kind in ("pdf", "xlsx"))
+
+    page.until(has_both)
 
 
 def test_a_second_tab_a_stop_and_a_restart_lose_nothing(page, examples, tmp_path):

@@ -99,27 +99,34 @@ export function watch(address, heard) {
   document.addEventListener("visibilitychange", listen);
 }
 
-// Takes each download once it is made, whichever page asked for it.
+// Takes each download once it is made, whichever page asked for it. A browser lets a page save
+// only one file for each click, so any other waits behind a button.
 const taken = new Set();
-let collecting = 0;
+let [collecting, maySave] = [0, true];
 export async function collect() {
   const mine = (collecting += 1);
   const { ready = {}, making = [], faults = [] } = (await ask("/downloads")) ?? {};
-  for (const [href, file] of Object.entries(ready).filter(([own]) => !taken.has(own))) {
-    taken.add(href);
-    Object.assign(document.createElement("a"), { href, download: "" }).click();
-    tell(`${file} is in your downloads.`);
-  }
   if (faults.length) tell(faults.join(" "), true);
   if (mine !== collecting) return;
-  byId("making").hidden = !making.length;
-  if (!making.length) return;
-  if (byId("making-what").textContent !== making[0]) byId("making-what").textContent = making[0];
-  setTimeout(() => mine === collecting && collect(), 100);
+  const waiting = Object.keys(ready).filter((href) => !taken.has(href));
+  if (maySave && waiting.length) {
+    const href = waiting.shift();
+    taken.add(href);
+    maySave = false;
+    Object.assign(document.createElement("a"), { href, download: "" }).click();
+    tell(`${ready[href]} is in your downloads.`);
+  }
+  const words = waiting.length ? `${ready[waiting[0]]} is ready too.` : (making[0] ?? "");
+  byId("making").hidden = !words;
+  byId("save").hidden = !waiting.length;
+  if (byId("making-what").textContent !== words) byId("making-what").textContent = words;
+  if (making.length) setTimeout(() => mine === collecting && collect(), 200);
 }
 collect();
 
-on("click", "#making button", () => ask("/downloads/cancel", {}));
+on("click", "*", (_, event) => (maySave ||= event.isTrusted));
+on("click", "#save", collect);
+on("click", "#unmake", () => ask("/downloads/cancel", {}).then(collect));
 on("click", "[data-close]", (button) => button.closest("dialog").close());
 on("click", "#toast button", () => (byId("toast").hidden = true));
 on("click", "[data-quit]", () => ask("/quit", {}).then(showStopped));
