@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from zipfile import is_zipfile
 
 from reportgen import limits
 from reportgen.data.dataset import Dataset, Source
@@ -43,7 +44,7 @@ def read(data: Any, wanted: Wanted, spec: Spec, fitted: Source | None = None) ->
 
 def opened_ahead(spec: Spec) -> DataFile | None:
     """A workbook's parser leaves Python free, so it starts now, and libraries load meanwhile."""
-    if not spec.data or spec.data.suffix.lower() != ".xlsx" or spec.sheet:
+    if not spec.data or spec.sheet or not spec.data.is_file() or not is_zipfile(spec.data):
         return None
     file, pool = DataFile(spec.data, is_reread=False), ThreadPoolExecutor(1)
     sheets = file.sheets(Wanted(), spec)

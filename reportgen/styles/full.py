@@ -18,7 +18,7 @@ from reportgen.topics.phrases import predictor_labels
 from reportgen.topics.predictions import for_page
 from reportgen.topics.steps import steps_figure
 
-_MOST_FOLDED_ROWS = 150
+_FEW_ROWS, _MOST_FOLDED_ROWS = 6, 150
 _TABLES_OF_CHECKS = {
     "linearity": ("logit_linearity",),
     "calibration": ("hosmer_lemeshow", "hosmer_lemeshow_groups"),
@@ -35,14 +35,16 @@ def full_sections(parts: Parts) -> list[Section]:
         tables["correlations"],
         *folded(parts, "correlations_p", "correlations_n"),
     ]
-    validation = ("jackknife", "cross_validation", "selection_frequency")
+    validation = [tables.get("jackknife"), tables.get("cross_validation")]
     return [
         _page_one(parts, answer),
         _in_detail(parts, answer),
         section("The data", parts.rows(), parts.notes(), *preparation(parts), *data),
         _model(parts),
         *assumptions(parts),
-        section("How well does it predict?", *map(tables.get, validation)),
+        section(
+            "How well does it predict?", *validation, *_told(tables.get("selection_frequency"))
+        ),
         section("Predictions", for_page(tables.get("predictions"), parts.item.linear)),
     ]
 
@@ -80,6 +82,13 @@ def folded(parts: Parts, *keys: str) -> list[Table]:
     return [replace(parts.tables[key], folded=True) for key in keys if key in parts.tables]
 
 
+def _told(table: Table | None) -> list[Block | None]:
+    """A long table of few readers leaves only its sentence on the page."""
+    if table is None or len(table) <= _FEW_ROWS:
+        return [table]
+    return [Paragraph(table.reading), replace(table, reading="", folded=True)]
+
+
 def _coefficients(parts: Parts) -> list[Block | None]:
     """SPSS's one table is too wide and too long for a page."""
     analysis, whole = parts.item.linear, parts.tables["coefficients"]
@@ -114,7 +123,7 @@ def _model(parts: Parts) -> Section:
         tables["steps"],
         steps_figure(analysis),
         tables["model_summary"],
-        tables["selection_criteria"],
+        *_told(tables["selection_criteria"]),
         tables["anova"],
         variation_by_row(tables["variation"]),
         *_coefficients(parts),

@@ -108,7 +108,7 @@ def _model_summary(analysis: LinearAnalysis) -> Table:
 def _selection_criteria(analysis: LinearAnalysis) -> Table:
     found = analysis.criteria
     akaike, schwarz = [own.akaike for own in found], [own.schwarz for own in found]
-    reading = "These figures compare models fitted to the same rows: smaller is better."
+    reading = "Selection criteria compare models fitted to the same rows: smaller is better."
     if len(found) > 1 and not any(map(math.isnan, akaike)):
         reading += (
             f" Akaike's criterion is lowest for model {akaike.index(min(akaike)) + 1}, and "
