@@ -3,8 +3,9 @@
 usage: python tests/benchmark.py [FEATURE...]     (some by name, or all)
 
 "scaling" grows the rows, and "app" times clicks in Chromium.
-Each figure is one whole process, imports included, on newly drawn data. The ods and xls
-files are made with LibreOffice, if it is there. Peak memory is that of the largest process.
+Each figure is one whole process, imports included, on newly drawn data, with its processor time
+in brackets. The ods and xls files are made with LibreOffice, if it is there.
+Peak memory is that of the largest process.
 """
 
 import os
@@ -29,6 +30,8 @@ COMPUTED = [
     "x19 = scale(x19, x3, x4, reverse(x5, -9000, 19000), x6)",
     "x20 = recode(round(x20, -3), 0, 1000, 10000, 9000)",
 ]
+YES_NO = {"y": "high", "compute": ["high = y > 0"]}
+TEST = {"style": "audit", "fit_where": "kind < 4", "threshold": 5}
 # name: (kind of file, large size, options)
 FEATURES = {
     "csv": ("csv", LARGE, {}),
@@ -41,7 +44,19 @@ FEATURES = {
     "forward": ("csv", LARGE, {"method": "forward"}),
     "backward": ("csv", LARGE, {"method": "backward"}),
     "remove": ("csv", LARGE, {"method": "remove"}),
-    "logistic": ("csv", LARGE, {"y": "high", "compute": ["high = y > 0"]}),
+    "logistic": ("csv", LARGE, YES_NO),
+    "logistic-stepwise": ("csv", LARGE, {**YES_NO, "method": "forward"}),
+    "logistic-focus": ("csv", LARGE, {**YES_NO, "focus": "x1"}),
+    "focus": ("csv", LARGE, {"focus": "x1"}),
+    "focus-groups": ("csv", LARGE, {"x": ["x1", "x2", "factor(kind)"], "focus": "kind"}),
+    "interaction": ("csv", LARGE, {"x": ["x1*x2", "x3", "x4"]}),
+    "curve": ("csv", LARGE, {"x": ["x1", "x1^2", "x2"]}),
+    "mediation": ("csv", 100_000, {"x": ["x1", "x4"], "focus": "x1", "mediator": ["x2", "x3"]}),
+    "cluster": ("csv", LARGE, {"cluster": "group"}),
+    "bootstrap": ("csv", 100_000, {"bootstrap": 1000}),
+    "frequency": ("csv", LARGE, {"frequency": "kind"}),
+    "test": ("csv", 100_000, TEST),
+    "test-by-group": ("csv", 100_000, {**TEST, "x": ["x1", "x2", "x3"], "by": "group"}),
     "100-levels": ("csv", LARGE, {"x": ["x1", "x2", "factor(level)"]}),
     "10-computed": ("csv", LARGE, {"compute": COMPUTED}),
     "pairwise": ("gaps.csv", LARGE, {"missing": "pairwise"}),
@@ -70,6 +85,7 @@ def write_data(path, rows):
     data = pd.DataFrame((1000 * x + 5000).round(2), columns=PREDICTORS)
     data["y"] = (x[:, :8] @ random.uniform(0.5, 2, 8) + 2 * random.normal(size=rows)).round(4)
     data["level"] = random.integers(0, min(100, rows // 10), rows)
+    data["kind"] = random.integers(1, 5, rows)
     data["group"] = np.arange(rows) % min(200, rows // 20)
     if path.name.endswith("gaps.csv"):
         data[PREDICTORS] = data[PREDICTORS].mask(random.random(x.shape) < 0.01)
@@ -111,22 +127,22 @@ def timed(line):
     if status:
         return "failed"
     peak = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return f"{time.perf_counter() - start:.1f} s, {peak:,.0f} MiB"
+    wall, processor = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+    return f"{wall:.1f} s ({processor:.1f}), {peak:,.0f} MiB"
 
 
 def both_doors(path, options):
-    options = {"x": PREDICTORS} | {k: str(path) if v == "DATA" else v for k, v in options.items()}
+    options = {"y": "y", "x": PREDICTORS} | {
+        k: str(path) if v == "DATA" else v for k, v in options.items()
+    }
     words = [f"--{options.get('method', 'enter')}", *options["x"]]
     for name, value in options.items():
         if name not in ("x", "method"):
             values = value if isinstance(value, list) else [value] * (value is not True)
             words += [f"--{name.replace('_', '-')}", *values]
     with tempfile.TemporaryDirectory() as out:
-        command = [sys.executable, "-m", "reportgen", "run", path, "-y", "y", *words]
-        script = (
-            f"import reportgen; reportgen.analyze({str(path)!r}, y='y', "
-            f"**{options!r}).save({out!r})"
-        )
+        command = [sys.executable, "-m", "reportgen", "run", path, *words]
+        script = f"import reportgen; reportgen.analyze({str(path)!r}, **{options!r}).save({out!r})"
         return [timed([*command, "-o", out, "--quiet"]), timed([sys.executable, "-c", script])]
 
 
