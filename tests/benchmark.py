@@ -135,9 +135,9 @@ def both_doors(path, options):
     options = {"y": "y", "x": PREDICTORS} | {
         k: str(path) if v == "DATA" else v for k, v in options.items()
     }
-    words = [f"--{options.get('method', 'enter')}", *options["x"]]
+    words = ["-y", options["y"], f"--{options.get('method', 'enter')}", *options["x"]]
     for name, value in options.items():
-        if name not in ("x", "method"):
+        if name not in ("y", "x", "method"):
             values = value if isinstance(value, list) else [value] * (value is not True)
             words += [f"--{name.replace('_', '-')}", *values]
     with tempfile.TemporaryDirectory() as out:
