@@ -54,6 +54,12 @@ class Timeline(NamedTuple):
         days = np.median(steps).round(1) if len(steps) else np.nan
         return next((name for name, (low, high) in _DAYS.items() if low <= days <= high), "")
 
+    @property
+    def noun(self) -> str:
+        """The same, or the name of a column that numbers the periods, such as Year."""
+        name = self.time.title.lower() if self.time and self.time.kind != "date" else ""
+        return name if name in _DAYS else self.step
+
     def names(self, periods: Floats) -> list[str]:
         """As a person would write them. A month has no day."""
         time, step = self.time, self.step

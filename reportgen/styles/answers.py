@@ -13,7 +13,8 @@ from reportgen.topics import estimates, outcome
 from reportgen.topics.exceptions import as_printed, review_tables, with_one_flag
 from reportgen.topics.expectation import basis, cumulative_figure, expectation_figure
 from reportgen.topics.naming import is_chance
-from reportgen.topics.predictions import accuracy_sentence, measured
+from reportgen.topics.predictions import ROUNDING, accuracy_sentence, measured
+from reportgen.topics.reliance import review_faults, warning
 from reportgen.topics.results import Reported, Results
 from reportgen.words import joined
 
@@ -36,31 +37,24 @@ def result_blocks(
     review: Review, subtotals: Table | None, names: bool = True
 ) -> list[Block | None]:
     """The result of a test, from the headline to its precision."""
-    untested = outcome.untested_sentences(review)
-    headline, *rest = (text for text in outcome.result_sentences(review, names) if text != untested)
-    evidence = outcome.total_sentences(review)[1:]
-    precision = outcome.precision_paragraph(review)
-    if subtotals is not None and has_more_units(subtotals):
-        title = (
-            f"The {_MOST_UNITS} {outcome.unit_noun(review).title()} with the Largest Differences"
-        )
-        note = f"Of {len(subtotals):,}, ranked by the size of the difference."
-        subtotals = replace(
-            subtotals,
+    headline, *rest = outcome.result_paragraphs(review, names)
+    ranking = None if subtotals is None else replace(subtotals, reading="")
+    if ranking is not None and has_more_units(ranking):
+        title = f"The {_MOST_UNITS} {outcome.unit_noun(review).title()} with the Most to Explain"
+        ranking = replace(
+            ranking,
             title=measured(review.first, title),
             excerpt=range(_MOST_UNITS),
-            excerpt_note=note,
+            legend=ranking.legend.removesuffix(ROUNDING).strip(),
         )
     return [
         Paragraph(headline, "lead"),
         outcome.result_facts(review) if review.found.is_tested.any() else None,
-        Paragraph(joined(*evidence)),
-        *map(
-            Paragraph, rest[len(evidence) :] if review.units else [joined(*rest[len(evidence) :])]
-        ),
-        Paragraph(untested, "warning"),
-        precision._replace(text=joined(precision.text, outcome.spread_sentence(review))),
-        None if subtotals is None else replace(subtotals, reading="", legend=""),
+        *map(Paragraph, rest[:2]),
+        Paragraph(outcome.untested_sentences(review), "warning"),
+        ranking,
+        *map(Paragraph, rest[2:]),
+        None if outcome.is_about_total(review) else outcome.precision_paragraph(review),
     ]
 
 
@@ -101,10 +95,10 @@ def _estimates(item: Reported, found: Predictions, style: str) -> Section:
         blocks: list[Block | None] = [
             Paragraph(sentence, "lead"),
             estimates.estimates_table(analysis, found),
+            Paragraph(estimates.median_sentence(analysis, found)),
+            Paragraph(estimates.total_sentence(analysis, found)),
             Paragraph(
                 joined(
-                    estimates.median_sentence(analysis, found),
-                    estimates.total_sentence(analysis, found),
                     estimates.ranking_sentence(analysis, found),
                     accuracy or (is_alone and estimates.error_sentence(analysis)),
                 )
@@ -126,17 +120,17 @@ def review_sections(results: Results) -> tuple[list[Section], list[Section]]:
         subtotals = tables.get("subtotals")
         blocks = result_blocks(review, subtotals, names=not is_brief)
         if outcome.trial_sentences(review) and not review.is_grouped:
-            holdout = next(i for i in results.analyses if i.analysis is review.first).tables.get(
-                "holdout"
-            )
-            said = outcome.result_sentences(review, names=False)
-            blocks = [
-                Paragraph(said[0], "lead"),
-                Paragraph(joined(*said[1:])),
-                None if is_brief else holdout,
-            ]
-        blocks.insert(1, Paragraph(basis(review)))
+            item = next(own for own in results.analyses if own.analysis is review.first)
+            lead, *rest = outcome.result_paragraphs(review, names=False)
+            said = joined(*rest, outcome.untested_sentences(review))
+            holdout = None if is_brief else item.tables.get("holdout")
+            blocks = [Paragraph(lead, "lead"), Paragraph(said), holdout]
+        elif not is_brief:
+            blocks.append(Paragraph(warning(review_faults(review)[0]), "warning"))
+        if not is_brief or results.reviews[1:]:
+            blocks.insert(1, Paragraph(basis(review)))
         figure = expectation_figure(review, 54, names=not is_brief)
+        figure = None if is_brief and subtotals is not None else figure
         first.append(section(f"Actual against expected{whose}", *blocks, figure))
         evidence = (
             tables.get("prediction_total") if review.shows_total else None,

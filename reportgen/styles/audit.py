@@ -5,27 +5,36 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from reportgen.document.formats import INTEGER
-from reportgen.document.model import Block, Fields, Note, Paragraph, Section
+from reportgen.document.model import Block, Fields, Paragraph, Section
 from reportgen.models.review import Review
 from reportgen.styles.answers import has_more_units, result_blocks, tables_of
 from reportgen.styles.parts import MOST_NOTICES, Parts, section, shortened, source_fields
 from reportgen.styles.preparation import definitions, in_small_print
+from reportgen.styles.summary import odd_values
 from reportgen.topics import expectation, findings, outcome
 from reportgen.topics.coefficients import final_coefficients
-from reportgen.topics.errors import errors_name, errors_sentence
-from reportgen.topics.exceptions import MOST_EXPLAINED, as_printed
+from reportgen.topics.errors import errors_sentence
+from reportgen.topics.exceptions import MOST_EXPLAINED, as_printed, exception_grid
 from reportgen.topics.naming import glossary
-from reportgen.topics.phrases import stepping_caveat
-from reportgen.topics.reliance import model_warning
+from reportgen.topics.phrases import confidence_text, stepping_caveat
+from reportgen.topics.reliance import review_faults, warning
 from reportgen.topics.results import Results
 from reportgen.words import joined, series
 
 _MOST_MODELS = 6
+# No figure of the test leaves a case out or is a relative error, and the tables say the rest.
+_TOLD_ELSEWHERE = ("leverage_one", "zero_response", "total_of_means", "reference_level")
 _WORKBOOK = (
     "The workbook that comes with this report re-performs the test with live formulas. Its Index "
     "sheet says whether the figures tie out, and names any that it could not re-perform."
 )
+
+
+def is_short(results: Results) -> bool:
+    """Whether it has so few pages that it needs no contents."""
+    reviews = results.reviews
+    is_one = len(reviews) == 1 == len(results.analyses)
+    return is_one and not reviews[0].units and len(reviews[0].found.exceptions) <= MOST_EXPLAINED
 
 
 def audit_sections(results: Results, review: Review) -> list[Section]:
@@ -39,27 +48,34 @@ def audit_sections(results: Results, review: Review) -> list[Section]:
         None if subtotals is None else figure,
         expectation.cumulative_figure(review),
     )
-    listed = _unlisted(review) if exceptions is None else as_printed(review, exceptions, True)
+    listed: list[Block | None] = [_unlisted(review)]
+    if exceptions is not None and (grid := exception_grid(review)):
+        listed = [replace(grid, reading=f"{grid.reading} The appendix gives their amounts.")]
+    elif exceptions is not None:
+        listed = [as_printed(review, exceptions, True)]
     # A long list of exceptions would bury what follows it.
     evidence = [whole, section("Subtotals", subtotals if has_more_units(subtotals) else None)]
     is_long = subtotals is not None or len(review.found.exceptions) > MOST_EXPLAINED
-    evidence.insert(2 if is_long else 0, section("Exceptions", listed))
+    listed.append(expectation.differences_figure(review))
+    evidence.insert(2 if is_long else 0, section("Exceptions", *listed))
     warnings = [notice.text for notice in results.notices if notice.warning]
     small_print = shortened(warnings, 2).items if alone is None else alone.caveats(2)
     items = [parts.item for parts in own]
     defined, spec = in_small_print(items), results.study.spec
     is_live = "xlsx" in spec.formats and results.screen.shows_cases
+    faults, lesser = review_faults(review)
+    limits = [*expectation.limitations(review), *lesser, stepping_caveat(review.first)]
     return [
         section("Purpose", Paragraph(expectation.purpose(review)), glossary(review.first), defined),
         section(
             "Result",
             *result_blocks(review, subtotals),
-            model_warning(review),
+            Paragraph(warning([*odd_values(items), *faults]), "warning"),
             *(Paragraph(text, "small") for text in small_print),
             figure if subtotals is None else None,
         ),
         *evidence,
-        section("Rows tested", _rows_tested(alone) if alone else None),
+        section(f"All {outcome.row_noun(review)} tested", _rows_tested(alone) if alone else None),
         section(
             "The expectation and its precision",
             None if defined else definitions(items),
@@ -75,8 +91,18 @@ def audit_sections(results: Results, review: Review) -> list[Section]:
             Paragraph(_WORKBOOK) if is_live else None,
             *_account(results, review, own),
         ),
-        section("Limitations", shortened([*expectation.limitations(review), *_doubts(own)], 30)),
+        section("Limitations", shortened(limits, 30)),
     ]
+
+
+def listing(results: Results) -> list[Section]:
+    """After the sign-off, in full, the exceptions that the evidence showed at a glance."""
+    lists = (
+        as_printed(review, shown)
+        for review in results.reviews
+        if exception_grid(review) and (shown := tables_of(results, review).get("exceptions"))
+    )
+    return [section("Every exception", *lists, appendix=True)]
 
 
 def _unlisted(review: Review) -> Paragraph:
@@ -101,34 +127,30 @@ def _rows_tested(parts: Parts) -> Block | None:
     rows = parts.tables.get("predictions")
     is_whole = rows is not None and len(rows.excerpt or ()) == len(rows)
     is_shown = is_whole and not parts.analysis.tested.are_fitted
-    return replace(rows, reading="") if rows is not None and is_shown else None
+    if rows is None or not is_shown:
+        return None
+    group = f"{confidence_text(parts.analysis)} Interval"
+    columns = [replace(c, group=group) if c.key in ("low", "high") else c for c in rows.columns]
+    return replace(rows, reading="", columns=columns)
 
 
 def _model(parts: Parts) -> list[Block | None]:
     analysis, shown = parts.item.linear, ("term", "b", "se", "t", "p", "ci_low", "ci_high")
-    coefficients = final_coefficients(analysis, analysis.inference, *shown)
-    reading = errors_sentence(analysis, "The coefficients' ranges")
-    if reading and any(blind := [math.isnan(own.se) for own in analysis.coefficients]):
-        usual = final_coefficients(analysis, analysis.ordinary, *shown)
-        columns = [
-            replace(own, values=[(a, b)[is_blind] for a, b, is_blind in rows])
-            for own, other in zip(coefficients.columns, usual.columns, strict=True)
-            for rows in [zip(own.values, other.values, blind, strict=True)]
-        ]
-        text = f"An ordinary error, since the {errors_name(analysis)} cannot judge a term that "
-        text += f"rests on a single {'cluster' if analysis.spec.cluster else 'row'}"
-        notes = [Note(text, "se", at) for at, is_blind in enumerate(blind) if is_blind]
-        coefficients = replace(coefficients, columns=columns, notes=notes)
-    if all(abs(own.b) >= 1000 for own in analysis.coefficients):
-        amounts = ("b", "se", "ci_low", "ci_high")
-        whole = (
-            replace(c, format=INTEGER) if c.key in amounts else c for c in coefficients.columns
-        )
-        coefficients = replace(coefficients, columns=list(whole))
+    is_blind = any(math.isnan(own.se) for own in analysis.coefficients)
+    inference = analysis.ordinary if is_blind else analysis.inference
+    coefficients = final_coefficients(analysis, inference, *shown)
+    reading = joined(
+        expectation.idle_drivers(analysis),
+        *(notice.text for notice in parts.item.notices if notice.code == "reference_level"),
+        not is_blind and errors_sentence(analysis, "The coefficients' ranges"),
+        is_blind and not analysis.inference.is_ordinary and "The coefficients' ranges take the "
+        "errors to be independent and equally spread, and may be too narrow: some terms rest on "
+        "too few rows to allow for more.",
+    )  # fmt: skip
     return [
         expectation.precision_facts(analysis),
         findings.equation(analysis) if len(analysis.coefficients) <= 9 else None,
-        replace(coefficients, reading=reading),
+        replace(coefficients, reading=reading, notes=[n for n in coefficients.notes if n.column]),
         parts.tables["checks"].showing("name", "verdict", "evidence"),
     ]
 
@@ -138,8 +160,7 @@ def _account(results: Results, review: Review, own: list[Parts]) -> list[Block |
     kinds: dict[str, list[tuple[str, str]]] = {}
     for parts in own:
         for notice in parts.item.notices:
-            # No figure of the test leaves a case out, and the total's table speaks for itself.
-            if notice.code not in ("leverage_one", "total_of_means"):
+            if notice.code not in _TOLD_ELSEWHERE:
                 kinds.setdefault(notice.code, []).append((parts.analysis.group, notice.text))
     texts = [notice.text for notice in results.notices]
     if not review.is_grouped:
@@ -153,12 +174,6 @@ def _account(results: Results, review: Review, own: list[Parts]) -> list[Block |
         texts.append(said if is_common else joined(f"{first}: {said}", alike))
     rows = (table for key, table in results.tables.items() if key.partition("_")[0] == "rows")
     return [*rows, results.tables.get("failures"), shortened(texts, MOST_NOTICES)]
-
-
-def _doubts(own: list[Parts]) -> list[str]:
-    if own[0].analysis.spec.by:
-        return [stepping_caveat(own[0].analysis)]
-    return [f"{check.name}: {check.meaning}" for check in own[0].item.graded("problem", "caution")]
 
 
 def closing(conclusion: Section) -> list[Section]:

@@ -27,12 +27,12 @@ from reportgen.styles import logistic
 from reportgen.styles.answers import estimate_sections, review_sections
 from reportgen.styles.apa import apa, with_callouts
 from reportgen.styles.assignment import appendices, assignment_sections
-from reportgen.styles.audit import audit_sections, closing
+from reportgen.styles.audit import audit_sections, closing, is_short, listing
 from reportgen.styles.full import brief_section, full_sections
 from reportgen.styles.parts import MOST_NOTICES, Parts, section, shortened, source_fields
 from reportgen.styles.preparation import definitions, scale_tables
 from reportgen.styles.questions import mediation_sections
-from reportgen.styles.summary import summary_of_several, summary_sections
+from reportgen.styles.summary import background, summary_of_several, summary_sections
 from reportgen.topics.comparison import comparison_figure
 from reportgen.topics.outcome import result_in_brief
 from reportgen.topics.results import Results
@@ -70,7 +70,7 @@ def build_report(results: Results) -> Report:
     study, spec, style = results.study, results.study.spec, results.study.spec.style
     body, at = _audit(results) if style == "audit" and results.reviews else _answered(results)
     front = [_own_text("Introduction", spec.introduction)]
-    if style != "summary":
+    if style != "summary" and not (style == "audit" and is_short(results)):
         front.insert(0, section("", Contents()))
     if style == "full":
         front.append(section("Source", source_fields(study)))
@@ -84,7 +84,7 @@ def build_report(results: Results) -> Report:
         body += [own for item in untested for own in _under_name(Parts(results, item))]
     title = "Author's Conclusion" if style == "assignment" else "Conclusion"
     conclusion = _own_text(title, spec.conclusion)
-    body += closing(conclusion) if style == "audit" else [conclusion]
+    body += [*closing(conclusion), *listing(results)] if style == "audit" else [conclusion]
     if style == "assignment" and len(results.analyses) <= MOST_IN_FULL:
         for item in results.analyses:
             whose = f", {item.name}" if results.is_several else ""
@@ -146,6 +146,8 @@ def _answered(results: Results) -> tuple[list[Section], int]:
     if style == "audit" and alone:  # its purpose comes before its result
         return [*answers, first, *rest], len(answers) + 2
     if answers and style == "summary":
+        if behind := background(results, bool(tests)):
+            return [*answers, *behind], len(answers)
         first = replace(first, title="What lies behind it")
     return [*answers, first, *rest, *evidence], len(answers) + 1
 

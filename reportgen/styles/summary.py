@@ -2,59 +2,96 @@
 
 from __future__ import annotations
 
-from reportgen.document.model import Bullets, Figure, Paragraph, Section
+from collections.abc import Sequence
+from itertools import islice
+
+from reportgen.document.model import Block, Bullets, Figure, Paragraph, Section
 from reportgen.document.text import bold
 from reportgen.models.study import Account
 from reportgen.styles.parts import Parts, section, shortened
-from reportgen.styles.preparation import definitions, on_page_one
+from reportgen.styles.preparation import definitions, in_small_print, on_page_one
 from reportgen.styles.questions import Answer
 from reportgen.topics import findings
-from reportgen.topics.checks.overview import is_weak, meanings
+from reportgen.topics.checks.doubts import oddity_sentences
+from reportgen.topics.checks.overview import Check, is_weak, meanings
 from reportgen.topics.coefficients import beta_figure
 from reportgen.topics.comparison import errors_of_several
+from reportgen.topics.errors import errors_sentence
+from reportgen.topics.expectation import limitations, method
 from reportgen.topics.fit import fit_figure
-from reportgen.topics.naming import glossary, noun
-from reportgen.topics.phrases import STEPPING_CAVEAT
+from reportgen.topics.focus import adjustment_caveat
+from reportgen.topics.naming import counted, glossary, is_chance, noun
+from reportgen.topics.outcome import is_about_total, single_rows
+from reportgen.topics.phrases import STEPPING_CAVEAT, predictor_labels
+from reportgen.topics.reliance import estimate_faults, review_faults, warning
 from reportgen.topics.results import MOST_ALARMS, Reported, Results
-from reportgen.topics.rows import rows_in_brief
+from reportgen.topics.rows import conditions_text, rows_in_brief
 from reportgen.topics.validation import validation_in_brief
 from reportgen.words import agree, joined, quoted, series
 
 MOST_SUMMARIZED = 5
+# With so many rows, a difference's range hardly depends on the shape of the errors.
+_NORMAL_ENOUGH = 100
 # What one page holds once it is fitted, and what its parts take, in letters of running text.
 _PAGE, _TABLE, _ROW, _CHART = 4_900, 520, 110, 1_750
 
 
-def _trust(item: Reported) -> str:
-    outcomes = {
-        "ok": "passed",
-        "caution": "gave reason for caution",
-        "problem": "found a problem",
-        "untestable": "could not be made",
+def _is_allowed_for(item: Reported, check: Check) -> bool:
+    """Whether the ranges already take the fault into account."""
+    kind = item.analysis.inference.kind
+    allowed = {
+        "equal_variance": kind != "ordinary",
+        "independence": kind in ("hac", "cluster"),
+        "normality": kind == "bootstrap" or item.analysis.n >= _NORMAL_ENOUGH,
     }
-    counts = (
-        f"{n} {outcome}"
-        for verdict, outcome in outcomes.items()
-        if (n := len(item.graded(verdict)))
+    return allowed.get(check.key, False) and not check.overturns
+
+
+def _alarming(item: Reported) -> list[Check]:
+    return [check for check in item.alarming if not _is_allowed_for(item, check)][:MOST_ALARMS]
+
+
+def odd_values(items: Sequence[Reported]) -> list[str]:
+    """Values that look like slips."""
+    said = (item.screen.text(text) for item in items for text in oddity_sentences(item.analysis))
+    return list(islice(said, MOST_ALARMS))
+
+
+def alarm(item: Reported) -> Paragraph:
+    """What could overturn the answer."""
+    said = meanings(_alarming(item))
+    odd = [text for text in odd_values([item]) if text not in said]
+    return Paragraph(warning(list(filter(None, [said, *odd]))), "warning")
+
+
+def _all_clear(item: Reported) -> str:
+    is_clear = len(item.graded("ok")) == len(item.checks)
+    return joined(
+        is_clear and f"The model passed all {len(item.checks)} standard checks.",
+        is_weak(item.analysis)
+        and f"With so few {noun(item.analysis)}, checks would catch only a gross fault.",
     )
-    tally = f"Of {len(item.checks)} standard checks, {series(counts)}."
-    if len(item.graded("ok")) == len(item.checks):
-        tally = f"The model passed all {len(item.checks)} standard checks."
-    if is_weak(item.analysis):
-        tally += " With so few rows, they would catch only a gross fault."
-    told = item.alarming[:MOST_ALARMS]
-    doubts = [check for check in item.graded("problem", "caution") if check not in told]
-    return joined(tally, *(c.sentences[0] for c in doubts[:2]))
+
+
+def _scope(parts: Parts) -> list[str]:
+    design, where = (
+        parts.analysis.design,
+        conditions_text(parts.analysis, parts.analysis.spec.where),
+    )
+    return [rows_in_brief(len(design.used), design.left_out, where), *parts.caveats(3)]
 
 
 def limits_of(parts: Parts) -> list[str]:
-    design = parts.analysis.design
+    item, analysis = parts.item, parts.analysis
+    doubts = [check for check in item.graded("problem", "caution") if check not in _alarming(item)]
     return [
-        _trust(parts.item),
-        rows_in_brief(len(design.used), design.left_out) if design.left_out else "",
-        *parts.caveats(3),
-        f"The results describe {noun(parts.analysis)} like these, and may not hold for other "
-        "times, places or ranges.",
+        adjustment_caveat(analysis),
+        *[check.sentences[0] for check in doubts if not _is_allowed_for(item, check)][:2],
+        errors_sentence(analysis, "The ranges"),
+        _all_clear(item),
+        *_scope(parts),
+        f"The results describe these {noun(analysis)}, and may not hold for others or at other "
+        "times.",
     ]
 
 
@@ -66,15 +103,14 @@ def summary_sections(parts: Parts) -> list[Section]:
         Paragraph(parts.item.finding, "lead"),
         glossary(analysis),
         on_page_one(parts),
-        parts.alarm(plain_words=True),
+        alarm(parts.item),
     ]
-    made = definitions([parts.item], 4) if parts.is_alone and not on_page_one(parts) else None
     table, figure = answer.table or parts.tables.get("effects"), answer.figure
+    made = _long_definitions(parts)
     texts = [block.text for block in (*opening, opening[0], made) if isinstance(block, Paragraph)]
     used = sum(map(len, parts.screen([*texts, *filter(None, limits)])))
     used += _TABLE + _ROW * len(table.excerpt or range(len(table))) if table else 0
-    has_other_answer = analysis.predictions is not None
-    if not figure and used + _CHART < _PAGE and not has_other_answer:
+    if not figure and used + _CHART < _PAGE:
         line = (
             parts.screen(fit_figure(analysis, parts.cloud, 50)) if analysis.lone_predictor else None
         )
@@ -83,12 +119,71 @@ def summary_sections(parts: Parts) -> list[Section]:
         )
     return [
         section("The answer", *opening, findings.facts(analysis), table, figure),
-        section("How far to trust it", shortened(filter(None, limits), 8), made),
+        section("How far to trust it", shortened(limits, 8), made),
+    ]
+
+
+def _long_definitions(parts: Parts) -> Block | None:
+    return definitions([parts.item], 4) if parts.is_alone and not on_page_one(parts) else None
+
+
+def background(results: Results, has_test: bool) -> list[Section]:
+    """What follows estimates or a test: the model in a paragraph, and what its faults do to them.
+
+    There is none where the report has a further question to answer.
+    """
+    items, review = results.analyses, results.reviews[0] if has_test else None
+    parts = Parts(results, item := items[0])
+    analysis, is_grouped = item.analysis, review is not None and review.is_grouped
+    if results.study.specs[1:] or (results.is_several and not is_grouped) or analysis.focus:
+        return []
+    if review:
+        faults, lesser = review_faults(review)
+        said = [method(review), not is_grouped and findings.finding(item.linear, "There")]
+        limits = [
+            *faults,
+            *lesser,
+            is_about_total(review) and single_rows(review),
+            *limitations(review)[2:],
+        ]
+    else:
+        said = [
+            f"The estimates come from how {analysis.design.response.label} went with "
+            f"{series(predictor_labels(analysis), 8) or 'nothing else'} in "
+            f"{counted(analysis, len(analysis.design.used))}.",
+            item.finding if is_chance(analysis) else findings.finding(item.linear, "There"),
+        ]
+        own = (
+            c.meaning
+            for c in item.graded("problem")
+            if c.key in ("events", "calibration", "separation")
+        )
+        limits = [*estimate_faults(analysis), *own]
+        limits.append(f"The estimates hold only for {noun(analysis)} like those behind the model.")
+    if is_grouped:
+        limits += [notice.text for notice in results.notices if notice.warning]
+    else:
+        limits = [_all_clear(item), *limits, *_scope(parts)]
+    return [
+        section(
+            "What lies behind it",
+            Paragraph(joined(*said)),
+            None
+            if review or is_chance(analysis) or "holdout" in item.tables
+            else findings.facts(item.linear),
+            glossary(analysis),
+            in_small_print(items) or definitions(items, 4),
+        ),
+        section(
+            "How far to trust it",
+            Paragraph(warning(odd_values(items)), "warning"),
+            shortened(filter(None, limits), 8),
+        ),
     ]
 
 
 def summary_of_several(
-    results: Results, alarm: Paragraph | None, figure: Figure | None
+    results: Results, doubt: Paragraph | None, figure: Figure | None
 ) -> list[Section]:
     study, last = results.study, results.analyses[-1]
     said = [
@@ -116,7 +211,7 @@ def summary_of_several(
     if any(spec.stepped for spec in study.specs):
         limits.append(STEPPING_CAVEAT)
     return [
-        section("The answer", alarm, Bullets(said), figure),
+        section("The answer", doubt, Bullets(said), figure),
         section(f"In detail: {last.name}", effects),
         section("Keep in mind", shortened(limits, 6), definitions(results.analyses, 4)),
     ]

@@ -44,6 +44,12 @@ def scale(analysis: Analysis) -> int:
     return 100 if response.is_logged else scale_of(response.variable) if response.reversible else 1
 
 
+def _form(analysis: Analysis) -> Format:
+    """A summary has only the decimals that a range's width can support, but money keeps cents."""
+    is_plain = analysis.spec.style == "summary" and not is_currency(unit_of(analysis))
+    return APA_AMOUNT._replace(decimals=0) if is_plain else APA_AMOUNT
+
+
 def _sizes(analysis: Analysis, effect: Effect, beside: Sequence[Effect]) -> list[str]:
     """Of the estimate and its limits, without their signs, and with decimals to suit `beside`."""
     values = [abs(v) * scale(analysis) for v in (effect.estimate, effect.low, effect.high)]
@@ -55,7 +61,7 @@ def _sizes(analysis: Analysis, effect: Effect, beside: Sequence[Effect]) -> list
     if (analysis.design.response.is_logged or is_chance(analysis)) and 0.5 <= largest < 100:
         form = form._replace(decimals=1)
     elif width > 1e-6 and not beside:  # as in the tables
-        form = APA_AMOUNT.suiting(width)
+        form = _form(analysis).suiting(width)
     elif is_currency(unit_of(analysis)) and 0.1 <= largest < 100:
         form = form._replace(decimals=2)
     estimate, *ends = map(form.show, values)
@@ -133,7 +139,7 @@ def move_label(move: Move) -> str:
 
 def effect_fields(analysis: Analysis, effects: Sequence[Effect]) -> list[Field]:
     """The differences in the response's own units, with their ranges."""
-    form, unit, by = Format("amount", 2, True), unit_of(analysis), 1
+    form, unit, by = _form(analysis), unit_of(analysis), 1
     if is_chance(analysis):  # a per cent sign would suggest a relative change
         form, by = Format("fixed", 1, True), 100
     elif scale(analysis) == 100:

@@ -10,7 +10,7 @@ from reportgen.models.analysis import Analysis
 from reportgen.models.questions.effects import Effect
 from reportgen.topics.columns import Field, excerpt, table
 from reportgen.topics.differences import change, compared, effect_fields, evidence_field, move_label
-from reportgen.topics.errors import errors_sentence, unjudged_sentence
+from reportgen.topics.errors import errors_beside_table, unjudged_sentence
 from reportgen.topics.naming import heading, is_chance, noun
 from reportgen.topics.phrases import predictor_labels, response_label
 from reportgen.words import count, joined, series
@@ -97,9 +97,9 @@ def _effects(analysis: Analysis) -> Table | None:
     if response.is_bent and response.reversible and not response.is_logged:
         held += f", starting from a typical {y}"
     reading = joined(
-        f"How {y} differs on average between {noun(analysis)} that differ in one way{held}. These "
-        "are associations; they do not show what causes what.",
-        errors_sentence(analysis),
+        f"Each line shows how {y} differs, on average, when one thing differs{held}. These are "
+        "associations; they do not show what causes what.",
+        errors_beside_table(analysis),
         unjudged_sentence(analysis),
     )
     title, notes = (

@@ -9,7 +9,8 @@ from reportgen.document.model import Note, Table
 from reportgen.models.analysis import Analysis
 from reportgen.models.records import Coefficient
 from reportgen.topics.columns import Field, table, term_field, when_true
-from reportgen.topics.phrases import confidence_text, result_text
+from reportgen.topics.naming import noun
+from reportgen.topics.phrases import aside, confidence_text, result_text
 from reportgen.words import agree, count, joined, sentence, series
 
 _SHORT_NAMES = {"hc3": "HC3", "hac": "HAC", "cluster": "clustered"}
@@ -41,12 +42,17 @@ def errors_sentence(analysis: Analysis, subject: str = "The ranges and the evide
     inference, cluster = analysis.inference, analysis.spec.cluster
     units = f"the groups by {cluster}" if cluster else "the rows"
     how = {
-        "hc3": "allow for some kinds of row varying more than others",
+        "hc3": f"allow for results being more scattered among some {noun(analysis)} than others",
         "hac": "allow for links between neighbouring rows, and for unequal spread",
         "cluster": f"allow for rows with the same {cluster} being alike",
         "bootstrap": f"come from {inference.errors.resamples:,} resamples of {units}",
     }.get(inference.kind)
-    return f"{subject} {how} ({errors_name(analysis)})." if how else ""
+    return f"{subject} {how}{aside(analysis, errors_name(analysis))}." if how else ""
+
+
+def errors_beside_table(analysis: Analysis) -> str:
+    """A summary says it once, among its limits."""
+    return "" if analysis.spec.style == "summary" else errors_sentence(analysis)
 
 
 def ordinary_opening(analysis: Analysis, words: str) -> str:

@@ -10,7 +10,8 @@ import numpy as np
 from reportgen.arrays import Ints
 from reportgen.design.confidential import FEWEST_CASES
 from reportgen.document.formats import INTEGER, ROW, TEXT, Format
-from reportgen.document.model import Column, Note, Table
+from reportgen.document.model import Column, Table
+from reportgen.document.text import bold
 from reportgen.messages import per_case
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.new_rows import AT, BLANK, FILE, HELD_OUT
@@ -29,6 +30,7 @@ from reportgen.topics.predictions import (
     measured,
     own_amount,
     own_units,
+    row_notes,
     typical_miss,
 )
 from reportgen.words import agree, joined, series
@@ -94,14 +96,17 @@ def estimates_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
             found, f"The {kind} of {y} is {series(said(i, i == shown[0]) for i in shown)}."
         )
     highest, lowest = found.ranking[0], found.ranking[known - 1]
-    opening = f"The model estimates {y} for {counted(analysis, known)}."
+    rows = counted(analysis, known)
     if len(found.rows) > MOST_UNRANKED:
-        others = series(row_name(found, at) for at in found.ranking[1 : min(known, 3)])
-        detail = f" The highest {kind} is {said(highest, True)}"
-        detail += f", followed by {others}." if others else "."
+        names = series(bold(row_name(found, at)) for at in found.ranking[: min(known, 3)])
+        text = (
+            f"Of the {rows}, the {kind} of {y} is highest for {names}. It is {said(highest, True)}."
+        )
     else:
-        detail = f" The {kind}s run from {said(lowest, True)} to {said(highest, False)}."
-    return opening + marked(found, detail)
+        text = f"For the {rows}, the {kind}s of {y} run from {said(lowest, True)} to "
+        text += f"{said(highest, False)}."
+    hidden = f"The model estimates {y} for {rows}."
+    return text if set(found.sources) == {AT} else per_case(text, hidden)
 
 
 def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
@@ -148,9 +153,7 @@ def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
         measured(analysis, title),
         shown,
         fields,
-        notes=[
-            Note(text.rstrip("."), "predicted", i) for i, text in enumerate(shown.notes) if text
-        ],
+        notes=row_notes(shown, range(len(at))),
         key="estimates",
         legend=legend,
         per_case=set(found.sources) != {AT},
@@ -228,7 +231,7 @@ def ranking_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
 def estimate_doubts(analysis: LinearAnalysis, found: Predictions) -> list[str]:
     """What the reader must know before using the estimates."""
     beyond, failed = int(found.extrapolated.sum()), int((~found.is_known).sum())
-    which = f"{beyond:,} of the estimates {agree(beyond, 'lies', 'lie')}"
+    which = f"Of the estimates, {beyond:,} {agree(beyond, 'lies', 'lie')}"
     return [
         impossible_sentences(analysis, found),
         f"{which if found.rows[1:] else 'The estimate lies'} beyond the data that the model was "

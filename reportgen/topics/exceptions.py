@@ -11,7 +11,14 @@ from reportgen.document.model import Column, Highlight, Note, Table
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.review import Review
 from reportgen.topics.columns import Field, excerpt, table, when_true
-from reportgen.topics.outcome import counts_sentence, is_named_by_period, shows_units, unit_noun
+from reportgen.topics.outcome import (
+    counts_sentence,
+    is_named_by_period,
+    row_noun,
+    shows_units,
+    signed_share,
+    unit_noun,
+)
 from reportgen.topics.phrases import confidence_text
 from reportgen.topics.predictions import (
     ROUNDING,
@@ -19,13 +26,15 @@ from reportgen.topics.predictions import (
     is_median,
     measured,
     own_units,
+    row_notes,
     total_table,
 )
-from reportgen.words import singular
+from reportgen.words import joined, singular
 
 MOST_PRINTED = 1_000
 # With more, there is no room to write beside each.
 MOST_EXPLAINED = 25
+_MOST_PERIODS = 13
 _FLAGS = ("outside", "above_threshold")
 _REASONS = {(True, False): "interval", (False, True): "threshold", (True, True): "both"}
 
@@ -59,10 +68,7 @@ def _exceptions(review: Review) -> Table:
               printed=bool(tested.threshold)),
     ]  # fmt: skip
     notes = [Note("A median: as likely to be exceeded as not", "predicted")] * is_median(analysis)
-    notes += [
-        Note("Beyond the fitted data, where the expectation is less sure", "predicted", i)
-        for i in np.flatnonzero(found.extrapolated).tolist()
-    ]
+    notes += row_notes(found, np.flatnonzero(found.extrapolated).tolist())
     largest = np.sort(np.argsort(-np.abs(found.difference))[:MOST_PRINTED]).tolist()
     title = f"Exceptions by {unit.title} and {time.title}" if unit and time else "Every Exception"
     return table(
@@ -86,13 +92,54 @@ def with_one_flag(review: Review, shown: Table) -> Table:
     why = [_REASONS.get(pair, "neither") for pair in zip(*(f.values for f in flags), strict=True)]
     beyond = Column("beyond", "Beyond", why, highlights=[Highlight("is", "both", "problem", "")])
     columns = [beyond if c is flags[0] else c for c in shown.columns if c is not flags[1]]
-    return replace(shown, columns=columns)
+    legend = (
+        "Beyond: whether the difference is larger than the threshold, larger than chance would "
+        f"explain (outside its {confidence_text(review.first)} interval), or both."
+    )
+    return replace(shown, columns=columns, legend=joined(legend, shown.legend))
+
+
+def exception_grid(review: Review) -> Table | None:
+    """Units down and periods across, so that a long list can be taken in at a glance."""
+    found, course, (time, unit) = review.found, review.course, review.found.timeline
+    at = found.exceptions
+    if not (course and time and unit and review.has_one_row_a_period and len(at) > MOST_EXPLAINED):
+        return None
+    if len(course.periods) > _MOST_PERIODS or not np.isfinite(found.share[at]).all():
+        return None
+    cells, marked = {}, set()
+    for i in at.tolist():
+        text = signed_share(found.share[i]).removesuffix("%")
+        if found.outside[i] and found.threshold:
+            marked.add(text := f"*{text}")
+        cells[found.units[i], found.periods[i]] = text
+    names = [own.name for own in review.units if own.exceptions][:MOST_PRINTED]
+    rules = [Highlight("is", text, "problem", "") for text in sorted(marked)]
+    columns = []
+    for period, title in zip(course.periods, found.timeline.names(course.periods), strict=True):
+        # A date's year stands over its months.
+        short, _, year = title.rpartition(" ") if found.timeline.step else (title, "", "")
+        values = [cells.get((name, period)) for name in names]
+        columns.append(
+            Column(title, short or title, values, PERCENT, group=short and year, highlights=rules)
+        )
+    reading = joined(
+        f"Each figure is an exception, as a percentage above or below expectation. The "
+        f"{unit_noun(review)} are in the order of their ranking.",
+        marked and f"One with a star lies outside its {confidence_text(review.first)} interval; the "
+        "others exceed only the threshold.",
+        f"A blank is a {singular(row_noun(review))} with no exception"
+        f"{'' if review.is_complete else ', or one that was not tested'}.",
+    )  # fmt: skip
+    title = f"Exceptions at a Glance, by {unit.title} and {time.title} (%)"
+    stub = Column("unit", unit.title, names, stub=True)
+    return Table("exception_grid", title, [stub, *columns], reading, per_case=True)
 
 
 def as_printed(review: Review, exceptions: Table, has_room: bool = False) -> Table:
     """One column says why each is an exception, which leaves `room` to write beside a few."""
-    columns = list(with_one_flag(review, exceptions).columns)
-    reading = "Each is beyond the threshold, beyond its interval, or both."
+    exceptions, reading = with_one_flag(review, exceptions), ""
+    columns = list(exceptions.columns)
     if not review.found.threshold:
         columns = [column for column in columns if column.key not in _FLAGS]
         reading = f"Each lies outside its {confidence_text(review.first)} interval."
@@ -120,17 +167,17 @@ def _subtotals(review: Review) -> Table | None:
               printed=is_net),
         Field("share", "%", PERCENT, "The difference as a share of the expectation.",
               of="total.share", printed=is_net),
-        has_range and Field("margin", f"{confidence_text(analysis)} Margin", units, "Half the "
-                            "width of the subtotal's interval.", of="total.margin"),
+        has_range and Field("margin", f"{confidence_text(analysis)} Interval (±)", units, "Half "
+                            "the width of the subtotal's interval.", of="total.margin"),
         has_range and Field("outside", "Outside Interval", FLAG, "Whether the subtotal lies "
                             "outside its interval.", of="total.outside",
                             highlights=when_true("problem")),
         has_range and bool(found.threshold) and Field(
             "above_threshold", "Beyond Threshold", FLAG, "Whether its difference is larger than "
             "the threshold.", of="total.above_threshold", highlights=when_true("problem")),
-        Field("exceptions", "Exceptions", INTEGER, "How many of its rows are exceptions."),
-        Field("to_explain", "Their Size", units, "The sum of its exceptions' differences, without "
-              "their signs.", per_case=True),
+        Field("exceptions", "Number", INTEGER, "Its rows that are exceptions.", "Exceptions"),
+        Field("to_explain", "Gross Amount", units, "The sum of its exceptions' differences, "
+              "without their signs.", "Exceptions", per_case=True),
     ]  # fmt: skip
     by = "their total difference" if has_range else "their exceptions"
     reading = f"The {unit_noun(review)} are ranked by the size of {by}, above or below expectation."

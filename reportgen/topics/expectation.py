@@ -17,9 +17,19 @@ from reportgen.models.review import Course, Review
 from reportgen.topics.cloud import MOST_POINTS, WIDTH, density
 from reportgen.topics.columns import Field, table
 from reportgen.topics.comparison import failed_checks
+from reportgen.topics.effects import leading
 from reportgen.topics.errors import errors_sentence
 from reportgen.topics.naming import response_axis
-from reportgen.topics.outcome import row_names, row_noun, rows, signed, tested_total, unit_noun
+from reportgen.topics.outcome import (
+    is_about_total,
+    period_text,
+    row_names,
+    row_noun,
+    rows,
+    signed,
+    tested_total,
+    unit_noun,
+)
 from reportgen.topics.phrases import (
     confidence_text,
     predictor_labels,
@@ -27,7 +37,8 @@ from reportgen.topics.phrases import (
     response_label,
 )
 from reportgen.topics.predictions import own_amount, own_units, threshold_text
-from reportgen.words import agree, joined, series, singular
+from reportgen.topics.rows import conditions_text
+from reportgen.words import agree, count, joined, series, singular
 
 _MOST_MARKED = 200
 _MOST_LABELLED = 5
@@ -35,24 +46,16 @@ _MOST_LABELLED = 5
 _MOST_DOTTED = 120
 
 
-def _span(review: Review, course: Course | None) -> str:
-    """ ", Jan 2012 to Oct 2012"."""
-    if course is None:
-        return ""
-    ends = dict.fromkeys(review.found.timeline.names(course.periods[[0, -1]]))
-    time = review.found.timeline.time
-    name = f"{time.title} " if time and time.kind == "number" else ""
-    return per_case(f" ({name}{' to '.join(ends)})")
-
-
 def _sides(review: Review) -> tuple[str, str]:
     """Which rows were tested, and which were fitted."""
     spec, fitted = review.first.spec, rows(review, sum(own.n for own in review.analyses))
-    tested = _span(review, review.course)
+    tested = period_text(review, review.course)
     if review.found.are_fitted:
         return tested, f"the same {fitted}"
     if review.base_course:
-        return tested, f"a base period of {fitted}{_span(review, review.base_course)}"
+        if review.units and (period := review.found.timeline.noun):
+            fitted = count(len(review.base_course.periods), period)
+        return tested, f"a base period of {fitted}{period_text(review, review.base_course)}"
     if split := review.split:
         variable, *levels = split
         base, other = (
@@ -60,22 +63,34 @@ def _sides(review: Review) -> tuple[str, str]:
             for own in levels
         )
         return per_case(other), f"the {fitted}{per_case(base)}"
-    return tested, fitted + (
-        f" where {series(spec.fit_where)}" if spec.fit_where else " of other data"
-    )
+    where = conditions_text(review.first, spec.fit_where)
+    return tested, f"{fitted} where {where}" if where else f"{fitted} of other data"
+
+
+def _drivers(review: Review) -> str:
+    labels = dict.fromkeys(label for own in review.analyses for label in predictor_labels(own))
+    return series(labels, 6) or "its average"
 
 
 def basis(review: Review) -> str:
     """What is compared with what."""
-    drivers = dict.fromkeys(label for own in review.analyses for label in predictor_labels(own))
     each = (
         f" for each of {len(review.analyses):,} {unit_noun(review)}," if review.is_grouped else ""
     )
     tested, fitted = _sides(review)
     return (
         f"The test compares recorded {response_label(review.first)}{tested} with an expectation "
-        f"built from {series(drivers, 6) or 'its average'}. The expectation is a linear "
+        f"built from {_drivers(review)}. The expectation is a linear "
         f"regression{each} fitted on {fitted}."
+    )
+
+
+def method(review: Review) -> str:
+    """The same for a summary, whose headline has said what was tested."""
+    each = f"for each {singular(unit_noun(review))} " * review.is_grouped
+    return (
+        f"The expectation {each}comes from how {response_label(review.first)} went with "
+        f"{_drivers(review)} in {_sides(review)[1]}."
     )
 
 
@@ -120,8 +135,29 @@ def precision_table(review: Review) -> Table:
         Field("problems", "Problems Found", TEXT, "The checks that failed.", of=failed_checks),
     ]  # fmt: skip
     each = singular(unit_noun(review))
-    reading = f"Each {each} has a model of its own."
-    return table("Precision of Each Model", list(review.analyses), fields, reading, key="precision")
+    made = table("Precision of Each Model", list(review.analyses), fields, key="precision")
+    # What is the same for every model is said once.
+    same = {
+        own.key: own.format.show(own.values[0])
+        for own in map(made.column, ("n", "mean_bias"))
+        if len(set(map(own.format.show, own.values))) == 1 and math.isfinite(own.values[0])
+    }
+    reading = f"Each {each} has a model of its own"
+    reading += f", fitted on {same['n']} rows" if "n" in same else ""
+    reading += f", with a mean bias of {same['mean_bias']}." if "mean_bias" in same else "."
+    legend = "RMSE is the typical error in one row, and CV(RMSE) is that as a share of the mean."
+    shown = (own.key for own in made.columns if own.key not in same)
+    return made.showing(*shown, reading=reading, legend=legend)
+
+
+def idle_drivers(analysis: LinearAnalysis) -> str:
+    """A reviewer asks whether each driver earns its place."""
+    effects = [effect for effect in leading(analysis) if not effect.move.coding.levels]
+    idle = [e.move.coding.label for e in effects if e.p >= 2 * analysis.spec.alpha]
+    return (
+        f"There is no clear evidence that {series(idle, 4, 'or')} adds to the expectation."
+        * bool(idle)
+    )
 
 
 def streaks_method(review: Review) -> str:
@@ -229,7 +265,17 @@ def expectation_figure(review: Review, height: float = 62, names: bool = True) -
         layers.insert(0, Band(x[along], found.low[along], found.high[along], label=interval))
     return Figure(
         f"Actual Against Expected {y}",
-        Chart([Panel(layers, Axis(f"Expected {y}"), Axis(response_axis(analysis)))], WIDTH, height),
+        Chart(
+            [
+                Panel(
+                    layers,
+                    Axis(f"Expected {response_axis(analysis)}"),
+                    Axis(response_axis(analysis)),
+                )
+            ],
+            WIDTH,
+            height,
+        ),
         f"Each point is one {singular(row_noun(review))}. One below the line is below expectation.",
     )
 
@@ -250,23 +296,28 @@ def _over_time(review: Review, tested: Course, height: float) -> Figure:
         )
     if base is not None and is_apart:
         layers.append(Rule("x", (base.periods[-1] + tested.periods[0]) / 2, dashed=True))
-    window = (
-        1 if size <= _MOST_DOTTED else 7 if found.timeline.step == "day" else len(periods) // 60
-    )
+    window, is_plain = 1, is_about_total(review)
+    if size > _MOST_DOTTED:
+        weeks = max(size // 180, 1) if is_plain else 1
+        window = 7 * min(weeks, 4) if found.timeline.step == "day" else len(periods) // 60
     if window > 1:
-        layers.append(Points(periods, actual, "guide", "Actual"))
         middles, *lines = (_moving(own, window) for own in (periods, expected, actual))
-        layers.append(Line(middles, lines[0], label="Expected, smoothed"))
-        layers.append(Line(middles, lines[1], "main", "Actual, smoothed"))
+        later = middles >= tested.periods[0]
+        low, high = np.sort(lines, axis=0)[:, later]
+        layers += [
+            Band(middles[later], low, high, "caution", "Difference")
+            if is_plain
+            else Points(periods, actual, "guide", "Actual"),
+            Line(middles, lines[0], label="Expected" + ", smoothed" * (not is_plain)),
+            Line(middles, lines[1], "main", "Actual" + ", smoothed" * (not is_plain)),
+        ]
     else:
         layers += [
             Line(periods, expected, label="Expected"),
             Points(periods, actual, label="Actual"),
         ]
-    if not is_summed and len(last.periods) == len(tested.periods):
-        layers += _marks(
-            review, found.periods, found.exceptions[:_MOST_MARKED], size <= _MOST_DOTTED
-        )
+    if not (is_summed or is_plain) and len(last.periods) == len(tested.periods):
+        layers += _marks(review, found.periods, found.exceptions[:_MOST_MARKED], False)
     step = found.timeline.step if len(periods) == size else ""
     reading = joined(
         is_apart and "The model was fitted on the base period, left of the dashed line, and tested "
@@ -284,8 +335,38 @@ def _over_time(review: Review, tested: Course, height: float) -> Figure:
     )
 
 
+def differences_figure(review: Review) -> Figure | None:
+    """A difference of a few per cent is lost beside the swings of the figures themselves."""
+    course, found = review.course, review.found
+    if course is None or not 2 < len(course.periods) == found.is_tested.sum() <= _MOST_DOTTED:
+        return None
+    in_shares = bool(found.threshold and found.threshold.is_share and course.expected.all())
+    scale = 100 / np.abs(course.expected) if in_shares else 1
+    x, level = course.periods, confidence_text(review.first)
+    actual, low, high = ((own - course.expected) * scale for own in (course.actual, *course[3:]))
+    flagged = np.isin(x, found.periods[found.exceptions])
+    layers: list[Layer] = [Band(x, low, high, label=f"{level} interval"), Rule("y", 0)]
+    if found.threshold:
+        limit = found.threshold.at(course.expected) * scale
+        layers += [Line(x, limit, "fit", "Threshold", True), Line(x, -limit, "fit", dashed=True)]
+    layers.append(Points(x[~flagged], actual[~flagged]))
+    if flagged.any():
+        layers.append(Points(x[flagged], actual[flagged], "alert", "Exception"))
+    panel = Panel(layers, _time_axis(review, x), _difference_axis(review, in_shares))
+    return Figure(
+        f"Difference from Expectation in Each {singular(row_noun(review)).title()}",
+        Chart([panel], WIDTH, 50),
+        "A point within the shaded interval is a difference that chance could explain.",
+    )
+
+
+def _difference_axis(review: Review, in_shares: bool = False) -> Axis:
+    unit = "%" if in_shares else review.first.design.response.variable.unit
+    return Axis(f"Difference ({unit})" if unit else "Difference")
+
+
 def cumulative_figure(review: Review) -> Figure | None:
-    course, unit = review.course, review.first.design.response.variable.unit
+    course = review.course
     if course is None or len(course.periods) < 3 or not review.shows_total:
         return None
     every = np.unique(np.linspace(0, len(course.periods) - 1, MOST_POINTS).astype(int))
@@ -293,9 +374,7 @@ def cumulative_figure(review: Review) -> Figure | None:
     layers: list[Layer] = [Rule("y", 0), Line(x, running, "main")]
     if len(x) <= _MOST_DOTTED // 2:
         layers.append(Points(x, running))
-    panel = Panel(
-        layers, _time_axis(review, x), Axis(f"Difference ({unit})" if unit else "Difference")
-    )
+    panel = Panel(layers, _time_axis(review, x), _difference_axis(review))
     return Figure(
         "Cumulative Difference from Expectation",
         Chart([panel], WIDTH, 44),

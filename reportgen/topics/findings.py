@@ -25,7 +25,7 @@ from reportgen.words import agree, count, joined, sentence, series, singular
 _MOST_TERMS, _MOST_TURNS, _LONGEST_FACT = 8, 2, 15
 
 
-def finding(analysis: LinearAnalysis) -> str:
+def finding(analysis: LinearAnalysis, where: str = "") -> str:
     """The question that the analysis asks comes first: its focus, last block or product."""
     rows = len(analysis.design.used)  # under pairwise deletion, more than N
     opening = f"{'Among' if analysis.spec.cases else 'In'} these {counted(analysis, rows)}"
@@ -35,7 +35,7 @@ def finding(analysis: LinearAnalysis) -> str:
     asked = _asked(analysis) if analysis.focus or not analysis.final.perfect else []
     general = [] if analysis.focus else _in_general(analysis, is_first=not asked)
     first, *rest = filter(None, [*asked, *general])
-    return joined(f"{opening}, {first}", *map(sentence, rest))
+    return joined(f"{where or opening}, {first}", *map(sentence, rest))
 
 
 def _asked(analysis: LinearAnalysis) -> list[str]:
@@ -117,7 +117,9 @@ def facts(analysis: LinearAnalysis) -> Facts:
     if focus and focus.held and all(focus.headline):
         sizes = [change(analysis, effect) for effect in focus.headline if effect]
         if max(map(len, sizes)) <= _LONGEST_FACT:
-            captions = ("before adjustment", "with the other predictors held equal")
+            held = series(coding.label for coding in focus.held)
+            held = held if len(held) < 50 else "the other predictors"
+            captions = ("before adjustment", f"with {held} held equal")
             return Facts([*zip(sizes, captions, strict=True), *row_facts(analysis)])
     items = [(percent(analysis.final.r2), "of the variation accounted for")]
     if error := typical_error(analysis):
@@ -128,7 +130,7 @@ def facts(analysis: LinearAnalysis) -> Facts:
 def row_facts(analysis: Regression) -> list[tuple[str, str]]:
     design = analysis.design
     rows, cases = (
-        {"used": len(design.used)},
+        {"analysed": len(design.used)},
         noun(analysis) if analysis.frequencies is None else "rows",
     )
     if len(design.held_out):

@@ -56,7 +56,8 @@ def _fit_reading(analysis: LinearAnalysis) -> str:
         f"The final model accounts for {percent(final.r2)} of the variation in {y}"
         f"{about}: R Square is {r_text(final.r2)}, and adjusted R Square {r_text(final.adj_r2)}."
     )
-    return f"{text} {fit_against_rules(final.r2)}" if final.constant else text
+    is_full = final.constant and analysis.spec.style == "full"
+    return f"{text} {fit_against_rules(final.r2)}" if is_full else text
 
 
 def fit_against_rules(r2: float) -> str:

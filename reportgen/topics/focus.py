@@ -28,8 +28,8 @@ from reportgen.topics.differences import (
     span,
 )
 from reportgen.topics.effects import averaging_notes
-from reportgen.topics.errors import errors_name, errors_sentence
-from reportgen.topics.naming import among, amount, heading, is_chance, noun
+from reportgen.topics.errors import errors_beside_table, errors_name
+from reportgen.topics.naming import amount, as_title, heading, is_chance, noun, those
 from reportgen.topics.phrases import confidence_text, fitted_label, response_label, result_text
 from reportgen.words import agree, count, joined, sentence, series
 
@@ -37,10 +37,12 @@ _MOST_ROWS = 10
 _CAUSE = "This is an association; it does not show what causes what."
 
 
-def _held(focus: Focus) -> str:
+def _held(focus: Focus, joint: str = "and") -> str:
     labels = [coding.label for coding in focus.held]
     is_short = len(labels) <= 6 and sum(map(len, labels)) < 100
-    return series(labels) if is_short else f"the {count(len(labels), 'other predictor')}"
+    return (
+        series(labels, joint=joint) if is_short else f"the {count(len(labels), 'other predictor')}"
+    )
 
 
 def _range_sentence(analysis: Analysis, focus: Focus, effect: Effect) -> str:
@@ -51,9 +53,22 @@ def _range_sentence(analysis: Analysis, focus: Focus, effect: Effect) -> str:
         return f"The {errors_name(analysis)} cannot say how uncertain that is."
     which = "adjusted difference" if focus.held and focus.adjusted else "difference"
     text = f"The {confidence_text(analysis)} range of that {which} runs {reach}"
+    if effect.low < 0 < effect.high and effect.evidence == "borderline":
+        return f"{text}, so the evidence for it falls just short of ruling out chance."
     if effect.low < 0 < effect.high:
         return f"{text}, so the data do not settle its direction."
     return f"{text}."
+
+
+def adjustment_caveat(analysis: Analysis) -> str:
+    """What an adjusted figure leaves out, and what it may still hold."""
+    focus = None if analysis.mediation else analysis.focus
+    if not (focus and focus.held and focus.adjusted):
+        return ""
+    return (
+        f"The adjusted figure sets aside any difference that arises through {_held(focus, 'or')}. "
+        "Things that the model does not include may account for some of what remains."
+    )
 
 
 def _levels_sentence(analysis: Analysis, focus: Focus) -> str:
@@ -131,6 +146,11 @@ def focus_paragraph(analysis: Analysis) -> Paragraph | None:
     return Paragraph(joined(*map(sentence, texts)))
 
 
+def focus_title(analysis: Analysis) -> str:
+    assert analysis.focus is not None
+    return as_title(f"{heading(analysis)} by {analysis.focus.coding.label}")
+
+
 def _focus(analysis: Analysis) -> Table | None:
     if not (focus := analysis.focus) or not (rows := focus.readings):
         return None
@@ -160,16 +180,15 @@ def _focus(analysis: Analysis) -> Table | None:
     sizes = ""
     if len(focus.means) == 2:
         groups = (
-            f"{tally(row.n)} {among(analysis, variable, row.value, bool(at))}"
+            f"{tally(row.n)} {those(analysis, variable, row.value, bool(at))}"
             for at, row in enumerate(focus.means)
         )
-        sizes = f"The count is {series(groups)}."
-    held = f"The adjusted figure holds {_held(focus)} equal." if is_adjusted else ""
+        sizes = f"The comparison is between {series(groups)}."
     return table(
-        f"{heading(analysis)} by {focus.coding.label}",
+        focus_title(analysis),
         rows,
         fields,
-        joined(sizes, held, _CAUSE, errors_sentence(analysis)),
+        joined(sizes, _CAUSE, errors_beside_table(analysis)),
         averaging_notes(analysis, effects),
         sheet="Findings",
         numbered=False,
@@ -177,13 +196,13 @@ def _focus(analysis: Analysis) -> Table | None:
     )
 
 
-def _means_reading(analysis: Analysis, focus: Focus) -> str:
+def _means_reading(analysis: Analysis) -> str:
     text = (
-        f"An adjusted {'chance' if is_chance(analysis) else 'mean'} is the model's average "
-        f"estimate if all the {noun(analysis)} had that {focus.coding.label}."
+        f"An adjusted figure is what the model expects if all the {noun(analysis)} were in that "
+        "group, and otherwise as they are."
     )
     is_restored = analysis.design.response.is_bent and analysis.design.response.reversible
-    return text + (" The means are transformed back, so they are typical values." * is_restored)
+    return text + (" All are typical values, and not plain averages." * is_restored)
 
 
 def _adjusted_means(analysis: Analysis) -> Table | None:
@@ -213,7 +232,7 @@ def _adjusted_means(analysis: Analysis) -> Table | None:
         f"Adjusted {'' if is_chance(analysis) else 'Means of '}{heading(analysis)}",
         focus.means,
         fields,
-        _means_reading(analysis, focus),
+        _means_reading(analysis),
         sheet="Findings",
         **(first if len(focus.means) > MOST_PREDICTORS else {}),
     )
@@ -238,7 +257,9 @@ def _pairwise(analysis: Analysis) -> Table | None:
         "Pairwise Comparisons",
         pairs,
         fields,
-        joined("Each level is compared with each other, once adjusted.", errors_sentence(analysis)),
+        joined(
+            "Each level is compared with each other, once adjusted.", errors_beside_table(analysis)
+        ),
         [Note("Each range stands alone, and is not corrected for the number of pairs", "low")],
         alpha=analysis.spec.alpha,
         sheet="Findings",
@@ -263,18 +284,18 @@ def focus_figure(analysis: Analysis) -> Figure | None:
     ]
     means = analysis.design.response.restore(np.array([focus.means[i].mean for i in at]))
     if focus.held:
-        layers.append(Points(means, y - 0.25, "guide", "Observed"))
+        layers.append(Points(means, y - 0.25, "guide", "Before adjustment"))
     ticks = [(place, amount(variable, found.x[i])) for place, i in zip(y, at, strict=True)]
     panel = Panel(
         layers,
         estimate_axis(analysis, found.estimate, found.high, means),
         Axis("", ticks, (y[-1] - 0.7, 0.6)),
     )
-    reading = _means_reading(analysis, focus)
+    reading = _means_reading(analysis)
     if not focus.held:
         reading = f"Each line is the {confidence_text(analysis)} range of a level's mean."
     return Figure(
-        f"{heading(analysis)} at Each Level of {focus.coding.label}",
+        focus_title(analysis) + ", Before and After Adjustment" * bool(focus.held),
         Chart([panel], WIDTH, 22 + max(5.5 * len(at), 16)),
         joined(reading, is_cut and "Only the highest and the lowest are shown."),
         per_case=False,

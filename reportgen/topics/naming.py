@@ -113,6 +113,12 @@ def heading(analysis: Analysis) -> str:
     return response.label if response.reversible else response.title
 
 
+def as_title(text: str) -> str:
+    """With a capital, unless its first word is a symbol or a code, such as kWh or log_y."""
+    word = text.partition(" ")[0]
+    return sentence(text) if word.isalpha() and word.islower() and len(word) > 2 else text
+
+
 def is_chance(analysis: Analysis) -> bool:
     return analysis.design.model.event is not None
 
@@ -136,6 +142,14 @@ def among(analysis: Analysis, variable: Variable, value: float, again: bool = Fa
     is_phrase = any(" " in own or key(own) in ("yes", "no", "none") for own in siblings)
     text = f"“{text}”" if is_phrase and variable.kind != "date" else text
     return f"where {'it' if again else variable.title} is {text}"
+
+
+def those(analysis: Analysis, variable: Variable, value: float, again: bool = False) -> str:
+    """After a count: "women", or "employees where Grade is B"."""
+    text = among(analysis, variable, value, again)
+    if text.startswith("for "):
+        return text.removeprefix("for ")
+    return text if again else f"{noun(analysis)} {text}"
 
 
 def long_labels(analysis: Analysis) -> list[Variable]:

@@ -13,11 +13,12 @@ from reportgen.document.model import Facts, Paragraph
 from reportgen.document.text import bold
 from reportgen.messages import per_case
 from reportgen.models.predictions import PeriodTotal
-from reportgen.models.review import Review, Unit
+from reportgen.models.review import Course, Review, Unit
 from reportgen.topics.naming import noun
 from reportgen.topics.phrases import confidence_text, response_label
 from reportgen.topics.predictions import (
     accuracy_sentence,
+    bare_amount,
     is_median,
     own_amount,
     own_units,
@@ -37,7 +38,7 @@ def unit_noun(review: Review) -> str:
 def row_noun(review: Review) -> str:
     """The user's own word, or else "months" or "branch-months" where the dates show as much."""
     timeline = review.found.timeline
-    if not review.has_one_row_a_period or not (step := timeline.step):
+    if not review.has_one_row_a_period or not (step := timeline.noun):
         return noun(review.first)
     unit = f"{singular(unit_noun(review))}-" if timeline.unit else ""
     own = noun(review.first, f"{step}s")
@@ -54,12 +55,18 @@ def is_named_by_period(review: Review) -> bool:
     return review.has_one_row_a_period and set(ids) <= {v.name for v in review.found.timeline if v}
 
 
+def _prefix(review: Review) -> str:
+    """A period's number needs its column's name, unless it is a year."""
+    timeline = review.found.timeline
+    is_bare = timeline.time and timeline.time.kind == "number" and timeline.noun != "year"
+    return f"{timeline.time.title}\xa0" if timeline.time and is_bare else ""
+
+
 def row_names(review: Review, at: Ints) -> list[str]:
     found = review.found
-    if not (time := found.timeline.time) or not is_named_by_period(review):
+    if not found.timeline.time or not is_named_by_period(review):
         return [found.labels[i] or f"row {found.rows[i]}" for i in at]
-    prefix = f"{time.title}\xa0" if time.kind == "number" else ""
-    return [prefix + name for name in found.timeline.names(found.periods[at])]
+    return [_prefix(review) + name for name in found.timeline.names(found.periods[at])]
 
 
 def signed(review: Review, value: float) -> str:
@@ -85,56 +92,91 @@ def _of_few(number: int, text: str, instead: str = "") -> str:
     return per_case(text, instead) if number < FEWEST_CASES else text
 
 
-def _which(review: Review) -> str:
-    """ " (those whose Gender is Female)", if one column tells the tested rows from the fitted."""
-    if not (split := review.split):
+def period_text(review: Review, course: Course | None) -> str:
+    """ " (Jan 2012 to Oct 2012)"."""
+    if course is None:
         return ""
-    variable, _, tested = split
-    levels = series(map(variable.shown, tested), joint="or")
-    return per_case(f" (those whose {variable.title} is {levels})")
+    ends = dict.fromkeys(review.found.timeline.names(course.periods[[0, -1]]))
+    return per_case(f" ({_prefix(review)}{' to '.join(ends)})")
 
 
-def total_sentences(review: Review) -> list[str]:
-    """The difference; then how it stands against chance and the threshold."""
+def _tested(review: Review, number: int) -> str:
+    """ "the 39 employees tested (those whose Gender is Female)", or with their period."""
+    which = period_text(review, review.course)
+    if split := review.split:
+        levels = series(map(split[0].shown, split[2]), joint="or")
+        which = per_case(f" (those whose {split[0].title} is {levels})")
+    return f"the {rows(review, number)} tested{which}"
+
+
+def _side(difference: float) -> str:
+    return "above" if difference > 0 else "below"
+
+
+def total_sentence(review: Review, is_first: bool = True) -> str:
+    """The difference, and how it stands against the threshold."""
     analysis, found = review.first, review.found
     if not (total := tested_total(review)):
-        return []
+        return ""
     size = own_amount(analysis, abs(total.difference), True)
-    has_share = math.isfinite(total.share)
-    size += f" ({PERCENT.show(abs(total.share))})" if has_share else ""
-    headline = (
-        f"For the {rows(review, total.n)} tested{_which(review)}, "
-        f"total {response_label(analysis)} was "
-        f"{own_amount(analysis, total.observed)}, which is {bold(size)} "
-        f"{'above' if total.difference > 0 else 'below'} the expected "
+    size += f" ({PERCENT.show(abs(total.share))})" if math.isfinite(total.share) else ""
+    text = (
+        f"{f'For {_tested(review, total.n)},' if is_first else 'Their'} total "
+        f"{response_label(analysis)} was {own_amount(analysis, total.observed)}, which is "
+        f"{bold(size) if is_first else size} {_side(total.difference)} the expected "
         f"{own_amount(analysis, total.predicted)}."
     )
     if found.threshold:
         verdict = "exceeds" if total.above_threshold else "is within"
-        headline += f" That {verdict} the threshold of {threshold_text(analysis, found)}"
+        text += f" That {verdict} the threshold of {threshold_text(analysis, found)}"
         amount = own_amount(analysis, total.threshold or 0, True)
-        headline += f" ({amount})." if found.threshold.is_share else "."
-    ends = (total.observed - total.high, total.observed - total.low)
-    span = " to ".join(signed(review, end) for end in ends)
-    if has_share:
-        span += f" ({' to '.join(signed_share(end / abs(total.predicted)) for end in ends)})"
-    chance = "more than chance would explain" if total.outside else "one that chance could explain"
-    evidence = joined(
-        f"The {confidence_text(analysis)} range of the difference is {span}, so it is {chance}.",
-        allowance(review, total),
-        is_median(analysis)
-        and not (direction_sentence(review) and _reconciliation(review))
-        and "The expected total adds each row's mean, whereas a single row is compared with its "
-        "median, so the rows' differences do not add up to the total's.",
+        text += f" ({amount})." if found.threshold.is_share else "."
+    return _of_few(total.n, text, "The total is of so few rows that it is confidential.")
+
+
+def _range(review: Review, total: PeriodTotal) -> tuple[str, str]:
+    """Of the difference, in amounts and in shares. One that lies on one side has no signs."""
+    analysis, ends = review.first, [total.observed - total.high, total.observed - total.low]
+    size = abs(total.predicted) or math.nan
+    if total.outside:
+        near, far = sorted(map(abs, ends))
+        amounts = f"{bare_amount(analysis, near)} to {own_amount(analysis, far, True)}"
+        shares = f"{PERCENT.show(near / size)} to {PERCENT.show(far / size)}"
+    else:
+        amounts = " to ".join(signed(review, end) for end in ends)
+        shares = " to ".join(signed_share(end / size) for end in ends)
+    return amounts, shares if total.predicted else ""
+
+
+def range_sentences(review: Review) -> str:
+    """How the total's difference stands against chance."""
+    if not (total := tested_total(review)):
+        return ""
+    (amounts, shares), form = _range(review, total), own_units(review.first, 2)
+    text = f"The {confidence_text(review.first)} range of the difference is {amounts}"
+    text += f" ({shares})" if shares else ""
+    text += (
+        f" {_side(total.difference)} expectation, so it is more than chance would explain."
+        if total.outside
+        else ", so chance alone could explain it."
     )
-    hidden = "The total is of so few rows that it is confidential."
-    return [_of_few(total.n, headline, hidden), _of_few(total.n, evidence)]
+    actual, expected = (round(own, form.decimals) for own in (total.observed, total.predicted))
+    is_one_out = form.kind == "fixed" and form.show(actual - expected) != form.show(
+        total.difference
+    )
+    said = joined(
+        text,
+        allowance(review, total),
+        _reconciliation(review, total),
+        is_one_out and "Rounding leaves the difference one out in its last digit.",
+    )
+    return _of_few(total.n, said)
 
 
 def allowance(review: Review, total: PeriodTotal) -> str:
     """What the total's range allows for, beyond independent errors."""
     timeline = review.found.timeline
-    periods = f"{timeline.step}s" if timeline.step else "periods" if timeline.unit else "rows"
+    periods = f"{timeline.noun}s" if timeline.noun else "periods" if timeline.unit else "rows"
     own = (
         [total.streaks] if not review.is_grouped else [t.streaks for _, t in review.found.subtotals]
     )
@@ -158,7 +200,7 @@ def trial_sentences(review: Review) -> list[str]:
     average = joined(
         f"In the {rows(review, total.n)} tested, {response_label(analysis)} was on average "
         f"{own_amount(analysis, abs(total.difference) / size, True)} "
-        f"{'above' if total.difference > 0 else 'below'} expectation "
+        f"{_side(total.difference)} expectation "
         f"({confidence_text(analysis)} range {low} to {high}).",
         allowance(review, total),
     )
@@ -191,7 +233,8 @@ def counts_sentence(review: Review) -> str:
     return joined(
         f"{opening} {_so_many(above, 'differs', 'differ')} from expectation by more than the "
         f"threshold of {threshold_text(analysis, found)}, and {said}.",
-        outside and above and f"That makes {count(len(found.exceptions), 'exception')} in all.",
+        len(found.exceptions) > max(outside, above)
+        and f"That makes {count(len(found.exceptions), 'exception')} in all.",
         f"Chance alone would put {_about(found.above_by_chance)} beyond the threshold, and {usual} "
         "outside the interval.",
     )
@@ -216,7 +259,7 @@ def chance_sentence(review: Review) -> str:
             f"Of those outside, {which} are {side} expectation, which points to a shift in the"
             " level."
         )
-    return "Too many lie outside to be separate accidents, so look for a cause that they share."
+    return "So many outside suggests a cause that they share, or intervals that are too narrow."
 
 
 def units_sentence(review: Review) -> str:
@@ -236,8 +279,16 @@ def units_sentence(review: Review) -> str:
         * (outside > 0)
     )
     side = "above" if above >= below else "below"
-    said.append(f"{_so_many(max(above, below), 'is', 'are')} {side} expectation")
-    return f"Of the {len(totals):,} {unit_noun(review)}, each taken as a whole, {series(said)}."
+    most = (
+        "all are" if max(above, below) == len(totals) else _so_many(max(above, below), "is", "are")
+    )
+    said.append(f"{most} {side} expectation")
+    text = f"Of the {len(totals):,} {unit_noun(review)}, each taken as a whole, {series(said)}."
+    unsure = [u.name for u in first_units(review) if u.flags and not u.total.outside]
+    if unsure and outside:
+        doubt = f" The difference for {series(unsure)} is within what chance could explain."
+        text += doubt if shows_units(review) else per_case(doubt)
+    return text
 
 
 def cluster_sentence(review: Review) -> str:
@@ -245,106 +296,97 @@ def cluster_sentence(review: Review) -> str:
         return ""
     part, name, size = cluster
     when = f"on a {name}" if part == "weekday" else f"in {name}"
+    whole = f"{len(review.found.exceptions):,}{' exceptions' * bool(review.found.threshold)}"
     return per_case(
-        f"Of the {len(review.found.exceptions):,} exceptions, {size:,} fall {when}, for which the "
-        "model has no term."
+        f"In all, {size:,} of the {whole} fall {when}, which the model does not allow for."
     )
+
+
+def _sides(review: Review) -> list[tuple[str, int, float]]:
+    """For cases that are no series: each side, its count and its sum, the commoner side first."""
+    found = review.found
+    if review.has_one_row_a_period or found.are_fitted or found.is_tested.sum() < 2:
+        return []
+    sides = {"below": found.difference < 0, "above": found.difference > 0}
+    sums = ((side, int(at.sum()), float(found.difference[at].sum())) for side, at in sides.items())
+    return sorted((own for own in sums if own[1]), key=lambda own: -own[1])
 
 
 def direction_sentence(review: Review) -> str:
-    """For cases that are no series: how many fall on each side, and by how much."""
-    analysis, found = review.first, review.found
-    if review.has_one_row_a_period or found.are_fitted or found.is_tested.sum() < 2:
+    """How many fall on each side, and by how much. It leads if one group is set against another."""
+    if not (sides := _sides(review)):
         return ""
-    sides = {"below": found.difference < 0, "above": found.difference > 0}
+    tested, fewest = int(review.found.is_tested.sum()), min(number for _, number, _ in sides)
     said: list[str] = []
-    for side, chosen in sorted(sides.items(), key=lambda pair: -pair[1].sum()):
-        size = own_amount(analysis, abs(float(found.difference[chosen].sum())), True)
-        number, is_first = int(chosen.sum()), not said
-        in_all = f", by {size} in all" if review.shows_total else ""
-        fewest = min(int(own.sum()) or FEWEST_CASES for own in sides.values())
-        whole = f" of the {rows(review, int(found.is_tested.sum()))}" if is_first else ""
-        if number:
-            where = f"{agree(number, 'is', 'are')} {side}{' expectation' if is_first else ''}"
-            which = (
-                f"All {rows(review, number)}"
-                if chosen[found.is_tested].all()
-                else f"{number:,}{whole}"
-            )
-            said.append(f"{which} {where}{_of_few(fewest, in_all)}")
-    return joined(said and f"{'; '.join(said)}.", _reconciliation(review))
+    for side, number, size in sides:
+        amount = f", by {own_amount(review.first, abs(size), True)} in all" * review.shows_total
+        text = f"{'all' if number == tested else f'{number:,}'} {agree(number, 'is', 'are')} {side}"
+        text += f"{' expectation' * (not said)}{_of_few(fewest, amount)}"
+        said.append(bold(text) if review.split and not said else text)
+    whole = _tested(review, tested) if review.split else f"the {rows(review, tested)}"
+    return f"Of {whole}, {'; '.join(said)}."
 
 
-def _reconciliation(review: Review) -> str:
+def _reconciliation(review: Review, total: PeriodTotal) -> str:
     """Why the rows' differences net to another figure than the total's."""
-    found, total = review.found, tested_total(review)
-    if not total or not is_median(review.first) or (found.frequencies != 1).any():
+    if not is_median(review.first):
         return ""
-    sides, form = found.difference[found.in_total], own_units(review.first, 2)
-    places = form.decimals if form.kind == "fixed" else 12  # the printed figures must add up
-    net = sum(round(float(sides[own].sum()), places) for own in (sides < 0, sides > 0))
-    parts, whole = (
-        f"{own_amount(review.first, abs(value), True)} {'above' if value > 0 else 'below'}"
-        for value in (net, total.difference)
-    )
-    return _of_few(
-        total.n,
-        f"That nets to {parts}, not {whole}, because each is compared with a typical (median) "
-        "value, and the total with averages, which are "
-        f"{'higher' if net > total.difference else 'lower'}.",
+    sides, form, net = _sides(review), own_units(review.first, 2), ""
+    if sides and (review.found.frequencies == 1).all():
+        places = form.decimals if form.kind == "fixed" else 12  # the printed figures must add up
+        size = sum(round(own, places) for *_, own in sides)
+        net = f", to {own_amount(review.first, abs(size), True)} {_side(size)}"
+    return (
+        f"The single differences add up differently{net}, because each "
+        f"{singular(row_noun(review))} is compared with a typical (median) value, and the total "
+        "with averages."
     )
 
 
 def _unit_in_brief(review: Review, unit: Unit) -> str:
-    said = [_change(review, unit.total.difference, unit.total.share)] * (
-        not review.found.are_fitted
+    if unit.flags:
+        return f"{bold(unit.name)} ({_change(review, unit.total.difference, unit.total.share)})"
+    size = own_amount(review.first, unit.to_explain, True)
+    size = per_case(f" {'totalling' if unit.exceptions > 1 else 'of'} {size}")
+    return f"{bold(unit.name)} ({count(unit.exceptions, 'exception')}{size})"
+
+
+def first_units(review: Review) -> list[Unit]:
+    """In the order of the ranking: those whose subtotal is flagged, or else with exceptions."""
+    flagged = [unit for unit in review.units if unit.flags]
+    return (flagged or [unit for unit in review.units if unit.exceptions])[:_MOST_NAMED]
+
+
+def priority_sentence(review: Review) -> str:
+    if not (units := first_units(review)):
+        return ""
+    word = unit_noun(review)
+    text = (
+        f"The {agree(len(units), singular(word), word)} to look into first "
+        f"{agree(len(units), 'is', 'are')} {series(_unit_in_brief(review, u) for u in units)}."
     )
-    if unit.exceptions:
-        size = own_amount(review.first, unit.to_explain, True)
-        size = per_case(f" {'totalling' if unit.exceptions > 1 else 'of'} {size}")
-        said.append(count(unit.exceptions, "exception") + size)
-    return f"{unit.name} ({'; '.join(said)})"
+    return text if shows_units(review) else per_case(text)
 
 
 def largest_sentence(review: Review) -> str:
-    """Where to look first: the units if there are several, the flagged ones before the others,
-    and otherwise the rows."""
+    """The rows to look at first, where there are no units to name."""
     found = review.found
-    if units := [unit for unit in review.units if unit.flags or unit.exceptions]:
-        largest = units[:_MOST_NAMED]
-        units.sort(key=lambda unit: -unit.flags)
-        named = [_unit_in_brief(review, unit) for unit in units[:_MOST_NAMED]]
-        word = unit_noun(review)
-        text = f"The {agree(len(named), singular(word), word)} to look into first "
-        text += f"{agree(len(named), 'is', 'are')} {series(named)}."
-        if both := sum(unit.flags == 2 for unit in units[:_MOST_NAMED]):
-            which = "Each" if both == len(named) > 1 else series(u.name for u in units[:both])
-            verb = "are" if 1 < both < len(named) else "is"
-            text += f" {which} {verb} beyond both the threshold and the interval."
-        first = {unit.name for unit in units[:_MOST_NAMED]}
-        if also := [_unit_in_brief(review, unit) for unit in largest if unit.name not in first]:
-            text += (
-                f" {series(also)} {agree(len(also), 'needs', 'need')} explaining too, being among"
-                " the largest."
-            )
-        return text if shows_units(review) else per_case(text)
-    if not len(at := found.exceptions[: _MOST_NAMED + 2 * (len(found.exceptions) <= 5)]):
+    at = found.exceptions[: _MOST_NAMED + 2 * (len(found.exceptions) <= 5)]
+    if review.units or not len(at):
         return ""
-    if len(at) == len(found.exceptions):
-        at = np.sort(at)
+    is_all = len(at) == len(found.exceptions)
+    at = np.sort(at) if is_all else at
     in_shares = found.threshold is not None and found.threshold.is_share
-    named = [
-        (
-            f"{name} ({signed_share(found.share[i])})"
-            if in_shares and found.predicted[i]
-            else f"{name} ({signed(review, found.difference[i])})"
-        )
-        for name, i in zip(row_names(review, at), at, strict=True)
-    ]
-    opening = (
-        "The largest exceptions are" if len(at) < len(found.exceptions) else "To be explained:"
+    sizes = (
+        signed_share(found.share[i])
+        if in_shares and found.predicted[i]
+        else signed(review, found.difference[i])
+        for i in at
     )
-    return per_case(f"{opening} {series(named)}.")
+    named = series(f"{n} ({size})" for n, size in zip(row_names(review, at), sizes, strict=True))
+    word = row_noun(review)
+    opening = f"The {agree(len(at), singular(word), word)} to explain {agree(len(at), 'is', 'are')}"
+    return per_case(f"{opening if is_all else 'The largest exceptions are'} {named}.")
 
 
 def shows_units(review: Review) -> bool:
@@ -410,57 +452,66 @@ def precision_paragraph(review: Review) -> Paragraph:
     )
 
 
-def spread_sentence(review: Review) -> str:
-    """Row intervals take every row to scatter alike."""
-    verdicts = [analysis.verdicts["equal_variance"] for analysis in review.analyses]
-    if not (doubted := verdicts.count("problem") + verdicts.count("caution")):
-        return ""
-    where = f" in {doubted:,} of the {unit_noun(review)}" if review.is_grouped else ""
-    is_sure = "problem" in verdicts
-    return (
-        f"The model's errors {'are' if is_sure else 'may be'} larger for some rows than for "
-        f"others{where}, so {'their' if where else 'the'} intervals for single {row_noun(review)} "
-        f"{'cannot be relied on' if is_sure else 'may not be reliable'}."
-    )
+def single_rows(review: Review) -> str:
+    return joined(counts_sentence(review), chance_sentence(review), cluster_sentence(review))
 
 
-def result_sentences(review: Review, names: bool = True) -> list[str]:
+def is_about_total(review: Review) -> bool:
+    """Without a threshold, the reader of a summary asks about the whole, and not for exceptions."""
+    is_brief = review.first.spec.style == "summary" and not review.found.threshold
+    return is_brief and tested_total(review) is not None
+
+
+def result_paragraphs(review: Review, names: bool = True) -> list[str]:
     """The first is the headline. Without `names`, only periods and groups are named."""
     is_named = names or review.is_grouped or (review.has_one_row_a_period and not review.units)
-    said = [
-        *total_sentences(review),
-        *trial_sentences(review),
-        direction_sentence(review),
-        joined(counts_sentence(review), chance_sentence(review), cluster_sentence(review)),
-        joined(units_sentence(review), is_named and largest_sentence(review)),
-        untested_sentences(review),
-    ]
-    return list(filter(None, said))
+    where = is_named and joined(priority_sentence(review), largest_sentence(review))
+    direction, total = direction_sentence(review), total_sentence(review)
+    if is_about_total(review):
+        counts, where = "", review.units and where
+    else:
+        counts = single_rows(review)
+    if review.split and total and direction:
+        said = [direction, joined(total_sentence(review, False), range_sentences(review))]
+    elif total:
+        said, where = [joined(total, where), joined(range_sentences(review), direction)], ""
+    else:
+        said = [*trial_sentences(review), direction]
+    return list(filter(None, [*said, units_sentence(review), joined(counts, where)]))
+
+
+def result_sentences(review: Review) -> list[str]:
+    return list(filter(None, [*result_paragraphs(review), untested_sentences(review)]))
 
 
 def result_in_brief(review: Review) -> str:
-    return joined(*total_sentences(review)[:1], counts_sentence(review), untested_sentences(review))
+    return joined(total_sentence(review), counts_sentence(review), untested_sentences(review))
 
 
 def result_facts(review: Review) -> Facts:
     analysis, found, total = review.first, review.found, tested_total(review)
-    tested, items = int(found.is_tested.sum()), []
-    if total and total.n >= FEWEST_CASES:
-        items.append((signed(review, total.difference), "total difference from expectation"))
-        if math.isfinite(total.share):
-            items.append((signed_share(total.share), "of the expected total"))
-    if found.threshold:
-        above = int(found.above_threshold.sum())
-        items.append(
+    tested, level, items = int(found.is_tested.sum()), confidence_text(analysis), []
+    word, sides = row_noun(review), _sides(review)
+    if review.split and total and sides and min(own[1] for own in sides) >= FEWEST_CASES:
+        side, number, size = sides[0]
+        items += [
+            (f"{number:,} of {tested:,}", f"{word} {side} expectation"),
             (
-                f"{above:,} of {tested:,}",
-                f"beyond the threshold of {threshold_text(analysis, found)}",
-            )
-        )
-    outside = int(found.outside.sum())
-    return Facts(
-        [
-            *items,
-            (f"{outside:,} of {tested:,}", f"outside the {confidence_text(analysis)} interval"),
+                own_amount(analysis, abs(size), True),
+                f"their {'shortfall' if side == 'below' else 'excess'} in all",
+            ),
         ]
-    )
+    elif total and total.n >= FEWEST_CASES:
+        items.append((signed(review, total.difference), "total difference from expectation"))
+    if total and total.n >= FEWEST_CASES and math.isfinite(total.share):
+        whose = "the whole group's total, against expectation"
+        items.append((signed_share(total.share), whose if items[1:] else "of the expected total"))
+        if is_about_total(review):
+            side = f" {_side(total.difference)} expectation," * total.outside
+            caption = f"{side} at {level} confidence".strip()
+            return Facts([*items, (_range(review, total)[1], caption)][:3])
+    if found.threshold:
+        caption = f"{word} beyond the threshold of {threshold_text(analysis, found)}"
+        items.append((f"{found.above_threshold.sum():,} of {tested:,}", caption))
+    items.append((f"{found.outside.sum():,} of {tested:,}", f"{word} outside the {level} interval"))
+    return Facts(items[-4:])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from operator import attrgetter
 from typing import Any
@@ -167,13 +168,19 @@ def _error_notes(analysis: LinearAnalysis) -> list[Note]:
     if analysis.inference.is_ordinary:
         return []
     if analysis.forecasting.is_ordinary:
-        text = "With ordinary errors, as in SPSS: cases are taken to scatter independently, and "
-        return [Note(f"{text}equally widely", "low")]
+        return [Note("Single cases are taken to scatter independently, and equally widely", "low")]
     text = (
         f"The uncertainty of the model comes from its {errors_name(analysis)}. Single cases are "
         "still taken to scatter independently, and equally widely"
     )
     return [Note(text, "low")]
+
+
+def row_notes(found: Predictions, shown: Iterable[int]) -> list[Note]:
+    """One footnote serves for all the ways in which a row can lie beyond the data."""
+    beyond = "Beyond the range of the fitted data, so less sure"
+    texts = ((beyond if found.extrapolated[i] else found.notes[i].rstrip("."), i) for i in shown)
+    return [Note(text, "predicted", i) for text, i in texts if text]
 
 
 def predictions_table(analysis: LinearAnalysis, found: Predictions) -> Table:
@@ -240,7 +247,7 @@ def predictions_table(analysis: LinearAnalysis, found: Predictions) -> Table:
     else:
         shown = found.ranking[:MOST_SHOWN].tolist() if is_ranked else list(range(len(rank)))
         which = "highest estimates"
-    notes += [Note(found.notes[i].rstrip("."), "predicted", i) for i in shown if found.notes[i]]
+    notes += row_notes(found, shown)
     failed = int((~found.is_known).sum())
     reading = joined(
         f"The model gives {response_label(analysis)} for {counted(analysis, len(rank) - failed)}.",

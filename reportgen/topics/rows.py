@@ -8,10 +8,20 @@ from reportgen.data.dataset import LeftOut
 from reportgen.document.formats import INTEGER, TEXT
 from reportgen.document.model import Table
 from reportgen.models.analysis import Analysis
+from reportgen.request.conditions import parse_condition
 from reportgen.topics.columns import Field, table
 from reportgen.words import agree, count, joined, row_numbers, sentence, series
 
 _KEPT = "kept for the test"
+# For a number or a text, and for a date.
+_VERBS = {
+    "=": ("is", "is"),
+    "!=": ("is not", "is not"),
+    "<": ("is below", "is before"),
+    "<=": ("is at most", "is no later than"),
+    ">": ("is above", "is after"),
+    ">=": ("is at least", "is no earlier than"),
+}
 
 
 def rows_sentence(used: int, left_out: Sequence[LeftOut], whose: str = "read") -> str:
@@ -32,9 +42,31 @@ def _is_kept(entry: LeftOut) -> bool:
     return entry.code == "held_out"
 
 
-def rows_in_brief(used: int, left_out: Sequence[LeftOut]) -> str:
-    reasons = [f"{e.reason} ({len(e.rows):,})." for e in left_out if not _is_kept(e)]
-    return joined(rows_sentence(used, left_out), *(reasons if len(reasons) <= 3 else []))
+def conditions_text(analysis: Analysis, conditions: Sequence[str]) -> str:
+    """ "Date is before 2014-03-01 and Region is North"."""
+    dataset, said = analysis.design.dataset, []
+    for text in conditions:
+        column, operator, value, _ = parse_condition(text, dataset.names.find)
+        variable = dataset[column]
+        said.append(f"{variable.title} {_VERBS[operator][variable.kind == 'date']} {value}")
+    return series(said)
+
+
+def rows_in_brief(used: int, left_out: Sequence[LeftOut], where: str = "") -> str:
+    """Of the rows that were left out, if any were. `where` words the user's own choice of rows."""
+    chosen = [entry for entry in left_out if where and entry.code == "where"]
+    gone = [e for e in left_out if not _is_kept(e) and not (where and e.code == "where")]
+    read, size, unwanted = (sum(len(e.rows) for e in own) for own in (left_out, gone, chosen))
+    reasons = [
+        e.reason[0].lower() + e.reason[1:] + f" ({len(e.rows):,})" * bool(gone[1:]) for e in gone
+    ]
+    why, rows = f": {'; '.join(reasons)}" * (len(gone) <= 3), count(used + read - unwanted, "row")
+    return joined(
+        chosen
+        and f"Of the file's {used + read:,} rows, this covers the {used + read - unwanted:,} where {where}.",
+        gone
+        and f"Of {'those' if chosen else f'the {rows} read'}, {size:,} {agree(size, 'was', 'were')} left out{why}.",
+    )
 
 
 def rows_table(used: int, left_out: Sequence[LeftOut], whose: str = "read") -> Table:

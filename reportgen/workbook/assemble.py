@@ -22,6 +22,7 @@ from reportgen.workbook.order import Listed, arranged
 from reportgen.workbook.page import Page, SheetNames
 from reportgen.workbook.plots import chart_sheets
 from reportgen.workbook.precision import obstacles, retest_obstacle
+from reportgen.workbook.ranking import ranking
 from reportgen.workbook.recompute import add_recompute, add_refusal
 from reportgen.workbook.retest.sheet import Retest
 from reportgen.workbook.tables import Entry, Places, table_sheet
@@ -29,6 +30,13 @@ from reportgen.workbook.workings import add_workings, begin_workings
 
 # This many analyses get sheets of their own. The others share one more set, with no Calculator.
 MOST_OWN = 12
+_CONTENTS = {
+    "Ranking": "The estimates, highest first, with their ranges and inputs.",
+    "Total": "The expected total and its interval, beside any actual total.",
+    "Subtotals": "The same for each group, in the order of what it has to explain.",
+    "Exceptions": "Each row that is outside its interval or beyond the threshold.",
+    "Predictions": "Each row's estimate and intervals as reported, in the order of the file.",
+}
 _TEST_SHEETS = {
     "Live test": "Each tested row's inputs, and live formulas for its expectation and flags.",
     "Test workings": "How the live test's intervals and totals are worked out and checked.",
@@ -77,14 +85,16 @@ class _Book:
         response = results.analyses[0].analysis.design.response if is_one else None
         entries = [Entry("", table, response) for table in results.tables.values()]
         for item in results.analyses:
-            own = (table for key, table in item.tables.items() if key not in repeated)
+            own = [table for key, table in item.tables.items() if key not in repeated]
+            own += filter(None, [ranking(item)])
             entries += (Entry(item.name, table, item.analysis.design.response) for table in own)
         for entry in (entry for entry in entries if entry.table.sheet):
-            stacks.setdefault(entry.table.sheet, []).append(_named_once(entry))
+            stacks.setdefault(entry.table.sheet, []).append(_for_reader(entry))
         for name, entries in stacks.items():
             titles = list(dict.fromkeys(entry.table.title for entry in entries))
             sheet = table_sheet(self.names.take(name), entries, self.places)
-            self._listed.append(Listed(sheet, name, "; ".join(titles[:8]) + "."))
+            text = _CONTENTS.get(name) or "; ".join(titles[:8]) + "."
+            self._listed.append(Listed(sheet, name, text))
 
     def add_cases(self) -> None:
         take, results = self.names.take, self.results
@@ -199,11 +209,12 @@ class _Book:
         return self._listed
 
 
-def _named_once(entry: Entry) -> Entry:
-    """An exception's name that only repeats its unit and period is left to report.json."""
-    if entry.table.key != "exceptions":
-        return entry
-    columns = [own for own in entry.table.columns if own.printed or own.key != "id"]
+def _for_reader(entry: Entry) -> Entry:
+    """Advice is for the author, and keys and a name that only repeats others for report.json."""
+    spare = {"checks": ("check", "advice"), "tests": ("test",)}.get(entry.table.key, ())
+    if entry.table.key == "exceptions" and not entry.table.column("id").printed:
+        spare = ("id",)
+    columns = [own for own in entry.table.columns if own.key not in spare]
     return entry._replace(table=replace(entry.table, columns=columns))
 
 

@@ -41,11 +41,11 @@ def add_calculator(page: Page, item: Reported, recipe: Recipe, kind: type[Calcul
     if (size := len(item.analysis.final.names)) > MOST_COEFFICIENTS:
         page.say(
             f"The model has {size:,} coefficients, and the calculator takes at most "
-            f"{MOST_COEFFICIENTS}. Predict with --at or --predict."
+            f"{MOST_COEFFICIENTS}."
         )
         return
     if any(math.isnan(own.b) for own in item.analysis.coefficients):
-        page.say("Some coefficients have no finite value. Predict with --at or --predict.")
+        page.say("Some coefficients have no finite value, so there is no calculator.")
         return
     kind(page, item, recipe).write()
     page.resolve()

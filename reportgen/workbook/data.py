@@ -154,10 +154,7 @@ def data_summary(item: Reported, is_shared: bool) -> str:
     if item.analysis.lists_every_case:
         order = f", in {run_order(analysis)}" if analysis.order is not None else ""
         return f"The columns of the final model, for the {count(shown, 'row')} used{order}."
-    return (
-        f"Only the flagged cases: {shown:,} of the {len(analysis.design.used):,} rows used. "
-        "Run with --all-cases to list every row."
-    )
+    return f"Only the flagged cases: {shown:,} of the {len(analysis.design.used):,} rows used."
 
 
 def _say_beside(page: Page, text: str, row: int) -> None:

@@ -9,15 +9,18 @@ from typing import Any, NamedTuple
 
 from reportgen.document.workbook import Area, Formula, Sheet, Style
 from reportgen.messages import Notice
+from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.review import Review
 from reportgen.request.command_text import command_for
 from reportgen.request.spec import DEFAULTS, OPTIONS, Spec
 from reportgen.topics.errors import errors_sentence
-from reportgen.topics.outcome import result_sentences, row_names
+from reportgen.topics.estimates import asked_for, estimates_sentence
+from reportgen.topics.outcome import precision_paragraph, result_sentences, row_names
+from reportgen.topics.phrases import percent, variation
 from reportgen.topics.predictions import own_units
 from reportgen.topics.results import Reported, Results
 from reportgen.version import VERSION
-from reportgen.words import count, joined, number_text, sentence, series
+from reportgen.words import count, number_text, sentence, series
 from reportgen.workbook.expressions import number
 from reportgen.workbook.marks import NOT_RECOMPUTED, NOT_RUN, VERDICT, shade_verdict
 from reportgen.workbook.numbers import amount_style
@@ -62,12 +65,13 @@ def index_sheet(
         page.need(column, width)
     page.say(results.title, "title")
     page.say(results.study.spec.author or "", "small")
-    is_audit = results.study.spec.style == "audit"
-    if len(items) == 1 and not is_audit:
+    answers = _answers(results)
+    for text, role in answers:
+        page.say(results.screen.text(text), role)
+    # The model comes second to a test or to estimates, unless the question is about a predictor.
+    is_model_first = not answers or bool(items[0].analysis.focus)
+    if len(items) == 1 and is_model_first:
         _add_finding(page, items[0])
-    for review in results.reviews:
-        page.say(review.first.spec.name or "", "label")
-        page.say(results.screen.text(joined(*result_sentences(review))))
     page.gap()
     shown = results.reviews if results.screen.shows_cases else ()
     listed = {f"listed_{at}": own for at, own in enumerate(shown) if len(own.found.exceptions)}
@@ -77,8 +81,8 @@ def index_sheet(
     if 1 < len(items) <= _FEW:
         _add_findings(page, items, tie_out)
     _add_contents(page, [entry for entry in contents if entry.number == 1])
-    if len(items) == 1 and is_audit:
-        page.heading("The expectation model")
+    if len(items) == 1 and not is_model_first:
+        page.heading("What lies behind it")
         _add_finding(page, items[0])
     if len(items) == 1:
         _add_checks(page, items[0])
@@ -89,6 +93,23 @@ def index_sheet(
     _add_source(page, results)
     cell = page.resolve()["tie_out"]
     return page.finish(), cell
+
+
+def _answers(results: Results) -> list[tuple[str, Any]]:
+    """The result of each test, and of a lone analysis the estimates, as paragraphs with roles."""
+    said: list[tuple[str, Any]] = []
+    for review in results.reviews:
+        texts = [*result_sentences(review), precision_paragraph(review).text]
+        said += [(review.first.spec.name or "", "label"), *((text, "text") for text in texts)]
+    analysis = results.analyses[0].analysis
+    if not results.is_several and (found := asked_for(analysis)):
+        if isinstance(analysis, LinearAnalysis):
+            said.append((estimates_sentence(analysis, found), "text"))
+        else:
+            from reportgen.topics.logistic.predictions import chances_sentence
+
+            said.append((chances_sentence(analysis, found), "text"))
+    return said
 
 
 def _add_finding(page: Page, item: Reported) -> None:
@@ -178,6 +199,8 @@ def _add_findings(page: Page, analyses: Sequence[Reported], tie_out: TieOut) -> 
     shade_verdict(page, page.labels["verdicts"])
     for item in analyses:
         text, found = item.finding, item.analysis.verdicts.values()
+        if isinstance(own := item.analysis, LinearAnalysis) and own.is_test and not own.focus:
+            text = f"The expectation accounts for {percent(own.final.r2)} of {variation(own)}."
         for level in ("problem", "caution"):
             if names := [check.name.lower() for check in item.checks if check.verdict == level]:
                 text += f" {sentence(level)}: {series(names)}."
@@ -225,7 +248,8 @@ def _add_notices(page: Page, results: Results) -> None:
     owners: dict[Notice, list[str]] = {notice: [] for notice in results.notices}
     for item in results.analyses:
         for notice in item.notices:
-            owners.setdefault(notice, []).append(item.name)
+            if notice.code != "zero_response" or results.study.spec.style == "full":
+                owners.setdefault(notice, []).append(item.name)
     if owners:
         page.heading("Notices")
     listed = sorted(owners, key=lambda notice: not notice.warning)
@@ -235,7 +259,7 @@ def _add_notices(page: Page, results: Results) -> None:
         label = _LABEL._replace(shade="caution") if notice.warning else _LABEL
         page.flow(["Warning" if notice.warning else "Note", whose + notice.text], [label, _PROSE])
     if more := len(listed[_MOST_NOTICES:]):
-        page.say(f"And {count(more, 'more notice')}, which report.json lists.", "small")
+        page.say(f"And {count(more, 'more notice')}.", "small")
 
 
 def _add_source(page: Page, results: Results) -> None:

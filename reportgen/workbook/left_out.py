@@ -48,6 +48,7 @@ def left_out_sheet(name: str, results: Results) -> Sheet:
         page.say("The rows that were kept for the test are on Predictions, and not here.")
     if not reasons:
         page.say("No row was left out.")
+        page.sheet.hidden = spec.style in ("summary", "audit")
         return page.finish()
     total = sum(reason.size for reason in reasons)
     is_shared = results.is_several
@@ -113,5 +114,5 @@ def _run_lines(reasons: list[_Reason], most: int | None) -> Iterator[tuple[_Reas
             yield reason, [first, last, last - first + 1]
         if most and len(firsts) > most:
             rest = int((lasts[most:] - firsts[most:] + 1).sum())
-            text = f"{reason.text} (scattered between these rows; --all-cases lists them)"
+            text = f"{reason.text} (scattered between these rows)"
             yield reason._replace(text=text), [int(firsts[most]), int(lasts[-1]), rest]

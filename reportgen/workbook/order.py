@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reportgen.document.workbook import Sheet, Tab
 
-_ANSWERS = ("Comparison", "Findings", "Mediation")
+_ANSWERS = ("Ranking", "Comparison", "Findings", "Mediation")
 _TEST = ("Total", "Subtotals", "Exceptions", "Live test", "Predictions")
 _FULL: dict[Tab, tuple[str, ...]] = {
     "result": (*_ANSWERS, *_TEST, "Calculator"),
@@ -31,7 +31,15 @@ _DETAIL = {
     *("Steps", "Excluded", "Descriptives", "Correlations", "Tests", "Collinearity"),
     *("Coefficient Correlations", "Residuals", "Casewise", "Validation", "Cases"),
 }
-_HIDDEN = {"summary": _DETAIL - {"Validation"}, "audit": {*_DETAIL, "Findings"}}
+_HIDDEN = {
+    "summary": {*_DETAIL, "Model Summary", "ANOVA", "Classification", "Workings", "Test workings"},
+    "audit": {*_DETAIL, "Findings", "ANOVA"},
+}
+# In a summary, what a sheet of answers makes needless.
+_OUTDONE = {
+    "Ranking": ("Predictions", "Total", "Findings"),
+    "Live test": ("Predictions", "Findings"),
+}
 TAB_TITLES: dict[Tab, str] = {
     "result": "The result",
     "model": "The model",
@@ -60,8 +68,10 @@ def arranged(listed: Sequence[Listed], style: str, is_crowded: bool = False) -> 
     known = {kind for kinds in tabs.values() for kind in kinds}
     tabs = {**tabs, "model": (*tabs["model"], *(e.kind for e in listed if e.kind not in known))}
     order = {kind: tab for tab, kinds in tabs.items() for kind in kinds}
+    hidden = {"Chart data", *_HIDDEN.get(style, ())}
+    if style == "summary":
+        hidden.update(*(_OUTDONE.get(entry.kind, ()) for entry in listed))
     for sheet, kind, _, number, _ in listed:
         sheet.tab = "live" if number > 1 else order[kind]
-        sheet.hidden = kind == "Chart data" or kind in _HIDDEN.get(style, ())
-        sheet.hidden |= is_crowded and number > 1
+        sheet.hidden |= kind in hidden or (is_crowded and number > 1)
     return sorted(listed, key=lambda e: (e.sheet.hidden, e.number, list(order).index(e.kind)))

@@ -79,7 +79,7 @@ def retest_obstacle(analyses: Sequence[LinearAnalysis], all_cases: bool) -> str:
     if formulas > MOST_FORMULAS or max(sizes) > MOST_COEFFICIENTS:
         return "The test of the rows needs too many formulas to be re-performed."
     if sum(rows) > EVERY_CASE_UP_TO and not all_cases:
-        return f"The test of {sum(rows):,} rows is re-performed only with --all-cases."
+        return f"This workbook does not re-perform the test, which has {sum(rows):,} rows."
     return ""
 
 
@@ -103,7 +103,7 @@ def _formulas(analysis: Regression) -> int:
 def _obstacle(item: Reported, room: int) -> str:
     analysis = item.analysis
     if not item.screen.shows_cases:
-        return "The data are confidential, and were left out of this workbook with --no-data."
+        return "The data are confidential, and were left out of this workbook."
     is_linear = isinstance(analysis, LinearAnalysis)
     if reason := _of_least_squares(item.linear) if is_linear else _of_likelihood(analysis):
         return reason
@@ -114,8 +114,8 @@ def _obstacle(item: Reported, room: int) -> str:
         )
     if not analysis.lists_every_case:
         return (
-            f"With more than {EVERY_CASE_UP_TO:,} rows, this workbook holds only the flagged ones. "
-            "Run with --all-cases to re-perform the model."
+            f"With more than {EVERY_CASE_UP_TO:,} rows, this workbook holds only the flagged ones, "
+            "and so cannot re-perform the model."
         )
     return ""
 

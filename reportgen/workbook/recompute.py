@@ -143,11 +143,11 @@ def _add_comparisons(page: Page, figures: Iterable[Comparison]) -> None:
         stored: Any = reported.value if isinstance(reported, Formula) else reported
         number = _COUNT if isinstance(stored, int) else figure_style(stored)
         # Like the marks that it counts, it claims nothing until a spreadsheet has run them.
-        found = 0 if figure.counts_marks else stored
+        found, gap = (NOT_RUN, NOT_RUN) if figure.counts_marks else (stored, 0)
         is_repeat = subjects[-1:] == [figure.subject]
         mark = f'IF(COUNT(C{row}:F{row})<4,"{FAIL}",IF(ABS(E{row})<=F{row},"{PASS}","{FAIL}"))'
         values: list[Value] = [figure.subject, figure.detail, reported]
-        values += [Formula(figure.formula, found), Formula(f"D{row}-C{row}", found - stored)]
+        values += [Formula(figure.formula, found), Formula(f"D{row}-C{row}", gap)]
         values += [figure.allowed, Formula(mark, NOT_RUN), None]
         styles = [Style("repeat") if is_repeat else TEXT, figure.detail_style, number, number]
         page.add(values, [*styles, DIFFERENCE, DIFFERENCE, CENTRED, TEXT])

@@ -45,7 +45,7 @@ VERDICTS: dict[Any, Shade] = {
 _NOTED_COPIES = 12
 _WIDER_THAN_A_SCREEN, _SCREEN_ROWS = 170, 30
 _SEARCHED = 5_000
-_OF_AMOUNTS = ("predictions", "prediction_total", "exceptions", "subtotals")
+_OF_AMOUNTS = ("ranking", "predictions", "prediction_total", "exceptions", "subtotals")
 _AMOUNTS = (
     *("observed", "predicted", "difference", "low", "high", "margin"),
     *("mean", "mean_low", "mean_high", "to_explain"),

@@ -1,0 +1,38 @@
+"""A long list of estimates, highest first, of which a page shows only the head."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from reportgen.document.model import Table
+from reportgen.models.analysis import EVERY_CASE_UP_TO
+from reportgen.topics.estimates import MOST_UNRANKED, asked_for
+from reportgen.topics.naming import counted, heading, is_chance
+from reportgen.topics.predictions import bounds_note, for_page
+from reportgen.topics.results import TELLINGS, Reported
+from reportgen.words import joined
+
+_ORDER = ("rank", "id", "row", "predicted", "mean", "low", "high", "observed", "outcome")
+
+
+def ranking(item: Reported) -> Table | None:
+    analysis, found = item.analysis, asked_for(item.analysis)
+    if found is None or len(found.rows) <= MOST_UNRANKED or not item.screen.shows_cases:
+        return None
+    ranked = found.take(found.ranking[:EVERY_CASE_UP_TO])
+    made = TELLINGS[type(analysis)].predictions(analysis, ranked)
+    made = made if is_chance(analysis) else for_page(made, item.linear) or made
+    keys = {own.key: own for own in made.columns if own.printed or own.key != "id"}
+    columns = [replace(keys[key], stub=key in _ORDER[:3]) for key in _ORDER if key in keys]
+    columns += [own for key, own in keys.items() if key.startswith("input[") or key == "note"]
+    cut = not is_chance(analysis) and not analysis.is_test and bounds_note(ranked)
+    which = "All" if len(ranked.rows) == len(found.rows) else f"The first {len(ranked.rows):,} of"
+    return replace(
+        made,
+        key="ranking",
+        title=f"Ranking by Estimated {heading(analysis)}",
+        columns=columns,
+        reading=joined(f"{which} {counted(analysis, len(found.rows))}, highest first.", cut),
+        notes=[note for note in made.notes if note.row is None],
+        sheet="Ranking",
+    )
