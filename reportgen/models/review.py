@@ -18,8 +18,8 @@ from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.forecast import fitted_values
 from reportgen.models.predictions import PeriodTotal, Predictions, rows_by_name
 from reportgen.models.study import Failure, Study
+from reportgen.models.timeline import conditions_of
 from reportgen.reading.values.dates import MONTHS, WEEKDAYS
-from reportgen.request.conditions import parse_condition
 from reportgen.request.spec import Spec
 from reportgen.stats.prediction import sd_of_sum
 
@@ -103,7 +103,7 @@ class Review:
         design, conditions = self.first.design, self.first.spec.fit_where
         if len(conditions) != 1 or self.is_grouped or self.course or not len(design.held_out):
             return None
-        variable = design.dataset[parse_condition(conditions[0], design.dataset.names.find).column]
+        variable = conditions_of(design, conditions)[0][0]
         fitted, tested = (np.unique(variable.values[at]) for at in (design.used, design.held_out))
         return (variable, fitted, tested) if max(len(fitted), len(tested)) <= 3 else None
 

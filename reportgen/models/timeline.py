@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from reportgen.design.build import Design, run_order
 from reportgen.design.coding import Coding
 from reportgen.design.levels import ranks, sort_values
 from reportgen.reading.values.dates import MONTHS, WEEKDAYS, calendar_position
-from reportgen.request.conditions import parse_condition
+from reportgen.request.conditions import Condition, parse_condition
 from reportgen.request.spec import Spec
 
 _SEASON = re.compile(r"season|weekend|weekday|(?<![a-z])(month|quarter)(?![a-z])", re.IGNORECASE)
@@ -78,6 +78,12 @@ def _day_text(serial: float) -> str:
     return f"{(EPOCH + timedelta(days=serial)).day} {month_text(serial)}"
 
 
+def conditions_of(design: Design, texts: Iterable[str]) -> list[tuple[Variable, Condition]]:
+    """Each condition with the column that it tests."""
+    parsed = (parse_condition(text, design.dataset.names.find) for text in texts)
+    return [(design.dataset[condition.column], condition) for condition in parsed]
+
+
 def timeline_of(design: Design, spec: Spec) -> Timeline:
     """Time is the run order, or else a date or a count of periods that names or splits the rows.
 
@@ -85,7 +91,7 @@ def timeline_of(design: Design, spec: Spec) -> Timeline:
     """
     dataset = design.dataset
     ids = [dataset[name] for name in dataset.found(spec.id)]
-    splits = [dataset[parse_condition(text, dataset.names.find).column] for text in spec.fit_where]
+    splits = [variable for variable, _ in conditions_of(design, spec.fit_where)]
     times = [dataset[spec.order]] if spec.order else []
     times += [v for v in (*ids, *splits) if v.kind == "date" and not v.fault]
     times += [v for v in (*ids, *splits) if not times and _counts_periods(v, design)]

@@ -50,6 +50,9 @@ def summary_of(results: Results, paths: Sequence[Path] = (), stale: Sequence[Pat
         lines.append(f"Could not be fitted: {series(failure.group for failure in study.failures)}.")
     told = (notice.typed for notice in results.all_notices if notice.warning or notice.remedies)
     lines += [f"Note: {text}" for text in list(dict.fromkeys(told))[:_MOST_WARNINGS]]
+    is_cut = not all(own.lists_every_case for own in study.analyses) and not study.spec.no_data
+    if is_cut and any(path.suffix == ".xlsx" for path in paths):
+        lines.append("Note: for a workbook that lists and re-performs every row, add --all-cases.")
     if stale:
         lines.append(
             f"Note: not from this run, and left as found: {series(p.name for p in stale)}."

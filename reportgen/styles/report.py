@@ -147,6 +147,7 @@ def _answered(results: Results) -> tuple[list[Section], int]:
         return [*answers, first, *rest], len(answers) + 2
     if answers and style == "summary":
         if behind := background(results, bool(tests)):
+            answers[0] = answers[0] if answers[1:] else replace(answers[0], title="The answer")
             return [*answers, *behind], len(answers)
         first = replace(first, title="What lies behind it")
     return [*answers, first, *rest, *evidence], len(answers) + 1

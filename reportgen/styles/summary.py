@@ -143,7 +143,7 @@ def background(results: Results, has_test: bool) -> list[Section]:
         limits = [
             *faults,
             *lesser,
-            is_about_total(review) and single_rows(review),
+            single_rows(review) * is_about_total(review),
             *limitations(review)[2:],
         ]
     else:

@@ -126,8 +126,8 @@ def exception_grid(review: Review) -> Table | None:
     reading = joined(
         f"Each figure is an exception, as a percentage above or below expectation. The "
         f"{unit_noun(review)} are in the order of their ranking.",
-        marked and f"One with a star lies outside its {confidence_text(review.first)} interval; the "
-        "others exceed only the threshold.",
+        marked and f"One with a star lies outside its {confidence_text(review.first)} interval; "
+        "the others exceed only the threshold.",
         f"A blank is a {singular(row_noun(review))} with no exception"
         f"{'' if review.is_complete else ', or one that was not tested'}.",
     )  # fmt: skip

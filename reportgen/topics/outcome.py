@@ -198,7 +198,7 @@ def trial_sentences(review: Review) -> list[str]:
     size = float(found.frequencies[found.in_total].sum())
     low, high = (signed(review, (total.observed - end) / size) for end in (total.high, total.low))
     average = joined(
-        f"In the {rows(review, total.n)} tested, {response_label(analysis)} was on average "
+        f"In {_tested(review, total.n)}, {response_label(analysis)} was on average "
         f"{own_amount(analysis, abs(total.difference) / size, True)} "
         f"{_side(total.difference)} expectation "
         f"({confidence_text(analysis)} range {low} to {high}).",
@@ -465,10 +465,10 @@ def is_about_total(review: Review) -> bool:
 def result_paragraphs(review: Review, names: bool = True) -> list[str]:
     """The first is the headline. Without `names`, only periods and groups are named."""
     is_named = names or review.is_grouped or (review.has_one_row_a_period and not review.units)
-    where = is_named and joined(priority_sentence(review), largest_sentence(review))
+    where = joined(priority_sentence(review), largest_sentence(review)) * is_named
     direction, total = direction_sentence(review), total_sentence(review)
     if is_about_total(review):
-        counts, where = "", review.units and where
+        counts, where = "", where * bool(review.units)
     else:
         counts = single_rows(review)
     if review.split and total and direction:
@@ -481,7 +481,9 @@ def result_paragraphs(review: Review, names: bool = True) -> list[str]:
 
 
 def result_sentences(review: Review) -> list[str]:
-    return list(filter(None, [*result_paragraphs(review), untested_sentences(review)]))
+    """All of it, for the terminal and the workbook."""
+    rest = single_rows(review) * is_about_total(review), untested_sentences(review)
+    return list(filter(None, [*result_paragraphs(review), *rest]))
 
 
 def result_in_brief(review: Review) -> str:

@@ -39,6 +39,7 @@ from reportgen.topics.checks import collinearity, independence, influence, outli
 from reportgen.topics.checks.doubts import oddity_sentences
 from reportgen.topics.checks.overview import Check, checks_of, meanings
 from reportgen.topics.comparison import study_tables
+from reportgen.topics.estimates import asked_for
 from reportgen.topics.findings import finding
 from reportgen.topics.logistic import accuracy, shares
 from reportgen.topics.logistic import cases as logistic_cases
@@ -47,7 +48,8 @@ from reportgen.topics.logistic import coefficients as logistic_coefficients
 from reportgen.topics.logistic import findings as logistic_findings
 from reportgen.topics.logistic import fit as logistic_fit
 from reportgen.topics.logistic import predictions as logistic_predictions
-from reportgen.topics.naming import heading, is_chance, titled
+from reportgen.topics.naming import as_title, heading, is_chance, titled
+from reportgen.topics.phrases import response_label
 from reportgen.topics.screen import Screen
 from reportgen.words import joined, series
 
@@ -199,4 +201,13 @@ class Results:
         kind = "Analytical review" if spec.style == "audit" else kind
         names = (a.estimated.label if is_chance(a) else heading(a) for a in self.study.analyses)
         responses = series(dict.fromkeys(names), 3)
-        return tidy(spec.title or "") or f"{kind} of {responses}"
+        title, first = f"{kind} of {responses}", self.study.analyses[0]
+        if spec.style == "summary" and not self.study.specs[1:] and not is_mediation:
+            # Its reader asked a question, and not for a method.
+            if first.focus:
+                title = focus.focus_title(first)
+            elif self.reviews:
+                title = as_title(f"{responses}: actual against expected")
+            elif asked_for(first):
+                title = f"Estimates of {response_label(first)}"
+        return tidy(spec.title or "") or title

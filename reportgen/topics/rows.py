@@ -8,7 +8,7 @@ from reportgen.data.dataset import LeftOut
 from reportgen.document.formats import INTEGER, TEXT
 from reportgen.document.model import Table
 from reportgen.models.analysis import Analysis
-from reportgen.request.conditions import parse_condition
+from reportgen.models.timeline import conditions_of
 from reportgen.topics.columns import Field, table
 from reportgen.words import agree, count, joined, row_numbers, sentence, series
 
@@ -44,12 +44,10 @@ def _is_kept(entry: LeftOut) -> bool:
 
 def conditions_text(analysis: Analysis, conditions: Sequence[str]) -> str:
     """ "Date is before 2014-03-01 and Region is North"."""
-    dataset, said = analysis.design.dataset, []
-    for text in conditions:
-        column, operator, value, _ = parse_condition(text, dataset.names.find)
-        variable = dataset[column]
-        said.append(f"{variable.title} {_VERBS[operator][variable.kind == 'date']} {value}")
-    return series(said)
+    return series(
+        f"{variable.title} {_VERBS[own.operator][variable.kind == 'date']} {own.value}"
+        for variable, own in conditions_of(analysis.design, conditions)
+    )
 
 
 def rows_in_brief(used: int, left_out: Sequence[LeftOut], where: str = "") -> str:
@@ -60,12 +58,11 @@ def rows_in_brief(used: int, left_out: Sequence[LeftOut], where: str = "") -> st
     reasons = [
         e.reason[0].lower() + e.reason[1:] + f" ({len(e.rows):,})" * bool(gone[1:]) for e in gone
     ]
-    why, rows = f": {'; '.join(reasons)}" * (len(gone) <= 3), count(used + read - unwanted, "row")
+    why, wanted = f": {'; '.join(reasons)}" * (len(gone) <= 3), used + read - unwanted
+    whole = "those" if chosen else f"the {count(wanted, 'row')} read"
     return joined(
-        chosen
-        and f"Of the file's {used + read:,} rows, this covers the {used + read - unwanted:,} where {where}.",
-        gone
-        and f"Of {'those' if chosen else f'the {rows} read'}, {size:,} {agree(size, 'was', 'were')} left out{why}.",
+        chosen and f"Of the file's {used + read:,} rows, this covers the {wanted:,} where {where}.",
+        gone and f"Of {whole}, {size:,} {agree(size, 'was', 'were')} left out{why}.",
     )
 
 

@@ -170,7 +170,7 @@ def test_a_summary_names_no_case_among_the_exceptions():
     options = {"y": "y", "x": "a", "fit_where": "site!=West", "id": "name"}
     assert "case " in words(sections(frame, **options))
     assert "case " not in words(sections(frame, style="summary", **options))
-    assert "y where site is West" in words(sections(frame, style="summary", **options))
+    assert "(those whose site is West)" in words(sections(frame, style="summary", **options))
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -293,7 +293,7 @@ def test_flagged_units_are_named_first_and_quiet_ones_not_at_all():
     text, ranking = words(found), next(t for t in blocks(found, Table) if t.key == "subtotals")
     assert printed(ranking)["unit"][:2] == ["u0", "u3"]
     assert "The unit to look into first is u3 (" in text
-    assert f"6 exceptions totalling {printed(ranking)['to_explain'][1]:.0f})" in text
+    assert f"is u3 (+{printed(ranking)['difference'][1]:.0f}" in text
     assert "4 units, each taken as a whole, 1 is beyond the threshold, 1 lies outside" in text
     assert "Of those outside, all are above expectation" in text
 
@@ -305,8 +305,8 @@ def test_an_expectation_that_rests_on_one_month_says_so_and_has_an_ordinary_erro
     table = next(t for t in blocks(found, Table) if t.key == "final_coefficients")
     ordinary_errors = sections(frame, **TEST | {"x": ["x", "month(month)"]}, robust="none")
     usual = next(t for t in blocks(ordinary_errors, Table) if t.key == "final_coefficients")
-    assert table.column("se").values[2:] == pytest.approx(usual.column("se").values[2:])
-    assert table.column("se").values[1] != pytest.approx(usual.column("se").values[1])
+    assert table.column("se").values == pytest.approx(usual.column("se").values)
+    assert "may be too narrow" in table.reading and "may be too narrow" not in usual.reading
 
 
 def test_exceptions_on_one_weekday_are_pointed_out_unless_the_model_has_its_term():

@@ -80,7 +80,11 @@ def test_every_style_opens_by_saying_which_errors_it_uses(style, options, name):
     first, second, *_ = made.values()
     if style == "audit" and name.startswith("H"):  # these bear on the coefficients, not on the test
         first = made["The expectation and its precision"]
-    assert f"({name} errors)" in words([*first, *(second if style == "summary" else ())])
+    if style == "summary":  # in plain words, among its limits
+        limits = " ".join(second[0].items)
+        assert "The ranges " in limits and name not in limits + words(first)
+    else:
+        assert f"({name} errors)" in words(first)
 
 
 def test_ordinary_errors_on_request_keep_their_conclusion_and_their_warning():

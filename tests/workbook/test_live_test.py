@@ -205,7 +205,7 @@ def test_a_confidential_test_shows_no_row(data, table):
 def test_tie_out_says_when_the_test_is_too_long_to_re_perform(data, monkeypatch):
     monkeypatch.setattr(precision, "EVERY_CASE_UP_TO", 7)
     book = book_of(data, **ONE)
-    assert "The test of 8 rows is re-performed only with --all-cases." in words(book.sheets[0])
+    assert "does not re-perform the test, which has 8 rows." in words(book.sheets[0])
     assert sheet_of(book_of(data, **ONE, all_cases=True), "Live test")
 
 

@@ -6,6 +6,7 @@ from copy import copy
 from datetime import datetime
 from io import BytesIO
 from itertools import groupby
+from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
@@ -20,6 +21,7 @@ from reportgen.document.text import plain
 from reportgen.document.workbook import Formula
 from reportgen.errors import LimitError
 from reportgen.render.xlsx.book import render_xlsx
+from reportgen.output.terminal import summary_of
 from reportgen.workbook import build_workbook, precision
 from reportgen.workbook.order import TAB_TITLES
 
@@ -170,7 +172,9 @@ def test_above_5000_rows_data_holds_the_flagged_cases_and_says_so(long_data):
     assert 0 < len(flagged) < 500
     assert [row.values[0] for row in sheet_of(book, "Data").rows[1:]] == sorted(flagged)
     assert "Only the flagged cases" in words(sheet_of(book, "Data"))
-    assert "--all-cases" in words(sheet_of(book, "Recompute"))
+    assert "holds only the flagged ones" in words(sheet_of(book, "Recompute"))
+    assert "add --all-cases" in summary_of(results, [Path("report.xlsx")])
+    assert "--all-cases" not in summary_of(results, [Path("report.pdf")])
     assert tie_out_cell(opened(book)).value == "Not recomputed"
 
 
