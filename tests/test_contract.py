@@ -251,7 +251,9 @@ def test_the_workbook_holds_each_cell_under_its_header_at_full_precision(made):
     for table in (
         table for tables in (study, *analyses) for table in tables.values() if len(table)
     ):
-        rows, columns = sheets[table.sheet], table.columns
+        # Advice is for the author, and a key for programs.
+        spare = {"checks": ("check", "advice"), "tests": ("test",)}.get(table.key, ())
+        rows, columns = sheets[table.sheet], [c for c in table.columns if c.key not in spare]
         next(row for pair in rows for row in pair if row[0] == unraised(table.title))
         groups, titles = next(pair for pair in rows if "Review" in pair[1])
         body = [next(rows)[1] for _ in range(len(table))]

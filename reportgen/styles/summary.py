@@ -148,9 +148,8 @@ def background(results: Results, has_test: bool) -> list[Section]:
         ]
     else:
         said = [
-            f"The estimates come from how {analysis.design.response.label} went with "
-            f"{series(predictor_labels(analysis), 8) or 'nothing else'} in "
-            f"{counted(analysis, len(analysis.design.used))}.",
+            f"The estimates rest on {series(predictor_labels(analysis), 8) or 'the average'} in "
+            f"the {counted(analysis, len(analysis.design.used))} to which the model was fitted.",
             item.finding if is_chance(analysis) else findings.finding(item.linear, "There"),
         ]
         own = (

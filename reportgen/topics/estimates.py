@@ -147,6 +147,9 @@ def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
     legend = joined(
         bounds_note(shown),
         is_ranked and f"The {len(at)} highest of {len(found.rows):,}.",
+        is_ranked
+        and "xlsx" in analysis.spec.formats
+        and "The workbook's Ranking sheet goes on from here.",
     )
     title = f"{'Highest ' if is_ranked else ''}Estimates of {response_label(analysis)}"
     made = table(

@@ -111,7 +111,7 @@ def exception_grid(review: Review) -> Table | None:
     for i in at.tolist():
         text = signed_share(found.share[i]).removesuffix("%")
         if found.outside[i] and found.threshold:
-            marked.add(text := f"*{text}")
+            marked.add(text := f"{text}*")
         cells[found.units[i], found.periods[i]] = text
     names = [own.name for own in review.units if own.exceptions][:MOST_PRINTED]
     rules = [Highlight("is", text, "problem", "") for text in sorted(marked)]
@@ -126,7 +126,7 @@ def exception_grid(review: Review) -> Table | None:
     reading = joined(
         f"Each figure is an exception, as a percentage above or below expectation. The "
         f"{unit_noun(review)} are in the order of their ranking.",
-        marked and f"One with a star lies outside its {confidence_text(review.first)} interval; "
+        marked and f"A starred one lies outside its {confidence_text(review.first)} interval; "
         "the others exceed only the threshold.",
         f"A blank is a {singular(row_noun(review))} with no exception"
         f"{'' if review.is_complete else ', or one that was not tested'}.",

@@ -259,7 +259,20 @@ def chance_sentence(review: Review) -> str:
             f"Of those outside, {which} are {side} expectation, which points to a shift in the"
             " level."
         )
-    return "So many outside suggests a cause that they share, or intervals that are too narrow."
+    shared = "So many outside suggests a cause that they share, or intervals that are too narrow."
+    return joined(shared, _busiest(review))
+
+
+def _busiest(review: Review) -> str:
+    """Where many units are tested, the few periods that hold most of the rows outside."""
+    found = review.found
+    periods, sizes = np.unique(found.periods[found.outside], return_counts=True)
+    top = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_NAMED])
+    is_long = review.units and review.course and len(review.course.periods) > 2 * _MOST_NAMED
+    if not is_long or not np.isfinite(periods).all() or sizes[top].sum() <= sizes.sum() / 2:
+        return ""
+    names = series(_prefix(review) + name for name in found.timeline.names(periods[top]))
+    return per_case(f"Of those outside, {sizes[top].sum():,} fall in {names}.")
 
 
 def units_sentence(review: Review) -> str:

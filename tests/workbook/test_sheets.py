@@ -20,8 +20,8 @@ from reportgen.document.model import Column, Highlight, Note, Table
 from reportgen.document.text import plain
 from reportgen.document.workbook import Formula
 from reportgen.errors import LimitError
-from reportgen.render.xlsx.book import render_xlsx
 from reportgen.output.terminal import summary_of
+from reportgen.render.xlsx.book import render_xlsx
 from reportgen.workbook import build_workbook, precision
 from reportgen.workbook.order import TAB_TITLES
 

@@ -177,7 +177,7 @@ def ranked_table(analysis: LogisticAnalysis, found: Predictions) -> Table:
         legend=joined(
             found.rows[len(shown.rows) :]
             and f"The {len(shown.rows)} highest of {len(found.rows):,}.",
-            is_whole and "The workbook's Predictions sheet ranks them all.",
+            is_whole and "The workbook's Ranking sheet goes on from here.",
         ),
         instead=ranked_table(analysis, found.typed) if made.instead else None,
         per_case=set(found.sources) != {AT},
