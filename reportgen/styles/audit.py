@@ -17,7 +17,7 @@ from reportgen.topics.errors import errors_sentence
 from reportgen.topics.exceptions import MOST_EXPLAINED, as_printed, exception_grid
 from reportgen.topics.naming import glossary
 from reportgen.topics.phrases import confidence_text, stepping_caveat
-from reportgen.topics.reliance import review_faults, warning
+from reportgen.topics.reliance import harmless, review_faults, warning
 from reportgen.topics.results import Results
 from reportgen.words import joined, series
 
@@ -34,7 +34,7 @@ def is_short(results: Results) -> bool:
     """Whether it has so few pages that it needs no contents."""
     reviews = results.reviews
     is_one = len(reviews) == 1 == len(results.analyses)
-    return is_one and not reviews[0].units and len(reviews[0].found.exceptions) <= MOST_EXPLAINED
+    return is_one and max(len(reviews[0].units), len(reviews[0].found.exceptions)) <= MOST_EXPLAINED
 
 
 def audit_sections(results: Results, review: Review) -> list[Section]:
@@ -136,6 +136,7 @@ def _rows_tested(parts: Parts) -> Block | None:
 
 def _model(parts: Parts) -> list[Block | None]:
     analysis, shown = parts.item.linear, ("term", "b", "se", "t", "p", "ci_low", "ci_high")
+    checks = parts.tables["checks"]
     is_blind = any(math.isnan(own.se) for own in analysis.coefficients)
     inference = analysis.ordinary if is_blind else analysis.inference
     coefficients = final_coefficients(analysis, inference, *shown)
@@ -151,7 +152,12 @@ def _model(parts: Parts) -> list[Block | None]:
         expectation.precision_facts(analysis),
         findings.equation(analysis) if len(analysis.coefficients) <= 9 else None,
         replace(coefficients, reading=reading, notes=[n for n in coefficients.notes if n.column]),
-        parts.tables["checks"].showing("name", "verdict", "evidence"),
+        checks.showing(
+            "name",
+            "verdict",
+            "evidence",
+            reading=joined(checks.reading, harmless(Review([analysis]))),
+        ),
     ]
 
 

@@ -19,6 +19,7 @@ from reportgen.topics.columns import Field
 from reportgen.topics.naming import (
     among,
     amount,
+    caption,
     difference,
     difference_unit,
     is_chance,
@@ -28,6 +29,8 @@ from reportgen.topics.naming import (
 from reportgen.topics.phrases import APA_AMOUNT, confidence_text, equals, p_text, result_text
 from reportgen.words import singular
 
+# A name that ends in one of these is its own unit.
+_COUNTED = ("hours", "days", "weeks", "months", "years", "units")
 RATE_KEYS = ("b", "se", "t", "p", "ci_low", "ci_high")
 
 
@@ -114,6 +117,8 @@ def compared(analysis: Analysis, move: Move) -> str:
             step += "\xa0units"
         if move.end * scale_of(variable) == 1 and not is_currency(unit):
             step = singular(unit)
+            if unit == "units" and title.lower().rpartition(" ")[2] in _COUNTED:
+                return f"for each additional {singular(title)}"
         return f"for each additional {step} of {title}"
     first = among(analysis, variable, move.end)
     text = f"{first} than {among(analysis, variable, move.start, again=title in first)}"
@@ -126,6 +131,7 @@ def compared(analysis: Analysis, move: Move) -> str:
 def move_label(move: Move) -> str:
     """For a row of a table."""
     variable, title = move.coding.variable, move.coding.label
+    title = caption(variable) if title == variable.title else title
     if move.kind == "level":
         return "{0}: {2} rather than {1}".format(title, *_ends(move))
     if move.kind == "percent":

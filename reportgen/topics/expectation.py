@@ -19,7 +19,7 @@ from reportgen.topics.columns import Field, table
 from reportgen.topics.comparison import failed_checks
 from reportgen.topics.effects import leading
 from reportgen.topics.errors import errors_sentence
-from reportgen.topics.naming import response_axis
+from reportgen.topics.naming import as_title, key_figures, response_axis
 from reportgen.topics.outcome import (
     is_about_total,
     period_text,
@@ -118,7 +118,7 @@ def precision_facts(analysis: LinearAnalysis) -> Facts:
     if math.isfinite(analysis.cv_rmse):
         facts.append((PERCENT.show(analysis.cv_rmse), "CV(RMSE): the RMSE over the mean"))
         facts.append((PERCENT.show(mean_bias(analysis)), "mean bias (NMBE) in the fitted rows"))
-    return Facts(facts)
+    return key_figures(facts)
 
 
 def precision_table(review: Review) -> Table:
@@ -199,7 +199,8 @@ def limitations(review: Review) -> list[str]:
         else "The test assumes that the relationship in the fitted rows still holds. It measures "
         "a difference, and cannot say what brought it about.",
     ]
-    if beyond := int((found.extrapolated & found.is_tested).sum()):
+    beyond = int((found.extrapolated & found.is_tested).sum())
+    if beyond > found.is_tested.sum() / 10 * is_about_total(review):
         texts.append(
             f"Of the {rows(review, int(found.is_tested.sum()))} tested, {beyond:,} "
             f"{agree(beyond, 'lies', 'lie')} beyond the fitted data, where the expectation is less "
@@ -264,7 +265,7 @@ def expectation_figure(review: Review, height: float = 62, names: bool = True) -
     if not review.is_grouped:
         layers.insert(0, Band(x[along], found.low[along], found.high[along], label=interval))
     return Figure(
-        f"Actual Against Expected {y}",
+        as_title(f"{y}: Actual Against Expected"),
         Chart(
             [
                 Panel(
@@ -329,7 +330,7 @@ def _over_time(review: Review, tested: Course, height: float) -> Figure:
     )  # fmt: skip
     panel = Panel(layers, _time_axis(review, periods), Axis(response_axis(analysis)))
     return Figure(
-        f"Actual and Expected {response_label(analysis)} over Time",
+        as_title(f"{response_label(analysis)} over Time: Actual and Expected"),
         Chart([panel], WIDTH, height),
         reading or "The expected values come from a model of these same rows.",
     )

@@ -17,7 +17,7 @@ from reportgen.topics.errors import errors_name
 from reportgen.topics.focus import focus_sentences
 from reportgen.topics.interactions import interaction_sentences, told
 from reportgen.topics.mediation import mediation_sentences
-from reportgen.topics.naming import counted, noun
+from reportgen.topics.naming import counted, key_figures, noun
 from reportgen.topics.phrases import percent, predictor_labels, response_label, variation
 from reportgen.topics.predictions import typical_error
 from reportgen.words import agree, count, joined, sentence, series, singular
@@ -124,7 +124,7 @@ def facts(analysis: LinearAnalysis) -> Facts:
     items = [(percent(analysis.final.r2), "of the variation accounted for")]
     if error := typical_error(analysis):
         items.append(error)
-    return Facts(items + row_facts(analysis))
+    return key_figures(items + row_facts(analysis))
 
 
 def row_facts(analysis: Regression) -> list[tuple[str, str]]:

@@ -295,7 +295,7 @@ def focus_figure(analysis: Analysis) -> Figure | None:
     if not focus.held:
         reading = f"Each line is the {confidence_text(analysis)} range of a level's mean."
     return Figure(
-        focus_title(analysis) + ", Before and After Adjustment" * bool(focus.held),
+        focus_title(analysis) + ", before and after adjustment" * bool(focus.held),
         Chart([panel], WIDTH, 22 + max(5.5 * len(at), 16)),
         joined(reading, is_cut and "Only the highest and the lowest are shown."),
         per_case=False,

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from reportgen.data.dataset import Variable
 from reportgen.data.units import is_currency
 from reportgen.document.formats import MINUS, rounded
-from reportgen.document.model import Paragraph, Table
+from reportgen.document.model import Facts, Paragraph, Table
 from reportgen.models.analysis import Analysis
 from reportgen.names import key, tidy
 from reportgen.words import count, sentence, singular
 
 _NAMING_KEYS = ("term", "entered", "removed", "dependent")
 _MOST_GLOSSED = 4
+_WIDEST_FIGURE = 14
 _SCALED = re.compile(r"(.+?) ?(k|m|mn|bn|(?:thousand|million|billion)s?)", re.IGNORECASE)
 # Values that name their cases, each as an adjective and as a noun.
 _PEOPLE = {
@@ -102,7 +103,23 @@ def _number(value: float, digits: int, unit: str) -> str:
 def axis_title(variable: Variable) -> str:
     """A fraction is drawn as it is stored, so its axis has no unit."""
     has_unit = variable.unit and not variable.is_fraction and variable.unit not in variable.title
-    return f"{variable.title} ({variable.unit})" if has_unit else variable.title
+    return f"{caption(variable)} ({variable.unit})" if has_unit else caption(variable)
+
+
+def caption(variable: Variable) -> str:
+    """Outside a sentence, a label takes a capital. A column's name stays as it is spelt."""
+    return variable.title if variable.title == variable.name else as_title(variable.title)
+
+
+def key_figures(items: Iterable[tuple[str, str]]) -> Facts:
+    """A figure too wide for its box hands its unit to the caption, or else takes more room."""
+    fitted = []
+    for value, text in items:
+        number, _, unit = value.rpartition("\xa0")
+        is_wide = len(value) > _WIDEST_FIGURE and number and not unit[:1].isdigit()
+        fitted.append((number, f"{unit}, {text}") if is_wide else (value, text))
+    is_wide = any(len(value) > _WIDEST_FIGURE for value, _ in fitted)
+    return Facts(fitted[:3] if is_wide else fitted)
 
 
 def heading(analysis: Analysis) -> str:

@@ -14,7 +14,7 @@ from reportgen.document.text import bold
 from reportgen.messages import per_case
 from reportgen.models.predictions import PeriodTotal
 from reportgen.models.review import Course, Review, Unit
-from reportgen.topics.naming import noun
+from reportgen.topics.naming import key_figures, noun
 from reportgen.topics.phrases import confidence_text, response_label
 from reportgen.topics.predictions import (
     accuracy_sentence,
@@ -168,7 +168,7 @@ def range_sentences(review: Review) -> str:
         text,
         allowance(review, total),
         _reconciliation(review, total),
-        is_one_out and "Rounding leaves the difference one out in its last digit.",
+        is_one_out and "Figures are rounded.",
     )
     return _of_few(total.n, said)
 
@@ -297,7 +297,9 @@ def units_sentence(review: Review) -> str:
     )
     said.append(f"{most} {side} expectation")
     text = f"Of the {len(totals):,} {unit_noun(review)}, each taken as a whole, {series(said)}."
-    unsure = [u.name for u in first_units(review) if u.flags and not u.total.outside]
+    unsure = [
+        unit_name(review, u.name) for u in first_units(review) if u.flags and not u.total.outside
+    ]
     if unsure and outside:
         doubt = f" The difference for {series(unsure)} is within what chance could explain."
         text += doubt if shows_units(review) else per_case(doubt)
@@ -356,12 +358,19 @@ def _reconciliation(review: Review, total: PeriodTotal) -> str:
     )
 
 
+def unit_name(review: Review, name: str) -> str:
+    """A bare number would be taken for a count."""
+    column = review.found.timeline.unit
+    return f"{column.title}\xa0{name}" if column and name.isdigit() else name
+
+
 def _unit_in_brief(review: Review, unit: Unit) -> str:
+    name = bold(unit_name(review, unit.name))
     if unit.flags:
-        return f"{bold(unit.name)} ({_change(review, unit.total.difference, unit.total.share)})"
+        return f"{name} ({_change(review, unit.total.difference, unit.total.share)})"
     size = own_amount(review.first, unit.to_explain, True)
     size = per_case(f" {'totalling' if unit.exceptions > 1 else 'of'} {size}")
-    return f"{bold(unit.name)} ({count(unit.exceptions, 'exception')}{size})"
+    return f"{name} ({count(unit.exceptions, 'exception')}{size})"
 
 
 def first_units(review: Review) -> list[Unit]:
@@ -524,9 +533,9 @@ def result_facts(review: Review) -> Facts:
         if is_about_total(review):
             side = f" {_side(total.difference)} expectation," * total.outside
             caption = f"{side} at {level} confidence".strip()
-            return Facts([*items, (_range(review, total)[1], caption)][:3])
+            return key_figures([*items, (_range(review, total)[1], caption)][:3])
     if found.threshold:
         caption = f"{word} beyond the threshold of {threshold_text(analysis, found)}"
         items.append((f"{found.above_threshold.sum():,} of {tested:,}", caption))
     items.append((f"{found.outside.sum():,} of {tested:,}", f"{word} outside the {level} interval"))
-    return Facts(items[-4:])
+    return key_figures(items[-4:])

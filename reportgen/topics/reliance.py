@@ -16,6 +16,7 @@ from reportgen.topics.outcome import (
     row_noun,
     rows,
     tested_total,
+    unit_name,
     unit_noun,
 )
 from reportgen.words import agree, count, joined, sentence, series, singular
@@ -94,7 +95,8 @@ def _thin_sentence(review: Review) -> str:
 
 def _faults(review: Review) -> Iterator[tuple[bool, str]]:
     """Each with whether it bears on the headline: on many of the groups, or on one it names."""
-    total, word = tested_total(review), row_noun(review).rpartition("-")[2]
+    total, word = tested_total(review), row_noun(review)
+    word = word.rpartition("-")[2] if review.is_grouped else word
     named = {unit.name for unit in first_units(review)}
     told = {
         # With so few rows, most of them have a strong hold on the fit.
@@ -115,7 +117,11 @@ def _faults(review: Review) -> Iterator[tuple[bool, str]]:
                 f"; that matters to the total if the {word} tested are unlike those fitted"
             )
         if groups and not told.get(key):
-            where = f"in {series(groups, 5)}, " if review.is_grouped else ""
+            where = (
+                f"in {series((unit_name(review, own) for own in groups), 5)}, "
+                if review.is_grouped
+                else ""
+            )
             is_wide = 5 * len(groups) >= len(review.analyses) or bool(named & {*groups})
             text = where + f"{fault}, so {consequence}.".format(rows=word)
             yield is_wide and (is_sure or not review.is_grouped), sentence(text)
@@ -127,6 +133,19 @@ def review_faults(review: Review) -> tuple[list[str], list[str]]:
     base = [lone, "" if lone and review.is_grouped else _thin_sentence(review)]
     main = [*filter(None, base), *[text for is_main, text in found if is_main][:_MOST_TOLD]]
     return main, [text for _, text in found if text not in main]
+
+
+def harmless(review: Review) -> str:
+    """Why a check that failed is not among the test's faults."""
+    verdicts, total = review.first.verdicts, tested_total(review)
+    return joined(
+        verdicts["independence"] != "ok"
+        and total
+        and allowance(review, total)
+        and "The total's range allows for the lack of independence.",
+        verdicts["collinearity"] in ("problem", "caution")
+        and "Collinearity blurs single coefficients, but not the expectation.",
+    )
 
 
 def warning(faults: list[str]) -> str:
