@@ -21,7 +21,7 @@ NAME_BREAK = re.compile(r"(?<=\w)(?=\[)|(?<=_)(?=\w)|(?<=:)(?<!\d:)(?=\w)|(?<=\d
 UNBROKEN = re.compile(r"\b\d{4}-\d\d(-\d\d( \d\d:\d\d(:\d\d)?)?)?\b|[+−±][$€£¥]\d[\d,]*(\.\d+)?")
 # In ems: a cell's padding on both sides with a little to spare, and the longest word kept whole.
 _PADDING, _LONGEST_WORD = 0.95, 24
-_MARK_SIZE = 0.72
+_MARK_SIZE, _ELBOW = 0.72, 0.25
 _MOST_NAMES = 7  # in one cell
 _SCREEN_WIDTH = 174.0  # millimetres
 # In rows: a short table, the least that a page takes of a longer one, and the longest run of one
@@ -126,7 +126,9 @@ def lay_out(table: Table, width: float | None, points: float, family: Family = "
         parts.append(
             Part(
                 chosen,
-                _widths([needs[column.key] for column in chosen], width or _SCREEN_WIDTH),
+                _widths(
+                    [needs[c.key] for c in chosen], [c.stub for c in chosen], width or _SCREEN_WIDTH
+                ),
                 spans_of(chosen),
                 [_header(column, cells[column.key], notes) for column in chosen],
                 list(zip(*(cells[column.key] for column in chosen), strict=True)),
@@ -274,7 +276,9 @@ def _split(
     return [stubs + part for part in parts]
 
 
-def _widths(needs: Sequence[tuple[float, float]], width: float) -> list[float]:
+def _widths(
+    needs: Sequence[tuple[float, float]], stubs: Sequence[bool], width: float
+) -> list[float]:
     """Share out what is spare. A table takes the full width, or at least three fifths of it."""
     least, ideal = sum(need[0] for need in needs), sum(need[1] for need in needs)
     if least >= width:
@@ -283,6 +287,17 @@ def _widths(needs: Sequence[tuple[float, float]], width: float) -> list[float]:
         most = max((width - sum(lows[:kept])) / (len(lows) - kept) for kept in range(len(lows)))
         return [min(low, most) for low, _ in needs]
     if ideal > width:
+        # Figures give up most of their elbow room before a row's name is made to wrap.
+        named = sum(
+            high - low for (low, high), is_stub in zip(needs, stubs, strict=True) if is_stub
+        )
+        if named and (spare := width - least - _ELBOW * (ideal - least - named)) > 0:
+            share = min(spare / named, 1)
+            rest = (width - least - share * named) / max(ideal - least - named, 1e-9)
+            pairs = zip(needs, stubs, strict=True)
+            return [
+                low + (high - low) * (share if is_stub else rest) for (low, high), is_stub in pairs
+            ]
         return [low + (high - low) * (width - least) / (ideal - least) for low, high in needs]
     goal = width if ideal > 0.55 * width else 0.6 * width
     return [high * goal / ideal for _, high in needs]

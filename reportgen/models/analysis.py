@@ -161,7 +161,9 @@ class Analysis(ABC):
 
     @cached_property
     def oddities(self) -> list[Oddity]:
-        codings = {c.piece.column: c for c in (self.design.response, *self.codings.values())}
+        """Also in a column that a selection passed over, which it may have done for that."""
+        offered = self.design.codings(range(len(self.design.columns)))
+        codings = {c.piece.column: c for c in (self.design.response, *offered.values())}
         return list(filter(None, (oddity_of(c, self.positions) for c in codings.values())))
 
     @cached_property

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from itertools import takewhile
+from typing import Any, cast
 
 from reportgen.document.formats import SHARE, Format
-from reportgen.document.model import Figure, Paragraph, Report, Table
-from reportgen.document.numbering import numbered
+from reportgen.document.model import Block, Figure, Paragraph, Report, Table
+from reportgen.document.numbering import Numbered, numbered
 from reportgen.document.text import italic, sub, sup
+from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, opening, title_case
 from reportgen.topics.phrases import APA_AMOUNT as AMOUNT
 from reportgen.topics.phrases import R2, STATISTIC
-from reportgen.words import joined, series
+from reportgen.words import joined
 
 # APA's symbols and formats by column key. A value that cannot pass 1 has no leading zero.
 _APA: dict[str, tuple[str, Format | None]] = {
@@ -38,17 +40,24 @@ _APA: dict[str, tuple[str, Format | None]] = {
     "fitted_r2": (R2, None),
     "b": (italic("B"), AMOUNT),
     "sr2": (italic("sr") + sup("2"), SHARE),
-    "beta": ("β", STATISTIC),
+    "beta": ("β", SHARE),
     "t": (italic("t"), STATISTIC),
     "ci_low": (italic("LL"), AMOUNT),
     "ci_high": (italic("UL"), AMOUNT),
+    "low": (italic("LL"), None),
+    "high": (italic("UL"), None),
     "vif": ("VIF", STATISTIC),
     "ordinary_se": (italic("SE"), AMOUNT),
     "ordinary_p": (italic("p"), None),
+    "akaike": ("AIC", Format("fixed", 1, True)),
+    "standardized": ("Standardized", STATISTIC),
+    "r_rest": (f"Corrected item–total {italic('r')}", SHARE),
+    "alpha_without": ("α if item deleted", SHARE),
     "p_holm": (f"Holm’s {italic('p')}", None),
     "robust_f": (italic("F"), STATISTIC),
     "robust_p": (italic("p"), None),
 }
+_POSSESSIVE = re.compile(r"(?<=\w)'(?=s\b)")
 _ABBREVIATIONS = {
     "ci_low": f"CI = confidence interval; {italic('LL')} = lower limit; {italic('UL')} = "
     "upper limit",
@@ -74,6 +83,8 @@ def apa(
         title, form = _APA.get(kind, (column.title, None))
         if column.title in ("AME", "z"):
             title = italic(column.title)
+        if title == "Term":
+            title = "Predictor"
         if kind == "r" and subject:
             title, form = column.title, SHARE
         if table.key == "cross_validation" and kind == "r2":
@@ -81,6 +92,8 @@ def apa(
         if form is None and column.format.kind == "amount":
             form = column.format._replace(leading_zero=True)
         group = column.group if groups is None else groups.get(column.key, "")
+        if group.startswith("Plausible Range") or group.endswith("% Interval"):
+            group = re.sub(r"\D*([\d.]+%).*", r"\1 CI", group)
         columns.append(
             replace(column, title=title, format=form or column.format, group=group, highlights=())
         )
@@ -92,30 +105,88 @@ def apa(
     )
 
 
-def with_callouts(report: Report) -> Report:
-    """Name each table in the sentence before it, and a section's figures in its first paragraph."""
-    sections = []
-    for section, marked in numbered(report):
-        figures = [own.number for own in marked if isinstance(own.block, Figure) and own.number]
-        blocks, cited = list(section.blocks), defaultdict[int, list[str]](list)
-        texts = [at for at, b in enumerate(blocks) if isinstance(b, Paragraph) and b.role == "body"]
-        for at, (block, number, _) in enumerate(marked):
-            if isinstance(block, Table) and number:
-                is_after_text = not block.reading and at - 1 in texts
-                cited[at - is_after_text].append(f"Table\xa0{number}")
-        if figures and texts:
-            cited[texts[0]].append(_citing(figures))
-        for at, names in cited.items():
-            callout = f"See {series(names)}."
-            if isinstance(block := blocks[at], Table):
-                blocks[at] = replace(block, reading=joined(block.reading, callout))
-            elif isinstance(block, Paragraph):
-                blocks[at] = block._replace(text=joined(block.text, callout))
-        sections.append(replace(section, blocks=blocks))
+def as_paper(report: Report) -> Report:
+    """With APA's capitals, and with each table and figure named in the text before it."""
+    sections = [
+        replace(own, title=title_case(own.title), blocks=list(map(_typeset, _called_out(marked))))
+        for own, marked in numbered(report)
+    ]
     return replace(report, sections=sections)
 
 
-def _citing(figures: list[str]) -> str:
-    if len(figures) == 1:
-        return f"Figure\xa0{figures[0]}"
-    return f"Figures\xa0{figures[0]} {'and' if len(figures) == 2 else 'to'} {figures[-1]}"
+def _called_out(marked: list[Numbered]) -> list[Block]:
+    """A sentence that names what follows it joins the paragraph before. Others get "(see …)"."""
+    blocks: list[Block] = []
+    last, named = -1, set[str]()  # the place of the latest paragraph, and the figures named
+
+    def say(sentence: str, joins: bool) -> None:
+        nonlocal last
+        if joins and last >= 0 and not cast(Paragraph, blocks[last]).text.endswith(":"):
+            blocks[last] = Paragraph(joined(cast(Paragraph, blocks[last]).text, sentence))
+        else:
+            last = len(blocks)
+            blocks.append(Paragraph(sentence))
+
+    def cite(label: str) -> None:
+        text = cast(Paragraph, blocks[last]).text if last >= 0 else ""
+        if not text.endswith("."):
+            say(f"See {label}.", joins=True)
+        else:
+            before = f"{text[:-2]}; " if text.endswith(").") else f"{text[:-1]} ("
+            blocks[last] = Paragraph(f"{before}see {label}).")
+
+    for at, (block, number, _) in enumerate(marked):
+        if isinstance(block, Table):
+            said = block.reading.replace(THIS_TABLE, label := f"Table\xa0{number}")
+            if said:
+                is_near = last == len(blocks) - 1 or "." not in said[:-1]
+                say(said, joins=said != block.reading and is_near)
+            if number and said == block.reading:
+                cite(label)
+            blocks.append(_capitalized(block))
+        elif isinstance(block, Figure):
+            if number and number not in named:
+                cite(f"Figure\xa0{number}")
+            blocks.append(replace(block, title=title_case(block.title)))
+        elif isinstance(block, Paragraph) and THIS_FIGURE in block.text:
+            run = takewhile(lambda own: isinstance(own.block, Figure), marked[at + 1 :])
+            if numbers := [own.number for own in run]:
+                named.update(numbers)
+                span = (
+                    f"s\xa0{numbers[0]}{' to ' if numbers[2:] else ' and '}"
+                    if numbers[1:]
+                    else "\xa0"
+                )
+                say(block.text.replace(THIS_FIGURE, f"Figure{span}{numbers[-1]}"), joins=True)
+        elif isinstance(block, Paragraph) and block.role == "body":
+            say(block.text, joins=False)
+        else:
+            blocks.append(block)
+    return blocks
+
+
+def _capitalized(table: Table) -> Table:
+    columns = [
+        replace(own, values=[opening(v) if isinstance(v, str) else v for v in own.shown], names={})
+        if own.stub and not own.format.is_number
+        else own
+        for own in table.columns
+    ]
+    return replace(table, title=title_case(table.title), columns=columns, reading="")
+
+
+def _typeset(block: Block) -> Block:
+    """With one kind of apostrophe."""
+
+    def curled(text: Any) -> Any:
+        return _POSSESSIVE.sub("’", text) if isinstance(text, str) else text
+
+    match block:
+        case Paragraph():
+            return block._replace(text=curled(block.text))
+        case Figure():
+            return replace(block, title=curled(block.title), reading=curled(block.reading))
+        case Table():
+            columns = [replace(own, values=list(map(curled, own.values))) for own in block.columns]
+            return replace(block, columns=columns, legend=curled(block.legend))
+    return block

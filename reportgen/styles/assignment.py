@@ -1,167 +1,214 @@
-"""The assignment style: a student's paper in APA 7, with the diagnostics in an appendix."""
+"""What one analysis brings to a student's paper."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from reportgen.document.model import Block, Paragraph, Section
 from reportgen.styles.apa import apa
-from reportgen.styles.parts import Parts, section, shortened
-from reportgen.styles.preparation import preparation
+from reportgen.styles.parts import Parts, section
 from reportgen.styles.questions import Answer
-from reportgen.topics import findings, hypotheses, writeup
-from reportgen.topics.checks.overview import assumptions_sentence, figures_for, meanings
+from reportgen.topics.checks.overview import meanings
 from reportgen.topics.coefficients import final_coefficients
 from reportgen.topics.columns import title_notes
+from reportgen.topics.differences import RATE_KEYS
 from reportgen.topics.errors import errors_sentence
+from reportgen.topics.findings import equation
 from reportgen.topics.fit import fit_figure
-from reportgen.topics.mediation import CAUSAL_ORDER, paths_sentence
-from reportgen.topics.method import method_text, sample_text
-from reportgen.topics.naming import glossary
-from reportgen.topics.phrases import confidence_text, stepping_caveat
-from reportgen.topics.sample import correlation_triangle, sample_table
-from reportgen.topics.steps import criteria_text
+from reportgen.topics.focus import focus_paragraph
+from reportgen.topics.interactions import interaction_figures, told
+from reportgen.topics.paper import findings, method, question, regression
+from reportgen.topics.paper.assumptions import concerns
+from reportgen.topics.paper.mediation import mediation_paragraphs
+from reportgen.topics.paper.moderation import interaction_paragraphs
+from reportgen.topics.paper.prediction import Trial
+from reportgen.topics.paper.sensitivity import Repeat
+from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, listed, opening
+from reportgen.topics.paper.worked import worked_calculation
+from reportgen.topics.phrases import confidence_text, fitted_label
 from reportgen.topics.validation import validation_in_apa
-from reportgen.topics.worked import worked_calculation
-from reportgen.words import joined, sentence
-
-_MOST_NOTES = 4
+from reportgen.words import joined
 
 
-def assignment_sections(parts: Parts) -> list[Section]:
-    """The last is the conclusion."""
-    analysis = parts.item.linear
-    weights, answer = analysis.spec.weights, Answer(parts)
+class Chapter(NamedTuple):
+    """What one analysis brings to a paper. `results` are sections of level 2.
+
+    `summary` is its finding and what could overturn it, and `assumptions` what its checks found.
+    Each of its `doubts` is a clause, `more` is a further question with its answer, and `described`
+    stands in for the usual descriptive statistics.
+    """
+
+    parts: Parts
+    procedure: str
+    summary: Sequence[str]
+    assumptions: str
+    results: Sequence[Section]
+    doubts: Sequence[str] = ()
+    more: tuple[str, str] = "", ""
+    worked: Sequence[Block | None] = ()
+    described: Sequence[Block | None] = ()
+
+
+def plain_chapter(
+    parts: Parts, procedure: str, described: Sequence[Block | None], results: Sequence[Section]
+) -> Chapter:
+    """For a kind of model whose finding and checks are told as in the other styles."""
+    item = parts.item
+    finding = joined(item.finding, errors_sentence(parts.analysis, "These conclusions"))
+    checked = meanings(item.graded("problem", "caution"))
+    failed = listed(check.name.lower() for check in item.alarming)
+    doubts = [f"the checks raised doubts about {failed}"] if failed else []
+    results = [*results, *_questions(parts, Answer(parts))]
+    return Chapter(
+        parts, procedure, [finding, item.doubts], checked, results, doubts, described=described
+    )
+
+
+def linear_chapter(parts: Parts) -> Chapter:
+    analysis, answer, item = parts.item.linear, Answer(parts), parts.item
+    weights, again = analysis.spec.weights, Repeat(analysis, parts.screen)
+    trial = Trial.of(analysis) if "holdout" in parts.tables and not analysis.is_test else None
     estimator = f"least squares, weighted by {weights}" if weights else "ordinary least squares"
-    fitting = method_text(analysis, "linear regression", estimator)
-    return [
-        abstract(parts),
-        section("Research Question", *hypotheses.hypotheses(analysis)),
-        method(parts, joined(fitting, criteria_text(analysis))),
-        *preliminaries(parts),
-        answer.mediation_in_apa(),
-        section("Regression", *_regression(parts), level=2),
-        *answer.in_apa(),
-        conclusion(parts),
+    found = concerns(analysis, again.cases.tolist())
+    alarms = (found[c.key] for c in item.alarming if c.key in found)
+    warning = joined(again and again.in_brief(), *(f"{opening(d)}." for _, d in alarms if d))
+    if analysis.oddities and not again:
+        warning = item.doubts
+    results = [
+        _mediation(parts, answer)
+        if analysis.mediation
+        else section("Regression", *_regression(parts, is_tried=bool(trial)), level=2),
+        *_questions(parts, answer),
     ]
+    if trial:
+        tried = Paragraph(trial.in_full()), trial.table()
+        results.append(section("Accuracy on New Data", *tried, level=2))
+    if again:
+        results.append(section("Sensitivity Analysis", *again.paragraphs(), again.table(), level=2))
+    is_worked = parts.is_alone and not (analysis.mediation or told(analysis))
+    return Chapter(
+        parts,
+        joined(
+            method.procedure_text(analysis, estimator),
+            method.criteria_text(analysis),
+            trial and f"The final model was then tested on {trial.who}.",
+        ),
+        [joined(findings.summary_text(analysis), trial and trial.in_brief()), warning],
+        joined(*(said for said, _ in found.values())),
+        results,
+        [again.doubt() if again else "", *(doubt for _, doubt in found.values())],
+        (f"A second question was how well the model predicts {trial.who}.", trial.verdict())
+        if trial
+        else ("", ""),
+        _worked(parts) if is_worked else (),
+    )
 
 
-def abstract(parts: Parts) -> Section:
-    finding = joined(parts.item.finding, errors_sentence(parts.analysis, "These conclusions"))
-    return section("Summary", Paragraph(finding), Paragraph(parts.item.doubts))
-
-
-def method(parts: Parts, fitting: str) -> Section:
-    analysis = parts.analysis
-    warnings = [notice.text for notice in parts.notices if notice.warning][:_MOST_NOTES]
-    sample, made = joined(sample_text(analysis), glossary(analysis).text), preparation(parts, True)
-    fitting = joined(fitting, *warnings)
-    if any(block and getattr(block, "text", True) for block in made):
-        return section("Method", Paragraph(sample), *made, Paragraph(fitting))
-    return section("Method", Paragraph(joined(sample, fitting)))
-
-
-def preliminaries(parts: Parts) -> list[Section]:
-    """The start of the results."""
-    analysis = parts.analysis
-    described = sample_table(analysis), correlation_triangle(analysis)
-    reading = parts.tables["correlations"].reading
-    doubts = meanings(parts.item.graded("problem", "caution"))
-    return [
-        section("Results", described[0], replace(described[1], reading=reading)),
-        section("Assumptions", Paragraph(joined(assumptions_sentence(analysis), doubts)), level=2),
-    ]
-
-
-def _regression(parts: Parts) -> list[Block | None]:
+def _regression(parts: Parts, is_tried: bool) -> list[Block | None]:
     analysis, tables, final = parts.item.linear, parts.tables, parts.item.linear.final
+    model, second_look = regression.model_paragraph(analysis), regression.second_look(analysis)
     if not final.k:
-        excluded = apa(tables.get("excluded"), "term", "beta_in", "t", "p")
-        return [writeup.model_paragraph(analysis), excluded]
-    shown = (
-        "term",
-        "b",
-        "se",
-        "ci_low",
-        "ci_high",
-        "beta",
-        "t",
-        "p",
-        *["sr2", "vif"] * (final.k > 1),
-    )
+        return [model, apa(tables.get("excluded"), "term", "beta_in", "t", "p")]
+    shown = ["term", "b", "se", "ci_low", "ci_high", "beta", "t", "p"]
+    which = "final model" if analysis.stages[1:] else "model"
     coefficients = apa(
-        final_coefficients(analysis, analysis.asked, *shown),
+        final_coefficients(analysis, analysis.asked, *shown, *["sr2", "vif"] * (final.k > 1)),
         groups=dict.fromkeys(("ci_low", "ci_high"), f"{confidence_text(analysis)} CI"),
-        title=f"Coefficients of the {'Final ' * bool(analysis.stages[1:])}Model",
-        reading="",
+        title=f"Coefficients of the {which} Predicting {fitted_label(analysis)}",
+        reading=f"{THIS_TABLE} gives the {which} in full.",
+        notes=title_notes(analysis)[1:],
     )
-    second_look, is_lone = writeup.second_look(analysis), analysis.lone_predictor is not None
+    first, *slopes = ([] if final.perfect else regression.slope_paragraphs(analysis)) or [
+        Paragraph("")
+    ]
     return [
-        *(
-            ()
-            if analysis.mediation
-            else (writeup.steps_paragraph(analysis), writeup.hierarchy_table(analysis))
-        ),
-        writeup.model_paragraph(analysis),
-        *(() if final.perfect or analysis.mediation else writeup.slope_paragraphs(analysis)),
+        regression.steps_paragraph(analysis),
+        regression.hierarchy_table(analysis),
+        *([model, first] if len(first.text) > 350 else [Paragraph(joined(model.text, first.text))]),
+        *slopes,
+        Paragraph(regression.factors_text(analysis)),
         coefficients,
-        apa(tables.get("factor_tests"), "term", "f", "df1", "df2", "p", "robust_f", "robust_p"),
+        Paragraph(f"{THIS_FIGURE} shows the data and the fitted line."),
+        fit_figure(analysis, parts.cloud) if analysis.lone_predictor else None,
         second_look,
-        Paragraph(validation_in_apa(analysis)),
-        fit_figure(analysis, parts.cloud) if is_lone else None,
+        None if is_tried else Paragraph(validation_in_apa(analysis)),
     ]
 
 
-def conclusion(parts: Parts) -> Section:
-    analysis = parts.analysis
-    answer = joined(hypotheses.decision(analysis), hypotheses.directions(analysis))
-    caveat = "A regression describes association; it does not by itself show cause."
-    if analysis.mediation:
-        answer = joined(hypotheses.decision(analysis), sentence(paths_sentence(analysis.mediation)))
-        caveat = CAUSAL_ORDER
-    limits = joined(
-        parts.item.doubts,
-        stepping_caveat(analysis),
-        caveat,
-    )
-    return section("Conclusion", Paragraph(answer), Paragraph(limits))
-
-
-def diagnostics(parts: Parts, whose: str, basis: str, drawn: tuple[str, ...]) -> list[Section]:
-    """The checks that are `drawn` have a figure even if they pass."""
-    analysis = parts.analysis
-    notes = [notice.text for notice in parts.notices if notice.topic == "reading"]
-    opening = Paragraph(f"Each assumption was checked {basis}.")
-    checks = []
-    for check in parts.item.checks:
-        is_quiet = check.verdict in ("ok", "untestable")
-        is_drawn = not is_quiet or check.key in drawn
-        figures = figures_for(check, analysis, parts.cloud) if is_drawn else []
-        blocks: list[Block] = [Paragraph(check.in_full), *figures[: 1 if is_quiet else None]]
-        checks.append(section(check.name.title(), *blocks, level=2))
+def _worked(parts: Parts) -> list[Block | None]:
+    analysis, anova = parts.item.linear, parts.tables["anova"]
     return [
-        section(f"Diagnostics{whose}", opening, appendix=True),
-        *checks,
-        section("Reading the Data", shortened(notes, 3 * _MOST_NOTES), level=2),
-    ]
-
-
-def appendices(parts: Parts, whose: str) -> list[Section]:
-    analysis, tables = parts.item.linear, parts.tables
-    anova, is_second = tables["anova"], bool(analysis.inference.errors.prompted_by)
-    calculation: list[Block | None] = [
-        findings.equation(analysis),
+        Paragraph("The fitted equation was:"),
+        equation(analysis),
         apa(anova, "source", "ss", "df", "ms", "f", "p", title="Analysis of Variance",
-            notes=title_notes(analysis, ordinary=True), excerpt=range(len(anova) - 3, len(anova)),
-            excerpt_note="", reading="The total variation divides into a part that the model "
-            "accounts for and a residual."),
-        hypotheses.hypothesis_tests(analysis),
-        apa(tables.get("robust_coefficients")) if is_second else None,
+            notes=title_notes(analysis, ordinary=True)[1:], excerpt_note="",
+            excerpt=range(len(anova) - 3, len(anova)), reading=f"{THIS_TABLE} divides the "
+            "variation into the part that the model accounts for and the residual."),
         *worked_calculation(analysis),
+        question.hypothesis_tests(analysis),
     ]  # fmt: skip
-    return [
-        *diagnostics(
-            parts, whose, "on the residuals of the final model", ("independence", "normality")
+
+
+def _mediation(parts: Parts, answer: Answer) -> Section:
+    analysis, found = parts.item.linear, parts.analysis.mediation
+    assert found
+    model = regression.model_paragraph(analysis).text
+    first, *rest = mediation_paragraphs(parts.analysis, found)
+    effects, equations = answer.mediation_tables()
+    tables = (
+        apa(effects, reading=f"{THIS_TABLE} gives every effect with its interval."),
+        apa(equations, reading=f"{model} {THIS_TABLE} gives every equation."),
+    )
+    return section(
+        "Mediation",
+        first,
+        Paragraph(f"{THIS_FIGURE} shows the paths."),
+        answer.figure,
+        *rest,
+        *tables,
+        regression.second_look(analysis),
+        level=2,
+    )
+
+
+def _questions(parts: Parts, answer: Answer) -> list[Section]:
+    analysis, tables = parts.analysis, parts.tables
+    products = [answer.lead, *answer.others] if answer.lead else answer.others
+    several = ["interaction"] if analysis.interactions[1:] else []
+    pair = ("level", "versus", "b", "se", "ci_low", "ci_high", "p_holm")
+    unit = "Each slope is for one unit, or for the difference between two levels."
+    focus = None if analysis.mediation else analysis.focus
+    focused = [
+        focus_paragraph(analysis),
+        apa(tables.get("adjusted_means")),
+        apa(tables.get("pairwise"), *pair),
+        answer.figure,
+    ]
+    is_rate = all(move.kind in ("step", "level") for one in products for move in one.moves)
+    slopes = apa(
+        tables.get("simple_slopes"),
+        *(
+            *several,
+            "change",
+            "where",
+            *(RATE_KEYS if is_rate else ("estimate", "low", "high", "p")),
         ),
-        section(f"Worked Calculation{whose}", *calculation, appendix=True),
+        legend=unit * is_rate,
+        reading=f"{THIS_TABLE} gives the simple slopes.",
+    )
+    moderation: list[Block | None] = []
+    for one in products:
+        first, *regions = interaction_paragraphs(one)
+        lines, *zones = interaction_figures(one, apart=not products[1:])
+        plot = Paragraph(f"{THIS_FIGURE} plots the interaction.")
+        moderation += [first, slopes if one is products[0] else None, plot, lines, *regions, *zones]
+    turns, curves = tables.get("turning_points"), answer.curves(powers_only=True)
+    curved = Paragraph(turns.reading if turns else ""), Paragraph(f"{THIS_FIGURE} shows the curve.")
+    return [
+        section(f"The Role of {focus.coding.label}", *focused, level=2)
+        if focus and not answer.lead
+        else section(""),
+        section("Moderation", *moderation, level=2),
+        section("Curvature", *((*curved, curves) if curves else ()), level=2),
     ]

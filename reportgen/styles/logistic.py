@@ -15,7 +15,6 @@ from reportgen.styles.apa import apa
 from reportgen.styles.parts import Parts, section, shortened, source_fields
 from reportgen.styles.preparation import definitions, on_page_one, preparation
 from reportgen.styles.questions import Answer
-from reportgen.topics import hypotheses
 from reportgen.topics.blocks import listed_names
 from reportgen.topics.checks.overview import checks_reading
 from reportgen.topics.columns import WIDEST_MATRIX
@@ -26,8 +25,9 @@ from reportgen.topics.logistic.cases import surprises
 from reportgen.topics.logistic.coefficients import equation, final_coefficients
 from reportgen.topics.logistic.fit import criteria_text
 from reportgen.topics.logistic.words import outcome, recorded
-from reportgen.topics.method import method_text
 from reportgen.topics.naming import glossary, noun
+from reportgen.topics.paper.method import procedure_text
+from reportgen.topics.paper.sample import correlation_triangle
 from reportgen.topics.phrases import APA_AMOUNT, STATISTIC, confidence_text, predictor_labels
 from reportgen.topics.results import Reported
 from reportgen.words import joined
@@ -189,15 +189,14 @@ def _apa_coefficients(analysis: LogisticAnalysis) -> Table | None:
     )
 
 
-def assignment_sections(parts: Parts) -> list[Section]:
-    """The last is the conclusion."""
+def chapter(parts: Parts) -> assignment.Chapter:
     analysis, tables = _of(parts), parts.tables
-    method = method_text(analysis, "logistic regression", "maximum likelihood")
-    results, assumptions = assignment.preliminaries(parts)
+    method = procedure_text(analysis, "maximum likelihood")
     described = [
+        Paragraph(findings.event_sentence(analysis)),
         shares.numbers_table(analysis),
         apa(tables.get("shares"), reading=""),
-        results.blocks[-1] if len(analysis.design.columns) < WIDEST_MATRIX else None,
+        correlation_triangle(analysis) if len(analysis.design.columns) < WIDEST_MATRIX else None,
     ]
     regression = [
         writeup.steps_paragraph(analysis),
@@ -212,23 +211,12 @@ def assignment_sections(parts: Parts) -> list[Section]:
         apa(tables["classification_table"], reading="The cases were counted by outcome and class."),
         *(apa(own) if isinstance(own, Table) else own for own in _held_out(parts)),
     ]
-    return [
-        assignment.abstract(parts),
-        section("Research Question", *hypotheses.hypotheses(analysis)),
-        assignment.method(
-            parts, joined(method, writeup.coding_sentence(analysis), criteria_text(analysis))
-        ),
-        section(results.title, Paragraph(findings.event_sentence(analysis)), *described),
-        assumptions,
+    results = [
         section("Regression", *regression, level=2),
         section("Classification", *(classified if analysis.final.k else ()), level=2),
-        *Answer(parts).in_apa(),
-        assignment.conclusion(parts),
     ]
-
-
-def appendices(parts: Parts, whose: str) -> list[Section]:
-    return assignment.diagnostics(parts, whose, "on the final model", drawn=("calibration",))
+    procedure = joined(method, writeup.coding_sentence(analysis), criteria_text(analysis))
+    return assignment.plain_chapter(parts, procedure, described, results)
 
 
 def audit_sections(parts: Parts) -> list[Section]:
@@ -280,6 +268,5 @@ def audit_sections(parts: Parts) -> list[Section]:
 STYLES = {
     "full": full_sections,
     "summary": summary_sections,
-    "assignment": assignment_sections,
     "audit": audit_sections,
 }

@@ -36,6 +36,12 @@ def _is_empty(block: Block) -> bool:
     return isinstance(block, Bullets) and not block.items
 
 
+def own_text(title: str, text: str | None) -> Section:
+    """The author's words, as paragraphs split at blank lines."""
+    parts = (text or "").replace("\r\n", "\n").split("\n\n")
+    return section(title, *(Paragraph(tidy(part)) for part in parts))
+
+
 def shortened(items: Iterable[str], most: int) -> Bullets:
     texts = list(dict.fromkeys(filter(None, items)))
     rest = len(texts) - most

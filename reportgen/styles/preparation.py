@@ -45,9 +45,8 @@ def scale_tables(items: Sequence[Reported], in_apa: bool = False) -> list[Table 
     return tables
 
 
-def preparation(parts: Parts, in_apa: bool = False) -> list[Block | None]:
+def preparation(parts: Parts) -> list[Block | None]:
     """For the section on the data. Among several analyses, the comparison has it."""
     if not parts.is_alone:
         return []
-    is_said = not in_apa and on_page_one(parts)
-    return [None if is_said else definitions([parts.item]), *scale_tables([parts.item], in_apa)]
+    return [None if on_page_one(parts) else definitions([parts.item]), *scale_tables([parts.item])]

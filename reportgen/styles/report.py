@@ -11,7 +11,6 @@ from typing import NamedTuple
 from reportgen.document.model import (
     Bullets,
     Contents,
-    Facts,
     Figure,
     Paragraph,
     Report,
@@ -25,11 +24,9 @@ from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.names import tidy
 from reportgen.styles import logistic
 from reportgen.styles.answers import estimate_sections, review_sections
-from reportgen.styles.apa import apa, with_callouts
-from reportgen.styles.assignment import appendices, assignment_sections
 from reportgen.styles.audit import audit_sections, closing, is_short, listing
 from reportgen.styles.full import brief_section, full_sections
-from reportgen.styles.parts import MOST_NOTICES, Parts, section, shortened, source_fields
+from reportgen.styles.parts import MOST_NOTICES, Parts, own_text, section, shortened, source_fields
 from reportgen.styles.preparation import definitions, scale_tables
 from reportgen.styles.questions import mediation_sections
 from reportgen.styles.summary import background, summary_of_several, summary_sections
@@ -49,16 +46,11 @@ class _Styles(NamedTuple):
 
     sections: Mapping[str, Callable[[Parts], list[Section]]]
     brief: Callable[[Parts], Section]
-    appendices: Callable[[Parts, str], list[Section]]
 
 
 _STYLES: dict[type, _Styles] = {
-    LinearAnalysis: _Styles(
-        {"full": full_sections, "summary": summary_sections, "assignment": assignment_sections},
-        brief_section,
-        appendices,
-    ),
-    LogisticAnalysis: _Styles(logistic.STYLES, logistic.brief_section, logistic.appendices),
+    LinearAnalysis: _Styles({"full": full_sections, "summary": summary_sections}, brief_section),
+    LogisticAnalysis: _Styles(logistic.STYLES, logistic.brief_section),
 }
 
 
@@ -68,8 +60,25 @@ def _sections(parts: Parts) -> list[Section]:
 
 def build_report(results: Results) -> Report:
     study, spec, style = results.study, results.study.spec, results.study.spec.style
+    source = study.dataset.source
+    cover = spec.affiliation, spec.course, spec.instructor, spec.date
+    report = Report(
+        title=results.title,
+        subtitle=f"Data: {source.name}" + (f", sheet {tidy(source.sheet)}" if source.sheet else ""),
+        author=tidy(spec.author or ""),
+        style=style,
+        paper="letter" if spec.paper == "letter" else "a4",
+        sections=[],
+        logo=_logo(spec.logo) if spec.logo else None,
+        details=[tidy(line) for line in cover if line],
+    )
+    if style == "assignment":
+        from reportgen.styles.paper import as_assignment
+
+        briefs = _several(results) if results.analyses[MOST_IN_FULL:] else []
+        return as_assignment(report, results, briefs)
     body, at = _audit(results) if style == "audit" and results.reviews else _answered(results)
-    front = [_own_text("Introduction", spec.introduction)]
+    front = [own_text("Introduction", spec.introduction)]
     if style != "summary" and not (style == "audit" and is_short(results)):
         front.insert(0, section("", Contents()))
     if style == "full":
@@ -82,27 +91,11 @@ def build_report(results: Results) -> Report:
             item for item in results.analyses if isinstance(item.analysis, LogisticAnalysis)
         ]
         body += [own for item in untested for own in _under_name(Parts(results, item))]
-    title = "Author's Conclusion" if style == "assignment" else "Conclusion"
-    conclusion = _own_text(title, spec.conclusion)
+    conclusion = own_text("Conclusion", spec.conclusion)
     body += [*closing(conclusion), *listing(results)] if style == "audit" else [conclusion]
-    if style == "assignment" and len(results.analyses) <= MOST_IN_FULL:
-        for item in results.analyses:
-            whose = f", {item.name}" if results.is_several else ""
-            body += _STYLES[type(item.analysis)].appendices(Parts(results, item), whose)
     shown = (replace(s, blocks=section("", *results.screen(s.blocks)).blocks) for s in body)
-    source = study.dataset.source
-    cover = spec.affiliation, spec.course, spec.instructor, spec.date
-    report = Report(
-        title=results.title,
-        subtitle=f"Data: {source.name}" + (f", sheet {tidy(source.sheet)}" if source.sheet else ""),
-        author=tidy(spec.author or ""),
-        style=style,
-        paper="letter" if spec.paper == "letter" else "a4",
-        sections=[_unnumbered(own) if style == "summary" else own for own in shown if own.blocks],
-        logo=_logo(spec.logo) if spec.logo else None,
-        details=[tidy(line) for line in cover if line],
-    )
-    return with_callouts(report) if style == "assignment" else report
+    kept = [_unnumbered(own) if style == "summary" else own for own in shown if own.blocks]
+    return replace(report, sections=kept)
 
 
 def _audit(results: Results) -> tuple[list[Section], int]:
@@ -132,17 +125,6 @@ def _answered(results: Results) -> tuple[list[Section], int]:
         # The reader's question is the finding's.
         tests, rest = [], [*tests, *rest]
     answers = [own for own in (*estimate_sections(results), *tests) if own.blocks]
-    if style == "assignment":
-        answers, evidence = ([_in_apa(own) for own in part] for part in (answers, evidence))
-        if not alone:
-            return [*answers, first, *rest, *evidence], len(answers) + 1
-        leads = [
-            Paragraph(own.blocks[0].text) for own in answers if isinstance(own.blocks[0], Paragraph)
-        ]
-        abstract = replace(first, blocks=[*leads, *first.blocks])
-        further = (replace(own, level=2) for own in (*answers, *evidence))
-        ending = replace(rest[-1], blocks=[*leads, *rest[-1].blocks])
-        return [abstract, *rest[:-1], *further, ending], 1
     if style == "audit" and alone:  # its purpose comes before its result
         return [*answers, first, *rest], len(answers) + 2
     if answers and style == "summary":
@@ -151,21 +133,6 @@ def _answered(results: Results) -> tuple[list[Section], int]:
             return [*answers, *behind], len(answers)
         first = replace(first, title="What lies behind it")
     return [*answers, first, *rest, *evidence], len(answers) + 1
-
-
-def _in_apa(own: Section) -> Section:
-    blocks = (
-        apa(block)
-        if isinstance(block, Table)
-        else Paragraph(block.text)
-        if isinstance(block, Paragraph)
-        else block
-        for block in own.blocks
-        if not isinstance(block, Facts)
-    )
-    heading, colon, name = own.title.partition(":")
-    words = (word.capitalize() if len(word) > 2 else word for word in heading.split())
-    return section(" ".join(words) + colon + name, *blocks)
 
 
 def _several(results: Results) -> list[Section]:
@@ -178,15 +145,12 @@ def _several(results: Results) -> list[Section]:
     if style == "summary":
         return summary_of_several(results, alarm, figure)
     tables = (t for t in results.tables.values() if t.sheet == "Comparison")
-    first, *others = (apa(t) if style == "assignment" else t for t in tables)
-    is_paper = style == "assignment"
-    notices = shortened(
-        (n.text for n in results.notices if n.warning or not is_paper), MOST_NOTICES
-    )
+    first, *others = tables
+    notices = shortened((notice.text for notice in results.notices), MOST_NOTICES)
     # A few findings say more than their table does.
     said = [Paragraph(joined(bold(f"{item.name}:"), item.finding)) for item in items[:MOST_IN_FULL]]
     said = [] if study.is_grouped or items[MOST_IN_FULL:] else said
-    made = [definitions(items), *scale_tables(items, in_apa=style == "assignment")]
+    made = [definitions(items), *scale_tables(items)]
     sections = [section("Comparison", *said, alarm, first, figure, *others, notices, *made)]
     if len(items) > MOST_IN_BRIEF:
         note = f"With more than {MOST_IN_BRIEF} analyses, none has a section of its own."
@@ -202,12 +166,6 @@ def _several(results: Results) -> list[Section]:
 def _under_name(parts: Parts) -> list[Section]:
     opening, *rest = (own for own in _sections(parts) if own.blocks)
     return [replace(opening, title=parts.item.name), *(replace(s, level=s.level + 1) for s in rest)]
-
-
-def _own_text(title: str, text: str | None) -> Section:
-    """The author's words, as paragraphs split at blank lines."""
-    parts = (text or "").replace("\r\n", "\n").split("\n\n")
-    return section(title, *(Paragraph(tidy(part)) for part in parts))
 
 
 def _unnumbered(own: Section) -> Section:

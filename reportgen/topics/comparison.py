@@ -32,7 +32,7 @@ MOST_CHARTED = 30
 _MOST_TERMS = 12
 
 
-def _same_footing(one: Analysis, other: Analysis) -> bool:
+def same_footing(one: Analysis, other: Analysis) -> bool:
     """Fit can be compared only for the same response on the same rows, weighted alike."""
     settings = {
         (
@@ -61,7 +61,7 @@ def _fit_reading(study: Study) -> tuple[str, list[Regression]]:
         return joined("Each group was fitted on its own rows.", spread), []
     sets: list[list[Regression]] = []
     for analysis in study.analyses:
-        if own := next((members for members in sets if _same_footing(members[0], analysis)), None):
+        if own := next((members for members in sets if same_footing(members[0], analysis)), None):
             own.append(analysis)
         else:
             sets.append([analysis])

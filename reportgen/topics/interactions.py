@@ -22,7 +22,7 @@ from reportgen.document.charts import (
     Zones,
 )
 from reportgen.document.formats import AMOUNT, DECIMAL, INTEGER, PERCENT, TEXT, P
-from reportgen.document.model import Figure, Note, Paragraph, Table
+from reportgen.document.model import Figure, Note, Table
 from reportgen.models.analysis import Analysis
 from reportgen.models.questions.effects import Move
 from reportgen.models.questions.interactions import (
@@ -41,7 +41,6 @@ from reportgen.topics.differences import (
     compared,
     effect_fields,
     evidence_field,
-    in_apa,
     move_label,
     rate_fields,
     scale,
@@ -56,9 +55,8 @@ from reportgen.topics.phrases import (
     percent,
     predictor_labels,
     response_label,
-    result_text,
 )
-from reportgen.words import agree, joined, sentence, series
+from reportgen.words import agree, joined, series
 
 MOST_TOLD = 2
 _MOST_ROWS, _MOST_IN_PROSE = 12, 4
@@ -82,7 +80,7 @@ def _value(one: Interaction, coding: Coding, value: float) -> str:
     return near(coding, value) if one.is_measured(coding) else coding.variable.shown(value)
 
 
-def _where(one: Interaction, slope: Slope, again: bool = False) -> str:
+def where(one: Interaction, slope: Slope, again: bool = False) -> str:
     """ "where Age is 30", or "for women"."""
     (coding, *others), first = one.moderators, slope.at[0].value
     if not others and not one.is_measured(coding):
@@ -94,7 +92,7 @@ def _where(one: Interaction, slope: Slope, again: bool = False) -> str:
     return f"where {series(values)}"
 
 
-def _stretch(one: Interaction, found: Regions, region: Region) -> str:
+def stretch(one: Interaction, found: Regions, region: Region) -> str:
     coding = one.moderators[0]
     start, end = near(coding, region.start), near(coding, region.end)
     if region is found.regions[0]:
@@ -111,7 +109,7 @@ def regions_sentence(one: Interaction, found: Regions, shares: bool = False) -> 
         return f"{opening} {side} zero at every observed value of {name}."
     parts = [
         f"{'above' if region.sign > 0 else 'below'} zero where {'it' if at else name} is "
-        f"{_stretch(one, found, region)}"
+        f"{stretch(one, found, region)}"
         + (f" ({percent(region.share)} of the {noun(analysis)})" if shares else "")
         for at, region in enumerate(region for region in found.regions if region.sign)
     ]
@@ -135,7 +133,7 @@ def interaction_sentences(one: Interaction) -> list[str]:
         return [f"{text}."]
     first, last = one.extremes
     low, high = (change(analysis, slope.effect) for slope in (first, last))
-    ends = f"from {low} {_where(one, first)} to {high} {_where(one, last, again=True)}"
+    ends = f"from {low} {where(one, first)} to {high} {where(one, last, again=True)}"
     said = [f"{text}: the estimate runs {ends}."]
     if not follows:
         said = [f"{text}.", f"{_sides(analysis, first.effect.move)} runs {ends}."]
@@ -159,62 +157,13 @@ def _settled(one: Interaction, found: Regions) -> str:
     """The Johnson-Neyman regions, for any reader."""
     parts = (
         f"{'higher' if region.sign > 0 else 'lower'} where"
-        f" {'it' if at else one.moderators[0].label} is {_stretch(one, found, region)}"
+        f" {'it' if at else one.moderators[0].label} is {stretch(one, found, region)}"
         for at, region in enumerate(region for region in found.regions if region.sign)
     )
     return (
         f"the data support its being {', and '.join(parts)}; elsewhere they do not settle the"
         " direction."
     )
-
-
-def interaction_verdict(one: Interaction) -> str:
-    """Which way a significant interaction goes, for a conclusion."""
-    if not one.test.p < one.analysis.spec.alpha or not one.extremes or one.moves[1:]:
-        return ""
-    first, last = one.extremes
-    rates = first.rate.b, last.rate.b
-    if min(rates) < 0 < max(rates):
-        ways = ["negative" if rate < 0 else "positive" for rate in rates]
-        return (
-            f"The estimated link is {ways[0]} {_where(one, first)}, and {ways[1]}"
-            f" {_where(one, last, again=True)}."
-        )
-    weak, strong = sorted((first, last), key=lambda slope: abs(slope.rate.b))
-    return (
-        f"The estimated link is {'positive' if strong.rate.b > 0 else 'negative'}, and stronger "
-        f"{_where(one, strong)} than {_where(one, weak, again=True)}."
-    )
-
-
-def interaction_paragraph(one: Interaction) -> Paragraph:
-    """In APA's form."""
-    analysis, alpha = one.analysis, one.analysis.spec.alpha
-    names = " × ".join(coding.label for coding in (one.focal, *one.moderators))
-    verdict = f"was {'' if one.test.p < alpha else 'not '}significant, {result_text(one.test)}"
-    texts = [
-        f"The {names} interaction {'could not be tested' if math.isnan(one.test.p) else verdict}.",
-        errors_sentence(analysis, "This test and those of the simple slopes"),
-    ]
-    if len(one.slopes) <= _MOST_IN_PROSE and not one.moves[1:]:
-        for slope in (slope for slope in one.slopes if not math.isnan(slope.rate.p)):
-            why = f" ({slope.at[0].why})" if slope.at[0].why and not slope.at[1:] else ""
-            way = "positive" if slope.rate.b > 0 else "negative"
-            was = f"{way} and significant" if slope.rate.p < alpha else "not significant"
-            place = sentence(_where(one, slope)).replace(" is ", " was ")
-            texts.append(
-                f"{place}{why}, the slope of {one.focal.label} was {was}, "
-                f"{in_apa(analysis, slope.rate)}."
-            )
-    if len(one.regions) == 1:
-        regions = regions_sentence(one, one.regions[0], shares=True)
-        texts.append(f"By the Johnson-Neyman technique, t{regions[1:]}")
-    if one.test.p >= alpha and one.slopes:
-        texts.append(
-            "A slope that is significant at one value and not at another is no evidence that the "
-            "two differ."
-        )
-    return Paragraph(joined(*texts))
 
 
 def _name(one: Interaction) -> str:
@@ -358,7 +307,8 @@ def _regions_panel(one: Interaction, found: Regions) -> Panel:
     analysis, regions = one.analysis, found.regions
     x, estimate, low, high = found.profile
     tones: list[Tone] = ["ok" if region.sign else "guide" for region in regions]
-    captions = [{1: "higher", -1: "lower", 0: "not clear"}[region.sign] for region in regions]
+    unsettled = "not significant" if analysis.spec.style == "assignment" else "not clear"
+    captions = [{1: "higher", -1: "lower", 0: unsettled}[region.sign] for region in regions]
     by, unit = scale(analysis), unit_of(analysis)
     layers: list[Layer] = [
         Zones([regions[0].start, *(region.end for region in regions)], tones, captions),
@@ -368,29 +318,43 @@ def _regions_panel(one: Interaction, found: Regions) -> Panel:
     ]
     edges = np.array([region.start for region in regions[1:]])
     names = [near(one.moderators[0], edge) for edge in edges.tolist()]
-    layers += [Points(edges, 0 * edges, "fit"), Labels(edges, 0 * edges, names)]
+    clear = 0 * edges - 0.07 * by * (np.nanmax(high) - np.nanmin(low))  # of the line at zero
+    layers += [Points(edges, 0 * edges, "fit"), Labels(edges, clear, names)]
     y = Axis(f"Difference ({unit})" if unit else "Difference")
     return Panel(layers, axis_of(one.moderators[0]), y, move_label(found.move))
 
 
-def interaction_figure(one: Interaction) -> Figure:
-    """The interaction plot and, beside it, the Johnson-Neyman plots."""
+def interaction_figures(one: Interaction, apart: bool = False) -> list[Figure]:
+    """The interaction plot and, beside it or `apart`, the Johnson-Neyman plots."""
     analysis, (_, lines) = one.analysis, one.lines
-    panels = [_lines_panel(one), *(_regions_panel(one, own) for own in one.regions)]
+    regions = [_regions_panel(one, own) for own in one.regions]
     y, names = response_label(analysis), [c.label for c in (one.focal, *one.moderators)]
-    others = ", with the other predictors as they are" * bool(
-        predictor_labels(analysis)[len(names) :]
+    has_others = bool(predictor_labels(analysis)[len(names) :])
+    drawn = joined(
+        f"The lines{' in the first panel' * bool(regions and not apart)} are the model's estimates "
+        f"of {y}{', with the other predictors as they are' * has_others}.",
+        len(lines) > MOST_LINES and f"Only {MOST_LINES} of them are drawn.",
     )
-    reading = joined(
-        f"{'The first panel has t' if one.regions else 'T'}he model's estimate of {y}{others}.",
-        len(lines) > MOST_LINES and f"Only {MOST_LINES} of the lines are drawn.",
-        one.regions
-        and f"{agree(len(one.regions), 'The second', 'Each other')} has the difference at each "
-        f"value of {names[1]}, with its {confidence_text(analysis)} range (Johnson-Neyman plot).",
-    )
-    across = min(len(panels), 2)
-    chart = Chart(panels, WIDTH, 62 * -(-len(panels) // across), across)
-    return Figure(f"{heading(analysis)} by {series(names)}", chart, reading, per_case=False)
+    band = f"The band is its {confidence_text(analysis)} confidence interval."
+    differences = f"the difference in {y} at each value of {names[1]}"
+
+    def figure(title: str, panels: list[Panel], *reading: str) -> Figure:
+        across = min(len(panels), 2)
+        chart = Chart(panels, WIDTH, (72 if apart else 62) * -(-len(panels) // across), across)
+        return Figure(title, chart, joined(*reading), per_case=False)
+
+    title = f"{heading(analysis)} by {series(names)}"
+    if not regions:
+        return [figure(title, [_lines_panel(one)], drawn)]
+    if not apart:
+        other = agree(len(regions), "The second", "Each other")
+        said = f"{other} has {differences} (Johnson–Neyman plot)."
+        return [figure(title, [_lines_panel(one), *regions], drawn, said, band)]
+    zones = f"The line is {differences}. {band} Where the band excludes zero, it is significant."
+    return [
+        figure(title, [_lines_panel(one)], drawn),
+        figure(f"Johnson–Neyman Regions for the Slope of {names[0]}", regions, zones),
+    ]
 
 
 TABLES = {

@@ -44,7 +44,7 @@ from reportgen.words import agree, count, joined, series
 
 CAUSAL_ORDER = "Mediation assumes a causal order, which the data cannot show."
 A, B, C = map(italic, "abc")
-C_PRIME = f"{C}′"
+C_PRIME = italic("c′")
 _EVIDENCE = {"clear": "clear", "moderate": "moderate", "borderline": "only borderline"}
 
 
@@ -111,7 +111,7 @@ def _verdict(analysis: Analysis, found: Mediation) -> str:
     return f"there is {evidence} evidence that {link} {mediator_names(found)}{together}."
 
 
-def paths_sentence(found: Mediation) -> str:
+def _paths_sentence(found: Mediation) -> str:
     """Of several mediators, one by one."""
     routes, is_found = found.told.specific, found.is_found(found.told.indirect)
     clear = [r.via.term_title for r in routes if r.via and found.is_found(r)]
@@ -119,7 +119,8 @@ def paths_sentence(found: Mediation) -> str:
         return ""
     if len(clear) == len(routes):
         narrow = [r.via.term_title for r in routes if r.via and found.p_of(r) > found.alpha / 2]
-        only = f", though only just for {series(narrow)}" * bool(narrow)
+        which = f" for {series(narrow)}" * (len(narrow) < len(routes))
+        only = f", though only just{which}" * bool(narrow)
         return (
             f"there is {'also' if is_found else 'however'} evidence for each path by itself{only}."
         )
@@ -129,23 +130,29 @@ def paths_sentence(found: Mediation) -> str:
     return f"taken singly, there is evidence only for the {paths} through {series(clear)}."
 
 
-def _mechanism(analysis: Analysis, found: Mediation) -> str:
-    """Which way the two halves of the strongest path run, where that is plain."""
-    told = found.told
-    paths = zip(told.specific, found.mediators, strict=True)
-    route, mediator = max(paths, key=lambda own: abs(own[0].rate.b))
-    coding = mediator.parts[0][0]
-    if not found.is_found(route) or coding.levels or "power" in coding.piece.functions:
-        return ""
+def directions_of(analysis: Analysis, found: Mediation, route: Route) -> tuple[str, str] | None:
+    """Whether the mediator is "higher" or "lower" with the focus, and the response with it."""
+    assert route.via
+    coding = route.via.parts[0][0]
+    if coding.levels or "power" in coding.piece.functions:
+        return None
     # The signs of the whole path and of its second half give that of the first, for this move.
-    onward = found.outcome.estimates[mediator.name].b
+    onward = found.outcome.estimates[route.via.name].b
     is_rising = analysis.in_own_units(np.array([onward]))[0] > 0
     first = "higher" if (route.effect.estimate > 0) == is_rising else "lower"
-    which = "the strongest" if told.specific[1:] else "the indirect"
+    return first, "higher" if is_rising else "lower"
+
+
+def _mechanism(analysis: Analysis, found: Mediation) -> str:
+    """Which way the two halves of the strongest path run, where that is plain."""
+    route = max(found.told.specific, key=lambda own: abs(own.rate.b))
+    if not found.is_found(route) or not (ways := directions_of(analysis, found, route)):
+        return ""
+    which = "the strongest" if found.mediators[1:] else "the indirect"
+    name = route.via and route.via.parts[0][0].label
     return (
-        f"along {which} path, {coding.label} is {first} {compared(analysis, route.effect.move)},"
-        f" and {response_label(analysis)} is {'higher' if is_rising else 'lower'} where"
-        f" {coding.label} is higher."
+        f"along {which} path, {name} is {ways[0]} {compared(analysis, route.effect.move)}, and "
+        f"{response_label(analysis)} is {ways[1]} where {name} is higher."
     )
 
 
@@ -161,7 +168,7 @@ def mediation_sentences(analysis: Analysis) -> list[str]:
     them = agree(len(found.mediators), mediator_names(found), "the mediators")
     said = [
         _verdict(analysis, found),
-        found.is_found(told.indirect) and paths_sentence(found),
+        found.is_found(told.indirect) and _paths_sentence(found),
         (
             f"in total, {y} is {usually} {total} {compared(analysis, told.total.effect.move)}"
             f"{held}{reach}."
@@ -178,7 +185,7 @@ def mediation_sentences(analysis: Analysis) -> list[str]:
 def _route_label(found: Mediation, route: Route) -> str:
     if route.via:
         return f"Indirect, through {route.via.term_title}"
-    return "Indirect, in all" if route.kind == "indirect" else route.kind.title()
+    return "Total indirect" if route.kind == "indirect" else route.kind.title()
 
 
 def _rate(route: Route) -> Any:
@@ -236,7 +243,8 @@ def _mediation(analysis: Analysis) -> Table | None:
         sheet="Mediation",
         **cut,
     )
-    made = evened(made, (spread_of(row.rate) for row in rows), "b", "se", "ci_low", "ci_high")
+    least = (min(spread_of(route.rate) for route in own.every) for own in owners)
+    made = evened(made, least, "b", "se", "ci_low", "ci_high")
     if made.column("low").format.kind != "amount":
         return made
     own = (replace(e.fitted, ci_low=e.low, ci_high=e.high) for e in effects)

@@ -44,7 +44,8 @@ def titled(table: Table, titles: Mapping[str, str]) -> Table:
 
 def noun(analysis: Analysis, otherwise: str = "rows") -> str:
     """What the cases are, in the plural."""
-    are_not_rows = otherwise == "rows" and analysis.frequencies is not None
+    is_paper = analysis.spec.style == "assignment"
+    are_not_rows = otherwise == "rows" and (is_paper or analysis.frequencies is not None)
     return tidy(analysis.spec.cases or "") or ("cases" if are_not_rows else otherwise)
 
 
@@ -101,9 +102,13 @@ def _number(value: float, digits: int, unit: str) -> str:
 
 
 def axis_title(variable: Variable) -> str:
-    """A fraction is drawn as it is stored, so its axis has no unit."""
-    has_unit = variable.unit and not variable.is_fraction and variable.unit not in variable.title
-    return f"{caption(variable)} ({variable.unit})" if has_unit else caption(variable)
+    return caption(variable) + unit_after(variable)
+
+
+def unit_after(variable: Variable) -> str:
+    """ " (kg)", unless its name says so. A fraction is shown as it is stored, so it has none."""
+    is_said = re.search(rf"(?<![^\W_]){re.escape(variable.unit)}(?![^\W_])", variable.title)
+    return f" ({variable.unit})" if variable.unit and not (variable.is_fraction or is_said) else ""
 
 
 def caption(variable: Variable) -> str:

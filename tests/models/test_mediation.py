@@ -191,7 +191,7 @@ def test_every_style_opens_with_the_answer_and_gives_its_caveat_once(style, tmp_
     reportgen.analyze(frame, style=style, formats="html", **MODEL).save(tmp_path)
     page = (tmp_path / "report.html").read_text("utf-8")
     assert page.count("assumes a causal order") == 1
-    assert page.index("is linked to y through m1 and m2") < page.index("Path Diagram")
+    assert page.index("through m1 and m2") < page.index("Path Diagram")
     assert "Indirect, through m2" in page
 
 

@@ -45,7 +45,7 @@ def test_the_data_overturn_the_ordinary_test():
 def test_an_assignment_follows_errors_that_were_asked_for():
     found = sections(overturned(), x="g", style="assignment", robust="hc3")
     results = words(found["Regression"])
-    assert "(HC3) standard errors" in results and "(HC3)" in words(found["Method"])
+    assert "(HC3) standard errors" in results and "(HC3)" in words(found["Data Analysis"])
     assert "was not significant" in results and "p = .002" not in results
     tests = next(
         b for b in found["Worked Calculation"] if getattr(b, "key", "") == "hypothesis_tests"
@@ -84,7 +84,7 @@ def test_every_style_opens_by_saying_which_errors_it_uses(style, options, name):
         limits = " ".join(second[0].items)
         assert "The ranges " in limits and name not in limits + words(first)
     else:
-        assert f"({name} errors)" in words(first)
+        assert (name if style == "assignment" else f"({name} errors)") in words(first)
 
 
 def test_ordinary_errors_on_request_keep_their_conclusion_and_their_warning():

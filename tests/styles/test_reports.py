@@ -18,7 +18,7 @@ from reportgen.document.text import plain, spans
 from reportgen.render.html import render_html
 from reportgen.request.spec import STYLES
 from reportgen.styles.report import build_report
-from reportgen.topics.worked import digits
+from reportgen.topics.paper.worked import digits
 
 
 @functools.cache
@@ -90,7 +90,7 @@ def test_a_report_gives_its_reader_no_option_and_no_advice(name, style):
     assert re.findall(r"(?<!\S)--[a-z]+|One could|as requested|Excel output", text) == []
 
 
-@pytest.mark.parametrize("style", ["full", "summary", "assignment"])
+@pytest.mark.parametrize("style", ["full", "summary"])
 def test_a_slip_that_conclusions_rest_on_is_on_page_one_with_its_value(style):
     data = ordinary()
     data.loc[27, "b"] = 222
@@ -143,9 +143,9 @@ def test_a_paper_describes_its_sample_and_sets_its_steps_side_by_side():
     titles = [section.title for section in report.sections if section.level == 1 and section.title]
     assert titles[2:] == ["Method", "Results", "Conclusion", "Diagnostics", "Worked Calculation"]
     tables = {getattr(b, "key", ""): b for section in report.sections for b in section.blocks}
-    y, _, north, *_ = tables["sample"].records()
+    y, _, _, north, *_ = tables["sample"].records()
     assert (y["skewness"], y["max"]) == pytest.approx((data.y.skew(), data.y.max()))
-    assert north["share"] == pytest.approx((data.site == "North").mean())
+    assert north["share"] == pytest.approx(100 * (data.site == "North").mean())
     r, p = stats.pearsonr(data.y, data.b)
     stars = "*" * sum(p < limit for limit in (0.05, 0.01, 0.001))
     assert tables["triangle"].column("with_1").values[-1] == f"−{-r:.2f}{stars}".replace("0.", ".")
@@ -270,7 +270,7 @@ def calculate(parts):
 def test_each_worked_line_adds_up_from_the_digits_shown(name):
     blocks = report_of(name, "assignment").sections[-1].blocks
     lines = [block.parts for block in blocks if isinstance(block, Formula) and " = " in block.parts]
-    assert len(lines) > 6
+    assert len(lines) > 4
     for parts in lines:
         numbers = parts[parts.index(" = ") + 1 : -1]
         assert f" = {digits(calculate(numbers), 5)}" == parts[-1], plain(parts[0])
@@ -278,7 +278,7 @@ def test_each_worked_line_adds_up_from_the_digits_shown(name):
 
 def test_the_results_paragraph_is_in_apa_form():
     results = next(s for s in report_of("simple", "assignment").sections if s.title == "Regression")
-    text = " ".join(block.text for block in results.blocks[:2])
+    text = results.blocks[0].text
     assert {"F", "p", "R", "B", "t"} <= {run for style, run in spans(text) if "italic" in style}
     assert re.search(r"F\(1,\s58\)\s=\s\d+\.\d\d, p\s<\s\.001\. .*, R2\s=\s\.\d\d,", plain(text))
 

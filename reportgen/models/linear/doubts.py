@@ -2,23 +2,52 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.arrays import Ints
+from reportgen.design.build import build_design
+from reportgen.errors import ReportgenError
 from reportgen.models.inference import Errors, infer
 from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.new_rows import NewData
 from reportgen.stats.fit import fit_columns
 from reportgen.stats.triangle import triangle_of
 
 
-def lost_with_hc3(analysis: LinearAnalysis) -> list[str]:
-    """The slopes that are significant by the report's ordinary errors, but not by HC3."""
+def changed_by_hc3(analysis: LinearAnalysis) -> tuple[list[str], list[str]] | None:
+    """The slopes that HC3 would make nonsignificant, and significant. None if it is not tried."""
     spec, first = analysis.spec, analysis.final.constant
     if spec.robust or analysis.has_gaps or not analysis.inference.is_ordinary:
-        return []
+        return None
     robust = infer(analysis.cases.scores, Errors("hc3"), spec.confidence).estimates[first:]
-    pairs = zip(analysis.slopes, robust, strict=True)
-    return [slope.title for slope, other in pairs if slope.p < spec.alpha <= other.p]
+    pairs = list(zip(analysis.slopes, robust, strict=True))
+    return (
+        [slope.title for slope, other in pairs if slope.p < spec.alpha <= other.p],
+        [slope.title for slope, other in pairs if other.p < spec.alpha <= slope.p],
+    )
+
+
+def share_of_terms(analysis: LinearAnalysis, terms: Sequence[int]) -> float:
+    """What R Square would lose without them."""
+    final = analysis.final
+    others = [j for term, own in final.terms.items() if term not in terms for j in own]
+    return final.r2 - fit_columns(analysis.fit.triangle, others).r2
+
+
+def repeated_without(analysis: LinearAnalysis, cases: Ints) -> LinearAnalysis | None:
+    """The whole analysis, its selection too, or None if it cannot spare these cases."""
+    design, rows = analysis.design, analysis.rows[cases].tolist()
+    spec = replace(analysis.spec, drop_rows=(*analysis.spec.drop_rows, *rows))
+    try:
+        again = LinearAnalysis(build_design(design.dataset, design.model, spec), spec)
+        if spec.predict and not spec.by:
+            again.predictions = again.predict_file(NewData(spec.predict, spec))
+    except ReportgenError:
+        return None
+    return again
 
 
 def shares_without(analysis: LinearAnalysis, cases: Ints) -> tuple[float, float | None] | None:

@@ -53,6 +53,8 @@ def overlap_of(design: Design, last: Step, dimensions: Dimensions, centred: Tria
     by_construction = bool(severe) and all(
         any(sources[term] & sources[other] for other in sources if other != term) for term in severe
     )
+    if pairs and not severe:
+        by_construction = all(sources[term_of[i]] & sources[term_of[j]] for i, j, _ in pairs)
     from_origin = False
     if not fit.constant and max(inflation.values(), default=0) > VIF_LIMITS[0]:
         about_mean = fit_columns(centred, Projection.spanning(centred, fit.columns).columns)

@@ -22,7 +22,7 @@ from reportgen.render.pdf.pictures import Pictures, with_pictures
 _RULES = """
 @page { -pluto-page-scale: 100%; }
 main .whole, main code { display: inline; }
-main p, main li, main figcaption, main dd { overflow-wrap: normal; }
+main p, main li, main figcaption, main dd, main td.t { overflow-wrap: normal; }
 main td.n sup { vertical-align: top; line-height: 1; }
 div > h2.appendix { break-before: auto; }
 .contents a::after { float: right !important; }

@@ -15,11 +15,17 @@ from reportgen.words import agree, sentence, series
 _MOST_TOLD = 2
 
 
+def usual_range(found: Oddity) -> str:
+    """ "30 and 50 years"."""
+    low, high = (amount(found.coding.variable, end) for end in (found.low, found.high))
+    return low.removesuffix(f"\xa0{found.coding.variable.unit}") + f" and {high}"
+
+
 def _oddity(analysis: Analysis, found: Oddity) -> str:
     variable, size = found.coding.variable, len(found.cases)
     values = series(amount(variable, value, 4) for value in np.unique(found.values).tolist())
-    low, high = (amount(variable, end) for end in (found.low, found.high))
-    exact = f"{variable.title} as {values}, where all the other values lie between {low} and {high}"
+    exact = f"{variable.title} as {values}, where all the other values lie between "
+    exact += usual_range(found)
     vague = f"{agree(size, 'a value', 'values')} of {variable.title} far from all the others"
     rows = sentence(case_names(analysis, found.cases))
     return f"{rows} {agree(size, 'gives', 'give')} {per_case(exact, vague)}."

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.document.charts import Axis, Chart, Line, Panel
 from reportgen.document.model import Figure
 from reportgen.models.linear.analysis import LinearAnalysis
-from reportgen.models.linear.doubts import lost_with_hc3
+from reportgen.models.linear.doubts import changed_by_hc3
 from reportgen.topics.checks.wording import (
     Wording,
     advise,
@@ -33,8 +33,12 @@ def wording(analysis: LinearAnalysis) -> Wording:
         evidence += f" Against the predicted value alone, {p_text(on_fit.p)}."
     verb = hedged(analysis, "equal_variance", "misses", "may miss")
     fault, remedy = f"The model {verb} by more for some {noun(analysis)} than for others", None
-    lost = lost_with_hc3(analysis) if analysis.verdicts["equal_variance"] == "caution" else []
-    if analysis.inference.is_ordinary:
+    changed = changed_by_hc3(analysis) if analysis.verdicts["equal_variance"] == "caution" else None
+    lost = changed[0] if changed else []
+    if changed and not any(changed):
+        fault += ". Allowing for that (HC3 errors) changes no conclusion about a predictor."
+        remedy = robust_remedy(analysis, "hc3")
+    elif analysis.inference.is_ordinary:
         fault += ", which makes the stated uncertainty unreliable."
         fault += (
             f" With HC3 errors, which allow for that, the evidence for {series(lost, 4)} is lost."

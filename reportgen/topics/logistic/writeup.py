@@ -18,6 +18,7 @@ from reportgen.topics.logistic.accuracy import guess_text, misfit_sentence
 from reportgen.topics.logistic.shares import overlap_sentences
 from reportgen.topics.logistic.words import outcome
 from reportgen.topics.naming import difference, noun
+from reportgen.topics.paper.regression import shared_columns
 from reportgen.topics.phrases import (
     APA_AMOUNT,
     R2,
@@ -28,7 +29,6 @@ from reportgen.topics.phrases import (
     result_text,
     stepping_caveat,
 )
-from reportgen.topics.writeup import shared_columns
 from reportgen.words import agree, joined, sentence, series
 
 OR = italic("OR")

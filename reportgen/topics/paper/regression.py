@@ -8,18 +8,33 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from itertools import groupby
 from typing import Any
 
-from reportgen.document.formats import SHARE, TEXT, Format, tally
+from reportgen.document.formats import DECIMAL, SHARE, TEXT, Format, tally
 from reportgen.document.model import Paragraph, Table
-from reportgen.document.text import italic, sup
+from reportgen.document.text import italic
 from reportgen.models.analysis import Analysis
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.stages import LinearCoefficient, LinearStage
 from reportgen.models.records import Coefficient
 from reportgen.topics.columns import READABLE_ROWS, Field, table
-from reportgen.topics.differences import change, compared, in_apa
+from reportgen.topics.differences import in_apa
 from reportgen.topics.errors import errors_in_full, unjudged_sentence
+from reportgen.topics.paper.wording import (
+    SR2,
+    THIS_TABLE,
+    effect_size,
+    held_terms,
+    in_units,
+    listed,
+    name_of,
+    outcome,
+    share,
+    share_form,
+    significant,
+    variance,
+)
 from reportgen.topics.phrases import (
     APA_AMOUNT,
     R2,
@@ -33,15 +48,11 @@ from reportgen.topics.phrases import (
     response_label,
     result_text,
     starred,
-    stepping_caveat,
-    variation,
 )
-from reportgen.words import agree, count, joined, series
+from reportgen.words import agree, count, joined
 
-F2, SR2 = (italic(symbol) + sup("2") for symbol in ("f", "sr"))
-_MOST_IN_PROSE, _MOST_STEPS_TOLD, _MOST_SIDE_BY_SIDE = 6, 4, 3
+_MOST_IN_PROSE, _MOST_SIDE_BY_SIDE = 6, 3
 _IN_A_PARAGRAPH = 3
-_COHEN = {"large": 0.35, "medium": 0.15, "small": 0.02, "negligible": 0}
 _FAULTS = {"independence": "were not independent", "equal_variance": "did not have equal variance"}
 
 
@@ -52,68 +63,70 @@ def shared_columns(analysis: Analysis) -> list[str]:
     return [column for column, times in uses.items() if times > 1]
 
 
-def _form(share: float) -> Format:
-    """Two decimals, unless they would show nothing or everything."""
-    return (
-        Format("fixed", 4 if abs(share) > 0.995 else 3)
-        if not 0.005 <= abs(share) <= 0.995
-        else SHARE
-    )
-
-
-def _share(name: str, value: float) -> str:
-    return equals(name, value, _form(value))
-
-
-def _effect_size(f2: float) -> str:
-    size = next(size for size, least in _COHEN.items() if not f2 < least)
-    return f"a {size} effect by Cohen's benchmarks ({equals(F2, f2)})"
+def _moved(analysis: Analysis, stage: LinearStage) -> str:
+    """As they were typed, not as they entered."""
+    typed = [term.name for term in analysis.design.model.terms]
+    return listed(map(analysis.titled, sorted(stage.entered or stage.removed, key=typed.index)), 6)
 
 
 def _step(analysis: LinearAnalysis, stage: LinearStage) -> str:
-    moved = series(map(analysis.titled, _in_order(analysis, stage.entered or stage.removed)), 6)
-    opening, test = (
+    start, moved, is_tested = (
         f"In Step {stage.model},",
-        "" if math.isnan(stage.change.p) else result_text(stage.change),
+        _moved(analysis, stage),
+        not math.isnan(stage.change.p),
     )
     if not moved:
-        return f"{opening} no predictor qualified."
+        return f"{start} no predictor qualified."
     if stage.model == 1:
-        figures = ", ".join(filter(None, (_share(R2, stage.r2), test)))
+        test = f", {result_text(stage.change)}" * is_tested
+        verdict = f", which was {significant(analysis, stage.change.p)}" * is_tested
+        moved = "the full model" if analysis.design.model.blocks[0][0] == "backward" else moved
         return (
-            f"{opening} {moved} accounted for {percent(stage.r2)} of {variation(analysis)},"
-            f" {figures}."
+            f"{start} {moved} accounted for {percent(stage.r2)} of {variance(analysis)}{verdict}, "
+            f"{share(R2, stage.r2)}{test}."
         )
-    figures = ", ".join(filter(None, (_share(f"Δ{R2}", stage.r2_change), test and f"Δ{test}")))
-    was = f"which was {'' if stage.change.p < analysis.spec.alpha else 'not '}significant"
+    size, figures = percent(abs(stage.r2_change)), share(f"Δ{R2}", stage.r2_change)
     did = f"adding {moved} accounted for a further" if stage.entered else f"removing {moved} lost"
-    size = f" That is {_effect_size(stage.f2_change)}." if stage.entered and test else ""
-    return (
-        f"{opening} {did} {percent(abs(stage.r2_change))}, {was if test else 'with no test'},"
-        f" {figures}.{size}"
+    if not is_tested:
+        return f"{start} {did} {size}, {figures}."
+    return joined(
+        f"{start} {did} {size}, which was {significant(analysis, stage.change.p)}, {figures}, "
+        f"Δ{result_text(stage.change)}.",
+        stage.entered and f"The increase was {effect_size(stage.f2_change)}.",
     )
 
 
-def _in_order(analysis: Analysis, names: list[str]) -> list[str]:
-    """As they were typed, not as they entered."""
-    return sorted(names, key=[term.name for term in analysis.design.model.terms].index)
+def _selection(analysis: LinearAnalysis, stages: list[LinearStage]) -> str:
+    """A run of single moves in one direction."""
+    did = "added" if stages[0].entered else "removed"
+    moves = [f"{_moved(analysis, stage)} ({p_text(stage.change.p)})" for stage in stages]
+    before, after = analysis.stages[stages[0].model - 2].r2, stages[-1].r2
+    return (
+        f"The selection then {did} {listed(moves, 10)}{', in that order' * bool(moves[1:])}, "
+        f"which took {R2} from {DECIMAL.show(before)} to {DECIMAL.show(after)}."
+    )
 
 
 def steps_paragraph(analysis: LinearAnalysis) -> Paragraph | None:
-    stages = analysis.stages
-    if not stages[1:]:
+    """Each block has a sentence, and the moves of a selection share one."""
+    first, *rest = analysis.stages
+    if not rest:
         return None
-    texts = [_step(analysis, stage) for stage in stages[: 1 if stages[_MOST_STEPS_TOLD:] else None]]
-    for verb in ("entered", "removed") if stages[_MOST_STEPS_TOLD:] else ():
-        if moved := [
-            analysis.titled(name) for stage in stages[1:] for name in getattr(stage, verb)
-        ]:
-            texts.append(
-                f"The later steps {verb} {series(moved)}{', in that order' * bool(moved[1:])}."
-            )
+    texts = [_step(analysis, first)]
+    for (is_block, _), run in groupby(rest, lambda s: (_is_block(s), bool(s.entered))):
+        stages = list(run)
+        texts += (
+            [_step(analysis, s) for s in stages] if is_block else [_selection(analysis, stages)]
+        )
+    if analysis.spec.stepped and analysis.final.k:
+        texts.append(f"The final model retained {held_terms(analysis)}.")
     if not analysis.asked.is_ordinary:
         texts.append("These tests of the steps use ordinary errors.")
     return Paragraph(joined(*texts))
+
+
+def _is_block(stage: LinearStage) -> bool:
+    return stage.method in ("enter", "remove") or len(stage.entered + stage.removed) != 1
 
 
 def model_paragraph(analysis: LinearAnalysis) -> Paragraph:
@@ -126,19 +139,17 @@ def model_paragraph(analysis: LinearAnalysis) -> Paragraph:
         text = f"The model fitted {y} exactly, {R2}\xa0=\xa01, so no significance test is defined."
         return Paragraph(text)
     test = analysis.test_by(inference)
-    verdict = (
-        f"was {'' if test.p < analysis.spec.alpha else 'not '}significant, {result_text(test)}"
-    )
-    size = f", which is {_effect_size(final.f2)}" if final.constant else ""
+    verdict = f"was {significant(analysis, test.p)}, {result_text(test)}"
+    which = "final model" if analysis.stages[1:] else "model"
+    which = f"model of {y} with the mediators" if analysis.mediation else which
     return Paragraph(
         joined(
             not inference.is_ordinary
             and f"The tests and intervals are based on {errors_in_full(analysis)}.",
-            f"The {'final model' if analysis.stages[1:] else 'model'} "
-            f"{'could not be tested as a whole' if math.isnan(test.p) else verdict}.",
-            f"It accounted for {percent(final.r2)} of {variation(analysis)},"
-            f" {_share(R2, final.r2)}, adjusted {_share(R2, final.adj_r2)}{size}.",
-            stepping_caveat(analysis),
+            f"The {which} {'could not be tested as a whole' if math.isnan(test.p) else verdict}.",
+            f"It accounted for {percent(final.r2)} of {variance(analysis)}, {share(R2, final.r2)}, "
+            f"adjusted {share(R2, final.adj_r2)}"
+            + (f", {effect_size(final.f2)}." if final.constant else "."),
         )
     )
 
@@ -153,13 +164,13 @@ def _meaning(analysis: Analysis, slope: Coefficient) -> str:
         move = effect.move
         is_own = not level or (move.start, move.end) == (coding.codes[0], coding.codes[level])
         if move.column == coding.piece.column and is_own:
-            return f"{change(analysis, effect)} {compared(analysis, move)}"
+            return in_units(analysis, effect)
     return ""
 
 
 def _figures(analysis: LinearAnalysis, slope: LinearCoefficient) -> str:
-    text = f"{in_apa(analysis, slope, analysis.asked)}, {equals('β', slope.beta or 0)}"
-    return f"{text}, {_share(SR2, slope.sr2 or 0)}" if analysis.final.k > 1 else text
+    text = f"{in_apa(analysis, slope, analysis.asked)}, {equals('β', slope.beta or 0, SHARE)}"
+    return f"{text}, {share(SR2, slope.sr2 or 0)}" if analysis.final.k > 1 else text
 
 
 def slope_paragraphs(analysis: LinearAnalysis) -> list[Paragraph]:
@@ -183,7 +194,7 @@ def slope_paragraphs(analysis: LinearAnalysis) -> list[Paragraph]:
     texts, subject = [], f"{held}, {y} was"
     for at, slope in enumerate(found[:_MOST_IN_PROSE]):
         if at == _IN_A_PARAGRAPH and found[at + 1 :]:
-            subject = f"Likewise, {y} was"
+            subject = f"In addition, {y} was"
         if slope.p >= alpha:
             claim = f"The slope of {slope.title} was not significant"
         elif meaning := _meaning(analysis, slope):
@@ -191,26 +202,32 @@ def slope_paragraphs(analysis: LinearAnalysis) -> list[Paragraph]:
         else:
             claim, subject = f"The coefficient of {slope.title} was significant", f"{held}, {y} was"
         texts.append(f"{claim}, {_figures(analysis, slope)}.")
-    if rest := [slope.title for slope in found[_MOST_IN_PROSE:]]:
-        texts.append(f"Also significant {agree(len(rest), 'was', 'were')} {series(rest, 4)}.")
+    if rest := [name_of(slope) for slope in found[_MOST_IN_PROSE:]]:
+        texts.append(f"Also significant {agree(len(rest), 'was', 'were')} {listed(rest, 4)}.")
     closing = []
     if weak := [slope for slope in slopes if slope not in found]:
         names = (
-            series(s.title for s in weak)
+            listed(map(name_of, weak))
             if len(weak) <= 6
             else f"the {count(len(weak), 'other term')}"
         )
         least = p_text(min(slope.p for slope in weak))
+        least = least.replace("\xa0=", "s\xa0≥") if weak[1:] else least
         closing.append(
             f"The {agree(len(weak), 'coefficient', 'coefficients')} of {names}"
             f" {agree(len(weak), 'was', 'were')} not significant"
-            f" ({'smallest ' * bool(weak[1:])}{least})."
+            f" ({least})."
         )
     if not analysis.asked.is_ordinary:
         closing.append(unjudged_sentence(analysis))
     titles = (analysis.design.dataset[column].title for column in shared_columns(analysis))
-    if shared := series(titles, joint="or"):
-        closing.append(f"Terms that share {shared} must be read together, as below.")
+    if shared := listed(titles, joint="or"):
+        closing.append(
+            "The coefficient of a variable that enters a product applies only where the other "
+            "variable is zero, so it is not a main effect."
+            if crossed
+            else f"The terms that share {shared} describe one curve, and must be read together."
+        )
     if not analysis.test_by(analysis.asked).p < alpha and any(s.p < alpha for s in slopes):
         closing.append(
             "As the model as a whole was not significant, one such result may be chance."
@@ -223,40 +240,56 @@ def slope_paragraphs(analysis: LinearAnalysis) -> list[Paragraph]:
     return [Paragraph(joined(*group)) for group in groups]
 
 
+def factors_text(analysis: LinearAnalysis) -> str:
+    """The test of each factor that has several coefficients and stands in no product."""
+    terms, shared = analysis.design.model.terms, set(shared_columns(analysis))
+    alone = [
+        t for t, own in analysis.final.terms.items() if own[1:] and not shared & {*terms[t].columns}
+    ]
+    return joined(
+        *(
+            f"Taken as a whole, {analysis.titled(own.name)} was {significant(analysis, own.test.p)}"
+            f", {result_text(own.test)}."
+            for own in analysis.term_tests(analysis.asked, alone)
+            if not math.isnan(own.test.p)
+        )
+    )
+
+
 def second_look(analysis: Analysis) -> Paragraph | None:
     """Whether each conclusion holds with the errors that a check called for."""
-    inference, alpha = analysis.inference, analysis.spec.alpha
-    if not (check := inference.errors.prompted_by) or not analysis.final.k:
+    if not (check := analysis.inference.errors.prompted_by) or not analysis.final.k:
         return None
-
-    def outcome(before: float, after: float) -> str:
-        if before < alpha:
-            return "remained significant" if after < alpha else "was no longer significant"
-        return "became significant" if after < alpha else "remained nonsignificant"
 
     texts = [
         f"Because the errors {_FAULTS[check]}, the tests were repeated with "
         f"{errors_in_full(analysis)}."
     ]
-    if analysis.final.k > 1 and not math.isnan(analysis.test.p):
+    if analysis.addition and analysis.addition.columns[1:]:
+        first, test = map(analysis.added_test, (analysis.ordinary, analysis.inference))
+        texts.append(f"The last step {outcome(analysis, first.p, test.p)}, {result_text(test)}.")
+    elif analysis.final.k > 1 and not math.isnan(analysis.test.p):
         before = analysis.test_by(analysis.ordinary).p
-        texts.append(f"The model {outcome(before, analysis.test.p)}, {result_text(analysis.test)}.")
+        texts.append(
+            f"The model {outcome(analysis, before, analysis.test.p)}, {result_text(analysis.test)}."
+        )
     usual, held = analysis.ordinary.estimates[analysis.final.constant :], []
     for slope, before in zip(analysis.slopes, (own.p for own in usual), strict=True):
         if math.isnan(slope.p):
             continue
         if slope.title in analysis.overturned[:_MOST_IN_PROSE] or analysis.final.k == 1:
             texts.append(
-                f"The slope of {slope.title} {outcome(before, slope.p)}, {in_apa(analysis, slope)}."
+                f"The slope of {slope.title} {outcome(analysis, before, slope.p)}, "
+                f"{in_apa(analysis, slope)}."
             )
         elif slope.title not in analysis.overturned:
             held.append(slope.title)
     if rest := analysis.overturned[_MOST_IN_PROSE:]:
-        texts.append(f"The conclusion also changed for {series(rest)}.")
+        texts.append(f"The conclusion also changed for {listed(rest)}.")
     if len(held) == analysis.final.k:
         texts.append("The conclusion about each predictor held.")
     elif held:
-        texts.append(f"The conclusion held for {series(held)}.")
+        texts.append(f"The conclusion held for {listed(held)}.")
     return Paragraph(joined(*texts, unjudged_sentence(analysis)))
 
 
@@ -277,29 +310,33 @@ def hierarchy_table(analysis: LinearAnalysis) -> Table | None:
     ]
     for stage in stages:
         by_term, group = {c.term: c for c in stage.coefficients}, f"Step {stage.model}"
+        if analysis.spec.stepped and stage is analysis.final:
+            group += " (final model)"
         b, se, beta = map(list, zip(*(_cells(by_term.get(term)) for term in terms), strict=True))
-        b += [_form(stage.r2).show(stage.r2), _form(stage.adj_r2).show(stage.adj_r2)]
+        b += [share_form(stage.r2).show(stage.r2), share_form(stage.adj_r2).show(stage.adj_r2)]
         b.append(starred(STATISTIC.show(stage.test.value), stage.test.p))
         if is_whole:
             f = starred(STATISTIC.show(stage.change.value), stage.change.p)
             b += (
-                [_form(stage.r2_change).show(stage.r2_change), f] if stage.model > 1 else [None] * 2
+                [share_form(stage.r2_change).show(stage.r2_change), f]
+                if stage.model > 1
+                else [None] * 2
             )
         b.append(Format("fixed", 1, True).show(analysis.criteria[stage.model - 1].akaike))
         blank = [None] * len(totals)
         for title, cells in ((italic("B"), b), (italic("SE"), se + blank), ("β", beta + blank)):
             fields.append(Field(f"{len(fields)}", title, APA_AMOUNT, "", group, of=cells))
     legend = joined(
-        f"{italic('N')}\xa0=\xa0{tally(analysis.size)}. AIC = Akaike's information criterion, as in"
-        " SPSS.",
+        f"{italic('N')}\xa0=\xa0{tally(analysis.size)}. AIC = Akaike information criterion.",
         not analysis.inference.is_ordinary and "With ordinary standard errors.",
         f"{STARS}.",
     )
-    kind = "Steps of the Selection" if analysis.spec.stepped else "Hierarchical Regression"
+    kind = "Selection of a Model" if analysis.spec.stepped else "Hierarchical Regression"
     return table(
-        f"{kind} for {fitted_label(analysis)}",
+        f"{kind} Predicting {fitted_label(analysis)}",
         None,
         fields,
+        f"{THIS_TABLE} sets the {'steps' if is_whole else 'first and last steps'} side by side.",
         legend=legend,
         key="hierarchy",
     )
@@ -309,4 +346,4 @@ def _cells(row: Coefficient | None) -> tuple[Any, Any, Any]:
     if row is None:
         return None, None, None
     form = APA_AMOUNT.suiting(row.ci_high - row.ci_low)
-    return starred(form.show(row.b), row.p), form.show(row.se), STATISTIC.show(row.beta) or None
+    return starred(form.show(row.b), row.p), form.show(row.se), SHARE.show(row.beta) or None

@@ -16,6 +16,7 @@ from reportgen.document.model import Block, Formula, Fraction, Paragraph, Root
 from reportgen.document.text import italic, sub, sup
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.topics.phrases import R2, confidence_text
+from reportgen.words import count
 
 Parts = Sequence[str | Fraction | Root]
 N, K, X, Y, S, T = map(italic, "nkxyst")
@@ -24,16 +25,15 @@ B0, B1 = italic("b") + sub("0"), italic("b") + sub("1")
 SXX, SXY = italic("S") + sub("xx"), italic("S") + sub("xy")
 MEAN_X, MEAN_Y = italic("M") + sub("x"), italic("M") + sub("y")
 RESULT_DIGITS = 5
-_MOST_TERMS = 8
 
 
-def digits(value: float, count: int) -> str:
-    """`count` significant digits, without padding zeros."""
+def digits(value: float, size: int) -> str:
+    """`size` significant digits, without padding zeros."""
     if not 1e-5 <= abs(value) < 1e15 and value:
-        mantissa, exponent = f"{value:.{count - 1}e}".split("e")
+        mantissa, exponent = f"{value:.{size - 1}e}".split("e")
         return f"{mantissa.rstrip('0').rstrip('.')}E{int(exponent)}".replace("-", MINUS)
-    text = np.format_float_positional(value, count, unique=False, fractional=False, trim="-")
-    whole = f"{value:.0f}" if abs(value) >= 10 ** (count - 1) else text
+    text = np.format_float_positional(value, size, unique=False, fractional=False, trim="-")
+    whole = f"{value:.0f}" if abs(value) >= 10 ** (size - 1) else text
     return whole.replace("-", MINUS)
 
 
@@ -50,8 +50,8 @@ def line(
 ) -> Formula:
     """name = the layout in symbols = the layout in numbers = the result."""
     result = digits(rule(*inputs), RESULT_DIGITS)
-    for count in range(RESULT_DIGITS, 18):
-        shown = [digits(value, count) for value in inputs]
+    for size in range(RESULT_DIGITS, 18):
+        shown = [digits(value, size) for value in inputs]
         try:
             if digits(rule(*map(_number, shown)), RESULT_DIGITS) == result:
                 break
@@ -200,9 +200,9 @@ def _multiple(analysis: LinearAnalysis) -> list[Block]:
     weighted = " Every sum is weighted." if analysis.spec.weights else ""
     blocks: list[Block] = [
         Paragraph(
-            f"The final model has {N} = {tally(analysis.size)} cases and {K} = {fit.k}, so "
-            f"{residual} = {tally(fit.df)} residual degrees of freedom.{weighted} From the ANOVA "
-            "table:"
+            f"With {N} = {tally(analysis.size)} cases and {K} = {count(fit.k, 'slope')}, there are "
+            f"{residual} = {tally(fit.df)} residual degrees of freedom.{weighted} From the "
+            "regression (SSR), residual (SSE) and total (SST) sums of squares:"
         ),
         _quotient(R2, ("SSR", "SST"), fit.ssr, fit.sst),
     ]
@@ -229,25 +229,21 @@ def _multiple(analysis: LinearAnalysis) -> list[Block]:
             fit.df,
         ),
     ]
-    slopes = fit.coefficients[fit.constant :][:_MOST_TERMS]
-    cut = f" The first {_MOST_TERMS} are worked here." if fit.k > _MOST_TERMS else ""
-    blocks.append(Paragraph(f"Each {T} is a coefficient divided by its standard error.{cut}"))
+    slope = max(fit.coefficients[fit.constant :], key=lambda own: abs(own.t))
     blocks += [
-        _quotient(f"{s.title}:  {T}", (italic("B"), italic("SE")), s.b, s.se) for s in slopes
+        Paragraph(f"Each {T} is a coefficient divided by its standard error. For {slope.title}:"),
+        _quotient(T, (italic("B"), italic("SE")), slope.b, slope.se),
     ]
     if fit.k > 1:
-        blocks.append(
-            Paragraph(f"Each VIF comes from the {R2} of that predictor on the other predictors.")
-        )
         blocks += [
+            Paragraph(f"Its VIF comes from its {R2} on the other predictors:"),
             line(
-                f"{slope.title}:  VIF",
+                "VIF",
                 lambda r: [Fraction("1", f"1 {MINUS} {r}")],
                 (R2,),
                 lambda r: 1 / (1 - r),
                 min(max(1 - (slope.tolerance or 0), 0), 1 - 1e-16),
-            )
-            for slope in slopes
+            ),
         ]
     return blocks
 
@@ -273,8 +269,10 @@ def worked_calculation(analysis: LinearAnalysis) -> list[Block]:
     is_plain = final.constant and not analysis.spec.weights and not analysis.has_gaps
     # Far from zero, the textbook sums cancel to nothing in any calculator's digits.
     is_simple = final.k == 1 and is_plain and analysis.solution.magnification < 1e4
-    opening = "Each line shows its inputs with enough digits to give its result on a calculator."
-    if not analysis.inference.is_ordinary:
-        opening += " The standard errors and tests worked here are the ordinary ones."
+    opening = "The standard errors and tests worked here are the ordinary ones."
     lines = _simple(analysis) if is_simple else _multiple(analysis)
-    return [Paragraph(opening), *lines, *_durbin_watson(analysis)]
+    return [
+        Paragraph(opening * (not analysis.inference.is_ordinary)),
+        *lines,
+        *_durbin_watson(analysis),
+    ]

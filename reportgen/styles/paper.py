@@ -1,0 +1,309 @@
+"""The assignment style: a student's paper in APA 7, with the diagnostics in an appendix."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import chain, repeat
+
+import numpy as np
+
+from reportgen.document.formats import TEXT
+from reportgen.document.model import Block, Contents, Facts, Paragraph, Report, Section, Table
+from reportgen.document.text import bold
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.styles.answers import estimate_sections, review_sections
+from reportgen.styles.apa import apa, as_paper
+from reportgen.styles.assignment import Chapter, linear_chapter
+from reportgen.styles.parts import Parts, own_text, section, shortened
+from reportgen.styles.preparation import definitions, scale_tables
+from reportgen.topics.checks.overview import assumptions_sentence, figures_for
+from reportgen.topics.columns import Field, table
+from reportgen.topics.comparison import comparison_figure
+from reportgen.topics.naming import counted, glossary
+from reportgen.topics.paper import findings, method, question, sample
+from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, in_words, listed
+from reportgen.topics.phrases import response_label
+from reportgen.topics.results import Results
+from reportgen.words import joined
+
+_MOST_NOTES = 4
+_ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth")
+_VERDICTS = {"ok": "No\xa0concern", "untestable": "Not\xa0tested"}
+_HEADS = ("Method", "Results", "Diagnostics")  # which may have only subsections
+_ALWAYS_DRAWN = ("independence", "normality", "calibration")
+
+
+def as_assignment(report: Report, results: Results, briefs: Sequence[Section]) -> Report:
+    """Under the title page of `report`. Too many analyses to write up have their `briefs`."""
+    spec = results.study.spec
+    tests, evidence = review_sections(results)
+    answers = [*estimate_sections(results), *tests, *evidence]
+    if briefs:
+        first, *body = (replace(_in_apa(own), level=1) for own in (*briefs, *answers))
+        appendices = []
+    else:
+        paper = Paper(results, answers)
+        (first, *body), appendices = paper.sections(), paper.appendices()
+    front = first, section("", Contents()), own_text("Introduction", spec.introduction)
+    kept: list[Section] = []
+    for own in reversed([*front, *body, own_text("", spec.conclusion), *appendices]):
+        blocks = section("", *results.screen(own.blocks)).blocks
+        if blocks or own.title in _HEADS:
+            kept.append(replace(own, blocks=blocks))
+    title = report.title if spec.title else question.title_of(results.study.analyses)
+    return as_paper(replace(report, title=title, sections=kept[::-1]))
+
+
+def _chapter(parts: Parts) -> Chapter:
+    if isinstance(parts.analysis, LinearAnalysis):
+        return linear_chapter(parts)
+    from reportgen.styles.logistic import chapter
+
+    return chapter(parts)
+
+
+class Paper:
+    """Of one analysis or a few. What they have in common is said once."""
+
+    def __init__(self, results: Results, answers: Sequence[Section]) -> None:
+        """`answers` are estimates, and tests of actual values."""
+        self._results, self._analyses = results, results.study.analyses
+        self._chapters = [_chapter(Parts(results, item)) for item in results.analyses]
+        written = {part.title.lower() for own in self._chapters for part in own.results}
+        answers = [own for own in answers if own.title.partition(":")[0].lower() not in written]
+        self._answers = list(map(_in_apa, answers))
+        firsts = (block for own in answers for block in own.blocks[:1])
+        self._leads = [b.text for b in firsts if isinstance(b, Paragraph) and b.role == "lead"]
+
+    def _each(self, say: Callable[[Chapter], str]) -> list[str]:
+        """What is said of each analysis. Where they differ, each text says whose it is."""
+        users: dict[str, list[int]] = {}
+        for number, chapter in enumerate(self._chapters, 1):
+            users.setdefault(say(chapter), []).append(number)
+        return [
+            f"{bold(self._name(numbers) + '.')} {text}" if len(users) > 1 else text
+            for text, numbers in users.items()
+            if text
+        ]
+
+    def _name(self, numbers: list[int]) -> str:
+        return listed(self._chapters[number - 1].parts.item.name for number in numbers)
+
+    def _summary(self) -> Section:
+        analyses, size = self._analyses, in_words(len(self._analyses))
+        rows = np.concatenate([own.design.dataset.rows[own.design.used] for own in analyses])
+        data = f"data from {counted(analyses[0], len(np.unique(rows)), 'cases')}"
+        asked, *others = map(question.question_of, analyses)
+        aim = f"This study examined whether {asked.whether}. A {asked.kind} was run on {data}"
+        if any(own.whether != asked.whether for own in others):
+            responses = listed(dict.fromkeys(map(response_label, analyses)))
+            aim = f"This study examined what predicts {responses}, in {size} analyses of {data}"
+        elif self._results.study.is_grouped:
+            aim += f", separately in {size} groups"
+        if others:
+            each = self._each(lambda own: joined(*own.summary))
+            return _prose("Summary", joined(f"{aim}.", *self._leads), *each)
+        found, doubts = self._chapters[0].summary
+        return _prose("Summary", joined(f"{aim}.", found, *self._leads), doubts)
+
+    def _questions(self) -> Section:
+        asked = self._each(
+            lambda own: (
+                f"The question was whether {question.question_of(own.parts.analysis).whether}. "
+                + joined(question.hypotheses(own.parts.analysis), own.more[0])
+            )
+        )
+        return _prose("Research Questions" if asked[1:] else "Research Question", *asked)
+
+    def _method(self) -> list[Section]:
+        items, results = [own.parts.item for own in self._chapters], self._results
+        coded = method.coding_sentences(self._analyses)
+        glossed = (glossary(own).text for own in self._analyses)
+        variables = joined(
+            method.variables_text(self._analyses), *dict.fromkeys([*glossed, *coded])
+        )
+        samples = self._each(lambda own: method.sample_text(own.parts.analysis))
+        if results.study.is_grouped:
+            samples = [method.groups_text(results.study)]
+        *procedures, last = self._each(lambda own: own.procedure)
+        warnings = [n.text for n in results.all_notices if n.warning and n.code != "close_call"]
+        closing = [
+            *dict.fromkeys(map(method.conventions_text, self._analyses)),
+            *warnings[:_MOST_NOTES],
+        ]
+        texts = [*procedures, last, joined(*closing)] if procedures else [joined(last, *closing)]
+        described = [*samples, variables] if samples[1:] else [joined(*samples, variables)]
+        made = definitions(items), *scale_tables(items, in_apa=True)
+        return [
+            Section("Method", []),
+            section("Sample and Measures", *map(Paragraph, described), *made, level=2),
+            _prose("Data Analysis", *texts, level=2),
+        ]
+
+    def _described(self, chapters: Sequence[Chapter]) -> list[Block | None]:
+        if chapters[0].described and not chapters[1:]:
+            return list(chapters[0].described)
+        analyses = [own.parts.analysis for own in chapters]
+        widest = max(analyses, key=lambda own: len(own.design.columns))
+        table, triangle = sample.sample_table(analyses), sample.correlation_triangle(widest)
+        if triangle is None:
+            return [replace(table, reading=joined(table.reading, sample.correlation_text(widest)))]
+        return [table, triangle]
+
+    def _findings(self) -> list[Section]:
+        analyses, is_several = self._analyses, bool(self._chapters[1:])
+        is_shared = all(np.array_equal(own.rows, analyses[0].rows) for own in analyses)
+        sections = [Section("Results", [])]
+        if is_shared:
+            sections.append(
+                section("Descriptive Statistics", *self._described(self._chapters), level=2)
+            )
+        for chapter in self._chapters:
+            analysis, name = chapter.parts.analysis, chapter.parts.item.name
+            checked = joined(
+                assumptions_sentence(analysis, self._appendix(chapter)), chapter.assumptions
+            )
+            own = [_prose("Assumptions", checked, level=2), *chapter.results]
+            if is_several:
+                described = () if is_shared else self._described([chapter])
+                blocks = [*described, *(block for part in own for block in part.blocks)]
+                own = [section(name, *blocks, level=2)]
+            sections += own
+        return [*sections, *self._comparison(), *self._answers]
+
+    def _comparison(self) -> list[Section]:
+        tables = self._results.tables
+        if not tables:
+            return []
+        shown = ("name", "dependent", "n", "r2", "adj_r2", "nagelkerke", "auc", "p", "akaike")
+        fits = tables["comparison"]
+        fits = fits.showing(
+            *(c.key for c in fits.columns if c.printed and c.key in shown), notes=()
+        )
+        said = f"{THIS_TABLE} compares the models. {findings.comparison_text(self._results.study)}"
+        figure = comparison_figure(self._results.study) if self._results.study.is_grouped else None
+        blocks = (
+            apa(fits, reading=said),
+            figure,
+            apa(tables.get("mediation")),
+            apa(tables.get("failures")),
+        )
+        return [section("Comparison", *blocks, level=2)]
+
+    def _conclusion(self) -> Section:
+        answers = self._each(
+            lambda own: joined(
+                question.decision(own.parts.analysis),
+                findings.meaning_text(own.parts.analysis),
+                own.more[1],
+            )
+        )
+        answers[-1] = joined(answers[-1], *self._leads)
+        doubts: dict[str, list[int]] = {}
+        general = map(findings.design_doubts, self._analyses)
+        for each in ([own.doubts for own in self._chapters], general):
+            for number, own in enumerate(each, 1):
+                for doubt in filter(None, own):
+                    doubts.setdefault(doubt, []).append(number)
+        limits = [
+            f"in “{self._name(numbers)}”, {doubt}"
+            if len(numbers) == 1 < len(self._chapters)
+            else doubt
+            for doubt, numbers in doubts.items()
+        ]
+        return _prose("Conclusion", *answers, _limitations(limits))
+
+    def _appendix(self, chapter: Chapter) -> str:
+        return "Appendix\xa0A" if chapter.worked else "the Appendix"
+
+    def sections(self) -> list[Section]:
+        """Without the appendices."""
+        return [
+            self._summary(),
+            self._questions(),
+            *self._method(),
+            *self._findings(),
+            self._conclusion(),
+        ]
+
+    def appendices(self) -> list[Section]:
+        if self._chapters[1:]:
+            each = (
+                section(own.parts.item.name, *_diagnostics(own.parts), level=2)
+                for own in self._chapters
+            )
+            checks = [Section("Diagnostics", [], appendix=True), *each]
+        else:
+            checks = [section("Diagnostics", *_diagnostics(self._chapters[0].parts), appendix=True)]
+        notes = (notice.text for notice in self._results.all_notices if notice.topic == "reading")
+        return [
+            *checks,
+            section("Notes on the Data", shortened(notes, 3 * _MOST_NOTES), level=2),
+            section("Worked Calculation", *self._chapters[0].worked, appendix=True),
+        ]
+
+
+def _prose(title: str, *texts: str, level: int = 1) -> Section:
+    return section(title, *map(Paragraph, texts), level=level)
+
+
+def _limitations(doubts: list[str]) -> str:
+    if not doubts[1:]:
+        return f"The main limitation is that {doubts[0]}."
+    *firsts, last = doubts
+    told = (
+        f"{word}, {doubt}."
+        for word, doubt in zip(chain(_ORDINALS, repeat("Also")), firsts, strict=False)
+    )
+    closing = f"{'Finally' if firsts[1:] else 'Second'}, {last}."
+    return joined(f"The study has {in_words(len(doubts))} limitations.", *told, closing)
+
+
+def _diagnostics(parts: Parts) -> list[Block | None]:
+    """Every check's evidence, and the pictures of the usual checks and of those that failed."""
+    analysis, checks = parts.analysis, parts.item.checks
+    if len(analysis.final.terms) < 2:
+        checks = [check for check in checks if check.key != "collinearity"]
+    fields = [
+        Field("name", "Assumption", TEXT, "", stub=True),
+        Field("evidence", "Evidence", TEXT, ""),
+        Field("verdict", "Verdict", TEXT, "",
+              of=lambda check: _VERDICTS.get(check.verdict, check.verdict.title())),
+    ]  # fmt: skip
+    which = "final model" if analysis.stages[1:] else "model"
+    reading = f"{THIS_TABLE} gives the checks of the {which}."
+    legend = "A problem is a departure that is both clear and large; a caution is less of either."
+    has_failed = bool(parts.item.graded("problem", "caution"))
+    blocks: list[Block | None] = [
+        table(
+            "Checks of the Assumptions" + f": {parts.item.name}" * (not parts.is_alone),
+            checks,
+            fields,
+            reading,
+            legend=legend * has_failed,
+            key="checked",
+        )
+    ]
+    figures = []
+    for check in checks:
+        is_failed = check.verdict in ("caution", "problem") and check.key != "collinearity"
+        if is_failed or (check.key in _ALWAYS_DRAWN and parts.is_alone):
+            figures += figures_for(check, analysis, parts.cloud)[:1]
+    is_second = bool(analysis.inference.errors.prompted_by)
+    robust = apa(parts.tables.get("robust_coefficients")) if is_second else None
+    return [*blocks, Paragraph(f"The diagnostic plots are in {THIS_FIGURE}."), *figures, robust]
+
+
+def _in_apa(own: Section) -> Section:
+    """A section that was written for another style."""
+    blocks = (
+        apa(block)
+        if isinstance(block, Table)
+        else Paragraph(block.text)
+        if isinstance(block, Paragraph)
+        else block
+        for block in own.blocks
+        if not isinstance(block, Facts)
+    )
+    return section(own.title, *blocks, level=2)

@@ -1,0 +1,176 @@
+"""What the checks found in a linear model, and what was done about it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from reportgen.document.formats import SHARE
+from reportgen.document.text import italic
+from reportgen.messages import per_case
+from reportgen.models.linear.analysis import LinearAnalysis, Sensitivity
+from reportgen.models.linear.doubts import changed_by_hc3
+from reportgen.models.linear.overlap import VIF_LIMITS
+from reportgen.topics.checks.normality import name_of
+from reportgen.topics.errors import errors_name
+from reportgen.topics.paper.regression import shared_columns
+from reportgen.topics.paper.wording import cases, listed, opening
+from reportgen.topics.phrases import (
+    STATISTIC,
+    case_names,
+    equals,
+    p_text,
+    result_text,
+    run_order,
+)
+from reportgen.words import agree, joined
+
+# A sentence or two for the results, and a clause for the limitations if any doubt is left.
+Concern = tuple[str, str]
+
+
+def _linearity(analysis: LinearAnalysis) -> Concern:
+    found = analysis.diagnosis
+    tests = [(found.reset.p, "the RESET test", found.reset)] if found.reset else []
+    tests += [
+        (test.p * len(found.squares), f"adding the square of {analysis.slopes[at].title}", test)
+        for at, test in found.squares.items()
+    ]
+    _, name, test = min(tests, key=lambda own: own[0])
+    is_clear = analysis.verdicts["linearity"] == "problem"
+    return (
+        f"{opening(name)} {'showed' if is_clear else 'suggested some'} curvature that the model "
+        f"does not capture, {result_text(test)}, so the slopes are best read as average trends.",
+        f"the relationships {'are not all' if is_clear else 'may not all be'} straight lines, as "
+        "the model takes them to be",
+    )
+
+
+def _allowed_for(analysis: LinearAnalysis) -> str:
+    if analysis.inference.errors.prompted_by:
+        return ", so the tests were repeated with robust standard errors (reported below)."
+    return f", which the {errors_name(analysis)} allow for."
+
+
+def _independence(analysis: LinearAnalysis) -> Concern:
+    test = analysis.diagnosis.durbin_watson
+    said = (
+        f"In {run_order(analysis)}, neighbouring residuals were correlated, Durbin–Watson "
+        f"{equals(italic('d'), test.d)}, {p_text(test.p)}"
+    )
+    sorting = "" if analysis.spec.order else " A sorted file can produce such a pattern by itself."
+    if analysis.inference.kind == "hac" or analysis.spec.cluster:
+        return said + _allowed_for(analysis) + sorting, ""
+    return f"{said}.{sorting}", (
+        f"the {cases(analysis)} may not be independent, in which case the {italic('p')} values "
+        f"are {'too small' if test.d < 2 else 'inexact'}"
+    )
+
+
+def _normality(analysis: LinearAnalysis) -> Concern:
+    test, (skewness, kurtosis) = analysis.diagnosis.normality, analysis.diagnosis.shape
+    assert test
+    said = (
+        f"The residuals departed from normality, {name_of(test)} {result_text(test)} (skewness "
+        f"{STATISTIC.show(skewness)}, excess kurtosis {STATISTIC.show(kurtosis)})"
+    )
+    if analysis.size >= 100:
+        return f"{said}, but in a sample of this size the tests are little affected.", ""
+    doubt = f"the residuals were not normal, so in this small sample the {italic('p')} values"
+    return f"{said}.", f"{doubt} are approximate"
+
+
+def _equal_variance(analysis: LinearAnalysis) -> Concern:
+    test = min(analysis.diagnosis.spread or (), key=lambda own: own.p)
+    if analysis.diagnosis.spread and analysis.diagnosis.spread[0].p < analysis.spec.alpha:
+        test = analysis.diagnosis.spread[0]
+    said = f"The residuals did not have equal variance, Breusch–Pagan {result_text(test)}"
+    if not analysis.inference.is_ordinary:
+        return said + _allowed_for(analysis), ""
+    doubt = "the residuals had unequal variance, so the standard errors may be inexact"
+    if not (changed := changed_by_hc3(analysis)):
+        return f"{said}.", doubt
+    ways = zip(changed, ("lost", "gained"), strict=True)
+    found = listed(f"{listed(names, 4)} {way} significance" for names, way in ways if names)
+    return (
+        f"{said}. With heteroscedasticity-consistent (HC3) standard errors, "
+        f"{found or 'no conclusion about a predictor changed'}.",
+        found and f"{found} once unequal variance was allowed for",
+    )
+
+
+def _collinearity(analysis: LinearAnalysis) -> Concern:
+    """A product or a power must overlap with its parts, so only the other terms are a worry."""
+    overlap, terms = analysis.diagnosis.overlap, analysis.design.model.terms
+    shared = set(shared_columns(analysis))
+    plain = [term for term in overlap.involved if not shared & {*terms[term].columns}]
+    said = ""
+    if len(plain) < len(overlap.involved):
+        kind = "product" if analysis.interactions else "power"
+        said = (
+            f"The {kind} term overlapped with its own parts (largest "
+            f"{equals('VIF', max(overlap.inflation.values()))}), which is to be expected and does "
+            "not affect its test."
+        )
+        plain = [term for term in plain if overlap.inflation[term] > VIF_LIMITS[1]]
+    if not plain:
+        return said, ""
+    names, figures = listed(map(analysis.term_title, plain), 4), ""
+    if len(overlap.pairs) == 1 and len(plain) == 2:
+        figures = f"{equals(italic('r'), overlap.pairs[0][2], SHARE)}; "
+    figures += "largest " * bool(plain[1:]) + equals(
+        "VIF", max(map(overlap.inflation.__getitem__, plain))
+    )
+    were = agree(len(plain), "overlapped with the other predictors", "overlapped strongly")
+    whose = agree(len(plain), "its coefficient", "their separate coefficients")
+    return (
+        joined(said, f"{opening(names)} {were} ({figures}), which makes {whose} imprecise."),
+        f"{names} {were}, so {whose} should be read with caution",
+    )
+
+
+def _unusual(analysis: LinearAnalysis, found: Sensitivity, was: str, is_refitted: bool) -> Concern:
+    rows, them = case_names(analysis, found.cases), agree(len(found.cases), "it", "them")
+    said = f"{opening(rows)} of the data {was}"
+    if is_refitted:
+        return f"{said}; see the sensitivity analysis below.", ""
+    if found.after is None:
+        return f"{said}, and the model could not be fitted without {them}.", (
+            f"part of the model rests on {rows} alone"
+        )
+    if found.changed:
+        doubt = f"the conclusion about {listed(found.changed, 4)} changed without"
+        return f"{said}, and {doubt} {them}.", f"{doubt} {rows}"
+    kept = agree(len(found.cases), "was", "were")
+    return f"{said} but {kept} kept, as no conclusion about a predictor changed without {them}.", ""
+
+
+def concerns(analysis: LinearAnalysis, refitted: list[int]) -> dict[str, Concern]:
+    """By check, for those that did not pass. `refitted` cases have a section of their own."""
+    diagnosis = analysis.diagnosis
+
+    def unusual(found: Sensitivity, one: str, several: str, figure: str) -> Concern:
+        size = len(found.cases)
+        was = agree(size, one, several) + per_case(f" ({'largest ' * (size > 1)}{figure})")
+        return _unusual(analysis, found, was, set(found.cases.tolist()) <= set(refitted))
+
+    makers: dict[str, Callable[[LinearAnalysis], Concern]] = {
+        "linearity": _linearity,
+        "independence": _independence,
+        "normality": _normality,
+        "equal_variance": _equal_variance,
+        "collinearity": _collinearity,
+        "outliers": lambda own: unusual(
+            own.without_outlying,
+            "was an outlier",
+            "were outliers",
+            equals("studentized deleted residual", diagnosis.largest_residual.value),
+        ),
+        "influence": lambda own: unusual(
+            own.without_influential,
+            "was unusually influential",
+            "were unusually influential",
+            equals(f"Cook's {italic('D')}", diagnosis.largest_cook.value),
+        ),
+    }
+    failed = (key for key, own in analysis.verdicts.items() if own in ("caution", "problem"))
+    return {key: makers[key](analysis) for key in failed}

@@ -1,0 +1,202 @@
+"""A paper's results in brief: with figures for its summary, and without for its conclusion."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+
+from reportgen.models.analysis import Analysis
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.questions.effects import Effect
+from reportgen.models.study import Study
+from reportgen.topics.comparison import same_footing
+from reportgen.topics.curves import turn_sentence, turning_curves
+from reportgen.topics.effects import leading
+from reportgen.topics.errors import errors_in_full
+from reportgen.topics.interactions import told
+from reportgen.topics.mediation import CAUSAL_ORDER
+from reportgen.topics.paper import mediation, moderation
+from reportgen.topics.paper.question import question_of
+from reportgen.topics.paper.wording import (
+    cases,
+    clauses,
+    cohens_size,
+    held_terms,
+    in_units,
+    listed,
+    name_of,
+    named,
+    opening,
+    share,
+    sides,
+    significant,
+    variance,
+)
+from reportgen.topics.phrases import R2, percent, predictor_labels, response_label
+from reportgen.words import agree, joined
+
+_MOST_SIZED, _MOST_NAMED = 2, 6
+
+
+def _found(analysis: Analysis) -> list[Effect]:
+    """The significant effects that stand alone. Those that the question is about come first."""
+    found = [e for e in leading(analysis) if e.is_found and not e.is_tangled]
+    added = analysis.design.codings(analysis.addition.columns if analysis.addition else ())
+    asked = {analysis.focus.column} if analysis.focus else {piece.column for piece in added}
+    return sorted(found, key=lambda effect: effect.move.column not in asked)
+
+
+def _held(analysis: Analysis) -> str:
+    return (
+        "With the other predictors held equal," if predictor_labels(analysis)[1:] else "On average,"
+    )
+
+
+def _sizes(analysis: Analysis) -> str:
+    found, y = _found(analysis), response_label(analysis)
+    sized = clauses([in_units(analysis, effect) for effect in found[:_MOST_SIZED]])
+    rest = [effect.move.coding.label for effect in found[_MOST_SIZED:]]
+    return joined(
+        sized and f"{_held(analysis)} {y} was {sized}.",
+        rest and f"It was also significantly related to {listed(rest, _MOST_NAMED)}.",
+    )
+
+
+def _turns(analysis: Analysis) -> list[str]:
+    curves = [c for c in turning_curves(analysis) if c.test.p < analysis.spec.alpha]
+    return [opening(turn_sentence(analysis, curve)) for curve in curves[:_MOST_SIZED]]
+
+
+def summary_text(analysis: LinearAnalysis) -> str:
+    asked, final, addition = question_of(analysis), analysis.final, analysis.addition
+    if not final.k:
+        return "No predictor was retained."
+    if final.perfect:
+        return f"The model fitted {response_label(analysis)} exactly, so nothing could be tested."
+    was = "could not be tested" if math.isnan(asked.p) else f"was {significant(analysis, asked.p)}"
+    subject = asked.subject
+    for one in told(analysis)[:1] if analysis.name and not analysis.mediation else ():
+        subject += f" between {listed(coding.label for coding in (one.focal, *one.moderators))}"
+    said = [f"{opening(subject)} {was}, {asked.figures}."]
+    if found := analysis.mediation:
+        said += mediation.mediation_summary(analysis, found)
+    elif products := told(analysis):
+        said += [moderation.pattern(products[0]), moderation.regions_in_brief(products[0])]
+    elif addition and addition.columns and not analysis.focus:
+        before = analysis.stages[addition.before.model - 1]
+        old = list(map(analysis.term_title, sorted(before.terms)))
+        new = [analysis.term_title(term) for term in sorted(final.terms.keys() - before.terms)]
+        said[0] = (
+            f"{opening(named(old, 'the first {} predictors', 3))} accounted for "
+            f"{percent(before.r2)} of {variance(analysis)}. Adding "
+            f"{named(new, 'the other {} predictors', 2)} accounted for a further "
+            f"{percent(final.r2 - before.r2)}, which {was}, {asked.figures}."
+        )
+    elif not analysis.focus:
+        kept = f"The selection retained {held_terms(analysis)}. " * analysis.spec.stepped
+        said[0] = f"{kept}The model {was} and accounted for {percent(final.r2)} of "
+        said[0] += f"{variance(analysis)}, {asked.figures}."
+    if (asked.p < analysis.spec.alpha) != (asked.second_p < analysis.spec.alpha):
+        said.append(
+            f"With {errors_in_full(analysis)}, which suit these data better, it was "
+            f"{significant(analysis, asked.second_p)}."
+        )
+    if not found:
+        said += [_sizes(analysis), *_turns(analysis)]
+    if not analysis.inference.is_ordinary and not any("standard errors" in text for text in said):
+        said.append(f"The conclusions rest on {errors_in_full(analysis)}.")
+    return joined(*said)
+
+
+def _directions(analysis: Analysis) -> str:
+    """A factor is told by each level that differs from the reference, or else by its widest gap."""
+    firsts, y = _found(analysis)[:_MOST_NAMED], response_label(analysis)
+    found = []
+    for first in firsts:
+        own = [e for e in analysis.effects if e.move.column == first.move.column and e.is_found]
+        against = [e for e in own if e.move.start == next(iter(e.move.coding.codes), None)]
+        found += against if 0 < len(against) < 4 else [first]
+    related, ways = [], []
+    for word, other, sign in (("higher", "positively", 1), ("lower", "negatively", -1)):
+        moves = [effect.move for effect in found if effect.estimate * sign > 0]
+        if numbers := [move.coding.label for move in moves if move.kind != "level"]:
+            related.append(f"{other} related to {listed(numbers)}")
+        alike = defaultdict[str, list[str]](list)  # by what they are compared with
+        for move in (move for move in moves if move.kind == "level"):
+            higher, _, lower = sides(analysis, move).partition(" than ")
+            alike[lower].append(higher)
+        having = f"for {cases(analysis)} with "
+        for lower, (first_side, *rest) in alike.items():
+            groups = listed([first_side, *(text.removeprefix(having) for text in rest)], joint="or")
+            ways.append(f"{word} {groups} than {lower}")
+    said, *more = [clauses(own) for own in (related, ways) if own] or [""]
+    return joined(said and f"{_held(analysis)} {y} was {said}.", *(f"It was {s}." for s in more))
+
+
+def _redundant(analysis: LinearAnalysis) -> str:
+    """A reader of the correlations expects these to matter."""
+    alpha, p = analysis.spec.alpha, analysis.description.p_two_tailed[0]
+    pairs = zip(analysis.final.columns, analysis.slopes, strict=True)
+    tangled = {effect.move.column for effect in analysis.effects if effect.is_tangled}
+    names = [
+        name_of(slope)
+        for j, slope in pairs
+        for (coding, _), *_ in [analysis.design.columns[j].parts]
+        if p[j + 1] < alpha <= slope.p
+        and not coding.levels[2:]
+        and coding.piece.column not in tangled
+    ]
+    size = len(names)
+    return (
+        f"{opening(listed(names, _MOST_NAMED))} {agree(size, 'was', 'were each')} correlated with "
+        f"{response_label(analysis)} but added nothing significant to the other predictors."
+        if names and analysis.final.k > 1
+        else ""
+    )
+
+
+def meaning_text(analysis: Analysis) -> str:
+    """What follows the decision on the hypothesis."""
+    if found := analysis.mediation:
+        return mediation.mediation_meaning(analysis, found)
+    ways = _directions(analysis) if predictor_labels(analysis)[1:] else _sizes(analysis)
+    said = [*map(moderation.direction, told(analysis)[:1]), ways, *_turns(analysis)]
+    if not isinstance(analysis, LinearAnalysis) or analysis.final.perfect:
+        return joined(*said)
+    final, size = analysis.final, ""
+    if final.constant and analysis.test.p < analysis.spec.alpha:
+        size = (
+            f"The model accounted for {percent(final.r2)} of the variance, a "
+            f"{cohens_size(final.f2)} effect."
+        )
+    return joined(*said, _redundant(analysis), size)
+
+
+def _clause(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:-1]
+
+
+def design_doubts(analysis: Analysis) -> list[str]:
+    """Clauses for the limitations, whatever the checks found."""
+    doubts = [
+        "the predictors were chosen on the same data that tested them, so the evidence for them "
+        "looks stronger than it is" * (analysis.spec.stepped and analysis.final.k > 0),
+        *(_clause(notice.text) for notice in analysis.notices if notice.code == "close_call"),
+    ]
+    if analysis.mediation:
+        return [*doubts, _clause(CAUSAL_ORDER)]
+    return [*doubts, "a regression shows association, and cannot by itself establish cause"]
+
+
+def comparison_text(study: Study) -> str:
+    analyses = [own for own in study.analyses if isinstance(own, LinearAnalysis)]
+    if study.is_grouped:
+        return "Each group was fitted separately, so no difference between groups was tested."
+    if len(analyses) < len(study.analyses) or not all(
+        same_footing(a, analyses[0]) for a in analyses
+    ):
+        return (
+            "They differ in their outcome or their cases, so their fit is not directly comparable."
+        )
+    best = max(analyses, key=lambda own: own.final.adj_r2)
+    return f"“{best.name}” fitted best, adjusted {share(R2, best.final.adj_r2)}."

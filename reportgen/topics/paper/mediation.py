@@ -1,0 +1,171 @@
+"""Mediation, written up in APA 7 form."""
+
+from __future__ import annotations
+
+import math
+
+from reportgen.document.model import Paragraph
+from reportgen.models.analysis import Analysis
+from reportgen.models.questions.mediation import Mediation, Route, Routes
+from reportgen.models.records import Estimate
+from reportgen.topics.differences import change, in_apa, move_label
+from reportgen.topics.mediation import (
+    C_PRIME,
+    A,
+    B,
+    C,
+    covariate_names,
+    directions_of,
+    focus_label,
+    mediator_names,
+    path_name,
+    resampling,
+    spread_of,
+)
+from reportgen.topics.paper.wording import in_units, listed, opening, sides, significant
+from reportgen.topics.phrases import (
+    APA_AMOUNT,
+    confidence_text,
+    equals,
+    fitted_label,
+    p_text,
+    response_label,
+)
+from reportgen.words import agree, joined
+
+_MOST_TOLD = 4
+
+
+def mediators(found: Mediation) -> str:
+    titles = [mediator.term_title for mediator in found.mediators]
+    return listed(titles) if len(titles) <= _MOST_TOLD else mediator_names(found)
+
+
+def mediation_method(analysis: Analysis, found: Mediation) -> str:
+    size, x, covariates = len(found.mediators), focus_label(found), covariate_names(found)
+    y = fitted_label(analysis)
+    return joined(
+        f"{agree(size, 'The', 'Each')} mediator was regressed on {x} (path {A}), and {y} was "
+        f"regressed on the {agree(size, 'mediator', 'mediators')} (path {B}) and {x} (the direct "
+        f"effect, {C_PRIME}).",
+        covariates and f"Every equation also held {covariates}.",
+        f"Indirect effects ({A}{B}) were tested with {confidence_text(analysis)} percentile "
+        f"bootstrap confidence intervals from {resampling(analysis, found)} (random seed "
+        f"{analysis.spec.seed}), and were significant if the interval excluded zero.",
+        found.routes[1:]
+        and f"The significance level was shared among the {len(found.routes)} comparisons, so an "
+        "interval that only just excluded zero was not enough.",
+    )
+
+
+def indirect_figures(analysis: Analysis, found: Mediation, route: Route) -> str:
+    name = A + B
+    if route.via:
+        name = "".join(path_name(own, found, found.mediators.index(route.via)) for own in (A, B))
+    alike = (spread_of(own.rate) for own in (route, found.told.indirect, *found.told.specific))
+    rate, form = route.rate, APA_AMOUNT.suiting(min(alike))
+    if math.isnan(rate.p):
+        return equals(name, rate.b, form)
+    return (
+        f"{equals(name, rate.b, form)}, {confidence_text(analysis)}\xa0CI "
+        f"[{form.show(rate.ci_low)},\xa0{form.show(rate.ci_high)}]"
+    )
+
+
+def _was(found: Mediation, route: Route) -> str:
+    if math.isnan(route.rate.p):
+        return "could not be tested"
+    return f"was {'' if found.is_found(route) else 'not '}significant"
+
+
+def _path(name: str, rate: Estimate) -> str:
+    size = equals(name, rate.b, APA_AMOUNT.suiting(rate.ci_high - rate.ci_low))
+    return f"{size}, {p_text(rate.p)}"
+
+
+def _through(analysis: Analysis, found: Mediation, routes: Routes, j: int) -> str:
+    """One mediator's two paths, and their product."""
+    mediator, route = found.mediators[j], routes.specific[j]
+    a, b = found.paths[j].estimates[routes.cause.name], found.outcome.estimates[mediator.name]
+    first, second = (
+        f"{'significantly' if rate.p < found.alpha else 'not significantly'} related to"
+        for rate in (a, b)
+    )
+    return (
+        f"{opening(mediator.term_title)} was {first} {focus_label(found)} "
+        f"({_path(path_name(A, found, j), a)}) and "
+        f"{'to' if first == second and a.p < found.alpha else f'was {second}'} "
+        f"{response_label(analysis)} ({_path(path_name(B, found, j), b)}). The indirect effect "
+        f"through it {_was(found, route)}, {indirect_figures(analysis, found, route)}."
+    )
+
+
+def mediation_paragraphs(analysis: Analysis, found: Mediation) -> list[Paragraph]:
+    """For each comparison, or for the strongest if they are many."""
+    texts, y, size = [], response_label(analysis), len(found.mediators)
+    for routes in found.routes if len(found.routes) < _MOST_TOLD else [found.told]:
+        total, direct, indirect = routes.total, routes.direct, routes.indirect
+        whole = joined(
+            f"Overall, {y} was {in_units(analysis, total.effect)}. This total effect "
+            f"{_was(found, total)}, {in_apa(analysis, total.rate, found.total.inference, C)}.",
+            f"With {mediators(found) if size == 1 else 'the mediators'} held equal, {y} was "
+            f"{change(analysis, direct.effect)}. This direct effect {_was(found, direct)}, "
+            f"{in_apa(analysis, direct.rate, found.outcome.inference, C_PRIME)}.",
+            size > 1
+            and f"The rest, the total indirect effect, {_was(found, indirect)}, "
+            f"{indirect_figures(analysis, found, indirect)}.",
+        )
+        each = (_through(analysis, found, routes, j) for j in range(size) if size <= _MOST_TOLD)
+        texts += [whole, joined(*each)]
+    return list(map(Paragraph, texts))
+
+
+def mediation_summary(analysis: Analysis, found: Mediation) -> list[str]:
+    """What follows the test of the whole indirect effect."""
+    told = found.told
+    each = [
+        f"{route.via.term_title} ({indirect_figures(analysis, found, route)})"
+        for route in told.specific
+        if route.via and told.specific[1:] and found.is_found(route)
+    ]
+    total, direct = (
+        f"{significant(analysis, route.rate.p)} ({_path(name, route.rate)})"
+        for name, route in ((C, told.total), (C_PRIME, told.direct))
+    )
+    return [
+        "These figures are for the comparison with the strongest evidence "
+        f"({move_label(told.total.effect.move)})." * bool(found.routes[1:]),
+        f"Taken singly, the indirect effect was significant through {listed(each)}." * bool(each),
+        f"The total effect was {total}, and the direct effect was {direct}.",
+    ]
+
+
+def mediation_meaning(analysis: Analysis, found: Mediation) -> str:
+    """For the conclusion."""
+    told, y = found.told, response_label(analysis)
+    is_found = any(map(found.is_found, (told.indirect, *told.specific)))
+    weak = [r.via.term_title for r in told.specific if r.via and not found.is_found(r)]
+    ways: dict[tuple[str, str], list[str]] = {}
+    for route in filter(found.is_found, told.specific):
+        if route.via and (halves := directions_of(analysis, found, route)):
+            ways.setdefault(halves, []).append(route.via.term_title)
+    return joined(
+        *(
+            f"{opening(listed(names))} {agree(len(names), 'was', 'were')} {first} "
+            f"{sides(analysis, told.total.effect.move)}, and higher values of "
+            f"{agree(len(names), 'it', 'each')} went with {second} {y}."
+            for (first, second), names in ways.items()
+        ),
+        is_found
+        and weak
+        and f"The data did not show an indirect effect through {listed(weak, joint='or')} alone.",
+        is_found
+        and (
+            f"A direct effect remained, so {mediators(found)} did not account for all of the link."
+            if found.is_found(told.direct)
+            else "No significant direct effect remained, although that does not show it to be zero."
+        ),
+        is_found
+        and not found.is_found(told.total)
+        and "The total effect was not significant; an indirect effect can be found without it.",
+    )

@@ -1,0 +1,205 @@
+"""The Method section's sentences: who was studied, and how the model was fitted."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from reportgen.design.coding import Coding
+from reportgen.document.formats import tally
+from reportgen.document.text import italic
+from reportgen.models.analysis import Analysis
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.questions.interactions import Interaction
+from reportgen.models.study import Study
+from reportgen.topics.errors import errors_in_full
+from reportgen.topics.interactions import told
+from reportgen.topics.naming import counted, noun, unit_after
+from reportgen.topics.paper.mediation import mediation_method
+from reportgen.topics.paper.question import question_of
+from reportgen.topics.paper.sample import is_grouping
+from reportgen.topics.paper.wording import in_words, listed, opening
+from reportgen.topics.phrases import level
+from reportgen.version import VERSION
+from reportgen.words import agree, joined, number_text
+
+_VERBS = {
+    "enter": "entered",
+    "remove": "removed",
+    "stepwise": "offered for stepwise selection",
+    "forward": "offered for forward selection",
+    "backward": "entered together and then removed one at a time",
+}
+_GAP_RULES = {
+    "listwise": "listwise deletion",
+    "pairwise": "pairwise deletion",
+    "mean": "mean substitution",
+}
+_NOT_CASES = ("empty", "units", "note", "repeated_header", "other_table", "workings", "total")
+_MOST_REASONS, _MOST_CODED = 4, 6
+
+
+def sample_text(analysis: Analysis) -> str:
+    spec, design = analysis.spec, analysis.design
+    n, used = (
+        f"{italic('N')}\xa0=\xa0{tally(analysis.size)}",
+        counted(analysis, len(design.used), "cases"),
+    )
+    lost = [entry for entry in design.left_out if entry.code not in _NOT_CASES]
+    others = sum(len(entry.rows) for entry in lost)
+    reasons = [
+        entry.reason[:1].lower() + entry.reason[1:] + f" ({len(entry.rows):,})" * bool(lost[1:])
+        for entry in lost[:_MOST_REASONS]
+    ]
+    has_gaps = spec.missing != "listwise" or any(e.code in ("gap", "undecided") for e in lost)
+    sample = f"The sample consisted of {used}"
+    if lost:
+        sample = (
+            f"Of {counted(analysis, len(design.used) + others, 'cases')} in the data, "
+            f"{in_words(others)} {agree(others, 'was', 'were')} left out ({'; '.join(reasons)}"
+            f"{'; and for other reasons' * bool(lost[_MOST_REASONS:])}), which left {used}"
+        )
+    if spec.frequency:
+        sample += f", weighted by {spec.frequency} to {n} {noun(analysis, 'cases')}"
+    return joined(
+        f"{sample}.",
+        not spec.frequency
+        and analysis.size != len(design.used)
+        and f"The tests use the fewest that any two variables share, {n}.",
+        f"Missing values were handled by {_GAP_RULES[spec.missing]}."
+        if has_gaps
+        else "There were no missing values on the variables analysed." * (not lost),
+    )
+
+
+def _codes(analysis: Analysis, coding: Coding) -> str:
+    """What follows "was"."""
+    if coding.levels[2:]:
+        return f"dummy coded, with “{coding.levels[0]}” as the reference."
+    if coding.levels[1:]:
+        return "coded 0 for “{}” and 1 for “{}.”".format(*coding.levels)
+    if not coding.variable.value_labels or not is_grouping(analysis, coding):
+        return ""
+    low, high = (
+        f"{number_text(v)} for “{coding.variable.shown(v)}" for v in (coding.low, coding.high)
+    )
+    return f"coded {low}” and {high}.”"
+
+
+def coding_sentences(analyses: Sequence[Analysis]) -> list[str]:
+    """Of the variables that stand for groups. Those that are coded alike share a sentence."""
+    alike: dict[str, dict[str, None]] = defaultdict(dict)
+    for own in analyses:
+        for coding in own.design.codings(range(len(own.design.columns))).values():
+            alike[_codes(own, coding)][coding.label] = None
+    said = [
+        f"{opening(listed(names))} {agree(len(names), 'was', 'were')} {codes}"
+        for codes, names in alike.items()
+        if codes
+    ]
+    return said if len(said) <= _MOST_CODED else ["Categorical predictors were dummy coded."]
+
+
+def variables_text(analyses: Sequence[Analysis]) -> str:
+    """What was measured, in which units. Of several analyses, the variables have no one role."""
+    roles: dict[str, dict[str, None]] = defaultdict(dict)
+    for analysis in analyses:
+        design, found = analysis.design, analysis.mediation
+        y = design.response
+        form = f", analysed as {y.title}" * bool(y.piece.steps)
+        roles["outcome"][y.variable.title + unit_after(y.variable) + form] = None
+        special = {
+            c.piece.column: "moderator" for one in told(analysis)[:1] for c in one.moderators
+        }
+        special |= {
+            m.parts[0][0].piece.column: "mediator" for m in (found.mediators if found else ())
+        }
+        for coding in design.codings(range(len(design.columns))).values():
+            role = None if analyses[1:] else special.get(coding.piece.column)
+            roles[role or "predictor"][coding.variable.title + unit_after(coding.variable)] = None
+    return joined(
+        *(
+            f"The {agree(len(own), f'{role} was', f'{role}s were')} {listed(own, 12)}."
+            for role, own in roles.items()
+        )
+    )
+
+
+def groups_text(study: Study) -> str:
+    first = study.analyses[0]
+    sizes = listed(
+        f"{own.group} ({italic('n')}\xa0=\xa0{tally(own.size)})" for own in study.analyses
+    )
+    lost = sum(
+        len(e.rows) for own in study.accounts[:1] for e in own.left_out if e.code not in _NOT_CASES
+    )
+    return joined(
+        f"The {noun(first, 'cases')} were analysed separately by "
+        f"{first.design.dataset[first.spec.by].title if first.spec.by else 'group'}: {sizes}.",
+        lost and f"Another {in_words(lost)} {agree(lost, 'was', 'were')} left out.",
+    )
+
+
+def criteria_text(analysis: LinearAnalysis) -> str:
+    rules, methods = analysis.rules, {block.method for block in analysis.spec.blocks}
+    f, p = italic("F"), italic("p")
+    enter = (
+        f"{f} was above {rules.enter:g}" if rules.by_f else f"{p} was below {level(rules.enter)}"
+    )
+    leave = (
+        f"{f} was below {rules.remove:g}" if rules.by_f else f"{p} was above {level(rules.remove)}"
+    )
+    return joined(
+        methods & {"stepwise", "forward"}
+        and f"At each step, the strongest candidate entered if its {enter}.",
+        methods & {"stepwise", "backward"}
+        and f"The weakest predictor was removed for as long as its {leave}.",
+    )
+
+
+def _entry(analysis: Analysis) -> str:
+    """The order in which the predictors went in."""
+    blocks = analysis.design.model.blocks
+    if not blocks[1:]:
+        return "" if (how := blocks[0][0]) == "enter" else f"The predictors were {_VERBS[how]}."
+    place = "in block" if analysis.spec.stepped else "in Step"
+    moves = [
+        f"{listed(map(analysis.term_title, terms), 10)} {agree(len(terms), 'was', 'were')} "
+        f"{_VERBS[how]} {place} {at}"
+        for at, (how, terms) in enumerate(blocks, 1)
+    ]
+    return f"{opening('; '.join(moves))}."
+
+
+def procedure_text(analysis: Analysis, estimator: str) -> str:
+    """`estimator` is such as "ordinary least squares"."""
+    spec, found = analysis.spec, analysis.mediation
+    method = f"A {question_of(analysis).kind}{' through the origin' * spec.no_constant} was "
+    method += f"{'carried out' if found else 'fitted'} by {estimator}"
+    if not analysis.asked.is_ordinary:
+        method += f", with {errors_in_full(analysis)}"
+    return joined(
+        f"{method}.",
+        mediation_method(analysis, found) if found else _entry(analysis),
+        *map(_probing, told(analysis)[:1]),
+    )
+
+
+def _probing(one: Interaction) -> str:
+    codings = (one.focal, *one.moderators)
+    is_raw = not any(c.piece.steps or c.variable.origin for c in codings)
+    by = listed(coding.label for coding in one.moderators)
+    at = "several values" if any(map(one.is_measured, one.moderators)) else "each level"
+    return joined(
+        f"The model included the product of {listed(coding.label for coding in codings)}"
+        + (", which were not centred." if is_raw and any(map(one.is_measured, codings)) else "."),
+        f"The interaction was probed with simple slopes at {at} of {by}"
+        + (" and with the Johnson–Neyman technique." if one.regions else "."),
+    )
+
+
+def conventions_text(analysis: Analysis) -> str:
+    return (
+        f"The significance level was α\xa0=\xa0{level(analysis.spec.alpha)} (two-tailed), and the "
+        f"analysis was run in reportgen {VERSION}."
+    )

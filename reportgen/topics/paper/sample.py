@@ -1,0 +1,145 @@
+"""The sample as a paper describes it: each variable, and their correlations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.design.coding import Coding
+from reportgen.document.formats import INTEGER, SHARE, TEXT, Format, tally
+from reportgen.document.model import Table
+from reportgen.document.text import italic
+from reportgen.models.analysis import Analysis
+from reportgen.models.questions.effects import is_two_valued
+from reportgen.topics.columns import READABLE_ROWS, WIDEST_MATRIX, Field, evened, excerpt, table
+from reportgen.topics.naming import axis_title, scale_of, with_unit
+from reportgen.topics.paper.wording import THIS_TABLE, opening
+from reportgen.topics.phrases import APA_AMOUNT, STARS, STATISTIC, equals, p_text, starred
+from reportgen.words import joined
+
+_MOST_LEVELS = 12
+_INDENT = "\xa0" * 4
+
+
+class _Row(NamedTuple):
+    name: str
+    n: float | None = None
+    share: float | None = None
+    mean: float | None = None
+    sd: float | None = None
+    low: float | str | None = None
+    high: float | str | None = None
+    skewness: float | None = None
+
+
+def is_grouping(analysis: Analysis, coding: Coding) -> bool:
+    return bool(coding.levels) or is_two_valued(analysis.scenarios, coding)
+
+
+def _rows(analysis: Analysis, coding: Coding) -> Iterator[_Row]:
+    found, variable = analysis.scenarios.distribution(coding), coding.variable
+    if is_grouping(analysis, coding):
+        levels = list(zip(found.values.tolist(), found.counts.tolist(), strict=True))
+        if len(levels) > _MOST_LEVELS:
+            yield _Row(f"{variable.title} ({len(levels):,} levels)", found.size)
+            return
+        yield _Row(variable.title)
+        for value, n in levels:
+            yield _Row(_INDENT + opening(variable.shown(value)), n, 100 * n / found.size)
+    elif variable.kind == "date":
+        first, last = map(variable.shown, (coding.low, coding.high))
+        yield _Row(variable.title, found.size, low=first, high=last)
+    else:
+        name = f"{variable.title} (%)" if variable.is_fraction else axis_title(variable)
+        mean, sd, low, high = (
+            value * scale_of(variable) for value in (found.mean, found.sd, coding.low, coding.high)
+        )
+        row = _Row(name, found.size, None, mean, sd, low, high, found.skewness)
+        is_whole = not (found.values * scale_of(variable) % 1).any()
+        yield row._replace(low=tally(low), high=tally(high)) if is_whole else row
+
+
+def sample_table(analyses: Sequence[Analysis]) -> Table:
+    """Of analyses of the same rows. Each column is in its own units, untransformed."""
+    analysis, columns = analyses[0], dict[str, list[_Row]]()
+    for own in analyses:
+        offered = own.design.codings(range(len(own.design.columns)))
+        shown = offered if len(offered) < READABLE_ROWS else own.codings
+        for coding in (own.design.response, *shown.values()):
+            columns.setdefault(coding.piece.column, list(_rows(own, coding)))
+    rows = [row for own in columns.values() for row in own]
+    has_levels = any(row.share is not None for row in rows)
+    has_numbers = any(row.mean is not None for row in rows)
+    fields = [
+        Field("name", "Variable", TEXT, "", stub=True),
+        Field("n", italic("n"), INTEGER, "", printed=has_levels or len({r.n for r in rows}) > 1),
+        Field("share", "%", Format("fixed", 1, True), "", printed=has_levels),
+        Field("mean", italic("M"), APA_AMOUNT, "", printed=has_numbers),
+        Field("sd", italic("SD"), APA_AMOUNT, "", printed=has_numbers),
+        Field("min", "Minimum", APA_AMOUNT, "", of="low", printed=has_numbers, per_case=True),
+        Field("max", "Maximum", APA_AMOUNT, "", of="high", printed=has_numbers, per_case=True),
+        Field("skewness", "Skewness", STATISTIC, "", printed=has_numbers),
+    ]
+    legend = joined(
+        f"{italic('N')}\xa0=\xa0{tally(analysis.size)}.",
+        analysis.spec.weights and "These figures are not weighted.",
+    )
+    y, reading = rows[0], f"{THIS_TABLE} describes the sample."
+    if y.mean is not None and y.sd is not None:
+        form, variable = APA_AMOUNT.suiting(4 * y.sd), analysis.design.response.variable
+        mean, sd = with_unit(form.show(y.mean), variable.unit), equals(italic("SD"), y.sd, form)
+        reading += f" The mean of {variable.title} was {mean} ({sd})."
+    made = table("Descriptive Statistics", rows, fields, reading, legend=legend, key="sample")
+    return evened(made, (row.sd and 4 * row.sd for row in rows), "mean", "sd", "min", "max")
+
+
+def _correlated(analysis: Analysis) -> list[int]:
+    """Places among the described variables. A product's correlations say nothing."""
+    columns = analysis.design.columns
+    offered = (
+        range(len(columns)) if len(columns) < WIDEST_MATRIX else sorted(analysis.final.columns)
+    )
+    return [0, *([j + 1 for j in offered if not columns[j].parts[1:]] or [1])]
+
+
+def correlation_text(analysis: Analysis) -> str:
+    found = analysis.description
+    best = max(at := _correlated(analysis)[1:], key=lambda i: np.nan_to_num(abs(found.r[0, i])))
+    y, x = (analysis.titled(found.variables[i].term) for i in (0, best))
+    figures = (
+        f"{equals(italic('r'), found.r[0, best], SHARE)}, {p_text(found.p_two_tailed[0, best])}"
+    )
+    if not at[1:]:
+        return f"The correlation between {x} and {y} was {figures}."
+    return f"{opening(y)} was most strongly correlated with {x}, {figures}."
+
+
+def correlation_triangle(analysis: Analysis) -> Table | None:
+    """Of many variables, only the correlations with the response. One needs no table."""
+    found, at = analysis.description, _correlated(analysis)
+    if not at[2:]:
+        return None
+    across, p = (
+        at if len(at) < WIDEST_MATRIX - 1 else at[:-1] if len(at) <= WIDEST_MATRIX else at[:1],
+        found.p_two_tailed,
+    )
+    names = [
+        f"{n}. {opening(analysis.titled(found.variables[i].term))}" for n, i in enumerate(at, 1)
+    ]
+    fields = [Field("name", "Variable", TEXT, "", of=names, stub=True)]
+    for n, j in enumerate(across, 1):
+        cells = [
+            starred(SHARE.show(found.r[i, j]), p[i, j]) if i > j else "—" * (i == j) for i in at
+        ]
+        fields.append(Field(f"with_{n}", str(n), APA_AMOUNT, "", of=cells))
+    legend = (
+        "The correlations are uncentred, as the model has no constant. " * analysis.spec.no_constant
+    )
+    shown = excerpt(range(min(len(at), READABLE_ROWS)), "Only the first variables are shown.")
+    legend += f"{STARS} (two-tailed)."
+    reading = f"{THIS_TABLE} gives the correlations. {correlation_text(analysis)}"
+    return table(
+        "Pearson Correlations", None, fields, reading, legend=legend, key="triangle", **shown
+    )

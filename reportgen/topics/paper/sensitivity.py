@@ -1,0 +1,201 @@
+"""The analysis repeated without the few cases that may be slips, or that a conclusion rests on."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.document.formats import TEXT, P, tally
+from reportgen.document.model import Paragraph, Table
+from reportgen.document.text import italic
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.linear.doubts import repeated_without
+from reportgen.models.oddities import Oddity
+from reportgen.models.records import Coefficient
+from reportgen.topics.checks.doubts import usual_range
+from reportgen.topics.columns import READABLE_ROWS, Field, evened, table
+from reportgen.topics.differences import in_apa
+from reportgen.topics.errors import errors_in_full
+from reportgen.topics.naming import amount, counted, noun
+from reportgen.topics.paper.prediction import Trial
+from reportgen.topics.paper.question import question_of
+from reportgen.topics.paper.wording import (
+    THIS_TABLE,
+    held_terms,
+    in_words,
+    listed,
+    name_of,
+    opening,
+    outcome,
+    share,
+)
+from reportgen.topics.phrases import APA_AMOUNT, R2, case_names
+from reportgen.topics.screen import Screen
+from reportgen.words import agree, joined
+
+_MOST_TOLD = 3
+
+
+class Repeat:
+    """`cases` is empty if there are none such, or the report may not show what they change."""
+
+    def __init__(self, analysis: LinearAnalysis, screen: Screen) -> None:
+        self.analysis, found = analysis, [odd.cases for odd in analysis.oddities]
+        for own in (analysis.without_influential, analysis.without_outlying):
+            found += [own.cases] if own.changed else []
+        is_shown = found and screen.shows_cases
+        cases = np.unique(np.concatenate(found)) if is_shown else np.arange(0)
+        self._without = repeated_without(analysis, cases) if len(cases) else None
+        self.cases = cases if self._without else cases[:0]
+
+    def __bool__(self) -> bool:
+        return bool(len(self.cases))
+
+    @property
+    def after(self) -> LinearAnalysis:
+        assert self._without
+        return self._without
+
+    @cached_property
+    def _pairs(self) -> dict[str, list[Coefficient | None]]:
+        """Each coefficient of either final model, in both."""
+        both = [{name_of(c): c for c in a.coefficients} for a in (self.analysis, self.after)]
+        return {title: [own.get(title) for own in both] for own in both for title in own}
+
+    @cached_property
+    def _changed(self) -> dict[str, list[str]]:
+        """The slopes whose conclusion changes, by what happens to them."""
+        ways: dict[str, list[str]] = {}
+        for title, pair in self._pairs.items():
+            old, new = (
+                c and c.predictor and c.p < self.after.spec.alpha and np.sign(c.b) for c in pair
+            )
+            if (old or 0) != (new or 0):
+                way = (
+                    "changed sign"
+                    if old and new
+                    else "became significant"
+                    if new
+                    else "lost significance"
+                )
+                ways.setdefault(way, []).append(title)
+        return ways
+
+    def _who(self, size: int) -> str:
+        """ "one patient"."""
+        return f"{in_words(size)} {counted(self.analysis, size, 'cases').partition(' ')[2]}"
+
+    def _value(self, odd: Oddity) -> str:
+        variable = odd.coding.variable
+        values = listed(amount(variable, value, 4) for value in np.unique(odd.values).tolist())
+        return (
+            f"{variable.title} was recorded as {values} for {self._who(len(odd.cases))} "
+            f"({case_names(self.analysis, odd.cases)})"
+        )
+
+    def _headline(self) -> tuple[str, str]:
+        """What became of the answer to the question, and its figures then."""
+        old, new = question_of(self.analysis), question_of(self.after)
+        if new.subject != old.subject or np.isnan(new.second_p):
+            return f"{old.subject} could not be tested", ""
+        return f"{old.subject} {outcome(self.analysis, old.p, new.p)}", new.figures
+
+    def in_brief(self) -> str:
+        """For the summary."""
+        odd, size = self.analysis.oddities[:1], len(self.cases)
+        changes = [f"{listed(names, 4)} {way}" for way, names in self._changed.items()]
+        those = f"{agree(size, 'that', 'those')} {self._who(size).partition(' ')[2]}"
+        if not odd or len(odd[0].cases) < size:
+            those = self._who(size).replace(" ", " unusual ", 1)
+            those += f" ({case_names(self.analysis, self.cases)})"
+        said, figures = self._headline()
+        said += f" ({figures.partition(', ')[0]})" * (R2 in figures)
+        return joined(
+            *(f"{opening(self._value(own))}, which may be an error." for own in odd),
+            f"Without {those}, {said}" + (f", but {listed(changes)}." if changes else "."),
+        )
+
+    def doubt(self) -> str:
+        """A clause for the limitations."""
+        names = [name for own in self._changed.values() for name in own]
+        old, new = (question_of(a).p < a.spec.alpha for a in (self.analysis, self.after))
+        size, what = len(self.cases), "the main result" if old != new else ""
+        if not (what or names):
+            return ""
+        what = what or f"the {agree(len(names), 'result', 'results')} for {listed(names, 4)}"
+        verb = "depends" if old != new or len(names) == 1 else "depend"
+        unusual = self._who(size).replace(" ", " unusual ", 1)
+        return f"{what} {verb} on whether {unusual} {agree(size, 'is', 'are')} included"
+
+    def paragraphs(self) -> list[Paragraph]:
+        analysis, after, size = self.analysis, self.after, len(self.cases)
+        odd = [
+            f"{opening(self._value(own))}, whereas all other values lay between "
+            f"{usual_range(own)}. This may be a recording error."
+            for own in analysis.oddities[:_MOST_TOLD]
+        ]
+        told = []
+        for way, names in self._changed.items():
+            for name in names[:_MOST_TOLD]:
+                new = self._pairs[name][1]
+                said = f"{way}, {in_apa(after, new)}" if new else "was no longer selected"
+                told.append(f"The coefficient of {name} {said}.")
+            if rest := names[_MOST_TOLD:]:
+                told.append(f"{opening(listed(rest))} also {way}.")
+        held = f"No {'other ' * bool(told)}conclusion about a predictor changed."
+        kept = sorted(after.final.terms) == sorted(analysis.final.terms)
+        trial = Trial.of(after) if Trial.of(analysis) and not analysis.is_test else None
+        text = joined(
+            *odd,
+            f"The results above include {case_names(analysis, self.cases)}, so the analysis was "
+            f"repeated without {agree(size, 'it', 'them')}.",
+            not kept and f"The final model then retained {held_terms(after) or 'no predictor'}.",
+            f"{opening(', '.join(filter(None, self._headline())))}.",
+            *told,
+            trial
+            and f"The model then predicted the new {noun(after, 'cases')} with {trial.figures()}.",
+            held * (len(self._pairs) > 1 + after.final.constant),
+        )
+        return [Paragraph(text)]
+
+    def table(self) -> Table | None:
+        if len(self._pairs) > READABLE_ROWS:
+            return None
+        rows = opening(case_names(self.analysis, self.cases).partition(" (")[0])
+        rows = rows if len(self.cases) < 3 else f"{len(self.cases):,} Rows"
+        fields = [
+            Field(
+                "term",
+                "Predictor",
+                TEXT,
+                "",
+                of=[(old or new).title for old, new in self._pairs.values()],  # type: ignore[union-attr]
+                stub=True,
+            )
+        ]
+        groups = ("All cases", f"Without {rows.lower()}")
+        for at, (name, own) in enumerate(zip(groups, (self.analysis, self.after), strict=True)):
+            found = [pair[at] for pair in self._pairs.values()]
+            group = f"{name} ({italic('N')}\xa0=\xa0{tally(own.size)})"
+            for key, title, form in (
+                ("b", "B", APA_AMOUNT),
+                ("se", "SE", APA_AMOUNT),
+                ("p", "p", P),
+            ):
+                values = [c and getattr(c, key) for c in found]
+                fields.append(Field(f"{key}{at}", italic(title), form, "", group, of=values))
+        fits = (share(R2, own.final.r2) for own in (self.analysis, self.after))
+        legend = joined(
+            "{} with all cases, and {} without.".format(*fits),
+            *(
+                f"The {which} fit uses {errors_in_full(own)}."
+                for which, own in (("first", self.analysis), ("second", self.after))
+                if not own.inference.is_ordinary
+            ),
+        )
+        reading = f"{THIS_TABLE} compares the two fits."
+        title = f"Coefficients With and Without {rows}"
+        made = table(title, None, fields, reading, legend=legend, key="sensitivity", per_case=True)
+        widths = (min(c.ci_high - c.ci_low for c in pair if c) for pair in self._pairs.values())
+        return evened(made, widths, "b0", "se0", "b1", "se1")

@@ -1,0 +1,149 @@
+"""The phrases that a paper's sections share."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from reportgen.data.dataset import Variable
+from reportgen.document.formats import SHARE, Format
+from reportgen.document.text import italic, sup
+from reportgen.models.analysis import Analysis
+from reportgen.models.questions.effects import Effect, Move
+from reportgen.models.records import Coefficient
+from reportgen.topics.differences import change, compared
+from reportgen.topics.naming import among, noun
+from reportgen.topics.phrases import equals, variation
+from reportgen.words import series
+
+# Until tables and figures have their numbers, these stand for a table in its own reading, and for
+# the figures that follow a paragraph.
+THIS_TABLE, THIS_FIGURE = "\ufdee", "\ufdef"
+F2, SR2 = (italic(symbol) + sup("2") for symbol in ("f", "sr"))
+_COHEN = {"large": 0.35, "medium": 0.15, "small": 0.02, "negligible": 0}
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+# A plain word, and so no symbol, unit, function or name such as pain_cat.
+_WORD = re.compile(r"(?<![^ “-])[a-z]{2,}(?=$|[ ,:?”’'-])")
+_MINOR = re.compile("a[nst]|and|b(y|ut)|for|i[fn]|n?or|o[fn]|per|the|to|v(s|ia)")
+_VAGUE_LEVEL = re.compile(r"[\W\d]*\w?|low\w*|medium|high\w*|none|true|false", re.IGNORECASE)
+
+
+def listed(items: Iterable[str], most: int = 8, joint: str = "and") -> str:
+    """With APA's serial comma."""
+    items = list(items)
+    head, _, tail = series(items, most, "\0").partition(" \0 ")
+    return f"{head}{',' * (len(items) > 2)} {joint} {tail}" if tail else head
+
+
+def in_words(number: int) -> str:
+    return _NUMBERS[number] if number < len(_NUMBERS) else f"{number:,}"
+
+
+def named(names: list[str], otherwise: str, most: int = 8) -> str:
+    """Too many names give way to `otherwise`, which has a place for their number."""
+    return listed(names) if len(names) <= most else otherwise.format(in_words(len(names)))
+
+
+def opening(text: str) -> str:
+    """With a capital, unless it starts with a name that a capital would change."""
+    return text[0].upper() + text[1:] if _WORD.match(text) or text.startswith("a ") else text
+
+
+def title_case(text: str) -> str:
+    return _WORD.sub(
+        lambda word: word[0] if word.start() and _MINOR.fullmatch(word[0]) else opening(word[0]),
+        text,
+    )
+
+
+def name_of(slope: Coefficient) -> str:
+    """The one coefficient of a term needs no level after its name."""
+    is_whole = slope.predictor and not any(c.levels[2:] for c, _ in slope.predictor.parts)
+    return slope.predictor.term_title if slope.predictor and is_whole else slope.title
+
+
+def held_terms(analysis: Analysis) -> str:
+    """The final model's, as they were typed."""
+    return listed(map(analysis.term_title, sorted(analysis.final.terms)), 10)
+
+
+def cases(analysis: Analysis) -> str:
+    return noun(analysis, "cases")
+
+
+def variance(analysis: Analysis) -> str:
+    return variation(analysis).replace("variation", "variance", 1)
+
+
+def share_form(share: float) -> Format:
+    """Two decimals, unless they would show nothing or everything."""
+    if 0.005 <= abs(share) <= 0.995:
+        return SHARE
+    return Format("fixed", 4 if abs(share) > 0.995 else 3)
+
+
+def share(symbol: str, value: float) -> str:
+    if 0 < value < 0.0005:
+        return f"{symbol}\xa0<\xa0.001"
+    return equals(symbol, value, share_form(value))
+
+
+def cohens_size(f2: float) -> str:
+    return next(size for size, least in _COHEN.items() if not f2 < least)
+
+
+def effect_size(f2: float) -> str:
+    return f"a {cohens_size(f2)} effect by Cohen's benchmarks ({equals(F2, f2)})"
+
+
+def significant(analysis: Analysis, p: float) -> str:
+    return "significant" if p < analysis.spec.alpha else "not significant"
+
+
+def outcome(analysis: Analysis, before: float, after: float) -> str:
+    """What became of a test's p when the analysis was repeated in another way."""
+    alpha = analysis.spec.alpha
+    if before < alpha:
+        return "remained significant" if after < alpha else "was no longer significant"
+    return "became significant" if after < alpha else "remained nonsignificant"
+
+
+def past(phrase: str) -> str:
+    """Of one such as "where Age is 30"."""
+    return re.sub(r"(\bwhere .+?) is ", r"\1 was ", phrase)
+
+
+def group(analysis: Analysis, variable: Variable, value: float, again: bool = False) -> str:
+    """ "for women", "in the “placebo” group", or "for patients with diabetes"."""
+    text, usual = variable.shown(value), among(analysis, variable, value, again)
+    if text.lower() in ("yes", "no"):
+        having = "with" if text.lower() == "yes" else "without"
+        return (
+            f"for those {having}" if again else f"for {cases(analysis)} {having} {variable.title}"
+        )
+    others = (c.levels for c in analysis.codings.values() if c.variable.name != variable.name)
+    is_vague = (not again and _VAGUE_LEVEL.fullmatch(text)) or any(text in own for own in others)
+    if is_vague or usual.startswith("for") or not any(map(str.isalpha, text)):
+        return past(usual)
+    return f"in the “{text}” group" if variable.kind != "date" else past(usual)
+
+
+def sides(analysis: Analysis, move: Move) -> str:
+    """What follows "higher"."""
+    if move.kind != "level":
+        return past(compared(analysis, move))
+    variable = move.coding.variable
+    first = group(analysis, variable, move.end)
+    if first.startswith("where"):
+        return past(compared(analysis, move))
+    return f"{first} than {group(analysis, variable, move.start, again=True)}"
+
+
+def in_units(analysis: Analysis, effect: Effect) -> str:
+    """ "0.72 points higher for each additional hour of sleep"."""
+    return f"{change(analysis, effect)} {sides(analysis, effect.move)}"
+
+
+def clauses(items: list[str]) -> str:
+    """Long items, of which even two need a comma."""
+    return ", and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))

@@ -1,0 +1,112 @@
+"""A student's paper: what it says, and that it says each thing once."""
+
+import re
+
+import numpy as np
+import pytest
+from scenarios import SCENARIOS, ordinary
+
+import reportgen
+from reportgen.document.model import Figure, Paragraph, Table
+from reportgen.document.numbering import numbered
+from reportgen.document.text import plain
+from reportgen.styles.report import build_report
+from reportgen.topics.paper.wording import listed, opening, title_case
+
+
+def paper(data, **options):
+    return build_report(reportgen.analyze(data, style="assignment", **options)._results)
+
+
+def prose(report, title=None):
+    blocks = (b for own in report.sections if title in (None, own.title) for b in own.blocks)
+    return plain(" ".join(b.text for b in blocks if isinstance(b, Paragraph))).replace("\xa0", " ")
+
+
+def r2(data, y, *xs):
+    x = np.column_stack([np.ones(len(data)), *(data[name] for name in xs)])
+    return 1 - np.linalg.lstsq(x, data[y])[1][0] / (len(data) * data[y].var(ddof=0))
+
+
+def share(value):
+    return f"{value:.2f}".lstrip("0")
+
+
+def test_a_slip_is_in_the_summary_and_the_analysis_is_repeated_without_it():
+    data = ordinary()
+    rest = data.drop(27)
+    data.loc[27, "b"] = 222
+    report = paper(data, y="y", blocks=[("enter", ["b"]), ("enter", ["a"])], cases="patients")
+    summary, again = prose(report, "Summary"), prose(report, "Sensitivity Analysis")
+    assert "b was recorded as 222 for one patient (row 29)" in summary
+    assert "b became significant" in summary
+    assert f"ΔR2 = {share(r2(rest, 'y', 'a', 'b') - r2(rest, 'y', 'b'))}, ΔF(1, 56)" in again
+    assert prose(report).count("222") == 2
+
+
+def test_a_slip_in_a_predictor_that_the_selection_dropped_is_told_too():
+    data = ordinary()
+    data.loc[27, "b"] = 222
+    report = paper(data, y="y", blocks=[("backward", ["a", "b"])], p_remove=0.02, p_enter=0.01)
+    assert "The selection retained a." in prose(report, "Summary")
+    assert "then retained a and b" in prose(report, "Sensitivity Analysis")
+
+
+def test_a_confidential_paper_does_not_show_the_fit_without_a_slip():
+    data = ordinary()
+    data.loc[27, "b"] = 40
+    report = paper(data, y="y", x=["a", "b"], no_data=True)
+    assert "Sensitivity Analysis" not in [own.title for own in report.sections]
+    assert "far from all the others" in prose(report, "Summary")
+
+
+def test_an_interaction_has_its_own_change_in_r_square():
+    data = ordinary().assign(ab=lambda d: d.a * d.b, y=lambda d: d.y + d.a * d.b)
+    gain = r2(data, "y", "a", "b", "ab") - r2(data, "y", "a", "b")
+    assert f"significant, ΔR2 = {share(gain)}, F(1, 56)" in prose(paper(data, y="y", x="a*b"))
+
+
+def test_new_cases_stand_beside_the_fit(tmp_path):
+    old, new = ordinary()[:35], ordinary()[35:]
+    errors = new.y - np.polyval(np.polyfit(old.a, old.y, 1), new.a)
+    new.to_csv(tmp_path / "new.csv", index=False)
+    report = paper(old, y="y", x="a", predict=tmp_path / "new.csv")
+    said = prose(report, "Accuracy on New Data")
+    assert f"R2 = {share(1 - (errors**2).mean() / new.y.var(ddof=0))}, against" in said
+    assert f"root mean squared error was {np.sqrt((errors**2).mean()):.2f}" in said
+    assert [own.title for own in report.sections].count("Accuracy on New Data") == 1
+
+
+def test_several_analyses_make_one_paper(tmp_path):
+    ordinary().to_csv(tmp_path / "data.csv", index=False)
+    models = [("One", '"a"'), ("Two", '["a", "b"]')]
+    text = "".join(f'[[analysis]]\nname = "{name}"\nx = {x}\n' for name, x in models)
+    (tmp_path / "job.toml").write_text(f'data = "data.csv"\ny = "y"\nstyle = "assignment"\n{text}')
+    report = build_report(reportgen.load(tmp_path / "job.toml")._results)
+    titles = [own.title for own in report.sections if own.title and own.level == 1]
+    assert titles[:5] == ["Summary", "Research Questions", "Method", "Results", "Conclusion"]
+    assert prose(report).count("The sample consisted of 60 cases") == 1
+    assert "“Two” fitted best" in prose(report, "Comparison")
+
+
+@pytest.mark.parametrize("name", ["simple", "products", "long", "troubled", "groups"])
+def test_every_table_and_figure_is_named_before_it_stands(name):
+    make, options = SCENARIOS[name]
+    said = ""
+    for _, items in numbered(paper(make(), **options)):
+        for block, number, _ in items:
+            if isinstance(block, Paragraph):
+                said += block.text
+            elif isinstance(block, Table) and number:
+                assert re.search(rf"Table\xa0{number}\b", said)
+            elif isinstance(block, Figure) and number:
+                assert re.search(rf"Figure\xa0{number}\b|Figures\xa0{number[0]}", said)
+    assert not re.search("[\ufdee\ufdef]", said)
+
+
+def test_capitals_leave_symbols_and_coded_names_alone():
+    assert title_case("the pull of pain_cat on log(income) and y") == (
+        "The Pull of pain_cat on log(income) and y"
+    )
+    assert [opening(text) for text in ("age", "pH", "q1", "y")] == ["Age", "pH", "q1", "y"]
+    assert [listed("ab"), listed("abc")] == ["a and b", "a, b, and c"]
