@@ -12,14 +12,14 @@ from app_driver import Page, running
 # Milliseconds until the new finding, and then every new chart, is ready to be painted.
 CLICK = """
 const [name, done] = arguments, d = frames[0].document;
-const lead = () => d.querySelector('.lead').textContent + d.images[0].src;
+const drawn = d.images[0].src, isWhole = () => d.images[0].src !== drawn;
 const until = (test) => new Promise(function look(resolve) {
   test() ? resolve(performance.now()) : setTimeout(look, 4, resolve);
 });
-const [before, start] = [lead(), performance.now()];
+const start = performance.now();
 [...document.querySelectorAll('#choices .chip')].find(c => c.textContent === name).click();
-until(() => lead() !== before).then(async (finding) => {
-  const charts = await until(() => [...d.images].every(i => i.complete));
+until(() => d.querySelector('.lead.ahead') || isWhole()).then(async (finding) => {
+  const charts = await until(() => isWhole() && [...d.images].every(i => i.complete));
   done([finding - start, charts - start]);
 });
 """
@@ -58,6 +58,7 @@ def clicks(page, home, path, predictors, count):
         for turn in range(count):
             before = cpu(process), page_cpu(page)
             times = page.execute_async_script(CLICK, predictors[turn // 2 % len(predictors)])
+            page.settle()
             used = cpu(process) - before[0], page_cpu(page) - before[1]
             found.append([times[0] / 1000, times[1] / 1000, *used])
             memory.append(process.memory_info().rss / 2**20)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
@@ -12,7 +13,7 @@ from reportgen.app.controls import in_group
 from reportgen.app.download import write_folder, write_one
 from reportgen.app.draft import Draft
 from reportgen.app.jobs import Job
-from reportgen.app.preview import Preview
+from reportgen.app.preview import Preview, finding_of
 from reportgen.app.store import Work
 from reportgen.app.table import Table, read_all, sheet_names
 from reportgen.errors import RequestError
@@ -50,7 +51,7 @@ class Desk:
             if again or wanted != self._wanted or not self.job:
                 if self.job:
                     self.job.cancel.set()
-                self._wanted, self.job = wanted, Job(lambda: self._update(draft), self._turn)
+                self._wanted, self.job = wanted, Job(partial(self._update, draft), self._turn)
             return self.job
 
     def is_fresh(self, draft: Draft) -> bool:
@@ -69,7 +70,7 @@ class Desk:
     def _file(self, path: Path) -> DataFile:
         return self._once("file", path, lambda: DataFile(path))
 
-    def _update(self, draft: Draft) -> None:
+    def _update(self, draft: Draft, job: Job) -> None:
         spec = Spec(**convert(draft.options(self.folder, draft.current)))
         if not spec.data:
             self.table = self.preview = None
@@ -91,7 +92,10 @@ class Desk:
         if not draft.ready:
             self.preview = None
         elif not self.is_fresh(draft):
-            self.preview = Preview(Results(run_study(self._specs(draft), file)), self._key(draft))
+            results = Results(run_study(self._specs(draft), file))
+            if not results.is_several:
+                job.offer(finding_of(results))
+            self.preview = Preview(results, self._key(draft))
 
     def _specs(self, draft: Draft) -> list[Spec]:
         """Of several sheets, the report reads the one that the grid shows."""
@@ -107,7 +111,7 @@ class Desk:
             raise RequestError("not_ready", "There is no finished report to download yet.")
         results = preview.results if preview and preview.shows == self._key(draft) else None
 
-        def write() -> None:
+        def write(_: Job) -> None:
             file = self._file(self.folder / draft["data"])
             if path.suffix == ".zip":
                 write_folder(specs, file, path)

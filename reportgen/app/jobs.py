@@ -23,20 +23,24 @@ def message_of(error: Exception) -> Message:
 
 
 class Job:
-    """A call on a thread of its own, once it has its `turn`. `step` says how far it has come."""
+    """A call on a thread of its own, once it has its `turn`. `step` says how far it has come.
 
-    def __init__(self, call: Callable[[], object], turn: Lock) -> None:
+    The call may `offer` an `early` part of its result. There is `news` then, and at its end.
+    """
+
+    def __init__(self, call: Callable[[Job], object], turn: Lock) -> None:
+        self.early, self.news = "", Event()
         self.step, self.cancel, self.done = "Working", Event(), Event()
         self.fault: Message | None = None
         self.has_succeeded = False
         Thread(target=self._run, args=(call, turn), daemon=True).start()
 
-    def _run(self, call: Callable[[], object], turn: Lock) -> None:
+    def _run(self, call: Callable[[Job], object], turn: Lock) -> None:
         watcher = Watcher(lambda step: setattr(self, "step", step), self.cancel)
         try:
             with turn, watched(watcher):
                 watcher.check()
-                call()
+                call(self)
             self.has_succeeded = True
         except Cancelled:
             pass
@@ -44,6 +48,11 @@ class Job:
             self.fault = message_of(error)
         finally:
             self.done.set()
+            self.news.set()
+
+    def offer(self, early: str) -> None:
+        self.early = early
+        self.news.set()
 
     @property
     def is_running(self) -> bool:

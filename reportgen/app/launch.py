@@ -7,6 +7,7 @@ import json
 import logging
 import secrets
 import socket
+import sys
 import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
@@ -67,11 +68,12 @@ def _run(store: Store, listener: socket.socket, token: str, stop: Event) -> None
         ident="reportgen",
         max_request_body_size=(limits.FILE_SIZE.most + 1) * limits.MEGABYTE,
     )
+    sys.setswitchinterval(0.001)  # an answer must not wait behind a report that is being made
     gc.freeze()
     gc.enable()  # the other commands end before they would need it
     Thread(target=server.run, daemon=True).start()
-    if not stop.wait(1):  # after the first page, and before the first chart
-        import_module("reportgen.render.chart.picture")
+    if not stop.wait(1):  # after the first page, and before the first click
+        import_module("reportgen.app.preview").rehearse()
     while not stop.wait(0.25):  # on Windows, Ctrl+C cannot break an endless wait
         pass
 

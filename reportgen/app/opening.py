@@ -39,6 +39,10 @@ class Example(NamedTuple):
     title: str
     options: dict[str, Any]
 
+    @property
+    def path(self) -> Path:
+        return next(folder for folder in _EXAMPLES if folder.is_dir()) / self.file
+
 
 EXAMPLES = {
     "exams": Example("study.csv", "explain", "What predicts exam scores?", {
@@ -57,8 +61,7 @@ EXAMPLES = {
 
 
 def open_example(work: Work, example: Example) -> None:
-    path = next(folder for folder in _EXAMPLES if folder.is_dir()) / example.file
-    draft = Draft(shared={"data": _copied(work, path)})
+    draft = Draft(shared={"data": _copied(work, example.path)})
     _adopt(draft, [convert(example.options)], {})
     work.record(draft, in_place=True)
 

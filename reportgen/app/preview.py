@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import secrets
 from functools import cache, cached_property
+from threading import Lock
 
 import jinja2
 
 from reportgen.app.advice import Advice, advice_of
-from reportgen.document.text import plain
+from reportgen.app.opening import EXAMPLES
+from reportgen.models.study import run_study
 from reportgen.output.produce import produce
 from reportgen.progress import announce
 from reportgen.render.chart import render_charts
 from reportgen.render.context import context_of
-from reportgen.render.html import PAGE, builtin_loader, environment
+from reportgen.render.html import PAGE, builtin_loader, environment, prose
+from reportgen.request.spec import make_spec
 from reportgen.styles.report import build_report
 from reportgen.topics.results import Results
 
@@ -23,11 +26,18 @@ def _page() -> jinja2.Template:
     return environment(jinja2.Environment, builtin_loader()).get_template(PAGE)
 
 
+def finding_of(results: Results) -> str:
+    """As the page has it."""
+    return str(prose(results.analyses[0].finding))
+
+
 class Preview:
     """`shows` stands for its options. `key` tells it from every other report, in addresses."""
 
     def __init__(self, results: Results, shows: str) -> None:
         self.results, self.shows, self.key = results, shows, secrets.token_hex(6)
+        self.finding = finding_of(results)
+        self._drawing = Lock()
         announce("Writing the report")
         report = build_report(results)
         self._charts = [figure.chart for figure in report.figures()]
@@ -41,13 +51,17 @@ class Preview:
             placed.picture = f"picture/{self.key}/{at}#{chart.width}/{chart.height}"
         self.page = _page().render(context)
 
-    @property
-    def finding(self) -> str:
-        return plain(self.results.analyses[0].finding)
-
     @cached_property
     def advice(self) -> list[Advice]:
         return advice_of(self.results)
 
     def picture(self, at: int) -> bytes:
-        return render_charts([self._charts[at]])[0]
+        with self._drawing:  # in turn, so that the first is not slowed by those below it
+            return render_charts([self._charts[at]])[0]
+
+
+def rehearse() -> None:
+    """Report on an example, so that the user's first report need not load the code for it."""
+    example = EXAMPLES["exams"]
+    spec = make_spec({"data": example.path, **example.options})
+    Preview(Results(run_study([spec])), "").picture(0)

@@ -206,11 +206,17 @@ def delete(name: str) -> Any:
 
 @pages.get("/work/<name>/view")
 def view(name: str, refusal: Message | None = None) -> Any:
-    """The report comes too, unless the page has it."""
+    """The report comes too, unless the page has it.
+
+    A page that is `eager` gets the finding alone, if the rest is still being made, and asks again.
+    """
     work = _office().store.get(name)
     desk = _office().desk(work)
+    is_eager = bool(request.args.get("eager")) and not refusal
     if (job := desk.follow(work)).is_running:
-        job.done.wait(_PATIENCE)
+        (job.news if is_eager else job.done).wait(_PATIENCE)
+    if is_eager and job.is_running and job.early:
+        return {"finding": job.early, "revision": work.revision}
     state = f"{work.revision}-{id(desk.table)}-{id(job)}"
     if job.is_running and request.args.get("waiting") == state:  # nothing else has changed
         return {"progress": job.step}

@@ -278,6 +278,17 @@ def test_a_long_job_shows_progress_and_can_be_cancelled(exams, monkeypatch):
     assert exams.press("Update it now") and not exams.page.select("#stale")
 
 
+def test_the_finding_goes_ahead_of_the_rest(exams, monkeypatch):
+    go, make = threading.Event(), desk.Preview
+    monkeypatch.setattr(desk, "Preview", lambda *given: go.wait(60) and make(*given))
+    answer = exams.post(f"{exams.work}/do?eager=1", json={"do": "pick", "column": "Stress"}).json
+    while "finding" not in answer:
+        answer = exams.get(f"{exams.work}/view?eager=1").json
+    go.set()
+    assert "Stress" not in answer["finding"]
+    assert f'<p class="lead">{answer["finding"]}</p>' in exams.look()["report"]["page"]
+
+
 def test_a_wide_long_table_is_shown_a_page_at_a_time(tab):
     values = np.random.default_rng(1).integers(10, 90, (400, 500))
     tab.step = "data"

@@ -31,7 +31,25 @@ function holdPlace() {
   };
 }
 
-export async function showReport(page) {
+const textOf = (html) => new DOMParser().parseFromString(html, "text/html").body.textContent;
+let [lead, dimming] = [null, 0];
+
+// The new finding takes the old one's place, while the rest of the report is being made.
+export function showFinding(finding) {
+  if (!lead) return;
+  const restore = holdPlace();
+  lead.innerHTML = finding;
+  lead.classList.add("ahead");
+  restore();
+  // Mostly the rest follows at once, and to dim it would be a flash.
+  const paper = document.getElementById("paper").classList;
+  clearTimeout(dimming);
+  dimming = setTimeout(() => lead.ownerDocument.body.classList.add("behind"), paper.contains("stale") ? 0 : 250);
+  paper.remove("stale");
+}
+
+// Gives the finding as text.
+export async function showReport({ page, finding }) {
   await loaded;
   const inside = frame.contentDocument;
   // Parsed by the frame, whose policy allows the report's styles.
@@ -53,8 +71,12 @@ export async function showReport(page) {
   const restore = holdPlace();
   const own = inside.getElementById("own");
   if (own.textContent !== rules) own.textContent = rules;
+  clearTimeout(dimming);
   morph(inside.body, body);
   restore();
+  const text = textOf(finding);
+  lead = Array.from(inside.querySelectorAll("p")).find((line) => line.textContent === text);
+  return text;
 }
 
 export const showTop = () => frame.contentWindow.scrollTo(0, 0);

@@ -1,14 +1,14 @@
 // A work's page. Each element carries its own edit; the server makes it and sends the new view.
 import { allowDragging, settleLists } from "./choosing.js";
 import { morph } from "./morph.js";
-import { showReport, showSection, showTop } from "./report.js";
+import { showFinding, showReport, showSection, showTop } from "./report.js";
 import { ask, byId, collect, on, sendFiles, speak, takeFiles, tell, watch } from "./shell.js";
 
 const work = document.body.dataset.work;
 const dialog = byId("dialog");
 const place = Object.fromEntries(new URLSearchParams(location.search));
-// What the page has: the work's revision, and the report's key.
-const held = { revision: -1, has: "" };
+// What the page has: the work's revision and the report's key. It is eager for the next finding.
+const held = { revision: -1, has: "", eager: "" };
 let [queue, waiting, turn, finding, screen] = [Promise.resolve(), 0, 0, "", ""];
 
 const address = (path) => `/work/${work}/${path}?${new URLSearchParams({ ...place, ...held })}`;
@@ -32,6 +32,11 @@ function settleFields() {
 const focusPanel = () => document.querySelector(".panel:not([hidden]), #stage").focus({ preventScroll: true });
 
 async function show(answer) {
+  if (answer?.finding) {
+    showFinding(answer.finding);
+    Object.assign(held, { revision: answer.revision, has: "", eager: "" });
+    return show(await ask(address("view")));
+  }
   if (answer?.status === 404) location.assign("/");
   else if (answer?.error) tell(answer.error, true);
   if (!answer?.html) return;
@@ -51,9 +56,10 @@ async function show(answer) {
   settleFields();
   if (answer.report) {
     held.has = answer.report.key;
-    await showReport(answer.report.page);
-    if (finding !== answer.report.finding) speak((finding = answer.report.finding));
+    const text = await showReport(answer.report);
+    if (finding !== text) speak((finding = text));
   }
+  if (!answer.busy) held.eager = "yes";
   if (answer.busy) refresh(answer.state);
   else if (waiting < 2) document.body.dataset.ready = "";
 }
