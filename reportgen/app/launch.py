@@ -11,7 +11,6 @@ import sys
 import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 from threading import Event, Thread
 
@@ -19,7 +18,7 @@ import psutil
 
 from reportgen import limits
 from reportgen.app.store import Store, default_home, private_file
-from reportgen.errors import RequestError, SetupError
+from reportgen.errors import ReportgenError, RequestError, SetupError
 
 LOOPBACK = "127.0.0.1"
 # Tried first, so that a tab that was left open finds the app again after a restart.
@@ -58,6 +57,7 @@ def serve(file: Path | None, port: int | None, browser: bool, say: Callable[[str
 def _run(store: Store, listener: socket.socket, token: str, stop: Event) -> None:
     from waitress import create_server
 
+    from reportgen.app.preview import rehearse
     from reportgen.app.server import make_app
 
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
@@ -73,7 +73,8 @@ def _run(store: Store, listener: socket.socket, token: str, stop: Event) -> None
     gc.enable()  # the other commands end before they would need it
     Thread(target=server.run, daemon=True).start()
     if not stop.wait(1):  # after the first page, and before the first click
-        import_module("reportgen.app.preview").rehearse()
+        with suppress(ReportgenError):  # the user's own report will say why
+            rehearse()
     while not stop.wait(0.25):  # on Windows, Ctrl+C cannot break an endless wait
         pass
 

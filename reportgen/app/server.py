@@ -222,7 +222,7 @@ def view(name: str, refusal: Message | None = None) -> Any:
         return {"progress": job.step}
     shown = View(work, desk, request.args, refusal)
     answer: dict[str, Any] = {"revision": work.revision, "state": state, "screen": shown.screen}
-    if (preview := shown.preview) and preview.key != request.args.get("has"):
+    if (preview := shown.preview) and preview.key != request.args.get("has") and not shown.is_ahead:
         answer["report"] = {"key": preview.key, "page": preview.page, "finding": preview.finding}
     return answer | {
         "html": fill("view.html.j2", view=shown),

@@ -46,6 +46,8 @@ class View:
         job = desk.follow(work)
         self.is_busy = job.is_running
         self.is_cancelled = job.cancel.is_set() and not job.has_succeeded
+        # The page shows the new finding, which the old report must not cover again.
+        self.is_ahead = self.is_busy and bool(job.early) and place.get("has") == "finding"
         self.progress = job.step if self.is_busy else ""
         self.table, self.preview = desk.table, desk.preview
         self.is_fresh = desk.is_fresh(self.draft) and self.preview is desk.preview

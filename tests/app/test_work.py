@@ -284,8 +284,9 @@ def test_the_finding_goes_ahead_of_the_rest(exams, monkeypatch):
     answer = exams.post(f"{exams.work}/do?eager=1", json={"do": "pick", "column": "Stress"}).json
     while "finding" not in answer:
         answer = exams.get(f"{exams.work}/view?eager=1").json
+    meanwhile = exams.get(f"{exams.work}/view?has=finding").json
     go.set()
-    assert "Stress" not in answer["finding"]
+    assert "Stress" not in answer["finding"] and "report" not in meanwhile
     assert f'<p class="lead">{answer["finding"]}</p>' in exams.look()["report"]["page"]
 
 

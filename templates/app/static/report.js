@@ -34,9 +34,10 @@ function holdPlace() {
 const textOf = (html) => new DOMParser().parseFromString(html, "text/html").body.textContent;
 let [lead, dimming] = [null, 0];
 
+export const hasFinding = () => Boolean(lead);
+
 // The new finding takes the old one's place, while the rest of the report is being made.
 export function showFinding(finding) {
-  if (!lead) return;
   const restore = holdPlace();
   lead.innerHTML = finding;
   lead.classList.add("ahead");
@@ -44,7 +45,7 @@ export function showFinding(finding) {
   // Mostly the rest follows at once, and to dim it would be a flash.
   const paper = document.getElementById("paper").classList;
   clearTimeout(dimming);
-  dimming = setTimeout(() => lead.ownerDocument.body.classList.add("behind"), paper.contains("stale") ? 0 : 250);
+  dimming = setTimeout(() => frame.contentDocument.body.classList.add("behind"), paper.contains("stale") ? 0 : 250);
   paper.remove("stale");
 }
 

@@ -1,7 +1,7 @@
 // A work's page. Each element carries its own edit; the server makes it and sends the new view.
 import { allowDragging, settleLists } from "./choosing.js";
 import { morph } from "./morph.js";
-import { showFinding, showReport, showSection, showTop } from "./report.js";
+import { hasFinding, showFinding, showReport, showSection, showTop } from "./report.js";
 import { ask, byId, collect, on, sendFiles, speak, takeFiles, tell, watch } from "./shell.js";
 
 const work = document.body.dataset.work;
@@ -34,7 +34,7 @@ const focusPanel = () => document.querySelector(".panel:not([hidden]), #stage").
 async function show(answer) {
   if (answer?.finding) {
     showFinding(answer.finding);
-    Object.assign(held, { revision: answer.revision, has: "", eager: "" });
+    Object.assign(held, { revision: answer.revision, has: "finding", eager: "" });
     return show(await ask(address("view")));
   }
   if (answer?.status === 404) location.assign("/");
@@ -59,7 +59,7 @@ async function show(answer) {
     const text = await showReport(answer.report);
     if (finding !== text) speak((finding = text));
   }
-  if (!answer.busy) held.eager = "yes";
+  if (!answer.busy) held.eager = hasFinding() ? "yes" : "";
   if (answer.busy) refresh(answer.state);
   else if (waiting < 2) document.body.dataset.ready = "";
 }
