@@ -111,10 +111,42 @@ def test_a_nation_heads_each_year_even_where_regions_follow_it():
 
 def test_groups_of_countries_among_countries_are_left_out_but_not_as_categories():
     table = draw(drawn.measurements, 1, (30,))
-    names = [f"Land {letter}" for letter in "abcdefghijklmnopqrstuvwxy"]
-    names += ["South Africa", "Euro area", "High income", "Sub-Saharan Africa", "EU27_2020"]
+    names = [f"Land {letter}" for letter in "abcdefghijklmnopqrstuv"]
+    names += ["France", "Kenya", "Peru", "South Africa"]
+    names += ["Euro area", "High income", "Sub-Saharan Africa", "EU27_2020"]
     assert left_out(table, names) == [26, 27, 28, 29]
     assert left_out(table, ["Africa", "Asia", "Europe"] * 10) == []
+
+
+STATES = ["Alabama", "Iowa", "Maine", "Ohio", "Oregon", "Texas", "Utah", "Vermont"]
+
+
+@pytest.mark.parametrize("at", [0, 6, 8])
+@pytest.mark.parametrize("nation", ["U.S.", "United States", "USA*"])
+def test_a_nation_among_its_states_is_left_out_whatever_its_figures(nation, at):
+    table = np.insert(TREES, at, [13.1, 4.4], axis=0)
+    assert left_out(table, [*STATES[:at], nation, *STATES[at:]]) == [at]
+
+
+def test_a_nation_is_a_case_among_nations_and_a_category_among_birthplaces():
+    table = draw(drawn.measurements, 1, (30,))
+    assert left_out(table[:6], ["U.S.", "France", "Georgia", "India", "Peru", "Canada"]) == []
+    assert left_out(table, ["U.S.", *STATES, *["Texas", "Ohio", "Texas"] * 7]) == []
+
+
+@pytest.mark.parametrize("size", [21, 50, 51])
+def test_a_row_of_medians_is_found_under_or_over_the_cases(size):
+    for seed in range(8):
+        cases = np.random.default_rng(seed).lognormal([11, 12, 7], 0.3, (size, 3)).round()
+        table = np.vstack([cases, np.median(cases, axis=0)])
+        assert (left_out(table), left_out(table[::-1])) == ([size], [0])
+
+
+def test_sorted_cases_that_share_the_least_values_are_no_summaries():
+    soil, month, state = np.indices((4, 12, 15)).reshape(3, -1) + 1
+    crops = (state[:, None] * month[:, None] + np.arange(6)) % 11 == 10
+    table = np.column_stack([crops[:, :2], np.arange(720), soil, month, state, crops[:, 2:]])
+    assert skipped(read_as(pd.DataFrame(table).add_prefix("c"), "c0", ["c1"])) == []
 
 
 def test_a_label_that_every_row_has_marks_none():

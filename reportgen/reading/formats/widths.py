@@ -1,6 +1,7 @@
 """Rows of a text file with too many or too few fields, whose values may have changed columns."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from reportgen.reading.patterns import late
 from reportgen.reading.table.structure import is_note
@@ -19,7 +20,7 @@ class Widths:
     def __init__(self, names: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         self._names = len(names)
         self._named = max((i + 1 for i, name in enumerate(names) if name.strip()), default=1)
-        columns = [[row[i] for row in rows if row[i:] and row[i]] for i in range(self._names)]
+        columns = [list(filter(None, texts)) for texts in zip_longest(*rows)][: self._names]
         full = {i: texts for i, texts in enumerate(columns) if 2 * len(texts) > len(rows)}
         self._numeric = {i for i, texts in full.items() if _FIGURE.fullmatch(texts[-1] + texts[0])}
         self._needed = min(max(full, default=0) + 1, self._named)

@@ -7,7 +7,6 @@ import numpy as np
 
 from reportgen.reading.arrow import to_numpy, to_strings
 from reportgen.reading.cells import Cells
-from reportgen.reading.patterns import late
 
 _TOTALS = (
     r"σ|(sub|grand)?[- ]?totals?|totale|totaal|totalt|totaux|sum|summe|summa|gesamt\w*|"
@@ -26,8 +25,8 @@ _WORKINGS = (
     r"slope|intercept|(?-i:b[01])|correl\w*|covariance|r[ ^]?(2|²|squared?)|multiple r|ss[ert]|"
     r"s_?[xy]{2}"
 )
-# What the World Bank, Eurostat and their like sort among the countries, and no figure can betray.
-_PARTS_OF_THE_WORLD = late(
+# Wholes that publishers sort among their parts, and no figure can betray; and some of those parts.
+_WHOLES = {
     r"world|arab world|(high|(lower|upper)?[ -]?middle|low( & middle)?)[ -]income( countries)?"
     r"|(ida|ibrd)\b.*|.*(small states|demographic dividend|countries\b.*|\(excluding high income\))"
     r"|fragile and conflict.*|oecd\b.*|euro (area|zone)\b.*|european union\b.*|not classified"
@@ -35,12 +34,20 @@ _PARTS_OF_THE_WORLD = late(
     r"|(east asia|europe|latin america|middle east)(,| &| and) .*|africa (eastern|western) and .*"
     r"|((north|south|east|west)(ern)?|latin|central|sub-saharan) (america|asia|europe)( \(.*)?"
     r"|((north|east|west)(ern)?|southern|sub-saharan) africa( \(.*)?|africa|americas|asia|europe"
-    r"|oceania",
-    re.IGNORECASE,
-)
+    r"|oceania": "austria|belgium|brazil|chile|france|germany|india|italy|japan|kenya|nigeria|"
+    "peru|poland|spain|thailand|at|be|de|fr|it",
+    r"u\.? ?s\.?(a\.?)?|united states( of america)?|national": "alabama|california|florida|"
+    "illinois|new york|ohio|texas|washington|ak|fl|ny|oh|tx",
+    "canada": "alberta|british columbia|manitoba|ontario|quebec",
+    "australia": "new south wales|queensland|tasmania|victoria|nsw|qld|vic",
+    r"u\.?k\.?|united kingdom|great britain": "england|northern ireland|scotland|wales",
+    "england( and wales)?": "east midlands|london|north east|west midlands",
+    "deutschland|germany": "bavaria|bayern|berlin|hamburg|hessen|saarland",
+    "(all[ -])?india": "assam|bihar|gujarat|kerala|punjab",
+}
 _ALL = r"all( \w+s| people)?"
 _ANY = f"{_TOTALS}|{_AVERAGES}|{_OTHERS}|^all"
-_LONGEST, _FEWEST_COUNTRIES, _MOST_COUNTRIES = 80, 20, 400
+_LONGEST, _MOST_PLACES = 80, 400
 
 
 def _says(words: str, text: str) -> bool:
@@ -64,17 +71,22 @@ def ends_in_total(text: str) -> bool:
     return _says(rf"({_TOTALS}|^{_ALL})$", text)
 
 
-def groups_of_countries(cells: Cells) -> dict[int, str]:
-    """The rows that name such a group, in a column that mostly names single countries."""
-    if not cells.text or not _FEWEST_COUNTRIES <= len(cells.text.shapes[0]) <= _MOST_COUNTRIES:
-        return {}
-    if cells.text.height > 5_000 and not cells.text.repeats:
+def wholes_among_parts(cells: Cells) -> dict[int, str]:
+    """The rows that name a nation in a list of its states, or a group in one of countries."""
+    if not cells.text or (cells.text.height > 5_000 and not cells.text.repeats):
         return {}
     names, codes = cells.text.distinct
-    groups = [n for n, name in enumerate(names) if _PARTS_OF_THE_WORLD.fullmatch(name[:_LONGEST])]
-    if not 3 <= len(groups) < len(names) / 3:
+    uses = np.sort(np.bincount(codes)[1:])
+    # A list has each place about as often as any other, which people's birthplaces do not.
+    if not 4 < len(names) <= _MOST_PLACES or uses[-1] > 2 * uses[len(uses) // 2]:
         return {}
-    return {at: names[codes[at]] for at in np.flatnonzero(np.isin(codes, groups)).tolist()}
+    listed = {name.lower() for name in names}
+    pattern = "|".join(
+        whole for whole, own in _WHOLES.items() if len(listed & {*own.split("|")}) > 2
+    )
+    is_whole = (re.fullmatch(rf"({pattern})[*†\d]*", name[:_LONGEST], re.I) for name in names)
+    wholes = [n for n, found in enumerate(is_whole) if found and pattern]
+    return {at: names[codes[at]] for at in np.flatnonzero(np.isin(codes, wholes)).tolist()}
 
 
 def names_workings(text: str) -> bool:

@@ -21,8 +21,8 @@ from reportgen.reading.values.column import Context, fails
 from reportgen.words import agree, quoted, row_list, sentence
 
 TOTAL = "A total or summary of other rows"
-# A long table is judged by its first few columns, in which a summary shows as well as in all.
-_MOST_CELLS, _MOST_LISTED = 200_000, 30
+# A large table is judged by its first few columns, in which a summary shows as well as in all.
+_MOST_CELLS, _MOST_COLUMNS, _MOST_LISTED = 200_000, 24, 30
 
 
 class Clues(NamedTuple):
@@ -49,18 +49,13 @@ def find_totals(clues: Clues, context: Context, may_ask: bool) -> Totals:
     if not clues.used:
         return Totals(np.zeros(len(rows), bool))
     labels = words.summary_labels(cells for _, cells in clues.texts)
-    groups = {at: n for _, c in clues.texts for at, n in words.groups_of_countries(c).items()}
+    groups = {at: n for _, c in clues.texts for at, n in words.wholes_among_parts(c).items()}
     kept = {key(value) for request, _ in clues.texts for value in request.kept}
     settled = np.isin(rows, [*context.spec.keep_rows, *context.dropped])
     settled[[at for at, label in (labels | groups).items() if kept and key(label) in kept]] = True
-    by_label = defaultdict(list)
-    for at, label in labels.items():
-        by_label[label].append(at)
-    labels |= groups
-    table = _table(clues, by_label)
-    evidence = _evidence(table, np.ones(len(rows), bool), by_label)
+    evidence = _evidence(clues, labels, np.ones(len(rows), bool))
     if clues.hidden.any():  # a filtered table's total covers only the rows that show
-        evidence = np.maximum(evidence, _evidence(table, ~clues.hidden, by_label))
+        evidence = np.maximum(evidence, _evidence(clues, labels, ~clues.hidden))
     evidence[list(groups)] = SURE
     # A condition such as "Sex=Total" asks for the totals, among which there may be others.
     scope = np.ones(len(rows), bool)
@@ -68,10 +63,10 @@ def find_totals(clues: Clues, context: Context, may_ask: bool) -> Totals:
         for condition in (c for c in request.conditions if c.operator == "=" and cells.text):
             asked = scope & cells.filled & ~fails(cells, condition) & np.isnan(cells.numbers)
             if asked.any() and (evidence[asked] >= DOUBTFUL).all():
-                scope, others = asked, by_label.keys() - {cells.at(int(asked.argmax()))}
-                rest = {label: by_label[label] for label in others}
-                inner = _evidence(_table(clues, rest), scope, rest)
-                evidence = np.where(scope, inner, evidence)
+                scope, own = asked, cells.at(int(asked.argmax()))
+                others = {at: label for at, label in labels.items() if label != own}
+                evidence[scope] = _evidence(clues, others, scope)[scope]
+    labels |= groups
     found = (evidence >= SURE) & ~settled
     doubtful = ((evidence >= DOUBTFUL) | clues.doubtful) & ~found & ~settled
     if may_ask and doubtful.any():
@@ -83,43 +78,37 @@ def find_totals(clues: Clues, context: Context, may_ask: bool) -> Totals:
     return Totals(found, tuple(dict.fromkeys(filter(None, names))))
 
 
-def _table(clues: Clues, by_label: dict[str, list[int]]) -> Table:
-    is_labelled, marked = np.zeros(len(clues.marked), bool), clues.marked.copy()
+@np.errstate(all="ignore")
+def _evidence(clues: Clues, labels: dict[int, str], scope: Bools) -> np.ndarray:
+    """What the figures in `scope` show, and then what they leave open about labelled rows."""
+    by_label, size = defaultdict(list), len(scope)
+    for at in (at for at in labels if scope[at]):
+        by_label[labels[at]].append(at)
+    is_labelled, marked = np.zeros(size, bool), clues.marked.copy()
     for label, rows in by_label.items():  # Max is also a name, so such a word counts for less
         (is_labelled if words.names_a_total_or_average(label) else marked)[rows] = True
-    columns = [*clues.used, *clues.others][: max(2, _MOST_CELLS // len(is_labelled))]
-    texts = (cells.text for _, cells in clues.texts if cells.text)
-    levels = [text.distinct[1] for text in texts if text.repeats]
+    columns = [*clues.used, *clues.others][: min(max(2, _MOST_CELLS // size), _MOST_COLUMNS)]
+    levels = [c.text.distinct[1] for _, c in clues.texts if c.text and c.text.repeats]
     used = np.arange(len(columns)) < len(clues.used)
-    return Table(columns, used, is_labelled, marked, levels)
-
-
-def _evidence(table: Table, scope: Bools, by_label: dict[str, list[int]]) -> np.ndarray:
-    """What the figures show, and then what they leave open about the rows that have a label."""
-    if scope.all():
-        evidence = summary_evidence(table)
-    else:
-        evidence = np.zeros(len(table), np.float32)
-        evidence[scope] = summary_evidence(table.only(scope))
-    cases = scope & (evidence < SURE) & ~table.labelled
-    span = None
-    for label, every in by_label.items():
-        rows = [at for at in every if scope[at]]
-        share = (evidence[rows] >= SURE).mean() if rows else 1
+    table = Table(np.array(columns).T, used, is_labelled, marked, levels)
+    evidence = np.zeros(size, np.float32)
+    evidence[scope] = summary_evidence(table if scope.all() else table.only(scope))
+    cases, span = scope & (evidence < SURE) & ~is_labelled, None
+    for label, rows in by_label.items():
         if len(rows) > 2:
             # A firm named Total that appears every year will, some year, match by chance.
-            is_open = words.ends_in_total(label)
-            evidence[rows] = SURE if share > 0.5 else DOUBTFUL if is_open else 0
-        elif share < 1 and cases.sum() > 1 and words.names_a_total_or_average(label):
-            with np.errstate(all="ignore"):
-                span = span or table.span(cases)
-                for at in (at for at in rows if evidence[at] < SURE):
-                    row, (mean, sd) = table.cells(at), span.computed[:2]
-                    is_central = not (np.abs(row - mean) > 0.75 * sd)[table.used].any()
-                    # In the midst of a long list, "Means, Dawn" is somebody of average pay.
-                    is_central &= min(at, len(table) - at) <= EDGE or words.is_only_a_label(label)
-                    if is_central or table.marked[at] or (row > 1.5 * abs(span.moments.high)).any():
-                        evidence[at] = SURE if table.marked[at] else DOUBTFUL
+            is_borne_out = (evidence[rows] >= SURE).mean() > 0.5
+            evidence[rows] = SURE if is_borne_out else DOUBTFUL * words.ends_in_total(label)
+            continue
+        for at in (
+            at for at in rows if is_labelled[at] and evidence[at] < SURE and cases.sum() > 1
+        ):
+            row, span = table.values[at], span or table.span(cases)
+            is_central = not (np.abs(row - span.mean) > 0.75 * span.sd)[used].any()
+            # In the midst of a long list, "Means, Dawn" is somebody of average pay.
+            is_central &= min(at, size - at) <= EDGE or words.is_only_a_label(label)
+            if is_central or marked[at] or (row > 1.5 * abs(span.moments.high)).any():
+                evidence[at] = SURE if marked[at] else DOUBTFUL
     return evidence
 
 
@@ -132,7 +121,7 @@ def _name_of(at: int, labels: dict[int, str], clues: Clues) -> str:
 
 
 def _question(positions: Ints, labels: dict[int, str], clues: Clues, context: Context) -> DataError:
-    name, positions = _name_of(positions[0], labels, clues), positions
+    name = _name_of(positions[0], labels, clues)
     alike = [at for at in positions.tolist() if labels.get(at) == name]
     columns = [request.name for request, cells in clues.texts if cells.at(positions[0]) == name]
     if len(alike) > 2 and columns and columns[0]:
