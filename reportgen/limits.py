@@ -54,6 +54,9 @@ MEDIATION_PRODUCTS = Limit(
 LISTED_VALUES = Limit(
     100_000_000, "values", "Do not list every case, or pick fewer rows.", ("all_cases", "where")
 )
+MATRIX_VALUES = Limit(
+    5_000_000, "values", "Do not keep all tables, or offer fewer terms.", ("all_tables",)
+)
 WORKBOOK_ROWS = Limit(
     1_048_000, "rows", "Excel holds no more. Do without the workbook.", ("formats",)
 )

@@ -105,6 +105,7 @@ _TITLES = {
     "style": "Reader",
     "template": "Template folder",
     "all_cases": "List every case",
+    "all_tables": "Keep every step's tables",
     "no_data": "Confidential",
 }
 _HELP = {

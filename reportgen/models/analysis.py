@@ -5,14 +5,16 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from reportgen import limits
 from reportgen.arrays import Floats, Ints
 from reportgen.design.build import Design
 from reportgen.design.coding import Coding
 from reportgen.design.rows import pick
-from reportgen.messages import Notice
+from reportgen.messages import Notice, Remedy
 from reportgen.models.description import Description
 from reportgen.models.inference import Inference
 from reportgen.models.new_rows import FITTED, NewData, NewRows, requested_rows, rows_of
@@ -28,9 +30,12 @@ from reportgen.models.questions.scenarios import Equation, Scenarios
 from reportgen.models.records import CaseValues, Coefficient, Stage, TermTest, Test, Verdict
 from reportgen.request.spec import Spec
 from reportgen.request.terms import Piece
+from reportgen.words import series
 
 EVERY_CASE_UP_TO = 5_000
 MOST_FLAGGED = 500
+# Past these, a table of every step keeps only the last, and a square matrix is cut or left out.
+_FEW_STEPS, _MOST_STEP_ROWS, _MOST_SQUARE = 10, 6_000, 150
 
 
 class Analysis(ABC):
@@ -64,6 +69,29 @@ class Analysis(ABC):
     @property
     def final(self) -> Stage:
         return self.stages[-1]
+
+    @property
+    def detailed(self) -> Sequence[Any]:
+        """The stages whose coefficients and excluded terms are tabled."""
+        steps, columns = len(self.stages), len(self.design.columns)
+        if self.spec.all_tables:
+            values = sum(len(stage.columns) for stage in self.stages) * columns
+            limits.MATRIX_VALUES.check(values, "A table of every step")
+        elif steps > _FEW_STEPS and steps * columns > _MOST_STEP_ROWS:
+            return self.stages[-1:]
+        return self.stages
+
+    def holds(self, rows: int, columns: int) -> bool:
+        """Whether a matrix of this size is tabled whole."""
+        return self.spec.all_tables or rows * columns <= _MOST_SQUARE**2
+
+    def abridged(self, *parts: str) -> list[Notice]:
+        size = len(self.design.columns) + 1
+        parts += ("the earlier steps' coefficients",) * (len(self.detailed) < len(self.stages))
+        parts += ("the whole matrices of correlations",) * (not self.holds(size, size))
+        text = f"For their size, the tables leave out {series(parts)}."
+        remedy = Remedy("keep them", {"all_tables": True})
+        return [Notice("tables_abridged", text, "model", remedies=(remedy,))] * bool(parts)
 
     @property
     def asked(self) -> Inference:

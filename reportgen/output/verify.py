@@ -131,11 +131,15 @@ def _inputs(job: Job, run: dict[str, Any]) -> Iterator[Finding]:
 
 
 def _figures(job: Job, folder: Path, run: dict[str, Any], is_intact: bool) -> list[Finding]:
-    """A correction accounts for a difference only if what the figures rest on `is_intact`."""
+    """A correction accounts for a difference only if what the figures rest on `is_intact`.
+
+    The first edition abridged no table.
+    """
     ours, recorded = corrections.edition(), run.get("edition", 1)
     theirs = recorded if is_intact and type(recorded) is int else ours
+    specs = [replace(spec, all_tables=True) if recorded == 1 else spec for spec in job.specs]
     try:
-        results = Results(run_study(job.specs))
+        results = Results(run_study(specs))
     except ReportgenError as error:
         if theirs < ours:
             text = f"Its inputs are the same, but a later release stops at them. {error}"

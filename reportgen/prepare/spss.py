@@ -56,7 +56,7 @@ def _rounded(shift: float, values: Floats, unit: Any = 1.0) -> Floats:
 def _chi2_p(value: Floats, df: Floats) -> Floats:
     from reportgen.stats.distributions import chi2_p
 
-    return np.where((value >= 0) & (df > 0), chi2_p(value, df), np.nan)  # type: ignore[arg-type]
+    return np.where((value >= 0) & (df > 0), chi2_p(value, df), np.nan)
 
 
 def _decided(by: float, use: Use) -> Variable:

@@ -191,6 +191,8 @@ class Spec:
     template: Path | None = _option(None, "output", "path", "DIR",
         "a folder of templates or CSS that replace the built-in ones")
     all_cases: bool = _option(False, "output", "flag", "", "list every case, even above 5,000 rows")
+    all_tables: bool = _option(False, "output", "flag", "",
+        "keep every step's tables and whole matrices, however large")
     no_data: bool = _option(False, "output", "flag", "",
         "leave out every per-case value, for confidential data")
     # fmt: on

@@ -36,7 +36,7 @@ def f_log_p(f: float, df1: int, df2: float) -> float:
     return float(leading - np.log1p(-x * (a + b) / (a + 1)))
 
 
-def chi2_p(value: Any, df: float) -> Any:
+def chi2_p(value: Any, df: Any) -> Any:
     return special.chdtrc(df, value)
 
 

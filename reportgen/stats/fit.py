@@ -15,6 +15,7 @@ from reportgen.stats.triangle import ROUNDING, Triangle, upper_factor
 
 # However badly the data are conditioned, a fit that misses more of SST than this is not perfect.
 _MOST_NOISE = 1e-8
+_SMALL = 50
 
 
 class FTest(NamedTuple):
@@ -42,16 +43,26 @@ class Criteria(NamedTuple):
 class Fit:
     """`b` and `se` start with the constant, if there is one; `beta` and `vif` do not.
 
-    `inverse` is R⁻¹ for the unit-length predictors, and `unexplained` is SSE/SST, which is
-    exactly zero for a fit that is perfect to rounding.
+    `unexplained` is SSE/SST, which is exactly zero for a fit that is perfect to rounding.
     """
 
     triangle: Triangle
     columns: tuple[int, ...]
     b: Floats
-    inverse: Floats
+    vif: Floats
     r2: float
     unexplained: float
+    _inverse: Floats | None
+
+    @property
+    def inverse(self) -> Floats:
+        """R⁻¹ for the unit-length predictors."""
+        own = self._inverse
+        return fit_columns(self.triangle, self.columns).inverse if own is None else own
+
+    def slim(self) -> Fit:
+        """For an earlier step, of which there may be hundreds: without its square matrices."""
+        return replace(self, _inverse=None) if self.k > _SMALL else self
 
     @property
     def constant(self) -> bool:
@@ -123,10 +134,6 @@ class Fit:
         return self.slopes * (self.lengths / self.triangle.length[-1])
 
     @cached_property
-    def vif(self) -> Floats:
-        return (self.inverse**2).sum(axis=1)
-
-    @cached_property
     def centred_root(self) -> Floats:
         """T, such that the weighted [1, X - means] times T has orthonormal columns."""
         root = np.eye(len(self.b)) / np.sqrt(self.triangle.weight)
@@ -196,7 +203,7 @@ class Fit:
         """Fox and Monette's GVIF: det R_tt det (R⁻¹)_tt, for correlation matrix R and term t."""
         at = [self.columns.index(column) for column in columns]
         own = self.triangle.correlations[np.ix_(columns, columns)]
-        inverse = self.inverse[at] @ self.inverse[at].T
+        inverse = (rows := self.inverse[at]) @ rows.T
         return float(np.exp(np.linalg.slogdet(own)[1] + np.linalg.slogdet(inverse)[1]))
 
     def criteria(self, full: Fit | None) -> Criteria:
@@ -217,7 +224,7 @@ def fit_columns(triangle: Triangle, columns: Sequence[int]) -> Fit:
     if triangle.constant:
         b = np.concatenate([[triangle.mean[-1] - b @ triangle.mean[chosen]], b])
     r2, unexplained = float(r[:k, k] @ r[:k, k]), float(r[k, k] ** 2) if k else 1.0
-    fit = Fit(triangle, tuple(columns), b=b, inverse=inverse, r2=r2, unexplained=unexplained)
+    fit = Fit(triangle, tuple(columns), b, (inverse**2).sum(axis=1), r2, unexplained, inverse)
     is_perfect = unexplained <= _MOST_NOISE and unexplained <= fit.noise
     return replace(fit, r2=1.0, unexplained=0.0) if is_perfect else fit
 

@@ -11,7 +11,9 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats
 from reportgen.stats.distributions import ratio, t_p
-from reportgen.stats.triangle import ROUNDING, Triangle
+from reportgen.stats.triangle import ROUNDING, Triangle, upper_factor
+
+_MANY = 20
 
 
 class Candidates(NamedTuple):
@@ -47,8 +49,12 @@ class Projection:
     @classmethod
     def spanning(cls, triangle: Triangle, columns: Iterable[int]) -> Projection:
         """Onto those of `columns` that do not depend on the ones before them."""
-        projection = cls.onto(triangle, [])
-        for column in columns:
+        columns, sure = [column for column in columns if triangle.length[column]], 0
+        if len(columns) > _MANY and triangle.magnification[columns].max() < 1e6:
+            left = np.abs(upper_factor(triangle.unit[:, columns]).diagonal())
+            sure = int(np.append(left < 1e-2, True).argmax())  # these need no test
+        projection = cls.onto(triangle, columns[:sure])
+        for column in columns[sure:]:
             if projection.tolerance[column]:
                 projection = projection.add(column)
         return projection

@@ -57,8 +57,8 @@ class Selection(NamedTuple):
     refused_by: dict[int, tuple[int, ...]]  # for each of those, the model's columns at the time
 
 
-def select(triangle: Triangle, plan: Plan) -> Selection:
-    run = _Run(triangle, plan)
+def select(triangle: Triangle, plan: Plan, last_only: bool = False) -> Selection:
+    run = _Run(triangle, plan, last_only)
     for position, (method, terms) in enumerate(plan.blocks):
         if method == "enter" or (method == "remove" and not position):
             run.enter(terms, plan.rules.forced_tolerance)
@@ -69,6 +69,7 @@ def select(triangle: Triangle, plan: Plan) -> Selection:
         elif method != "enter":
             run.step(terms, method)
     if not run.steps:
+        run.last_only = False
         run.record(plan.blocks[-1][0], refused=list(run.refused_by))
     return Selection(run.steps, list(run.refused_by), run.stopped, run.refused_by)
 
@@ -95,7 +96,8 @@ class _Offered(NamedTuple):
 
 
 class _Run:
-    def __init__(self, triangle: Triangle, plan: Plan) -> None:
+    def __init__(self, triangle: Triangle, plan: Plan, last_only: bool) -> None:
+        self.last_only = last_only
         self.triangle, self.plan, self.rules = triangle, plan, plan.rules
         self.model: _Terms = {}
         self.steps: list[Step] = []
@@ -118,12 +120,15 @@ class _Run:
         removed: Sequence[int] = (),
         refused: Sequence[int] = (),
     ) -> None:
+        if self.last_only:
+            return
         earlier = self.steps[-1].terms if self.steps else {}
+        self.steps[-1:] = [own._replace(fit=own.fit.slim()) for own in self.steps[-1:]]
         step = Step(
             method,
             entered=tuple(entered),
             removed=tuple(removed),
-            terms={t: self.model[t] for t in (*earlier, *entered) if t in self.model},
+            terms={t: self.model[t] for t in (*earlier, *entered, *self.model) if t in self.model},
             fit=fit_columns(self.triangle, _columns_of(self.model)),
             refused=tuple(refused),
         )
@@ -203,9 +208,14 @@ class _Run:
 
     def weakest(self, terms: Sequence[int]) -> int | None:
         own = [term for term in terms if term in self.model]
-        if not own:
+        if not own or self.all_stay():
             return None
-        fit, tests = self.steps[-1].fit, {}
+        fit = (
+            self.steps[-1].fit
+            if self.steps
+            else fit_columns(self.triangle, _columns_of(self.model))
+        )
+        tests = {}
         if self.partial_terms():
             for term in own:
                 smaller = fit_columns(self.triangle, _columns_of(self.without([term])))
@@ -221,8 +231,18 @@ class _Run:
         if not tests:
             return None
         test = tests[term := min(tests, key=lambda term: self.strength(tests[term]))]
-        leaves = test.f < self.rules.remove if self.rules.by_f else test.p > self.rules.remove
-        return term if leaves else None
+        return term if self.leaves(test) else None
+
+    def leaves(self, test: FTest) -> bool:
+        return test.f < self.rules.remove if self.rules.by_f else test.p > self.rules.remove
+
+    def all_stay(self) -> bool:
+        """Whether the projection shows, without a fit, that no single column is near leaving."""
+        found = self._projection
+        if not found or len(found.columns) > len(self.model) or found.tolerance[-1] < 1e-8:
+            return False
+        f = found.weights[:, -1] ** 2 / found.vif * found.df / found.tolerance[-1]
+        return not self.partial_terms() and not self.leaves(FTest(0.999 * f.min(), 1, found.df))
 
     def strongest(self, offered: _Offered) -> int | None:
         before, limit = self.projection, self.rules.stepping_tolerance

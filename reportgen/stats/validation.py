@@ -152,7 +152,7 @@ def cross_validate(folds: Folds, plan: Plan, whole: Triangle) -> CrossValidation
         weights[-1] = 1
         # Where the response never varies, there is nothing to select and its value is the model.
         if triangle.length[-1] and triangle.n >= 1 + triangle.constant:
-            last = select(triangle, plan).steps[-1]
+            last = select(triangle, plan, last_only=True).steps[-1]
             chosen.update(last.terms.keys())
             weights[list(last.fit.columns)] = -last.fit.slopes
         offset = weights @ (folds.shift - triangle.mean)

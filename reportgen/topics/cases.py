@@ -167,7 +167,8 @@ def _cases(analysis: LinearAnalysis) -> Table:
         ("dfbeta", AMOUNT, "B minus the B from a fit without this case.", "DFBETA"),
         ("sdbeta", DECIMAL, "DFBETA in standard errors.", "Standardized DFBETA"),
     ]
-    for (key, form, meaning, group), rows in zip(kinds, cases.dfbetas, strict=True):
+    dfbetas = cases.dfbetas if analysis.lists_dfbetas else ()
+    for (key, form, meaning, group), rows in zip(kinds, dfbetas, strict=False):
         pairs = zip(analysis.final.names, rows, strict=True)
         fields += [Field(f"{key}[{name}]", name, form, meaning, group, of=v) for name, v in pairs]
     reading = "Every case used in the fit, with the values that SPSS can save."

@@ -94,7 +94,7 @@ def _table(
 
 
 def _coefficients(analysis: LinearAnalysis) -> Table:
-    rows = [row for stage in analysis.stages for row in stage.coefficients]
+    rows = [row for stage in analysis.detailed for row in stage.coefficients]
     shown = final_model_only([row.model for row in rows])
     return _table(analysis, rows, analysis.ordinary, sheet="Coefficients", **shown)
 
@@ -177,7 +177,7 @@ def _matrix(
 
 def _correlations(analysis: LinearAnalysis) -> Table | None:
     final = analysis.final
-    if not final.k:
+    if not (final.k and analysis.holds(final.k, final.k)):
         return None
     r = final.slope_correlations
     between = np.abs(r - np.eye(len(r)))
@@ -193,7 +193,7 @@ def _correlations(analysis: LinearAnalysis) -> Table | None:
 
 
 def _covariances(analysis: LinearAnalysis) -> Table | None:
-    if not analysis.final.k:
+    if not ((k := analysis.final.k) and analysis.holds(k, k)):
         return None
     meaning = "The covariance of the two estimates."
     reading = f"{ordinary_opening(analysis, 'the')} diagonal holds the squared standard errors."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -71,19 +72,16 @@ def _panel(
     across = set(shown if len(shown) <= WIDEST_MATRIX else shown[:1])
     which = "the final model's variables" if len(across) > 1 else "correlations with the response"
     fields = [
-        Field(f"{key}[{name}]", name, form, meaning.format(name), of=cells[i], printed=i in across)
-        for i, name in enumerate(names)
+        Field(f"{key}[{name}]", name, form, meaning.format(name), of=cells(i), printed=i in across)
+        for i, name in enumerate(names if analysis.holds(len(names), len(names)) else names[:1])
     ]
     more |= excerpt(shown, f"Only {which} are shown.")
     fields.insert(0, term_field(names, "Variable"))
     return table(f"Correlations: {title}", None, fields, sheet="Correlations", **more)
 
 
-def _with_diagonal(matrix: Any, value: int | None) -> list[list[Any]]:
-    cells = matrix.tolist()
-    for i, row in enumerate(cells):
-        row[i] = value
-    return cells
+def _with_diagonal(matrix: Any, value: int | None) -> Callable[[int], list[Any]]:
+    return lambda i: [*matrix[i, :i].tolist(), value, *matrix[i, i + 1 :].tolist()]
 
 
 def _correlations(analysis: Analysis) -> Table:
@@ -122,7 +120,7 @@ def _correlations_n(analysis: Analysis) -> Table | None:
         return None
     reading = f"The pairs share between {tally(pairs.min())} and {tally(pairs.max())} cases."
     meaning = "The cases that also have a value for {}."
-    return _panel(analysis, "N", "n", INTEGER, meaning, pairs.tolist(), reading=reading)
+    return _panel(analysis, "N", "n", INTEGER, meaning, pairs.__getitem__, reading=reading)
 
 
 TABLES = {

@@ -25,7 +25,7 @@ from reportgen.topics.phrases import p_text
 def _excluded(analysis: LinearAnalysis) -> Table | None:
     rows: list[Candidate] = []
     notes = title_notes(analysis, ordinary=True)
-    for stage in analysis.stages:
+    for stage in analysis.detailed:
         if stage.candidates and (len(analysis.stages) <= 8 or stage is analysis.final):
             text = f"Predictors in the Model: {predictors_text(stage)}"
             notes.append(Note(text, "model", len(rows)))

@@ -15,7 +15,7 @@ from reportgen.design.notices import order_notices
 from reportgen.design.rows import pick
 from reportgen.errors import DataError
 from reportgen.messages import Notice
-from reportgen.models.analysis import Analysis
+from reportgen.models.analysis import EVERY_CASE_UP_TO, MOST_FLAGGED, Analysis
 from reportgen.models.description import Description
 from reportgen.models.errors import choose_errors, error_notices
 from reportgen.models.inference import Inference, infer
@@ -45,6 +45,7 @@ from reportgen.stats.validation import CrossValidation, Jackknife, cross_validat
 
 # A row with this much leverage, over all its cases, all but sets its own fitted value.
 _DOMINANT = 0.9
+_MOST_DFBETAS = 150_000
 
 
 class Sensitivity(NamedTuple):
@@ -81,7 +82,6 @@ class LinearAnalysis(Analysis):
         self.verdicts = self.diagnosis.verdicts
         if spec.no_data:
             self._require_crowds()
-        if spec.no_data:
             require_spare_rows(self.rows, len(self.final.names))
         # Robust errors need the rows behind the fit, and a pairwise fit has no one set of rows.
         errors = choose_errors(design, spec, self.order, {} if self.has_gaps else self.verdicts)
@@ -127,6 +127,12 @@ class LinearAnalysis(Analysis):
     def cases_at(self, at: Ints) -> LinearCases:
         identity = (self.design, self.spec.id, at, self.positions[at])
         return LinearCases(*identity, self.cases, self.jackknife)
+
+    @property
+    def lists_dfbetas(self) -> bool:
+        is_asked = self.spec.all_tables or self.spec.all_cases
+        cases = len(self.positions) if len(self.positions) <= EVERY_CASE_UP_TO else MOST_FLAGGED
+        return is_asked or cases * len(self.final.names) <= _MOST_DFBETAS
 
     def checked_at(self, at: Ints) -> LinearCases:
         """The same cases as the checks saw them, which differs only under pairwise deletion."""
@@ -227,5 +233,8 @@ class LinearAnalysis(Analysis):
             notices += order_notices(self.design.dataset[spec.order], in_order, self._unplaced)
         notices += model_notices(self, fitted.selection, fitted.plan)
         notices += error_notices(self.inference, spec)
+        notices += self.abridged(
+            *["each case's DFBETAs"] * (not (self.lists_dfbetas or spec.no_data))
+        )
         notices += self.mediation.notices if self.mediation else ()
         return [*notices, *(self.predictions.notices if self.predictions else ())]

@@ -53,10 +53,10 @@ from reportgen.models.timeline import sequence_of
 from reportgen.names import key
 from reportgen.request.spec import Spec
 from reportgen.stats.collinearity import dimensions_of
-from reportgen.stats.logistic.fit import Logit, fit_all, geometry_of
+from reportgen.stats.logistic.fit import WIDE, Logit, fit_all, geometry_of
 from reportgen.stats.logistic.ranking import Ranking
 from reportgen.stats.logistic.resampling import CrossValidation, cross_validate
-from reportgen.stats.logistic.selection import Step, select
+from reportgen.stats.logistic.selection import Step, rough_model, select
 from reportgen.stats.sample import Sample
 from reportgen.stats.selection import Rules
 from reportgen.stats.selection import Step as PlainStep
@@ -244,6 +244,11 @@ class LogisticAnalysis(Analysis):
     def has_ample_events(self) -> bool:
         return self.n > MOST_AVERAGED and self.diagnosis.events_per_slope >= AMPLE_EVENTS
 
+    @property
+    def is_vast(self) -> bool:
+        """Whether ten exact repeats would take far longer than all the rest."""
+        return max(len(self.stages) * 2, *(stage.k for stage in self.stages)) > WIDE
+
     @cached_property
     def cross_validation(self) -> CrossValidation | None:
         """A selection is repeated in each fold. Rows of one cluster are held back together."""
@@ -253,6 +258,8 @@ class LogisticAnalysis(Analysis):
         plan = self._plan if is_stepped else self._plan._replace(blocks=[("enter", tuple(terms))])
 
         def build(sample: Sample) -> Step:
+            if self.is_vast:
+                return rough_model(sample, geometry_of(sample), plan)
             return select(sample, geometry_of(sample), plan, self.spec.remove_by).steps[-1]
 
         return cross_validate(self.design.sample, self.inference.errors.clusters, build)
@@ -320,4 +327,4 @@ class LogisticAnalysis(Analysis):
             )
             own.append(Notice("threshold_unused", text, "model", warning=True))
         notices = [*self.design.notices, *self._plan_notices, *own]
-        return notices + error_notices(self.inference, spec)
+        return notices + error_notices(self.inference, spec) + self.abridged()

@@ -23,7 +23,6 @@ from reportgen.models.records import Test, Verdict
 from reportgen.stats.frequencies import tidy_count, total
 from reportgen.stats.logistic.fit import Logit, fit_all, score_test, weighted_projection
 from reportgen.stats.logistic.ranking import Ranking
-from reportgen.stats.logistic.resampling import leverage_of
 from reportgen.stats.logistic.selection import chi2_test
 
 # Cases of the rarer outcome for each coefficient, for a caution and for a problem.
@@ -78,7 +77,8 @@ class Diagnosis:
 
     @cached_property
     def leverage(self) -> Floats:
-        return leverage_of(self._fit)
+        """Of one case of each row."""
+        return self._fit.logit_variances * self._fit.chances.variance
 
     @cached_property
     def pearson(self) -> Floats:

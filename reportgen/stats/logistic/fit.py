@@ -24,6 +24,8 @@ _SETTLED = 1e-10
 # Beyond this many rows, the fit starts from that of a sample.
 _LARGE = 200_000
 _PILOT = 25_000
+# Beyond this many coefficients, square matrices take most of the time.
+WIDE = 60
 
 
 class Chances(NamedTuple):
@@ -125,8 +127,27 @@ class Logit:
         places = [self.columns.index(column) + self.sample.constant for column in columns]
         if self.unbounded[places].any():
             return np.nan
+        if len(places) == 1:
+            return float(self.centred[places[0]] ** 2 / (self.root[places[0]] ** 2).sum())
         z = np.linalg.lstsq(self.root[places], self.centred[places])[0]
         return float(z @ z)
+
+    @cached_property
+    def logit_variances(self) -> Floats:
+        def squares(at: slice) -> Floats:
+            basis = np.dot(self.root.T, self.rows(self.sample, at))
+            return np.einsum("ij,ij->j", basis, basis)
+
+        return np.concatenate(over_blocks(squares, self.sample.n, self.k))
+
+    def least_loss(self, wald: Floats) -> Floats:
+        """A bound below the likelihood ratio of terms with these Wald chi-squares.
+
+        A row's variance shrinks by at most exp(-d) as its logit moves by d, which bounds how much
+        flatter the likelihood can be than its parabola (it is self-concordant).
+        """
+        reach = np.sqrt(self.logit_variances.max() * wald) + 1e-4
+        return 2 * wald * (np.expm1(-reach) + reach) / reach**2
 
 
 def geometry_of(sample: Sample) -> Triangle:
@@ -135,7 +156,11 @@ def geometry_of(sample: Sample) -> Triangle:
 
 
 def fit_logit(
-    sample: Sample, triangle: Triangle, columns: Sequence[int], start: Floats | None = None
+    sample: Sample,
+    triangle: Triangle,
+    columns: Sequence[int],
+    start: Floats | None = None,
+    passes: int = _MOST_PASSES,
 ) -> Logit:
     """Of independent `columns` of the sample, whose geometry is `triangle`."""
     if not (varies := triangle.length[-1] > 0):  # as among the rows that separation leaves
@@ -152,7 +177,7 @@ def fit_logit(
         return fit
     if start is None and sample.n > _LARGE:
         start = _pilot(fit)
-    return _climb(fit, np.zeros(size) if start is None else start - null)
+    return _climb(fit, np.zeros(size) if start is None else start - null, passes)
 
 
 def fit_all(sample: Sample) -> Logit:
@@ -177,7 +202,7 @@ def _sums(fit: Logit, centred: Floats) -> tuple[float, Floats, Floats]:
     """The deviance, and the score and information in coordinates where X'X is the identity."""
     sample, frame = fit.sample, fit.plain.centred_root
     # Changing the coordinates afterwards saves a product, and loses as many digits as the VIF has.
-    is_late = sample.n > _PILOT and fit.plain.vif.max(initial=0) < 1e4
+    is_late = (sample.n > _PILOT or fit.k > WIDE) and fit.plain.vif.max(initial=0) < 1e4
 
     def sums(at: slice) -> tuple[float, Floats, Floats]:
         x, times = fit.rows(sample, at), part(sample.frequencies, at)
@@ -195,12 +220,12 @@ def _sums(fit: Logit, centred: Floats) -> tuple[float, Floats, Floats]:
     return float(deviance), score, information
 
 
-def _climb(fit: Logit, step: Floats) -> Logit:
+def _climb(fit: Logit, step: Floats, passes: int) -> Logit:
     """Near a maximum the steps vanish. Towards a limit, each moves some logits by about 1."""
     frame, size = fit.plain.centred_root, fit.sample.size
     centred, least, settled = fit.centred, fit.deviance, 0
     origin = centred
-    for _ in range(_MOST_PASSES):
+    for _ in range(passes):
         deviance, score, information = _sums(fit, centred + step)
         if step.any() and not deviance <= least * (1 + 1e-12):
             step = step / 2 if centred is not origin else 0 * step  # a poor start is given up

@@ -16,7 +16,7 @@ from reportgen.stats.logistic.fit import Logit
 from reportgen.stats.logistic.ranking import Ranking
 from reportgen.stats.logistic.selection import Step
 from reportgen.stats.robust import Scores
-from reportgen.stats.sample import Sample, over_blocks
+from reportgen.stats.sample import Sample
 from reportgen.stats.validation import FOLDS, SEED, dealt
 
 _MOST_STEPS = 15
@@ -28,16 +28,6 @@ class CrossValidation(NamedTuple):
     folds: int
     auc: float
     chosen: Counter[int]
-
-
-def leverage_of(fit: Logit) -> Floats:
-    """Of one case of each row."""
-
-    def squares(at: slice) -> Floats:
-        basis = np.dot(fit.root.T, fit.rows(fit.sample, at))
-        return np.einsum("ij,ij->j", basis, basis)
-
-    return np.concatenate(over_blocks(squares, fit.sample.n, fit.k)) * fit.chances.variance
 
 
 def scores_of(fit: Logit) -> Scores:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.progress import watcher
-from reportgen.stats.distributions import Test, chi2_critical, chi2_p
+from reportgen.stats import selection as least_squares
+from reportgen.stats.distributions import Test, chi2_p
 from reportgen.stats.logistic.fit import (
     Logit,
     deviance_at,
@@ -22,6 +24,7 @@ from reportgen.stats.selection import Plan
 from reportgen.stats.triangle import Triangle
 
 Terms = dict[int, tuple[int, ...]]
+_ROUGH_PASSES = 4
 
 
 class Step(NamedTuple):
@@ -81,6 +84,16 @@ def select(sample: Sample, triangle: Triangle, plan: Plan, remove_by: str = "lr"
     return Selection(run.start, steps, run.refused_by, run.stopped)
 
 
+def rough_model(sample: Sample, triangle: Triangle, plan: Plan) -> Step:
+    """Good enough to rank cases: the terms that least squares picks, after a few Newton steps."""
+    if any(method != "enter" for method, _ in plan.blocks):
+        terms = least_squares.select(triangle, plan, last_only=True).steps[-1].terms
+    else:
+        terms = {term: plan.terms[term] for _, own in plan.blocks for term in own}
+    columns = Projection.spanning(triangle, [j for own in terms.values() for j in own]).columns
+    return Step("", 0, (), (), terms, fit_logit(sample, triangle, columns, passes=_ROUGH_PASSES))
+
+
 class _Run:
     def __init__(self, sample: Sample, triangle: Triangle, plan: Plan, remove_by: str) -> None:
         self.sample, self.triangle, self.plan, self.remove_by = sample, triangle, plan, remove_by
@@ -88,12 +101,22 @@ class _Run:
         self.model: Terms = {}
         self.steps: list[Step] = []
         self.refused_by: dict[int, tuple[int, ...]] = {}
+        self._tried: Logit | None = None
         self.block, self.moves, self.stopped = 0, 0, ""
 
     def fitted(self, model: Terms) -> Logit:
         columns = [column for own in model.values() for column in own]
-        start = self.fit.start_for(columns) if self.fit.k else None
-        return fit_logit(self.sample, self.triangle, columns, start)
+        if not self._tried or list(self._tried.columns) != columns:
+            start = self.fit.start_for(columns) if self.fit.k else None
+            self._tried = fit_logit(self.sample, self.triangle, columns, start)
+        return self._tried
+
+    def record(self, step: Step) -> None:
+        """The step before gives up what it had worked out from the rows, and its matrices."""
+        for last in self.steps[-1:]:
+            self.steps[-1] = last._replace(fit=replace(last.fit, plain=last.fit.plain.slim()))
+        self.model, self.fit = step.terms, step.fit
+        self.steps.append(step)
 
     def extended(self, model: Terms, terms: Sequence[int], limit: float) -> Terms:
         """With those of the terms' columns that pass the tolerance limit. Products go last.
@@ -123,16 +146,13 @@ class _Run:
         refused = tuple(j for term in terms for j in self.plan.terms[term] if j not in inside)
         self.refused_by |= dict.fromkeys(refused, inside)
         if entered := tuple(term for term in terms if term in model):
-            self.model, self.fit = model, self.fitted(model)
-            self.steps.append(Step(method, self.block, entered, (), model, self.fit, test, refused))
+            fit = self.fitted(model)
+            self.record(Step(method, self.block, entered, (), model, fit, test, refused))
 
     def remove(self, terms: Sequence[int], method: str, test: Test | None = None) -> None:
         if terms:
-            self.model = self.without(terms)
-            self.fit = self.fitted(self.model)
-            self.steps.append(
-                Step(method, self.block, (), tuple(terms), self.model, self.fit, test)
-            )
+            model = self.without(terms)
+            self.record(Step(method, self.block, (), tuple(terms), model, self.fitted(model), test))
 
     def step(self, terms: Sequence[int], method: str) -> None:
         """Backward elimination lets a term that has left come in again."""
@@ -152,26 +172,36 @@ class _Run:
             (self.remove if term in self.model else self.enter)([term], method, test)
 
     def weakest(self, terms: Sequence[int]) -> tuple[int, Test] | None:
-        limit, tests = self.plan.rules.remove, {}
-        for term in (term for term in terms if term in self.model):
-            model, wald = self.without([term]), self.fit.wald(self.model[term])
-            columns = [j for own in model.values() for j in own]
-            if not (df := self.fit.k - len(columns)):
-                continue
-            is_nested = df < len(self.model[term])
-            if not is_nested and wald > 4 * chi2_critical(min(limit, 0.5), df) + 10:
-                continue  # no refit could bring it near the limit
-            if self.remove_by == "lr" or is_nested or np.isnan(wald):
-                change = self.fitted(model).deviance - self.fit.deviance
-            elif self.remove_by == "wald":
-                change = wald
-            else:
-                held = self.fit.start_for(columns)
-                held = self.fit.centred if held is None else self._in_place(held, columns)
-                change = deviance_at(self.fit, held) - self.fit.deviance
-            tests[term] = chi2_test(max(change, 0), df)
-        found = min(tests.items(), key=lambda own: _strength(own[1]), default=None)
+        """Only a term that might be the weakest, and weak enough, is worth a refit."""
+        own, limit = [term for term in terms if term in self.model], self.plan.rules.remove
+        sizes = np.array([len(self.model[term]) for term in own])
+        least = np.nan_to_num([self.fit.wald(self.model[term]) for term in own])
+        if any(len(columns) < len(self.plan.terms[term]) for term, columns in self.model.items()):
+            least *= [self._lost(term) == size for term, size in zip(own, sizes, strict=True)]
+        is_near = chi2_p(np.maximum(least - 10, 0) / 4, sizes) >= min(limit, 0.5)
+        if self.remove_by != "wald" and is_near.any():
+            least = self.fit.least_loss(least)
+        most, tests = np.where(is_near, chi2_p(least, sizes), 0), dict[int, Test]()
+        for at in np.argsort(-most, kind="stable"):
+            if most[at] < max([limit, *(test.p for test in tests.values())]) * (1 - 1e-9):
+                break
+            if df := self._lost(own[at]):
+                tests[own[at]] = chi2_test(max(self._loss(own[at], df), 0), df)
+        found = min(sorted(tests.items()), key=lambda own: _strength(own[1]), default=None)
         return found if found and found[1].p > limit else None
+
+    def _lost(self, term: int) -> int:
+        return self.fit.k - sum(map(len, self.without([term]).values()))
+
+    def _loss(self, term: int, df: int) -> float:
+        model, wald = self.without([term]), self.fit.wald(self.model[term])
+        if self.remove_by == "lr" or df < len(self.model[term]) or np.isnan(wald):
+            return self.fitted(model).deviance - self.fit.deviance
+        if self.remove_by == "wald":
+            return wald
+        held = self.fit.start_for(columns := [j for own in model.values() for j in own])
+        held = self.fit.centred if held is None else self._in_place(held, columns)
+        return deviance_at(self.fit, held) - self.fit.deviance
 
     def _in_place(self, values: np.ndarray, columns: list[int]) -> np.ndarray:
         first, placed = int(self.sample.constant), np.zeros(len(self.fit.centred))

@@ -100,16 +100,22 @@ def _advice(analysis: Regression, worst: int) -> Message:
 
 
 def _collinearity(analysis: LinearAnalysis) -> Table | None:
-    stages, final = analysis.stages, analysis.final.dimensions
+    stages, final = analysis.detailed, analysis.final.dimensions
     if not len(final.eigenvalues):
         return None
+    names = analysis.final.names
+    if not analysis.holds(sum(stage.k + 1 for stage in stages), max(s.k for s in stages) + 1):
+        stages = [analysis.final]
     models = [stage.model for stage in stages for _ in stage.names]
-    cells = matrix_cells([(stage.names, stage.dimensions.proportions) for stage in stages])
+    heaviest = np.argsort(-final.proportions[-6:].max(axis=0))[:6]
+    blocks = [(stage.names, stage.dimensions.proportions) for stage in stages]
+    if not analysis.holds(len(names), len(names)):
+        blocks = [([names[i] for i in heaviest], final.proportions[:, heaviest])]
+    cells = matrix_cells(blocks)
     rows = final_model_only(models, most=24 if len(cells) <= WIDEST_MATRIX else 0)
-    shown = set(analysis.final.names if rows else cells)
-    if len(shown) > WIDEST_MATRIX:
-        heaviest = np.argsort(-final.proportions[-6:].max(axis=0))[:6]
-        shown = {analysis.final.names[i] for i in heaviest}
+    shown = set(names if rows else cells)
+    if max(len(shown), len(names)) > WIDEST_MATRIX:
+        shown = {names[i] for i in heaviest}
         rows = excerpt(
             range(len(models) - 6, len(models)),
             "Only the final model's 6 weakest dimensions, and the 6 terms most involved in them, "

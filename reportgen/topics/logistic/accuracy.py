@@ -210,6 +210,7 @@ def _cross_validation(analysis: LogisticAnalysis) -> Table | None:
         Field("auc", "Cross-Validated AUC", DECIMAL, "The same for cases that were held back."),
     ]  # fmt: skip
     what = "whole selection was repeated" if analysis.spec.stepped else "model was fitted"
+    what += ", by least squares for speed," * (analysis.spec.stepped and analysis.is_vast)
     part = f"the values of {analysis.spec.cluster}" if analysis.spec.cluster else "the cases"
     reading = (
         f"The {what} {found.folds} times, each time without one part of {part}, and tested on "

@@ -61,7 +61,9 @@ def _table(analysis: LogisticAnalysis, rows: Sequence[LogitCoefficient], is_spss
 
 
 def _coefficients(analysis: LogisticAnalysis) -> Table:
-    return _table(analysis, [own for stage in analysis.stages for own in stage.coefficients], True)
+    return _table(
+        analysis, [own for stage in analysis.detailed for own in stage.coefficients], True
+    )
 
 
 def final_coefficients(analysis: LogisticAnalysis, inference: Inference) -> Table:

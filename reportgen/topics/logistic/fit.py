@@ -135,7 +135,7 @@ def _beginning(analysis: LogisticAnalysis) -> Table | None:
 
 
 def _excluded(analysis: LogisticAnalysis) -> Table | None:
-    if not (rows := [row for stage in analysis.stages for row in stage.candidates]):
+    if not (rows := [row for stage in analysis.detailed for row in stage.candidates]):
         return None
     last = analysis.final.candidates
     reading = joined(
