@@ -27,8 +27,6 @@ from reportgen.models.matching import (
 )
 from reportgen.names import Names
 from reportgen.reading.source import read
-from reportgen.reading.table.structure import OTHER_TABLE
-from reportgen.reading.table.totals import TOTAL
 from reportgen.reading.values.text_column import as_code
 from reportgen.request.conditions import parse_pair
 from reportgen.request.spec import Spec
@@ -150,8 +148,8 @@ class NewData:
         for dataset in self._datasets:
             own = [notice for v in dataset.variables.values() for notice in v.notices]
             own += dataset.notices
-            for _, reason, rows in dataset.skipped:
-                if reason not in (TOTAL, OTHER_TABLE):  # these have notices of their own
+            for code, reason, rows in dataset.skipped:
+                if code not in ("total", "other_table"):  # these have notices of their own
                     text = f"No prediction is made for {row_list(rows)}. {reason}."
                     own.append(Notice("not_predicted", text, "rows", warning=True))
             if groups is not None and self._groups is not None:

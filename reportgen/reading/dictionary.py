@@ -10,9 +10,10 @@ from typing import Any
 from reportgen.errors import DataError
 from reportgen.names import key, tidy
 from reportgen.reading.formats.frames import frame_header
-from reportgen.reading.formats.sav import is_moment, sav_about, sav_weight
+from reportgen.reading.formats.sav import is_moment, sav_about, saved_weight
 from reportgen.reading.source import DataFile, pick_sheets
 from reportgen.reading.table.locate import header_at, locate, texts_of
+from reportgen.reading.table.previews import preview_marks
 from reportgen.request.spec import OPTIONS, Spec
 from reportgen.request.spss.dictionary import Dictionary, Entry, Span
 from reportgen.request.wanted import Wanted
@@ -39,7 +40,7 @@ def dictionary_of(data: Any, options: Mapping[str, Any], words: Collection[str])
             return {}
         return {name: variable.kind for name, variable in variables.items()}
 
-    return Dictionary([Entry(name) for name in names if name], kinds)
+    return Dictionary([Entry(name) for name in names if name], kinds, kept=_kept(names))
 
 
 def _names(file: DataFile, spec: Spec, words: Collection[str]) -> list[str]:
@@ -73,7 +74,11 @@ def _of_sav(data: bytes, file: str, encoding: str | None) -> Dictionary:
                 int(form[1:]) if is_text and form[1:].isdecimal() else 0,
             )
         )
-    return Dictionary(entries, lambda: kinds, sav_weight(data, file, encoding))
+    return Dictionary(entries, lambda: kinds, saved_weight(data, about, file), _kept(list(kinds)))
+
+
+def _kept(names: list[str]) -> tuple[str, ...]:
+    return ("preview",) if preview_marks(names) else ()
 
 
 def _end(value: Any, unbounded: float) -> float | str:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 OTHER_DATA = "other_data"  # the code of a notice about analyses that one of `Job.others` has
 # What these are given adds to what a syntax file's own commands put there.
-_ADDED = ("compute", "label", "value_label", "as_spss")
+_ADDED = ("compute", "label", "value_label", "as_spss", "keep_values")
 # The options that count rows, which an edit of the data can move: what each does, how to do
 # without it, and how to insist.
 BY_NUMBER = {

@@ -8,6 +8,7 @@ from reading.reading_support import (
     Y,
     answers,
     is_the_table,
+    notices,
     read_as,
     skipped,
     values,
@@ -222,6 +223,11 @@ def test_a_repeated_name_can_be_typed_as_inspect_prints_it(file_of):
 def test_inspect_takes_a_surveys_first_header_row_though_a_name_repeats(file_of):
     top = [["Q1", "Q2", "Q2"], ["Who?", "How tall?", "How old?"], ["{id:a}", "{id:b}", "{id:c}"]]
     assert "8 rows, 3 columns, names in row 1" in describe_file(file_of([*top, *ROWS]), {})
+
+
+def test_a_surveys_second_header_row_is_no_other_table(file_of):
+    top = [["ResponseId", "y", "x"], ["Response ID", "Y", "X"]]
+    assert "not used" not in notices(read_as(file_of([*top, *ROWS])))
 
 
 def test_each_kind_of_row_that_is_left_out_has_its_own_code(saved):

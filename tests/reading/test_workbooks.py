@@ -89,6 +89,11 @@ def test_hidden_rows_are_used_and_announced(saved, kind):
     assert "hidden or filtered out (row 4)" in notices(dataset)
 
 
+def test_hidden_rows_that_the_request_leaves_out_raise_no_warning():
+    for options in ({"where": "name!=Cedar"}, {"drop_rows": [4]}):
+        assert "hidden" not in notices(read_as(FILES / "trees.ods", **options))
+
+
 def test_the_sheet_is_the_one_with_the_names(saved):
     sheets = {"Notes": [["y", "height"], ["x", "age"]], "Empty": [], "Trees": TABLE}
     dataset = read_as(saved(workbook(sheets), "data.xlsx"))

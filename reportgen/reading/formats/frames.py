@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from reportgen import limits
-from reportgen.arrays import Floats, Ints
-from reportgen.data.dataset import Dataset, LeftOut, Source, Variable
+from reportgen.arrays import Floats
+from reportgen.data.dataset import Dataset, Source, Variable
 from reportgen.data.serial import SECONDS_A_DAY, UNIX_EPOCH
 from reportgen.errors import DataError
 from reportgen.names import tidy
 from reportgen.reading.cells import Cells, cells_of
 from reportgen.reading.header import Header, Request, plain_request, requests_of
-from reportgen.reading.table.totals import TOTAL, Clues, find_totals, total_notice
+from reportgen.reading.table.previews import mark_previews, preview_marks
+from reportgen.reading.table.roles import Role, left_out, notices_of
+from reportgen.reading.table.totals import Clues, find_totals
 from reportgen.reading.values.codes import with_unmatched_codes
 from reportgen.reading.values.column import Context, gap_notices
 from reportgen.reading.values.survey import Survey
@@ -41,38 +43,39 @@ def read_frame(frame: pd.DataFrame, wanted: Wanted, spec: Spec, is_fitted: bool)
         frame = frame.reset_index(allow_duplicates=True)
     header = frame_header(frame).meaning(spec.use_column)
     requests = requests_of(header, wanted, spec, _SOURCE.name)
+    rows, roles = np.arange(len(frame)) + 2, np.zeros(len(frame), np.int8)
 
-    def read(part: pd.DataFrame, rows: Ints) -> tuple[Context, dict[str, Variable]]:
+    def read() -> tuple[pd.DataFrame, Context, dict[str, Variable]]:
+        part = frame.iloc[roles == 0] if roles.any() else frame
+
         def head() -> Any:
             return zip(*part.head(300).to_numpy(object, na_value=None), strict=True)
 
         tested = [(r, Survey(_cells(part.iloc[:, i]))) for i, r in requests.items() if r.filters]
-        context = Context(_SOURCE.name, rows, spec, "", head, tested, wanted.dropped)
-        return context, {
-            r.name: _variable(r, part.iloc[:, i], context) for i, r in sorted(requests.items())
-        }
+        context = Context(_SOURCE.name, rows[roles == 0], spec, "", head, tested, wanted.dropped)
+        variables = (_variable(r, part.iloc[:, i], context) for i, r in sorted(requests.items()))
+        return part, context, {variable.name: variable for variable in variables}
 
-    rows = np.arange(len(frame)) + 2
-    context, variables = read(frame, rows)
-    columns = {-1: frame.index.to_series(), **{i: frame.iloc[:, i] for i in range(frame.shape[1])}}
-    worded = [i for i, column in columns.items() if column.dtype.kind in "OU"]
-    worded = worded[:_MOST_LABEL_COLUMNS] + [
-        i for i in worded[_MOST_LABEL_COLUMNS:] if i in requests
-    ]
+    signs = {i: _cells(frame.iloc[:, i]) for i in preview_marks(header.names)}
+    marks = mark_previews(roles, rows, header.names, signs, spec)
+    part, context, variables = read()
+    columns = {-1: part.index.to_series(), **{i: part.iloc[:, i] for i in range(part.shape[1])}}
+    worded = (i for i, column in columns.items() if column.dtype.kind in "OU")
     labels = [
-        (requests.get(i) or plain_request(header, i, spec), _cells(columns[i])) for i in worded
+        (requests.get(i) or plain_request(header, i, spec), _cells(columns[i]))
+        for nth, i in enumerate(worded)
+        if nth < _MOST_LABEL_COLUMNS or i in requests
     ]
     measures = (variables[r.name] for r in requests.values() if not r.is_as_typed)
     numbers = [variable.values for variable in measures if variable.kind == "number"]
-    none = np.zeros(len(rows), bool)
+    none = np.zeros(len(part), bool)
     totals = find_totals(Clues(numbers, [], labels, none, none, none), context, is_fitted)
-    dataset = Dataset(_SOURCE, variables, rows)
     if totals.found.any():
-        gone, rows = rows[totals.found], rows[~totals.found]
-        variables = read(frame.iloc[~totals.found], rows)[1]
-        skipped, notices = (LeftOut("total", TOTAL, gone),), (total_notice(gone, totals.names),)
-        dataset = Dataset(_SOURCE, variables, rows, skipped, notices, totals.names)
-    dataset = replace(dataset, in_file=header.names)
+        roles[context.rows[totals.found] - 2] = Role.TOTAL
+        _, context, variables = read()
+    skipped = left_out(roles, 2)
+    notices, names = notices_of(skipped, totals.names), (*totals.names, *marks)
+    dataset = Dataset(_SOURCE, variables, context.rows, skipped, notices, names, header.names)
     return with_unmatched_codes(dataset, header, spec) if is_fitted else dataset
 
 

@@ -19,6 +19,8 @@ from reportgen.reading.cells import Cells, cell_text, cells_of
 from reportgen.reading.header import Header, Request, requests_of
 from reportgen.reading.memo import Memo
 from reportgen.reading.patterns import late
+from reportgen.reading.table.previews import mark_previews, preview_marks
+from reportgen.reading.table.roles import left_out, notices_of
 from reportgen.reading.values.codes import with_unmatched_codes
 from reportgen.reading.values.column import Context
 from reportgen.reading.values.survey import Survey
@@ -46,7 +48,7 @@ def read_sav(
     limits.ROWS.check(about.number_rows or 0, file)
     stored = about.column_names
     header = Header([tidy(name or "") for name in stored]).meaning(spec.use_column)
-    if weight := tidy(_saved_weight(data, about, file)) if is_fitted else "":
+    if weight := saved_weight(data, about, file) if is_fitted else "":
         wanted = replace(wanted, optional=(*wanted.optional, weight))
     labels = Names([tidy(label or "") for label in about.column_labels])
     for typed in header.lacks(wanted):
@@ -64,19 +66,23 @@ def read_sav(
         columns = _open(data, file, encoding, usecols=[stored[i] for i in absent])[0]
         return {i: cells_of(list(columns.pop(stored[i], ()))) for i in absent}
 
-    cells = memo.columns({i: (encoding, i) for i in requests}, read)
+    cells = memo.columns(
+        {i: (encoding, i) for i in (*requests, *preview_marks(header.names))}, read
+    )
     rows = np.arange(max((len(column.numbers) for column in cells.values()), default=0)) + 1
     if not len(rows):
         text = f"{file} has no cases. Save the data into it, or name another file."
         raise DataError("no_rows", text, file=file)
+    roles = np.zeros(len(rows), np.int8)
+    if marks := mark_previews(roles, rows, header.names, cells, spec):
+        rows, cells = rows[roles == 0], {i: cells[i].only(roles == 0) for i in requests}
     tested = [(request, Survey(cells[i])) for i, request in requests.items() if request.filters]
     context = Context(file, rows, spec, columns=tested, dropped=wanted.dropped)
-    variables = (
-        _variable(requests[i], stored[i], cells.pop(i), about, context) for i in sorted(requests)
+    read_as = (
+        _variable(r, stored[i], cells.pop(i), about, context) for i, r in sorted(requests.items())
     )
-    dataset = Dataset(
-        source, {variable.name: variable for variable in variables}, rows, in_file=header.names
-    )
+    variables, skipped = {variable.name: variable for variable in read_as}, left_out(roles, 1)
+    dataset = Dataset(source, variables, rows, skipped, notices_of(skipped), marks, header.names)
     if weight:
         dataset = replace(dataset, frequency=dataset.names.find(weight) or "")
     return with_unmatched_codes(dataset, header, spec) if is_fitted else dataset
@@ -91,15 +97,11 @@ def is_moment(form: str) -> bool:
     return bool(_DATE.fullmatch(form) or _DURATION.fullmatch(form))
 
 
-def sav_weight(data: bytes, file: str, encoding: str | None) -> str:
-    """The name of the weight that was on when the file was saved, if one was."""
-    return tidy(_saved_weight(data, sav_about(data, file, encoding), file))
+def saved_weight(data: bytes, about: Any, file: str) -> str:
+    """The weight that was on when the file was saved, which pyreadstat does not report.
 
-
-def _saved_weight(data: bytes, about: Any, file: str) -> str:
-    """pyreadstat does not report it. The header has its place among the dictionary's records.
-
-    A text takes a record for every eight bytes, so only the numbers' records are counted.
+    The header has its place among the dictionary's records. A text takes a record for every eight
+    bytes, so only the numbers' records are counted.
     """
     order = "<" if data[_LAYOUT_AT] else ">"
     if (place := struct.unpack_from(f"{order}i", data, _WEIGHT_AT)[0]) <= 0:
@@ -111,7 +113,7 @@ def _saved_weight(data: bytes, about: Any, file: str) -> str:
         if record != 2:
             break
         if position == place and not width:
-            return str(numbers[passed])
+            return tidy(numbers[passed])
         at, passed = at + 32, passed + (not width)
         if is_labelled:
             at += 4 + (struct.unpack_from(f"{order}i", data, at)[0] + 3) // 4 * 4

@@ -17,23 +17,14 @@ from reportgen import limits
 from reportgen.errors import DataError, LimitError, ReportgenError
 from reportgen.messages import Notice
 from reportgen.reading.cells import Cells, cells_of
-from reportgen.reading.formats.binary import hidden_in_xls
-from reportgen.reading.formats.durations import restyled_xls, restyled_xlsb, restyled_xlsx
-from reportgen.reading.formats.markup import Markup, Scan
-from reportgen.reading.formats.open_document import is_encrypted, without_voids
+from reportgen.reading.formats.container import Container, Scan
 from reportgen.reading.formats.sheet import ZIP, Body
 from reportgen.reading.memo import Memo
 from reportgen.reading.table.labels import names_a_summary
 from reportgen.words import column_letter, row_list
 
-_WIDEST_SPARSE, _SMALL = 2_000, 20_000
+_SMALL = 20_000
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
-# What the parser is given in place of these parts of an archive.
-_MENDS = {
-    "xl/styles.xml": restyled_xlsx,
-    "xl/styles.bin": restyled_xlsb,
-    "content.xml": without_voids,
-}
 
 
 @contextmanager
@@ -44,10 +35,17 @@ def _explained(file: str, data: bytes) -> Iterator[None]:
     except (ReportgenError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:
-        if isinstance(error, calamine.PasswordError) or _ENCRYPTED in data[: 1 << 20]:
-            raise _protected(file) from None
-        if "limit exceeded" in str(error).lower():
-            raise _too_vast(file) from None
+        is_locked = isinstance(error, calamine.PasswordError | PermissionError)
+        if is_locked or _ENCRYPTED in data[: 1 << 20]:
+            text = f"{file} is protected by a password. Open it and save a copy without one."
+            raise DataError("password", text, file=file) from None
+        if type(error) is OverflowError or "limit exceeded" in str(error).lower():
+            raise LimitError(
+                "vast_sheet",
+                f"{file} has a sheet that spans too many cells. Delete any stray cell far from "
+                "the table (Ctrl+End finds it), or save the sheet as xlsx or CSV.",
+                file=file,
+            ) from None
         raise DataError(
             "damaged",
             f"{file} is damaged, protected by a password, or not a workbook. Open it in a "
@@ -56,26 +54,9 @@ def _explained(file: str, data: bytes) -> Iterator[None]:
         ) from None
 
 
-def _protected(file: str) -> DataError:
-    text = f"{file} is protected by a password. Open it and save a copy without one."
-    return DataError("password", text, file=file)
-
-
-def _too_vast(file: str) -> LimitError:
-    return LimitError(
-        "vast_sheet",
-        f"{file} has a sheet that spans too many cells. Delete any stray cell far from the table "
-        "(Ctrl+End finds it), or save the sheet as xlsx or CSV.",
-        file=file,
-    )
-
-
 class _Book(NamedTuple):
-    """`markup` is None for an old .xls file, which is not an archive."""
-
     parser: Any
-    markup: Markup | None
-    data: bytes
+    container: Container
     file: str
 
 
@@ -86,65 +67,46 @@ def open_workbook(data: bytes, file: str, head_rows: int, memo: Memo) -> list[Wo
 
 def _opened(data: bytes, file: str) -> tuple[_Book, list[Any]]:
     with _explained(file, data):
-        markup = None
-        if data.startswith(ZIP):
-            archive = zipfile.ZipFile(io.BytesIO(data))
-            unpacked = sum(member.file_size for member in archive.infolist())
-            limits.UNPACKED_SIZE.check(unpacked // limits.MEGABYTE, file)
-            if is_encrypted(archive):
-                raise _protected(file)
-            markup, data = Markup(archive), _mended(archive) or data
-        else:
-            data = restyled_xls(data)
-        parser = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        container = _container(data, file)
+        parser = calamine.CalamineWorkbook.from_filelike(io.BytesIO(container.data))
         listed = [s for s in parser.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
-        return _Book(parser, markup, data, file), listed
+        return _Book(parser, container, file), listed
 
 
-def _mended(archive: zipfile.ZipFile) -> bytes | None:
-    """A copy of the archive, if any of its parts needs mending."""
-    parts = {name: archive.read(name) for name in _MENDS.keys() & archive.namelist()}
-    mended = {name: _MENDS[name](part) for name, part in parts.items()}
-    if mended == parts:
-        return None
-    with zipfile.ZipFile(copy := io.BytesIO(), "w") as new:
-        for name in dict.fromkeys(archive.namelist()):
-            new.writestr(name, mended.get(name) or archive.read(name))
-    return copy.getvalue()
+def _container(data: bytes, file: str) -> Container:
+    archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(ZIP) else None
+    sizes = {member.filename: member.file_size for member in archive.infolist()} if archive else {}
+    limits.UNPACKED_SIZE.check(sum(sizes.values()) // limits.MEGABYTE, file)
+    if archive and "xl/workbook.xml" in sizes:
+        from reportgen.reading.formats.xlsx import Xlsx
+
+        return Xlsx(archive, data)
+    if archive and "content.xml" in sizes:
+        from reportgen.reading.formats.open_document import Ods
+
+        return Ods(archive, data)
+    from reportgen.reading.formats.binary import Xls, Xlsb
+
+    return Xlsb(archive, data) if archive else Xls(data)
 
 
 def _parsed(book: _Book, name: str, number: int) -> tuple[list[Any], Scan]:
     """A sheet's rows from cell A1, and what else its file says about them."""
-    parser, markup, data, file = book
-    with _explained(file, data), ThreadPoolExecutor(1) as pool:
-        if markup and markup.is_too_vast(name):
-            raise _too_vast(file)
-        scan = pool.submit(markup.scan, name) if markup else None
-        if markup and markup.is_sparse(name):
-            rows = _streamed(data, name)
-        else:
-            sheet = parser.get_sheet_by_name(name, load_merged_cells=not markup)
+    parser, container, file = book
+    with _explained(file, container.data), ThreadPoolExecutor(1) as pool:
+        scanning, merged = pool.submit(container.scan, name, number), None
+        if (rows := container.sparse_rows(name)) is None:
+            is_old = not container.data.startswith(ZIP)
+            sheet = parser.get_sheet_by_name(name, load_merged_cells=is_old)
             rows = sheet.to_python(preserve_errors=True, empty_as_none=True)
             top, left = sheet.start or (0, 0)
             rows = [()] * top + ([[None] * left + row for row in rows] if left else rows)
-        if not scan:
-            return rows, Scan(hidden_in_xls(data, number), [], sheet.merged_cell_ranges)
-        for row, column in scan.result().unsaved:
+            merged = sheet.merged_cell_ranges if is_old else None
+        scan = scanning.result()
+        for row, column in scan.unsaved:
             if row < len(rows) and column < len(rows[row]):
                 rows[row][column] = None
-        return rows, scan.result()
-
-
-def _streamed(data: bytes, name: str) -> list[Any]:
-    """Row by row: calamine would fill the whole rectangle up to a stray cell."""
-    import openpyxl
-
-    sheet = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)[name]
-    sheet.reset_dimensions()
-    rows = [row and list(row[:_WIDEST_SPARSE]) for row in sheet.iter_rows(values_only=True)]
-    while rows and rows[-1].count(None) == len(rows[-1]):
-        rows.pop()
-    return rows
+        return rows, scan._replace(merged=merged or scan.merged)
 
 
 class WorkbookSheet:
@@ -199,9 +161,8 @@ class WorkbookSheet:
             text = f"Merged cells count for each row they cover ({row_list(filled)})."
             notices.append(Notice("merged_cells", text, "reading", facts={"rows": filled}))
         hidden = [row - header - 1 for row in scan.hidden if header < row <= header + len(rows)]
-        _, markup, data, file = self._book
-        with _explained(file, data):
-            formats = markup.number_formats(self.name, header) if markup else {}
+        with _explained(self._book.file, self._book.container.data):
+            formats = self._book.container.number_formats(self.name, header)
         return Body(cells, notices, hidden, formats=formats)
 
     def _check_formulas(self, header: int, used: Collection[int]) -> None:

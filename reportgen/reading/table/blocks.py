@@ -10,7 +10,8 @@ from reportgen.names import tidy
 from reportgen.reading.arrow import take, to_strings
 from reportgen.reading.cells import Cells, Text
 from reportgen.reading.table.locate import BLOCK, Place, texts_of
-from reportgen.reading.table.structure import Role, Structure
+from reportgen.reading.table.roles import Role
+from reportgen.reading.table.structure import Structure
 from reportgen.words import quoted
 
 _MOST_BLOCKS = 2_000

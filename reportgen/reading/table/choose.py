@@ -19,6 +19,7 @@ from reportgen.reading.table.structure import EXCERPT_ROWS
 from reportgen.request.wanted import Wanted
 
 _MOST_RIVALS, _MOST_COMPARED = 40, 5_000
+_INSIDE = ("repeated_header", "units")
 
 
 class _Table(NamedTuple):
@@ -80,7 +81,7 @@ def _continues(table: _Table, place: Place, wanted: Wanted) -> bool:
         return False
     if isinstance(table.outcome, DataError):
         return bool(table.size) and table.place.header.names == place.header.names
-    inner = (rows for code, _, rows in table.outcome.skipped if code == "repeated_header")
+    inner = (rows for code, _, rows in table.outcome.skipped if code in _INSIDE)
     return any(place.row + 1 in rows for rows in inner)
 
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from dataclasses import replace
 from functools import reduce
 from itertools import takewhile, zip_longest
 
 import numpy as np
 
 from reportgen.arrays import Bools, Ints, each
-from reportgen.data.dataset import Dataset, LeftOut, Source, Variable
+from reportgen.data.dataset import Dataset, Source, Variable
 from reportgen.errors import DataError
 from reportgen.messages import Notice, Remedy
 from reportgen.reading.header import Header, Request, plain_request, requests_of, unknown_columns
@@ -21,8 +19,10 @@ from reportgen.reading.table.blocks import (
     titled_blocks,
 )
 from reportgen.reading.table.locate import Place, is_figure
-from reportgen.reading.table.structure import OTHER_TABLE, Role, Structure
-from reportgen.reading.table.totals import TOTAL, Clues, find_totals, keeping, total_notice
+from reportgen.reading.table.previews import mark_previews, preview_marks
+from reportgen.reading.table.roles import MAY_BE_KEPT, Role, left_out, notices_of
+from reportgen.reading.table.structure import Structure
+from reportgen.reading.table.totals import Clues, find_totals
 from reportgen.reading.values.codes import with_unmatched_codes
 from reportgen.reading.values.column import Context
 from reportgen.reading.values.number_column import figures_in
@@ -30,25 +30,8 @@ from reportgen.reading.values.survey import Survey
 from reportgen.reading.values.variables import formatted, read_variable
 from reportgen.request.spec import Spec
 from reportgen.request.wanted import Wanted
-from reportgen.words import agree, count, quoted, row_list, sentence
+from reportgen.words import agree, count, quoted, row_list
 
-_REASONS = {
-    Role.EMPTY: "Empty in the columns used",
-    Role.UNITS: "Units or labels under the header",
-    Role.NOTE: "A note, a title, or another row with no figures in the columns used",
-    Role.REPEATED_HEADER: "A repeat of the header",
-    Role.OTHER_TABLE: OTHER_TABLE,
-    Role.WORKINGS: "Workings, set apart from the table",
-    Role.TOTAL: TOTAL,
-    Role.HIDDEN: "Hidden or filtered out in the sheet",
-    Role.SHIFTED: "Has more or fewer values than the other rows, so they may have shifted",
-    Role.PAST_LAST_ROW: "Below the row given as the table's last",
-}
-_MAY_BE_KEPT, _OUTSIDE = (Role.UNITS, Role.WORKINGS, Role.TOTAL, Role.SHIFTED), -1
-_WHY = {
-    "shifted": ": where a row has a value too few or too many, the others may have shifted.",
-    "workings": " as workings, which stand apart from the table and are unlike its cases.",
-}
 _MOST_LABEL_COLUMNS, _MOST_WITNESSES = 8, 12
 
 
@@ -63,22 +46,23 @@ def read_table(
     clues = table.clues(variables, context, marked[is_case], doubtful[is_case])
     totals = find_totals(clues, context, is_fitted and bool(wanted.terms))
     table.roles[table.rows[totals.found] - table.top] = Role.TOTAL
-    if len(hidden := table.rows[clues.hidden & ~totals.found]) and spec.visible_only:
-        table.roles[hidden - table.top] = Role.HIDDEN
-    elif len(hidden):
-        table.notices.append(_hidden_notice(hidden))
+    hidden = clues.hidden & ~totals.found
+    if spec.visible_only:
+        table.roles[table.rows[hidden] - table.top] = Role.HIDDEN
+    elif hidden.any() and (hidden := hidden & ~context.idle).any():
+        table.notices.append(_hidden_notice(table.rows[hidden]))
     if table.roles[is_case].any():
         del context, variables, clues
         table.keep_cases()
         variables = table.read()[1]
-    skipped = table.skipped()
+    skipped = left_out(table.roles, table.top)
     dataset = Dataset(
         source._replace(sheet=place.sheet.name, header_row=place.row + 1),
         {v.name: formatted(v, table.formats.get(i, "")) for i, v in sorted(variables.items())},
         table.rows,
         skipped,
-        (*table.notices, *_notices(skipped, totals.names)),
-        totals.names,
+        (*table.notices, *notices_of(skipped, totals.names)),
+        (*totals.names, *table.preview_marks),
         place.header.lettered.names,
     )
     return with_unmatched_codes(dataset, place.header, spec) if is_fitted else dataset
@@ -122,7 +106,8 @@ class _Table:
         roles[[at for at in self._shifted if roles[at] == Role.CASE]] = Role.SHIFTED
         # A row that is named stays, to be used or to be dropped by name.
         named = np.flatnonzero(np.isin(rows, [*spec.keep_rows, *self._wanted.dropped]))
-        roles[named[np.isin(roles[named], _MAY_BE_KEPT)]] = Role.CASE
+        roles[named[np.isin(roles[named], MAY_BE_KEPT)]] = Role.CASE
+        self.preview_marks = mark_previews(roles, rows, place.names, self._cells, spec)
         blocks = titled_blocks(structure, place, self._own)
         if blocks and spec.header_row and not place.has_block and is_later_block(place, self._used):
             roles[list(blocks)[1] :], blocks = Role.OTHER_TABLE, {}
@@ -130,7 +115,7 @@ class _Table:
             raise unknown_columns(self._file, Header(place.names), self._wanted)
         if roles.any():  # empty rows after the last filled one are not rows of the table at all
             filled = reduce(np.logical_or, (cells.filled for cells in self._cells.values()))
-            roles[~np.logical_or.accumulate(filled[::-1])[::-1]] = _OUTSIDE
+            roles[~np.logical_or.accumulate(filled[::-1])[::-1]] = Role.OUTSIDE
         if place.has_block:
             self._cells[len(place.names)] = block_cells(blocks, len(rows))
         elif blocks:
@@ -187,14 +172,6 @@ class _Table:
             np.isin(self.rows, [at + self.top for at in self._hidden]),
         )
 
-    def skipped(self) -> tuple[LeftOut, ...]:
-        gone = np.flatnonzero(self.roles)
-        found = (
-            LeftOut(role.name.lower(), reason, gone[self.roles[gone] == role] + self.top)
-            for role, reason in _REASONS.items()
-        )
-        return tuple(left_out for left_out in found if len(left_out.rows))
-
 
 def _own_columns(place: Place, used: list[int]) -> tuple[slice, list[int]]:
     """The table's width, between empty columns, and those of its other columns worth reading.
@@ -226,6 +203,7 @@ def _own_columns(place: Place, used: list[int]) -> tuple[slice, list[int]]:
     near = sorted(numeric, key=lambda i: 0 if i in numeric[:4] else abs(i - used[0]))
     witnesses = near[:_MOST_WITNESSES] if place.sheet.is_small else []
     chosen = {edge, *sorted(own)[:2], *texts[:_MOST_LABEL_COLUMNS], *witnesses}
+    chosen |= preview_marks(names).keys()
     return slice(edge, max(own) + 1), sorted(chosen - {*used})
 
 
@@ -255,21 +233,6 @@ def _ask_about_extent(
             file=file,
             row=at + top,
         )
-
-
-def _notices(skipped: Collection[LeftOut], names: Collection[str]) -> list[Notice]:
-    notices = []
-    for code, _, rows in skipped:
-        if code == "total":
-            notices.append(total_notice(rows, names))
-        elif code == "other_table":
-            text = f"Another table starts in row {rows[0]}, and was not used."
-            notices.append(Notice(code, text, "reading", facts={"rows": rows}))
-        elif code in _WHY:
-            text = f"{sentence(row_list(rows))} {agree(len(rows), 'was', 'were')} left out"
-            notice = Notice(code, text + _WHY[code], "reading", warning=code == "shifted")
-            notices.append(replace(notice, remedies=keeping(rows), facts={"rows": rows}))
-    return notices
 
 
 def _hidden_notice(rows: Ints) -> Notice:

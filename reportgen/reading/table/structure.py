@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from enum import IntEnum
 from itertools import pairwise
 
 import numpy as np
@@ -15,24 +14,9 @@ from reportgen.names import key
 from reportgen.reading.patterns import late
 from reportgen.reading.table.labels import names_a_summary, names_workings
 from reportgen.reading.table.likeness import Likeness
+from reportgen.reading.table.roles import Role
 from reportgen.reading.values.survey import Kind, Survey, means_no_value
 
-
-class Role(IntEnum):
-    CASE = 0
-    EMPTY = 1
-    UNITS = 2
-    NOTE = 3
-    REPEATED_HEADER = 4
-    OTHER_TABLE = 5
-    WORKINGS = 6
-    TOTAL = 7
-    HIDDEN = 8
-    SHIFTED = 9
-    PAST_LAST_ROW = 10
-
-
-OTHER_TABLE = "In another table, under a header of its own"
 # A table this short, beside one five times as long, is an excerpt or a summary.
 EXCERPT_ROWS = 5
 

@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.errors import DataError
-from reportgen.messages import Notice, Remedy, per_case
+from reportgen.messages import Remedy
 from reportgen.names import key
 from reportgen.reading.cells import Cells
 from reportgen.reading.header import Request
 from reportgen.reading.table import labels as words
 from reportgen.reading.table.evidence import DOUBTFUL, SURE
+from reportgen.reading.table.roles import MOST_LISTED
 from reportgen.reading.table.summaries import EDGE, Table, summary_evidence
 from reportgen.reading.values.column import Context, fails
-from reportgen.words import agree, quoted, row_list, sentence
+from reportgen.words import agree, quoted, row_list
 
-TOTAL = "A total or summary of other rows"
 # A large table is judged by its first few columns, in which a summary shows as well as in all.
-_MOST_CELLS, _MOST_COLUMNS, _MOST_LISTED = 200_000, 24, 30
+_MOST_CELLS, _MOST_COLUMNS = 200_000, 24
 
 
 class Clues(NamedTuple):
@@ -129,7 +129,7 @@ def _question(positions: Ints, labels: dict[int, str], clues: Clues, context: Co
         out: dict[str, tuple] = {"where": (f"{columns[0]}!={name}",)}
         keep: dict[str, tuple] = {"keep_values": (f"{columns[0]}={name}",)}
     else:
-        rows = context.rows[positions[:_MOST_LISTED]]
+        rows = context.rows[positions[:MOST_LISTED]]
         out, keep = {"drop_rows": tuple(rows.tolist())}, {"keep_rows": tuple(rows.tolist())}
     it, case = agree(len(rows), "it", "them"), agree(len(rows), "a case", "cases")
     return DataError(
@@ -140,22 +140,4 @@ def _question(positions: Ints, labels: dict[int, str], clues: Clues, context: Co
         Remedy(f"leave {it} out", out),
         Remedy(f"use {it} as {case}", keep),
         rows=rows,
-    )
-
-
-def total_notice(rows: Ints, names: Collection[str]) -> Notice:
-    named = per_case(f" ({quoted((name[:40] for name in names), 3)})") if names else ""
-    text = (
-        f"{sentence(row_list(rows))}{named} "
-        f"{agree(len(rows), 'is a total or summary', 'are totals or summaries')} of other rows, "
-        f"and {agree(len(rows), 'was', 'were')} left out."
-    )
-    return Notice("total", text, "reading", remedies=keeping(rows), facts={"rows": rows})
-
-
-def keeping(rows: Ints) -> tuple[Remedy, ...]:
-    """The remedy for rows that the reader left out, if they are few enough to list."""
-    action = agree(len(rows), "use it as a case", "use them as cases")
-    return (
-        (Remedy(action, {"keep_rows": tuple(rows.tolist())}),) if len(rows) <= _MOST_LISTED else ()
     )

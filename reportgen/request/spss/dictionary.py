@@ -29,6 +29,7 @@ class Dictionary(NamedTuple):
     entries: Sequence[Entry]
     kinds: Callable[[], Mapping[str, str]] = dict
     weight: str = ""
+    kept: tuple[str, ...] = ()  # the keep_values under which its cases are those of SPSS
 
 
 # From the data's path or a DataFrame, the options, and the syntax's words.

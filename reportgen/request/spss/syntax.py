@@ -62,8 +62,10 @@ def _read(path: Path, given: Mapping[str, Any], describe: Describer, frame: Any)
         is_its_file = opening and file_name(opening.file.text) == file_name(data or "")
         shared = opening.options if opening and is_its_file else {}
         keys = set(map(key, words))
-        session = run(home, cache(lambda: describe(data or frame, {**shared, **given}, keys)))
-        return session, _analyses(session, home, shared | ({"data": data} if data else {}))
+        dictionary = cache(lambda: describe(data or frame, {**shared, **given}, keys))
+        session = run(home, dictionary)
+        own = {"data": data, "keep_values": dictionary().kept}
+        return session, _analyses(session, home, shared | {k: v for k, v in own.items() if v})
 
     # A first run, with no data, shows which data set each analysis is on.
     survey = run(None, lambda: Dictionary([]))

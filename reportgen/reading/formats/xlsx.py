@@ -1,16 +1,19 @@
-"""What a workbook's XML says that its cell values do not, such as which rows are hidden."""
+"""What an xlsx file's XML says that its cell values do not, such as which rows are hidden."""
 
+import io
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+from html import unescape
+from typing import Any
 from xml.etree import ElementTree
 
-from reportgen.reading.formats.binary import area_of_xlsb, hidden_in_xlsb, xlsb_parts
-from reportgen.reading.formats.open_document import hidden_in_ods
+from reportgen.reading.formats.container import ELAPSED, Cell, Container, Scan, mended, time_formats
 from reportgen.reading.patterns import late
 
+_FORMAT = late(rb'numFmt\b(?=[^>]*numFmtId="(\d+)")(?=(?:[^>"]|"[^"]*")*?formatCode="([^"]*)")')
+_STYLE = late(rb'(<(?:\w+:)?xf\b[^>]*numFmtId=")(\d+)')
 _DIMENSION = late(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 _HIDDEN_ROW = late(rb'<(?:\w+:)?row\b(?=[^>]*\shidden="(?:1|true)")[^>]*?\sr="(\d+)"')
 _ROW_END = late(rb' r="([A-Z]+)(\d+)"(?:[^<]++|<(?!c |\w+:c |/(?:\w+:)?row>))*+</(?:\w+:)?row>')
@@ -28,20 +31,7 @@ _STYLED_NUMBER = late(
 # Those that a file need not spell out, and that say something about a column.
 _BUILT_IN = {"1": "0", "2": "0.00", "3": "#,##0", "4": "#,##0.00", "9": "0%", "10": "0.00%"}
 _BUILT_IN |= {"17": "mmm-yy", "37": "#,##0", "38": "#,##0", "39": "#,##0.00", "40": "#,##0.00"}
-_CHUNK, _HEAD = 1 << 20, 1 << 17
-_SMALL = 1 << 20
-_VAST = 20_000_000
-
-Cell = tuple[int, int]
-
-
-@dataclass
-class Scan:
-    """Hidden rows, cells with unsaved formulas, and merged ranges. All count from 0."""
-
-    hidden: list[int]
-    unsaved: list[Cell]
-    merged: list[tuple[Cell, Cell]]
+_CHUNK, _HEAD, _WIDEST_SPARSE = 1 << 20, 1 << 17, 2_000
 
 
 def _column_number(letters: bytes) -> int:
@@ -52,67 +42,56 @@ def _cell(letters: bytes, row: bytes) -> Cell:
     return int(row) - 1, _column_number(letters)
 
 
-class Markup:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
-        self._awaits_calculation = False
-        names = archive.namelist()
-        self._parts = self._sheet_parts() if "xl/workbook.xml" in names else {}
-        self._binary_parts = xlsb_parts(archive) if "xl/workbook.bin" in names else {}
-        self._hidden_in_ods = hidden_in_ods(archive) if "content.xml" in names else {}
+def _restyled(styles: bytes) -> bytes:
+    times = time_formats((int(n), unescape(code.decode())) for n, code in _FORMAT.findall(styles))
+    return _STYLE.sub(lambda xf: xf[1] + b"%d" % ELAPSED if int(xf[2]) in times else xf[0], styles)
 
-    def _sheet_parts(self) -> dict[str, str]:
-        relations = ElementTree.fromstring(self._archive.read("xl/_rels/workbook.xml.rels"))
+
+class Xlsx(Container):
+    def __init__(self, archive: zipfile.ZipFile, data: bytes) -> None:
+        self._archive, self.data = archive, mended(archive, "xl/styles.xml", _restyled) or data
+        relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         targets = {link.get("Id"): link.get("Target", "") for link in relations}
-        parts = {}
-        book = ElementTree.fromstring(self._archive.read("xl/workbook.xml"))
+        book, self._parts = ElementTree.fromstring(archive.read("xl/workbook.xml")), {}
         self._awaits_calculation = book.find("{*}calcPr[@fullCalcOnLoad]") is not None
         for sheet in book.iterfind(".//{*}sheet"):
             link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
             target = targets.get(link, "")
-            parts[sheet.get("name", "")] = target[1:] if target[:1] == "/" else f"xl/{target}"
-        present = set(self._archive.namelist())
-        return {name: part for name, part in parts.items() if part in present}
+            self._parts[sheet.get("name", "")] = target[1:] if target[:1] == "/" else f"xl/{target}"
 
-    def is_too_vast(self, sheet: str) -> bool:
-        """Whether an xlsb sheet, which cannot be read row by row, is vast and nearly empty."""
-        if sheet not in self._binary_parts:
-            return False
-        content = self._archive.read(self._binary_parts[sheet])
-        return area_of_xlsb(content) > max(_VAST, len(content))
-
-    def is_sparse(self, sheet: str) -> bool:
-        """Whether the sheet's rectangle is large and nearly empty."""
-        if sheet not in self._parts:
-            return False
+    def sparse_rows(self, sheet: str) -> list[Any] | None:
         size = self._archive.getinfo(self._parts[sheet]).file_size
         with self._archive.open(self._parts[sheet]) as stream:
             corners = _DIMENSION.findall(stream.read(4096))
-        if not corners or size < _SMALL:  # some programs state no size, or a wrong one
+        if not corners or size < _CHUNK:  # some programs state no size, or a wrong one
             corners = [corner for xml in self._chunks(sheet) for corner in _ROW_END.findall(xml)]
         width = max(map(_column_number, {letters for letters, _ in corners}), default=0) + 1
-        return width * max((int(row) for _, row in corners), default=0) > max(2_000_000, size)
+        if width * max((int(row) for _, row in corners), default=0) <= max(2_000_000, size):
+            return None
+        import openpyxl
 
-    def scan(self, sheet: str) -> Scan:
-        if sheet in self._binary_parts:
-            return Scan(hidden_in_xlsb(self._archive.read(self._binary_parts[sheet])), [], [])
-        if sheet not in self._parts:
-            return Scan(self._hidden_in_ods.get(sheet, []), [], [])
-        found = Scan([], [], [])
-        zeros, formulas = [], 0
+        cells = openpyxl.load_workbook(io.BytesIO(self.data), read_only=True, data_only=True)[sheet]
+        cells.reset_dimensions()
+        rows = [row and list(row[:_WIDEST_SPARSE]) for row in cells.iter_rows(values_only=True)]
+        while rows and rows[-1].count(None) == len(rows[-1]):
+            rows.pop()
+        return rows
+
+    def scan(self, sheet: str, number: int) -> Scan:
+        hidden, unsaved, merged, zeros, formulas = [], [], [], [], 0
         for xml in self._chunks(sheet):
             if b"hidden" in xml:
-                found.hidden += [int(row) - 1 for row in _HIDDEN_ROW.findall(xml)]
+                hidden += [int(row) - 1 for row in _HIDDEN_ROW.findall(xml)]
             if b"</f>" in xml:
-                found.unsaved += [_cell(*cell) for cell in _UNSAVED.findall(xml)]
+                unsaved += [_cell(*cell) for cell in _UNSAVED.findall(xml)]
                 if self._awaits_calculation:
                     zeros += [_cell(*cell) for cell in _ZERO.findall(xml)]
                     formulas += xml.count(b"<f>") + xml.count(b"<f ")
             if b"mergeCell" in xml:
-                found.merged += [(_cell(*m[:2]), _cell(*m[2:])) for m in _MERGED.findall(xml)]
+                merged += [(_cell(*m[:2]), _cell(*m[2:])) for m in _MERGED.findall(xml)]
         if len(zeros) == formulas:  # XlsxWriter stores 0 for every formula
-            found.unsaved += zeros
-        return found
+            unsaved += zeros
+        return Scan(hidden, unsaved, merged)
 
     @cached_property
     def _formats(self) -> list[str]:
@@ -125,8 +104,7 @@ class Markup:
         return [own.get(number) or _BUILT_IN.get(number, "") for number in numbers]
 
     def number_formats(self, sheet: str, header: int) -> dict[int, str]:
-        """By column, the commonest among the first numbers under the header."""
-        if sheet not in self._parts or not any(self._formats):
+        if not any(self._formats):
             return {}
         with self._archive.open(self._parts[sheet]) as stream:
             cells = _STYLED_NUMBER.findall(stream.read(_HEAD))
