@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -43,7 +44,11 @@ def said(message: Message, **more: Any) -> Said:
 
 
 def words(text: str) -> str:
-    return styled.plain(disclosed(text))
+    """With a printer's quotation marks, except on a line that shows an expression."""
+    lines = styled.plain(disclosed(text)).split("\n")
+    return "\n".join(
+        line if line.startswith("    ") else re.sub(r'"([^"]*)"', r"“\1”", line) for line in lines
+    )
 
 
 class Advice(NamedTuple):
@@ -90,7 +95,8 @@ def _flagged(item: Reported) -> list[tuple[int, str]]:
     remedies = (own for check in item.checks if check.advice for own in check.advice.remedies)
     rows = [row for remedy in remedies for row in remedy.change.get("drop_rows") or ()]
     if (listed := item.tables.get("casewise")) is not None:
-        rows += listed.column("row").values[:MOST_ADVISED]
+        numbers = listed.column("row").values  # its excerpt is the worst of them
+        rows += [numbers[at] for at in listed.excerpt or range(len(numbers))]
     rows = [row for row in dict.fromkeys(rows) if row not in spec.drop_rows][:MOST_ADVISED]
     names = dataset.row_names(spec.id, dataset.rows.searchsorted(np.array(rows, int)))
     return sorted(zip(rows, names, strict=True))

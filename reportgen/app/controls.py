@@ -43,12 +43,15 @@ TASKS = {
     "predict": Task("Predict", "Estimate or rank new cases, each with its range.",
         "Outcome to predict", "Predict it from", ("at", "predict"), ("confidence",)),
 }  # fmt: skip
-GROUPS = {
-    "model": "Rows, weights and errors",
-    "selection": "Stepwise rules",
-    "words": "Names and units",
-    "questions": "Focus, mediators and moderators",
-    "prediction": "Predictions and tests",
+# Each fold has a title, and takes the named options from their own group's fold.
+_FOLDS = {
+    "rows": ("Which rows to use", "where drop_rows by missing complete id order"),
+    "errors": ("Ranges and standard errors", "confidence alpha robust cluster bootstrap seed"),
+    "model": ("Kind of model, and weights", ""),
+    "selection": ("Stepwise rules", ""),
+    "questions": ("Mediators and moderators", ""),
+    "prediction": ("Predictions and tests", ""),
+    "words": ("Names and units", "name"),
 }
 # These have a place of their own on the page. The browser chooses where a download goes.
 _BY_HAND = ("data", "sheet", "y", "blocks", "reference", "compute", "output")
@@ -113,6 +116,10 @@ _HELP = {
     "fit_where": "The other rows are tested against them.",
     "threshold": "Flag any difference above this amount or percentage.",
     "at": "",
+    "model": "Automatic is logistic for an outcome with two values, and otherwise linear.",
+    "robust": "Automatic uses them when the checks call for them.",
+    "weights": "Rows with more weight count for more (weighted least squares).",
+    "drop_rows": "By their numbers in the sheet. The report says that they were left out.",
     "by": "Such as each branch or region.",
     "mediator": "",
     "id": "Such as a month, a branch or a person’s number.",
@@ -121,7 +128,9 @@ _HELP = {
     "confidence": "How sure each range is to be.",
     "no_data": "Leave out every value and name of a single case.",
     "predict": "Or a spreadsheet with the predictors’ columns and a row for each case.",
-    **dict.fromkeys(("title", "author", "paper", "focus", "formats", "missing", "alpha"), ""),
+    **dict.fromkeys(
+        ("title", "author", "paper", "focus", "name", "formats", "missing", "alpha"), ""
+    ),
 }
 PRESETS = {
     "threshold": ("1%", "3%", "5%", "10%"),
@@ -236,12 +245,11 @@ def control_of(draft: Draft, name: str) -> Control:
     )
 
 
-def others(draft: Draft, group: str, shown: tuple[str, ...] = ()) -> list[Control]:
-    """The group's controls, apart from those that the page has `shown` already."""
-    return [control_of(draft, name) for name in in_group(group) if name not in _BY_HAND + shown]
-
-
-def model_groups() -> dict[str, str]:
-    """The titles of the groups whose options belong to one model."""
-    groups = dict.fromkeys(option.group for option in OPTIONS.values())
-    return {g: GROUPS.get(g) or sentence(g) for g in groups if g not in ("reading", "output")}
+def folds() -> dict[str, tuple[str, list[str]]]:
+    """Each fold's title and options."""
+    found = {key: (title, names.split()) for key, (title, names) in _FOLDS.items()}
+    placed = {*_BY_HAND, *(name for _, names in found.values() for name in names)}
+    for name, option in OPTIONS.items():
+        if name not in placed:
+            found.setdefault(option.group, (sentence(option.group), []))[1].append(name)
+    return found

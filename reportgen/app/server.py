@@ -38,7 +38,6 @@ from reportgen.words import count, row_list, sentence
 _TEMPLATES = [folder / "templates" / "app" for folder in Path(__file__).parents[1:3]]
 # Windows takes these from its registry, where other programs leave wrong ones.
 _KINDS = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-_DIALOGS = ("column", "compute", "condition", "date", "months", "point", "term", "interaction")
 _MOST_OPEN = 3  # works whose data stay in memory
 _PATIENCE = 0.4  # seconds that an answer waits for its job, before it shows progress instead
 pages = Blueprint("pages", __name__)
@@ -314,9 +313,10 @@ def upload(name: str, option: str) -> Any:
 def dialog(name: str) -> Any:
     form, work = request.get_json(), _office().store.get(name)
     shown = View(work, _office().desk(work), request.args)
-    if form.get("dialog") not in _DIALOGS or not shown.table:
+    template = f"dialog_{form.get('dialog')}.html.j2"
+    if template not in current_app.jinja_env.list_templates() or not shown.table:
         abort(404)
-    return {"html": fill(f"dialog_{form['dialog']}.html.j2", view=shown, form=form)}
+    return {"html": fill(template, view=shown, form=form)}
 
 
 @pages.get("/work/<name>/frame")

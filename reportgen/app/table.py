@@ -156,10 +156,10 @@ class Table:
         shown, reasons = numbers[start : start + ROWS], dict[int, str]()
         for _, reason, rows in reversed(left_out):
             reasons |= dict.fromkeys(shown[np.isin(shown, rows)].tolist(), reason)
-        page = [Row(n, self._cells(n, columns), reasons.get(n, "")) for n in shown.tolist()]
+        page = [Row(n, self.cells(n, columns), reasons.get(n, "")) for n in shown.tolist()]
         return page, start, len(numbers)
 
-    def _cells(self, number: int, columns: Iterable[Variable]) -> list[str]:
+    def cells(self, number: int, columns: Iterable[Variable]) -> list[str]:
         """A cell that was not read as a value is shown as the sheet has it."""
         rows, head = self.dataset.rows, self.reading.head
         at = int(rows.searchsorted(number))

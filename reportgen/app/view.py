@@ -139,7 +139,8 @@ class View:
         return None
 
     def others(self, group: str, *shown: str) -> list[controls.Control]:
-        return controls.others(self.draft, group, shown)
+        """A fold's controls, apart from those that the page has `shown` already."""
+        return [self.control(name) for name in controls.folds()[group][1] if name not in shown]
 
     def undoing(self, by: int) -> str:
         """What undo (0) or redo (1) would be about."""
@@ -170,6 +171,15 @@ class View:
         given = [*self.editor.pairs_of("reference", column.name).values()]
         levels = list(dict.fromkeys(levels + given))
         return (column.name, levels, (given or levels)[0]) if levels else None
+
+    def moderators(self) -> list[tuple[str, int, str]]:
+        """What the predictor in question interacts with, and by which block's term."""
+        return [
+            (" × ".join(name for name in names if name != self.draft["focus"]), at, term)
+            for at, (_, terms) in enumerate(self.draft.blocks)
+            for term in terms
+            if self.draft["focus"] in (names := self.editor.columns_in(term)) and names[1:]
+        ]
 
     def condition_words(self, text: str) -> str:
         with suppress(ReportgenError):

@@ -100,7 +100,9 @@ def test_a_bad_file_a_formula_and_a_cancelled_job(page, tmp_path):
     page.one("#formula").send_keys("2 * a")
     page.until(lambda: page.one("#trial td:last-child").text == f"{2 * values[0, 1]:g}")
     page.press("Add the column", "Choose a model", "#task-explain", "y", "twice", "b")
-    page.press("Rows, weights and errors")
+    page.one("#setting").send_keys("resample")
+    shown = [field.get_attribute("id") for field in page.all("#more .field:not([hidden])")]
+    assert shown == ["field-bootstrap", "field-seed"]
     page.one("#o-bootstrap").send_keys("100000", Keys.ENTER)
     page.one("#working")
     page.press("Cancel")

@@ -133,6 +133,10 @@ def test_a_flagged_case_is_left_out_by_a_button_and_disclosed(tab):
     tab.step = "report"
     tab.open(csv(x=x, y=y))
     tab.model("y", "x")
+    case = tab.fragment(
+        "dialog", **json.loads(tab.page.select_one("#checks [data-dialog]")["data-dialog"])
+    )
+    assert float(case.td.text) == pytest.approx(y[7], rel=1e-6)
     tab.press("Leave out")
     assert tab.draft["drop_rows"] == [9] and "Set aside by the analyst" in tab.report["page"]
     slope = analyses(tab)[0]["tables"]["coefficients"][1]["b"]

@@ -1,4 +1,4 @@
-// Lists of columns: searched, walked with the arrow keys, and dragged from.
+// Lists of columns and options: searched, walked with the arrow keys, and dragged from.
 import { byId, on } from "./shell.js";
 
 const shownIn = (list) => Array.from(list.querySelectorAll(".chip:not([hidden])"));
@@ -10,6 +10,14 @@ export function settleLists() {
     const label = "labelled" in chip.dataset ? chip.title : "";
     chip.hidden = !`${chip.textContent} ${label}`.toLowerCase().includes(wanted);
   }
+  const words = byId("setting")?.value.toLowerCase().match(/\S+/g) ?? [];
+  for (const fold of document.querySelectorAll("#more .fold")) {
+    for (const field of fold.querySelectorAll(".field")) {
+      const said = Array.from(field.querySelectorAll(".title, .help, select:not([data-drop], [name])"), (own) => own.textContent);
+      field.hidden = !words.every((word) => `${field.id.slice(6)} ${said}`.toLowerCase().includes(word));
+    }
+    fold.hidden = !fold.querySelector(".field:not([hidden])");
+  }
   for (const list of document.querySelectorAll("[role=toolbar]")) {
     const chips = shownIn(list);
     const stop = chips.includes(document.activeElement) ? document.activeElement : chips[0];
@@ -18,6 +26,11 @@ export function settleLists() {
 }
 
 on("input", "#search", settleLists);
+on("input", "#setting", (search) => {
+  settleLists();
+  for (const fold of document.querySelectorAll("#more .fold")) fold.open = Boolean(search.value);
+  byId("more").scrollIntoView({ block: "start" });
+});
 on("keydown", "#search", (search, event) => {
   const chips = shownIn(byId("choices"));
   if (event.key === "ArrowDown") chips[0]?.focus();

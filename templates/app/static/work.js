@@ -153,8 +153,10 @@ on("click", "[data-do]", async (button) => {
   flush();
   const edit = JSON.parse(button.dataset.do);
   if (isOff(button)) return;
-  await (dialog.contains(button) ? sendFromDialog : send)(edit);
+  const answer = await (dialog.contains(button) ? sendFromDialog : send)(edit);
   if (edit.do === "download") collect();
+  // Its button has gone with the problem, so nothing else shows that it was done.
+  if (edit.do === "remedy" && answer && !(answer.refusal || answer.error)) tell(`Done: ${edit.action}.`);
 });
 on("click", "[data-go]", async (button) => {
   flush();
