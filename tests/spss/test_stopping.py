@@ -135,6 +135,7 @@ def test_analyses_are_stopped_until_the_cause_is_gone(read, commands, cure):
         "These are the results for our hypothesis.\n\nN = 120\n\nSD = 1.01\n\n.68\n",
         "* No full stop",
         "FREQUENCIES a",
+        "FRECUENCIES a /STATISTICS=MEAN.",
     ],
 )
 def test_what_changes_nothing_stops_nothing(read, commands):

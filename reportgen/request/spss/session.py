@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import partial
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -72,6 +73,7 @@ _ON_DATA: dict[str, Callable[..., Any]] = {
 _SPELLED_OUT = "With its repeats spelled out, the syntax"
 # SPSS may take these for commands without their second word.
 _HALF_NAMES = ("SELECT", "MISSING", "RENAME", "SPLIT", "DO")
+_SLIP = 0.9  # how alike a name and its misspelling are
 _ANALYSES = ("REGRESSION", "PROCESS", *logistic.NAMES)
 _PRINTING = (*catalogue.PROCEDURES, "DESCRIPTIVES", "RELIABILITY")
 _UNRUN = (*catalogue.ADDING, *catalogue.CHANGING, *catalogue.SAMPLING, *catalogue.REPLACING)
@@ -235,7 +237,9 @@ class Session:
             return
         signs = "".join(token.text if token.spells("=", "/") else "w" for token in others)
         is_call = bool(re.search("^w{1,2}=|^w?/w|/w=", signs))
-        if first.among(_HALF_NAMES):
+        if get_close_matches(name, _PRINTING, cutoff=_SLIP):  # SPSS rejects it, and goes on
+            is_call = False
+        elif first.among(_HALF_NAMES):
             is_call = is_call or any(token.spells("(", "BY", "OFF") for token in others)
         if name[:1] == "!" or first.spells("SPSSINC", "STATS") or (first.is_name and is_call):
             text = f"reportgen does not know {name}, which could change the data. If it is a "
