@@ -45,7 +45,8 @@ def parse_condition(text: str, find: Finder) -> Condition:
     for split in splits:
         if split.value and (column := find(split.column) or find(_unquoted(split.column))):
             return split._replace(column=column)
-    if not (splits and splits[0].column and splits[0].value):
+    splits = [split for split in splits if split.column]
+    if not (splits and splits[0].value):
         raise RequestError(
             "bad_condition",
             f'"{text}" is not a condition. Write a column, one of = != < <= > >=, and a value, '
