@@ -131,22 +131,32 @@ def _autorecode(use: Use) -> Variable:
 def _dummy(use: Use) -> Variable:
     """Whether a row has the nth of the values, in rising order. A blank string is one.
 
-    A third argument is the test that a row must meet for its value to be among them.
+    A third argument is the test that a row must meet for its value to be among them. Further
+    variables, each with its test, have values that are numbered before these.
     """
-    rows = use.kept & (use.raw(2, use.kept).values == 1) if use.count > 2 else use.kept
+    if use.count > 2 and use.count % 2 == 0:
+        raise use.mistake("Each further variable needs its test.")
     source, n = use.raw(0, use.kept).sound(), int(use.constant(1))
-    strings, places = strings_of(use, source) if source.kind == "text" else ([], None)
+
+    def values_of(i: int, test: int) -> Sequence[float | str]:
+        rows = use.kept & (use.raw(test, use.kept).values == 1) if use.count > 2 else use.kept
+        if (variable := use.raw(i, use.kept).sound()).kind != "text":
+            return np.unique(variable.values[rows & ~np.isnan(variable.values)]).tolist()
+        strings, places = strings_of(use, variable)
+        return sorted(strings[at] for at in np.unique(places[rows]))
 
     def nth() -> float | str:
-        found = np.unique(source.values[rows] if places is None else places[rows]).tolist()
-        values = sorted(strings[at] for at in found) if strings else [v for v in found if v == v]
-        if not 0 < n <= len(values):
-            raise use.mistake(f"It has {len(values)} values, so there is no dummy {n}.", 0)
-        return values[n - 1]
+        values = values_of(0, 2)
+        first = 1 + sum(len(values_of(i, i + 1)) for i in range(3, use.count, 2))
+        if not first <= n < first + len(values):
+            what = f"Its {len(values)} values are numbered from {first}, so there is no dummy {n}."
+            raise use.mistake(what, 0)
+        return values[n - first]
 
     value = use.learn(nth)
-    if places is None:
+    if source.kind != "text":
         return number(np.where(np.isnan(source.values), np.nan, source.values == value))
+    strings, places = strings_of(use, source)
     return number(np.array([string == value for string in strings])[places])
 
 
@@ -203,7 +213,7 @@ def _whole(usage: str, fewest: int, most: float, run: Callable[[Use], Variable])
 
 
 FUNCTIONS = {
-    "dummy": Function("spss.dummy(a, n, test?)", 2, 3, _dummy),
+    "dummy": Function("spss.dummy(a, n, test?, earlier, test, ...)", 2, math.inf, _dummy),
     "case": _whole("case()", 0, 0, _case),
     "adjacent": _whole("adjacent(a, ...)", 1, math.inf, _adjacent),
     "z": _whole("z(a, weight, group, ...)", 2, math.inf, _z),

@@ -255,6 +255,24 @@ def test_dummies_are_for_the_values_that_pass_the_filter(run, frame):
     assert b(run(text + FIT("d_1"))) == slopes(frame.assign(d=frame.q2 == 3), "d")
 
 
+def test_dummies_are_numbered_on_and_a_missing_code_has_zeros(run, frame):
+    text = "MISSING VALUES q1 (9).\nSPSSINC CREATE DUMMIES VARIABLE=q1 g ROOTNAME1=d, e /OPTIONS.\n"
+    own = frame.assign(d=frame.q1 == 5, e=frame.g == 2).astype({"d": float, "e": float})
+    assert b(run(text + FIT("d_5 e_7"))) == slopes(own, "d", "e")
+    with pytest.raises(reportgen.RequestError, match="numbered from 6"):
+        run(text + FIT("e_2"))
+
+
+def test_an_aggregate_under_a_filter_serves_while_that_filter_is_on(run, frame):
+    text = "COMPUTE f = q2 > 1.\nFILTER BY f.\nAGGREGATE OUTFILE=* MODE=ADDVARIABLES /m=MEAN(x).\n"
+    text += "COMPUTE c = x - m.\n"
+    own = frame[frame.q2 > 1]
+    assert b(run(text + FIT("c"))) == slopes(own.assign(c=own.x - own.x.mean()), "c")
+    for change in ("FILTER OFF.", "COMPUTE f = 1.", "USE ALL.\nDESC c /SAVE.\nFILTER BY f."):
+        with pytest.raises(reportgen.RequestError, match="only under the FILTER"):
+            run(f"{text}{change}\n{FIT('c')}")
+
+
 def test_saved_values_follow_the_split_the_weights_and_the_origin(run, frame):
     text = (
         "SORT CASES BY g.\nSPLIT FILE BY g.\nREG /REGWGT w /ORIGIN /DEP y /ENTER x /SAVE RESID(e)."

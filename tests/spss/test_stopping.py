@@ -126,6 +126,8 @@ def test_analyses_are_stopped_until_the_cause_is_gone(read, commands, cure):
         "TEMPORARY.\nCOMPUTE a = 0.\nEXECUTE.",
         "AGGREGATE OUTFILE='means.sav' /BREAK=c /a=MEAN(a).",
         "RENAME VARIABLES (gone = a).",
+        "RENAME VARIABLES (c = a).",
+        "VARSTOCASES /MAKE a FROM a1 a2 /INDEX=c(2).",
         "AUTORECODE c /INTO a.",
         "AGGREGATE OUTFILE=* MODE=ADDVARIABLES /a=MEAN(b).",
         "BOOTSTRAP /VARIABLES INPUT=a.\nCORRELATIONS a y.",
@@ -148,11 +150,43 @@ def test_a_variable_made_after_a_lost_full_stop_can_be_used(read):
     assert fitted(read("* No full stop\nCOMPUTE t = a + 1.\nREGRESSION /DEP y /ENTER t.")) == ["t"]
 
 
-def test_changed_data_are_not_taken_for_a_data_set_that_was_never_opened(read):
-    text = f"DATASET ACTIVATE one.\n{{}}\nDATASET ACTIVATE two.\n{ON_A}"
-    assert fitted(read(text.format("FREQUENCIES a."))) == ["a"]
-    with pytest.raises(reportgen.RequestError, match=r"line 3: .*second data set"):
-        read(text.format("SELECT IF c > 1."))
+@pytest.mark.parametrize(
+    "start",
+    [
+        "DATASET ACTIVATE one.",
+        "DATASET ACTIVATE one.\nDATASET ACTIVATE other.",
+        "GET FILE='d.sav'.\nDATASET NAME one.",
+    ],
+)
+def test_changes_under_another_name_stop_what_they_would_reach(read, start):
+    text = f"{start}\n{{}}\nDATASET ACTIVATE two.\n{ON_A}{ON_B}"
+    assert fitted(read(text.format("FREQUENCIES a."))) == ["a", "b"]
+    assert fitted(read(text.format("COMPUTE a = 1."))) == ["b"]
+    assert fitted(read(text.format("COMPUTE t = c.") + "REG /DEP y /ENTER t.")) == ["a", "b", "t"]
+    for change in ("SELECT IF c > 1.", "FILTER BY c.", "WEIGHT BY c.", "SORT CASES c."):
+        with pytest.raises(reportgen.RequestError, match="second data set"):
+            read(text.format(change))
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "DATA LIST FREE /b root.\nBEGIN DATA\n1 2\nEND DATA.",
+        "MATRIX.\nSAVE m /OUTFILE='s.sav' /VAR=b root.\nEND MATRIX.\nGET FILE='s.sav'.",
+    ],
+)
+def test_an_analysis_that_cannot_be_on_a_charts_figures_goes_back_to_the_data(read, aside):
+    text = f"COMPUTE a = 2 * a.\n{ON_B}{aside}\nGRAPH /LINE=root.\n"
+    syntax = read(text + ON_A)
+    assert (fitted(syntax), syntax.notices[0].code) == (["b", "a"], "earlier_data")
+    assert syntax.analyses[1]["compute"] == ("a = 2 * a",)
+    for rest in (ON_B, f"COMPUTE a = 1.\n{ON_A}", f"!tidy.\n{ON_A}"):
+        assert fitted(read(text + rest)) == ["b"]
+    assert fitted(read(text.replace("b root", "b TO root") + ON_A)) == ["b"]
+
+
+def test_without_a_method_the_variables_listed_are_entered(read):
+    assert read("REG /VARIABLES a y b /DEP y.").analyses[0]["blocks"][0].terms == ("a", "b")
 
 
 def test_bootstrap_reaches_the_next_regression_only(read):

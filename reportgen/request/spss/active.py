@@ -103,6 +103,8 @@ class Active:
         self.settings: dict[str, Setting] = {}
         self.unmade: list[Unmade] = []
         self.scales: list[Scale] = []
+        # Steps known only for the cases that pass a FILTER, with that filter.
+        self.filtered: list[tuple[Step, list[object]]] = []
         self.vectors: dict[str, list[str]] = {}
         self.branches: list[Branch] = []
         self.permanent: Active | None = None
@@ -124,8 +126,9 @@ class Active:
 
     def copy(self) -> Active:
         twin = copy(self)
-        for name in ("variables", "cases", "settings", "unmade", "scales", "vectors", "branches"):
-            setattr(twin, name, copy(getattr(self, name)))
+        for name, held in vars(self).items():
+            if isinstance(held, list | dict) and name[0] != "_":
+                setattr(twin, name, copy(held))
         twin._begin_pass()
         return twin
 
@@ -156,6 +159,11 @@ class Active:
         if len(near) != 1 or (is_name(near[0].name) and (not loosely or self.maker_of(name))):
             return None
         return near[0]
+
+    def has_saved(self, names: Iterable[Token]) -> bool:
+        """Whether the file was saved after a command made these, so that SPSS now refuses it."""
+        found = (self.find(name.text, loosely=False) for name in names)
+        return all(variable and isinstance(variable.value, Source) for variable in found)
 
     def maker_of(self, name: str) -> Stop | None:
         return next((unmade.stop for unmade in self.unmade[::-1] if unmade.is_one(name)), None)
@@ -271,8 +279,16 @@ class Active:
         found = self.setting(name)
         return [found] if isinstance(found, Stop) else [self.read(v, line) for v in found]
 
+    def filter_values(self) -> list[object]:
+        """Equal for two procedures only if FILTER passes the same cases."""
+        found = self.setting("FILTER")
+        return [found] if isinstance(found, Stop) else [(v.value, v.codes) for v in found]
+
     def filters(self, line: int) -> list[Formula]:
-        """The tests that FILTER puts, if it is on."""
+        """The tests that FILTER puts on a procedure's cases, if it is on."""
+        for step in (step for step, then in self.filtered if then != self.filter_values()):
+            text = f"reportgen knows {step.name} only under the FILTER that was on here."
+            step.stop = Stop(step.line, text)
         match self.counted("FILTER", line):
             case [Valid(value=Step(formula=Call() as test, stop=None), codes=())] if (
                 kind_of(test) == "test"

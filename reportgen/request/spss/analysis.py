@@ -11,7 +11,6 @@ from reportgen.request.conditions import parse_condition
 from reportgen.request.spec import OPTIONS, Block
 from reportgen.request.spss.active import Active, Scale, Variable
 from reportgen.request.spss.formulas import Call, Formula, Source, Step, Stop, call
-from reportgen.request.spss.procedures import filter_values
 from reportgen.request.spss.steps import Needs, Program, inputs_of
 from reportgen.request.spss.tokens import Token
 from reportgen.words import number_text
@@ -129,7 +128,7 @@ class Analysis:
             scores = {frozenset(inputs_of(step)): step for step in self.needs.steps if step.name}
         for scale in data.scales:
             score = scores.get(frozenset(inputs_of(scale.step)))
-            is_alike = (scale.filter, scale.cases) == (filter_values(data), len(data.cases))
+            is_alike = (scale.filter, scale.cases) == (data.filter_values(), len(data.cases))
             if score and not scale.is_shown and (is_alike or not scale.filter):
                 scale.is_shown = True
                 self.others.append(_reported(scale, score, data.cases))

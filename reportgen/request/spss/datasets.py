@@ -26,12 +26,14 @@ from reportgen.request.spss.tokens import Command, Cursor, Token, stop_of
 
 OPEN_AT_START = ""
 UNOPENED = "<"  # starts the origin of a data set that the syntax activates, but never opens
+_ANOTHER = Stop(1, "The data open at the start are another data set, and a report reads one file.")
 
 
 class DataSets:
     """Only data sets whose origin is `home` are known; `dictionary` describes its file.
 
-    `named_data` is the name of the file that the user gave. `openings` has each origin's GET.
+    `named_data` is the name of the file that the user gave. `openings` has each origin's GET, and
+    `changed` the origins of the data sets that some command changes.
     """
 
     COMMANDS = (
@@ -48,20 +50,46 @@ class DataSets:
         self._handles: dict[str, str] = {}
         self._is_any_named = False
         self.openings: dict[str, Opening] = {}
-        text = (
-            "The data that are open at the start are another data set, and a report reads one file."
-        )
-        self.active = _unknown(OPEN_AT_START, Stop(1, text))
+        self.changed: set[str] = set()
+        # By origin: the names that a small made data set can have, and the data that it displaced.
+        self._columns: dict[str, set[str]] = {}
+        self._displaced: dict[str, Active] = {}
+        self.active = _unknown(OPEN_AT_START, _ANOTHER)
+        # Until a home that is never opened is activated, any other name could be for the same data.
+        self._perhaps: tuple[Active, Active] | None = None
         if home == OPEN_AT_START:
             self.active = Active(home, dictionary())
+        elif home and home.startswith(UNOPENED):
+            self.active = Active(OPEN_AT_START, dictionary())
+            self._perhaps = self.active, self.active.copy()
 
     @property
     def open(self) -> list[Active]:
-        return [self.active, *self._names.values()]
+        return [self.active, *self._names.values(), *self._displaced.values()]
+
+    def turn_back(self, command: Command) -> bool:
+        """To the data displaced by a few figures for a chart, if `command` cannot be on those."""
+        origin = self.active.origin
+        if origin in self.changed or origin not in self._displaced:
+            return False
+        if self._columns[origin] & {token.text.casefold() for token in command.tokens[1:]}:
+            return False
+        self.active = self._displaced[origin]
+        return True
 
     def _opened(self, origin: str, line: int, subject: str) -> Active:
+        if origin == self._home and self._perhaps:
+            (changed, as_read), self._perhaps = self._perhaps, None
+            changed.end_pass()
+            data = changed.copy()
+            text = f"{subject} what may be a second data set, so the changes before it may not "
+            data.doubt(as_read, Stop(line, f"{text}count. Remove the line if they do."))
+            data.origin, changed.stop = origin, _ANOTHER
+            return data
         if origin == self._home:
             return Active(origin, self._dictionary())
+        if self._perhaps and (origin[:1] == UNOPENED or file_name(origin) == self._named_data):
+            return self._perhaps[0]
         fix = "Run the syntax again on those data"
         if origin not in self.openings:
             fix = "Give them a syntax file of their own"
@@ -76,6 +104,7 @@ class DataSets:
         elif name in catalogue.OPENING:
             text = f"reportgen does not run {name}. Save these data, and open them with GET FILE."
             self.active = _unknown(f"{name} {cursor.line}", Stop(cursor.line, text))
+            self._note_columns(self.active, cursor.rest() if name == "DATA LIST" else [])
         elif name in ("GET", "GET DATA"):
             self._get(name, cursor, command)
         elif name == "SAVE":
@@ -92,8 +121,19 @@ class DataSets:
             self._names = {n: data for n, data in self._names.items() if label not in (n, "all")}
         elif label:
             self._activate(cursor.peek())
+        if self.active is not before and self.active.origin in self._columns:
+            before.end_pass()
+            if before.origin not in self._columns:
+                self._displaced[self.active.origin] = before
+            elif before.origin in self._displaced.keys() - self.changed:
+                self._displaced[self.active.origin] = self._displaced[before.origin]
         if command.follows and self.active is not before and before.origin == self.active.origin:
             self.active.stop = self.active.stop or command.doubt(name)
+
+    def _note_columns(self, made: Active, tokens: list[Token]) -> None:
+        """`tokens` include the name of each of its variables, unless they have a TO."""
+        if tokens and not any(token.spells("TO") for token in tokens):
+            self._columns[made.origin] = {t.text.casefold() for t in tokens if t.is_name}
 
     def _activate(self, token: Token) -> None:
         """A name that the file never gave is the data's own, if it is the first such."""
@@ -180,6 +220,9 @@ class DataSets:
                 if token.kind == "string":
                     made = _made(token.text, token.line, name)
                     self._saved[file_name(token.text)] = (place_of(token), made)
+                    if name == "MATRIX" and (rest := Cursor(tokens[at:], 0).parts()[1:]):
+                        is_named = rest[0].peek().means("VARIABLES")
+                        self._note_columns(made, rest[0].rest() if is_named else [])
                 elif token.text.casefold() in self._names:
                     self._names[token.text.casefold()] = _made(token.text, token.line, name)
         return replaces

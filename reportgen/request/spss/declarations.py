@@ -74,6 +74,8 @@ def rename(data: Active, cursor: Cursor) -> None:
             data.put(old)
         pairs |= {old.identity: new for old, new in zip(olds, news, strict=True)}
     taken = {v.name.casefold() for v in data.variables.values() if v.identity not in pairs}
+    if data.has_saved(pairs.values()) and {new.text.casefold() for new in pairs.values()} <= taken:
+        return
     for new in pairs.values():
         if not new.is_name or new.text.casefold() in taken:
             raise new.fault(f'"{new.text[:70]}" is in use, or is not a name.')

@@ -11,10 +11,10 @@ from typing import Any
 from reportgen.request.spec import convert
 from reportgen.request.spss.active import Active, Scale, Variable
 from reportgen.request.spss.declarations import reshape
+from reportgen.request.spss.files import path_after
 from reportgen.request.spss.formulas import (
     GAP,
     Formula,
-    Source,
     Step,
     Stop,
     call,
@@ -22,10 +22,10 @@ from reportgen.request.spss.formulas import (
     joined,
     kind_of,
 )
-from reportgen.request.spss.tokens import Cursor, Token
+from reportgen.request.spss.tokens import Cursor, Token, line_fault
 
 _NO_MATCH = "reportgen does not run MATCH FILES with another file."
-_DUMMY_SETTINGS = {"USEVALUELABELS", "USEML", "OMITFIRST", "MACRONAME1"}
+_DUMMY_SETTINGS = {"USEVALUELABELS", "USEML", "OMITFIRST", "MACRONAME1", "ORDER"}
 _AGGREGATES = ("MEAN", "SD", "SUM", "MIN", "MAX", "N")
 # The start of the name that REGRESSION /SAVE gives each value.
 SAVED = {"PRED": "PRE", "ZPRED": "ZPR", "ADJPRED": "ADJ", "SEPRED": "SEP", "RESID": "RES"}
@@ -45,12 +45,6 @@ def _add(data: Active, made: Sequence[tuple[Token, Formula]], line: int) -> None
         data.put(
             replace(variable, value=Step(token.text, stop, line)) if is_temporary else variable
         )
-
-
-def _are_saved(data: Active, names: Sequence[Token]) -> bool:
-    """Whether the data were saved after the command made these, so that SPSS now refuses it."""
-    found = (data.find(name.text, loosely=False) for name in names)
-    return all(variable and isinstance(variable.value, Source) for variable in found)
 
 
 def where(tests: Sequence[Formula], formula: Formula) -> Formula:
@@ -152,7 +146,7 @@ def autorecode(data: Active, cursor: Cursor) -> None:
             "reportgen runs AUTORECODE with a new name for each variable, and no template or group."
         )
         raise part.peek().fault(text)
-    if _are_saved(data, names):
+    if data.has_saved(names):
         return data.end_pass()
     if data.filters(line) or any(data.find(name.text, loosely=False) for name in names):
         raise part.peek().fault("reportgen runs AUTORECODE only into new names, with FILTER off.")
@@ -176,40 +170,51 @@ def autorecode(data: Active, cursor: Cursor) -> None:
 
 
 def create_dummies(data: Active, cursor: Cursor, words: Collection[str]) -> None:
-    """One for each value of a variable, as far as the last that the syntax's `words` name."""
-    tokens, line = cursor.rest(), cursor.line
+    """One for each value, numbered on from variable to variable, as far as `words` name them."""
+    tokens = [token for token in cursor.rest() if not token.spells(",", "/", "OPTIONS")]
+    starts = [at - 1 for at, token in enumerate(tokens) if at and token.spells("=")]
+    ends, line = [*starts[1:], len(tokens)], cursor.line
     settings = {
-        name.text.upper(): value
-        for name, sign, value in zip(tokens, tokens[1:], tokens[2:], strict=False)
-        if sign.spells("=")
+        tokens[a].text.upper(): tokens[a + 2 : b] for a, b in zip(starts, ends, strict=False)
     }
-    source, root = settings.pop("VARIABLE", None), settings.pop("ROOTNAME1", None)
-    is_plain = len(tokens) == 3 * len(settings) + 8
-    is_plain = is_plain and settings.pop("ORDER", Token("word", "A", line)).spells("A")
-    if not (source and root and is_plain and settings.keys() <= _DUMMY_SETTINGS):
-        text = "reportgen creates dummies for one variable, in rising order."
-        raise cursor.peek().fault(text)
-    variable, start = data.get(source), re.escape(root.text.casefold())
-    named = re.findall(rf"(?<![\w.@#$]){start}_([0-9]{{1,3}})(?![\w.@#$])", " ".join(words))
-    counted = [joined("and", filters)] if (filters := data.filters(line)) else []
-    value, numbers = data.read(variable, line), range(1, max(map(int, named), default=0) + 1)
-    made: list[tuple[Token, Formula]] = [
-        (root._replace(text=f"{root.text}_{n}"), call("spss.dummy", value, float(n), *counted))
-        for n in numbers
-    ]
-    if variable.is_text and variable.codes:
-        raise source.fault("reportgen creates no dummies for a string that has missing values.")
-    _add(data, made, line)
+    sources = data.listed(Cursor(settings.pop("VARIABLE", []), line))
+    roots = settings.pop("ROOTNAME1", [])
+    is_rising = all(token.spells("A") for token in settings.get("ORDER", ()))
+    if (
+        starts[0]
+        or len(roots) != len(sources)
+        or settings.keys() - _DUMMY_SETTINGS
+        or not is_rising
+    ):
+        text = "reportgen creates dummies in rising order, with a root for each variable, and no "
+        raise cursor.peek().fault(f"{text}interactions.")
+    if any(variable.is_text and variable.codes for variable in sources):
+        raise roots[0].fault("reportgen creates no dummies for a string that has missing values.")
+    # Each variable, and the test for its values to count. A code for a gap has 0 in every dummy.
+    pairs, filters = list[Formula](), data.filters(line)
+    for variable in sources:
+        valid = data.read(variable, line)
+        tests = filters + complete([valid] if variable.codes else [])
+        pairs += [variable.value if variable.codes else valid, joined("and", tests or [1.0])]
     stop = Stop(line, "reportgen creates only the dummies that the syntax names.")
-    data.may_add(re.compile(rf"(?i){start}_[0-9]+").fullmatch, stop)
+    for at, root in enumerate(roots):
+        start, (value, test) = re.escape(root.text.casefold()), pairs[2 * at : 2 * at + 2]
+        pattern = rf"(?<![\w.@#$]){start}_([0-9]{{1,3}})(?![\w.@#$])"
+        named = list(map(int, re.findall(pattern, " ".join(words))))
+        rest = [test, *pairs[: 2 * at]] if at or test != 1.0 else []
+        made: list[tuple[Token, Formula]] = [
+            (root._replace(text=f"{root.text}_{n}"), call("spss.dummy", value, float(n), *rest))
+            for n in range(min(named, default=1) if at else 1, max(named, default=0) + 1)
+        ]
+        _add(data, made, line)
+        data.may_add(re.compile(rf"(?i){start}_[0-9]+").fullmatch, stop)
 
 
 def aggregate(data: Active, cursor: Cursor) -> None:
     """With MODE=ADDVARIABLES."""
     line, breaks = cursor.line, list[Formula]()
     weight, overwrites = data.counted("WEIGHT", line) or [1.0], False
-    if data.filters(line):
-        raise cursor.peek().fault("reportgen runs AGGREGATE only with FILTER off.")
+    filters, passing = data.filters(line), data.filter_values()
     made: list[tuple[Token, Formula]] = []
     for part in cursor.parts():
         if part.peek().spells("OUTFILE"):
@@ -229,17 +234,19 @@ def aggregate(data: Active, cursor: Cursor) -> None:
                 values = [data.read(v, line) for v in _numeric(data.listed(part), part)]
                 part.expect(")")
             part.finish()
-            if not overwrites and _are_saved(data, names):
+            if not overwrites and data.has_saved(names):
                 return data.end_pass()
             if len(names) != len(values) or not (
                 overwrites or not any(data.find(name.text, loosely=False) for name in names)
             ):
                 raise part.peek().fault("AGGREGATE needs one new name for each variable.")
             made += [
-                (name, call("spss.aggregate", function, value, *weight, *breaks))
+                (name, call("spss.aggregate", function, where(filters, value), *weight, *breaks))
                 for name, value in zip(names, values, strict=True)
             ]
     _add(data, made, line)
+    steps = (data.get(name).value for name, _ in made if filters)
+    data.filtered += [(step, passing) for step in steps if isinstance(step, Step)]
 
 
 def bootstrap(data: Active, cursor: Cursor) -> None:
@@ -289,6 +296,14 @@ def match_files(data: Active, cursor: Cursor) -> None:
     reshape(data, parts)
 
 
+def restructure(data: Active, cursor: Cursor) -> None:
+    """Only where the file has been saved in its long form, on which SPSS refuses the command."""
+    part = next((part for part in cursor.parts() if part.accept("MAKE")), Cursor([], cursor.line))
+    made, old = part.take(), path_after(part.rest(), "FROM")
+    if not (old and data.has_saved([made])) or data.find(old.text) or data.maker_of(old.text):
+        raise line_fault(cursor.line, "reportgen does not run VARSTOCASES.")
+
+
 def reliability(data: Active, cursor: Cursor) -> None:
     """A report shows Cronbach's alpha for the scales whose scores its regressions use."""
     scales: list[list[Variable]] = []
@@ -309,14 +324,9 @@ def reliability(data: Active, cursor: Cursor) -> None:
         for items in scales or [listed]
         if is_plain and len(items) == len(listed) > 1
     ]
-    filters = filter_values(data)
+    filters = data.filter_values()
     data.end_pass()
     data.scales += [Scale(step, filters, len(data.cases)) for step in found]
-
-
-def filter_values(data: Active) -> list[object]:
-    found = data.setting("FILTER")
-    return [found] if isinstance(found, Stop) else [(v.value, v.codes) for v in found]
 
 
 def save_values(

@@ -155,6 +155,8 @@ class _Regression:
     def analyses(self, given: Mapping[str, Any]) -> list[dict[str, Any]]:
         if "DEPENDENT" not in self.once:
             raise self.start.fault("REGRESSION names no response. Add /DEPENDENT and its name.")
+        if not self.methods and "VARIABLES" in self.once:  # as PSPP allows
+            self.read(self.start._replace(text="ENTER"), [])
         if not self.methods:
             raise self.start.fault("REGRESSION has no predictors. Add /METHOD=ENTER and names.")
         variables = self.once.get("VARIABLES", [])

@@ -68,6 +68,7 @@ _ON_DATA: dict[str, Callable[..., Any]] = {
     "RELIABILITY": procedures.reliability,
     "BOOTSTRAP": procedures.bootstrap,
     "MATCH FILES": procedures.match_files,
+    "VARSTOCASES": procedures.restructure,
     DUMMIES: procedures.create_dummies,
 }
 _SPELLED_OUT = "With its repeats spelled out, the syntax"
@@ -99,7 +100,7 @@ class Outcome(NamedTuple):
 class Session:
     """`passed` are the commands that only print or write, and `unrun` those that cannot be run.
 
-    `changed` has the origins of the data sets that some command changes.
+    `turned` has the lines of the commands that went back to data that others had displaced.
     """
 
     def __init__(self, sets: DataSets, given: Mapping[str, Any], words: Collection[str]) -> None:
@@ -107,7 +108,7 @@ class Session:
         self.outcomes: list[Outcome] = []
         self.passed: dict[str, None] = {}
         self.unrun: list[tuple[str, int]] = []
-        self.changed: set[str] = set()
+        self.turned: list[int] = []
         self._macros: dict[str, list[Token]] = {}
         self._lists: dict[str, list[Token]] = {}
         self._tokens = 0
@@ -132,10 +133,13 @@ class Session:
                 self._run_one(name, command)
 
     def _run_one(self, name: str, command: Command) -> None:
+        adds = name in _PRINTING and name != "MATRIX" and _saves(command.tokens)
+        if (adds or name in _ANALYSES) and self.sets.turn_back(command):
+            self.turned.append(command.line)
         data, tokens = self.sets.active, command.tokens
         cursor = Cursor(tokens[len(name.split()) :], command.line)
         if name in _CHANGES:
-            self.changed.add(data.origin)
+            self.sets.changed.add(data.origin)
         if name in DataSets.COMMANDS:
             self.sets.run(name, cursor, command)
             self.passed |= {name: None} if name == "SAVE" else {}
@@ -179,7 +183,7 @@ class Session:
         data, stop = self.sets.active, _unrun(name, tokens[0].line)
         if self.sets.note_written(name, tokens):
             self._halt(name, replace(stop, reason=f"{name} puts its results in place of the data."))
-        elif name != "MATRIX" and any(token.means("SAVE") for token in tokens[1:]):
+        elif name != "MATRIX" and _saves(tokens):
             after = next(at for at, token in enumerate(tokens) if at and token.means("SAVE"))
             named = [
                 t
@@ -210,7 +214,7 @@ class Session:
 
     def _give_up(self, name: str, command: Command, stop: Stop) -> None:
         tokens = command.tokens[len(name.split()) :]
-        if name in _PRINTING and not any(token.means("SAVE") for token in tokens):
+        if name in _PRINTING and not _saves(command.tokens):
             self._pass_over(name, command)
             return
         self.unrun.append((name, command.line))
@@ -220,6 +224,7 @@ class Session:
 
     def _halt(self, name: str, stop: Stop, everywhere: bool = False) -> None:
         self.unrun.append((name, stop.line))
+        self.sets.changed.add(self.sets.active.origin)
         for data in self.sets.open if everywhere else [self.sets.active]:
             data.halt(stop)
 
@@ -334,6 +339,10 @@ class Session:
             self._note_results(name, command.tokens)
         elif saved and saved.number:
             self._halt(name, Stop(line, "PROCESS puts its results in place of the data."))
+
+
+def _saves(tokens: Sequence[Token]) -> bool:
+    return any(token.means("SAVE") for token in tokens[1:])
 
 
 def _is_remark(command: Command) -> bool:

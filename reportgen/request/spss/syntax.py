@@ -106,7 +106,7 @@ def _homes(
 ) -> dict[str, Path | None]:
     """The data sets to report on, each with its file: the one given, or all that are at hand."""
     origins = [outcome.origin for outcome in survey.outcomes]
-    if OPEN_AT_START in survey.changed:  # then the data given are those, not some never opened
+    if OPEN_AT_START in survey.sets.changed & {*origins}:  # then the data given are those
         origins = [OPEN_AT_START if origin.startswith(UNOPENED) else origin for origin in origins]
     openings = {o: survey.sets.openings[o] for o in origins if o in survey.sets.openings}
     files = {origin: data_path(opening.file, path.parent) for origin, opening in openings.items()}
@@ -167,6 +167,10 @@ def _notices(
             text += f"so {agree(len(lines), 'belongs', 'belong')} in another report."
         facts = {"line": why.line if isinstance(why, Stop) else lines[0], "lines": lines}
         notices.append(Notice(code, text, "reading", warning=True, facts=facts))
+    for line in session.turned:
+        text = f"Line {line} of {file} names no variable of the data set that was made just "
+        text += "before it, so the syntax goes on from there with the data that were open earlier."
+        notices.append(Notice("earlier_data", text, "reading", facts={"line": line}))
     passed = dict(session.passed)
     if any(not scale.is_shown for data in session.sets.open for scale in data.scales):
         passed["RELIABILITY for a scale whose score no analysis computes"] = None
