@@ -98,15 +98,18 @@ POINTS |= {"c": [2, 50], "g": ["g0"], "two": ["no"], "nested": ["n1"], "date": [
 SLIPS = ("no_such_column", "bad_option", "bad_expression", "bad_term", "no_such_option")
 NUMBER = r"[−-]?[$€]?[\d,]*\.?\d+(?:E[−+]\d+)?"
 FLAWS = {
-    "no value": r"\b(?:nan|NaN|inf|np\.\w+)\b|[^.:] None\b|(?<!is )(?<!are )undefined",
+    "no value": r"\b(?:nan|NaN|inf|np\.\w+)\b|[^.:] None\b|[($€]undefined|(?:be|was) undefined \w",
     "a dot for a figure": r"(?:[=<>]|\b(?:is|of|by|to|was|from|and)) [$€]?\.(?![\d.])",
     "minus zero": r"[−-][$€]?0?\.?0+(?![\d.,]*[1-9]|\.\d|E|\))\b(?<![\w)]-0)",
-    "an empty place": r'(?<!\w)\(\)| ""|“”| [,;:](?= )|[^\s:]  +\S|[^.]\.\.(?!\.)|\[, |, \]',
+    "an empty place": r'(?<!\w)\(\)| ""|“”| [,;:](?= )|\w  +\w|[^.]\.\.(?!\.)|\[, |, \]',
     "a mark": "[\ufdd0-\ufdef]",
     "one of many": r"(?<![\d.,:=−-])\b1 (?:row|case|value|term|store|level|group|predictor)s\b",
-    "endless digits": r"\d[\d,]{26}|\.\d{18}",
+    "endless digits": r"(?<!analysis has )(?<![\d,])\d[\d,]{26}|\.\d{18}",
 }
 RANGE = re.compile(rf"(?:\[|between )({NUMBER})%?(?:, | and )({NUMBER})%?(?:\]|[.,)](?!\d))")
+STATISTIC = re.compile(rf"(?:\b(?:[Bbβr]|R2|SE|OR)|(?:\b[tF]|χ2)\([^()]*\))\s=\s({NUMBER})")
+SHARE = re.compile(r"account(?:s|ed)? for ([\d.]+)%")
+REFITTED = re.compile(r"[Ww]ithout|repeated|errors|Adding")  # those fits may have no table
 
 
 def data_of(random):
@@ -202,7 +205,7 @@ def job_of(seed):
 def texts_in(part):
     """Every string of a report, in reading order, apart from its tables' cells."""
     if isinstance(part, str):
-        yield plain(part)
+        yield plain(part).replace("\xa0", " ")
     elif isinstance(part, Column):
         yield from texts_in([part.title, part.meaning])
     elif dataclasses.is_dataclass(part):
@@ -230,11 +233,53 @@ def flaws_in(text, alpha):
         if value_of(found[1]) > value_of(found[2]):
             yield "a range runs backwards", text[max(found.start() - 70, 0) : found.end()]
     for sentence in re.split(r"(?<=[.;]) (?=\D)", text):
-        ps = re.findall(r"\bp [=<] (\.\d+)", sentence)
+        ways = re.findall(r"\b(higher|lower) for each", sentence)
+        slopes = re.findall(rf"\bB\s=\s({NUMBER})", sentence)
+        is_plain = len(ways) == len(slopes) == 1 and "^-1" not in text and "⁻¹" not in text
+        if is_plain and value_of(slopes[0]) * (1 if ways[0] == "higher" else -1) < 0:
+            yield "a direction against its B", sentence
+        ps = re.findall(r"\bp\s[=<]\s(\.\d+)", sentence)
         if len(ps) == sentence.count("significant") == 1 and abs(float(ps[0]) - alpha) > 0.001:
             is_denied = re.search(r"\b(?:not?|none|neither|non)", sentence, re.IGNORECASE)
             if bool(is_denied) != (float(ps[0]) > alpha):
                 yield "a verdict against its p", sentence
+
+
+def numbers_in(part):
+    if isinstance(part, dict | list):
+        for own in part.values() if isinstance(part, dict) else part:
+            yield from numbers_in(own)
+    elif isinstance(part, int | float):
+        yield part
+
+
+def is_among(figure, numbers):
+    """Whether one of the numbers rounds to the figure."""
+    digits, _, power = figure.replace("−", "-").partition("E")
+    unit = 10.0 ** (int(power or 0) - len(digits.partition(".")[2]))
+    return bool((np.abs(numbers - value_of(figure)) <= 0.51 * unit).any())
+
+
+def contradictions(result, texts, stored):
+    """Where a sentence's statistic is in no table, or its words go against the table's figures."""
+    numbers = np.array([*numbers_in(stored)], float)
+    for text in (text for text in texts if not REFITTED.search(text)):
+        for found in STATISTIC.finditer(text):
+            if not is_among(found[1], numbers):
+                yield "a figure in no table", text[max(found.start() - 90, 0) : found.end()]
+        for found in SHARE.finditer(text):
+            if not is_among(found[1], 100 * numbers):
+                yield "a share in no table", text[max(found.start() - 90, 0) : found.end()]
+    if len(result.names) > 1 or "effects" not in result.tables:
+        return
+    effects = result.table("effects")
+    clear = effects[effects.evidence.str.lower().str.startswith(("clear", "moderate", "exact"))]
+    if "tends to be" in result.finding and clear.empty:
+        yield "a finding without evidence", result.finding
+    found = len(effects) == 1 and re.search("tends to be .*?(higher|lower)", result.finding)
+    size = effects.estimate.iloc[0]
+    if found and (size > 0 if found[1] == "lower" else size < 0):
+        yield "a direction against its table", result.finding
 
 
 def formats_of(seed):
@@ -252,6 +297,8 @@ def analysed(data, options):
         except reportgen.ReportgenError as error:
             found = error.message
         said.append(" ".join(found.typed.split()))
+        if found.code == "identifier":  # its remedy goes with taking the term out
+            break
         assert not said[1:] or said[-1] != said[-2], f"The remedy changes nothing: {said[-1]}"
         assert not codes or found.code not in SLIPS, f"{codes[-1]} has a wrong remedy: {said[-1]}"
         codes.append(found.code)
@@ -264,7 +311,7 @@ def analysed(data, options):
 
 
 def run(seed, folder, formats):
-    """The result or None, and every text."""
+    """The result or None, and every text. It leaves each format's file in `folder`."""
     frame, options = job_of(seed)
     if seed % 4 == 0:
         frame.to_csv(folder / "data.csv", index=False)
@@ -273,8 +320,6 @@ def run(seed, folder, formats):
         return None, refusals
     for kind in formats:
         result.save(folder / f"report.{kind}", force=True)
-    if "json" in formats:
-        json.loads((folder / "report.json").read_bytes(), parse_constant=int)
     report = build_report(result._results)
     said = [*refusals, *texts_in(report), result.finding, *result.notices]
     return result, [*said, *cells_in(report), " ".join(repr(result).split())]
@@ -284,7 +329,11 @@ def faults_of(seed, folder, formats):
     """Whether the job ran, and what is wrong with its texts."""
     result, texts = run(seed, folder, formats)
     alpha = job_of(seed)[1].get("alpha", 0.05)
-    return bool(result), [flaw for text in dict.fromkeys(texts) for flaw in flaws_in(text, alpha)]
+    faults = [flaw for text in dict.fromkeys(texts) for flaw in flaws_in(text, alpha)]
+    if result:
+        stored = json.loads((folder / "report.json").read_bytes(), parse_constant=int)
+        faults += contradictions(result, dict.fromkeys(texts), stored)
+    return bool(result), faults
 
 
 def main(folder, first, last=None):

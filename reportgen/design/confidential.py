@@ -137,6 +137,13 @@ def without_names(dataset: Dataset, spec: Spec) -> Spec:
             kept.append(text)
         elif text in spec.where:
             dropped.update(dataset.rows[~ledger.kept].tolist())
+        elif len(failing) >= FEWEST_CASES:
+            raise DataError(
+                "identifier",
+                f'"{condition.column}" names the rows, so a confidential report cannot quote one '
+                "of its values. Choose the rows to be tested by another column.",
+                column=condition.column,
+            )
         elif len(failing):
             raise exposure("The period to be tested", failing, "Test more rows.")
     where = tuple(text for text in spec.where if text in kept)

@@ -96,6 +96,15 @@ def _not_numbers(variable: Variable, values: Floats, spec: Spec) -> DataError:
     )
 
 
+def _middle(values: Floats) -> float:
+    """The lowest of a few codes; or else a round number that parts the values near their middle."""
+    if len(values) <= _MOST_CATEGORIES and not (values % 1).any():
+        return float(values[0])
+    low, middle, high = np.quantile(values, [0.4, 0.5, 0.6])
+    cuts = (float(f"{middle:.{digits}g}") for digits in range(1, 16))
+    return next((cut for cut in cuts if low <= cut <= high), float(middle))
+
+
 def _not_two(variable: Variable, values: Floats, spec: Spec, options: list[str]) -> DataError:
     name, texts = variable.name, [variable.text_of(value) for value in values[:_MOST_CATEGORIES]]
     if len(values) < 2:
@@ -109,17 +118,22 @@ def _not_two(variable: Variable, values: Floats, spec: Spec, options: list[str])
             "numbers, or two outcomes: choose another column, or correct the cells.",
             option="y",
         )
+    # An expression in a term is no column that a step could name.
+    origin = variable.origin
+    column = origin.expression if origin and not origin.is_named else Name(name)
     if is_text:
         text = f'The response "{name}" has {len(values)} categories: {quoted(texts, 12)}. A '
         text += "logistic model takes two, and there is no model here for more. If some are "
         text += "misspelt, correct the cells."
         action = f'set "{texts[-1]}" against the rest'
-        test = Call("=", (Name(name), Text(texts[-1])))
+        test = Call("=", (column, Text(texts[-1])))
     else:
         why = "These settings are for a logistic model, which" if options else "A logistic model"
         text = f'{why} needs two outcomes, and "{name}" has {len(values):,} different values.'
+        cut = _middle(values)
+        texts[0] = variable.text_of(cut)
         action = f"model whether it is above {texts[0]}"
-        test = Call(">", (Name(name), Number(float(values[0]))))
+        test = Call(">", (column, Number(cut)))
     made = f"{name} is {texts[-1]}" if is_text else f"{name} above {texts[0]}"
     step = f"{Name(made)} = {test}"
     change = {"compute": [step], "y": made} | ({"event": None} if spec.event else {})

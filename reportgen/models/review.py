@@ -261,7 +261,7 @@ def stacked(groups: Sequence[LinearAnalysis], parts: Sequence[Predictions]) -> P
         encoded={},
         total=None,
         subtotals=(),
-        timeline=parts[0].timeline._replace(unit=by),
+        timeline=max(parts, key=lambda part: bool(part.timeline.time)).timeline._replace(unit=by),
     )
 
 

@@ -6,6 +6,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from reportgen.data.units import is_currency
 from reportgen.document.formats import AMOUNT, DECIMAL, TEXT, Format, P, rounded, units_of
 from reportgen.document.model import Highlight
@@ -76,7 +78,9 @@ def _way(value: float) -> str:
 
 
 def change(analysis: Analysis, effect: Effect, beside: Sequence[Effect] = ()) -> str:
-    """ "4.4% lower"."""
+    """ "4.4% lower". A step past the end of a transform's range has a direction, but no size."""
+    if not math.isfinite(effect.estimate):
+        return _way(analysis.in_own_units(effect.fitted.b * np.array([1e-9]))[0])
     size = _sizes(analysis, effect, beside)[0]
     return f"{with_unit(size, unit_of(analysis))} {_way(effect.estimate)}"
 

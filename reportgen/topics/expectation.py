@@ -74,9 +74,8 @@ def _drivers(review: Review) -> str:
 
 def basis(review: Review) -> str:
     """What is compared with what."""
-    each = (
-        f" for each of {len(review.analyses):,} {unit_noun(review)}," if review.is_grouped else ""
-    )
+    size = len(review.analyses)
+    each = f" for each of {size:,} {unit_noun(review)}," if size > 1 else ""
     tested, fitted = _sides(review)
     return (
         f"The test compares recorded {response_label(review.first)}{tested} with an expectation "

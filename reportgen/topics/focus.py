@@ -180,7 +180,7 @@ def _focus(analysis: Analysis) -> Table | None:
     sizes = ""
     if len(focus.means) == 2:
         groups = (
-            f"{tally(row.n)} {those(analysis, variable, row.value, bool(at))}"
+            f"{tally(row.n)} {those(analysis, variable, row.value, bool(at), row.n)}"
             for at, row in enumerate(focus.means)
         )
         sizes = f"The comparison is between {series(groups)}."

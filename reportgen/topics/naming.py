@@ -166,12 +166,15 @@ def among(analysis: Analysis, variable: Variable, value: float, again: bool = Fa
     return f"where {'it' if again else variable.title} is {text}"
 
 
-def those(analysis: Analysis, variable: Variable, value: float, again: bool = False) -> str:
-    """After a count: "women", or "employees where Grade is B"."""
+def those(
+    analysis: Analysis, variable: Variable, value: float, again: bool = False, size: float = 2
+) -> str:
+    """After a count of `size`: "women", or "employees where Grade is B"."""
     text = among(analysis, variable, value, again)
     if text.startswith("for "):
         return text.removeprefix("for ")
-    return text if again else f"{noun(analysis)} {text}"
+    cases = singular(noun(analysis)) if size == 1 else noun(analysis)
+    return text if again else f"{cases} {text}"
 
 
 def long_labels(analysis: Analysis) -> list[Variable]:

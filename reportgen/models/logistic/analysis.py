@@ -56,11 +56,12 @@ from reportgen.stats.collinearity import dimensions_of
 from reportgen.stats.logistic.fit import WIDE, Logit, fit_all, geometry_of
 from reportgen.stats.logistic.ranking import Ranking
 from reportgen.stats.logistic.resampling import CrossValidation, cross_validate
-from reportgen.stats.logistic.selection import Step, rough_model, select
+from reportgen.stats.logistic.selection import Selection, Step, rough_model, select
 from reportgen.stats.sample import Sample
 from reportgen.stats.selection import Rules
 from reportgen.stats.selection import Step as PlainStep
 from reportgen.stats.triangle import Descriptives, triangle_of
+from reportgen.words import series
 
 # With this many cases of the rarer outcome for each coefficient, a fit cannot flatter itself.
 AMPLE_EVENTS = 1_000
@@ -89,7 +90,10 @@ class LogisticAnalysis(Analysis):
             )
         self._triangle = centred if sample.constant else centred.through_origin()
         self._plan, self._plan_notices = plan_of(design, spec)
-        self._selection = found = select(sample, self._triangle, self._plan, spec.remove_by)
+        found = select(sample, self._triangle, self._plan, spec.remove_by)
+        if (last := found.steps[-1]).fit.is_complete:
+            found = self._without_removed(last.block) or found
+        self._selection = found
         if found.stopped == "steps" and self.rules.max_steps == limits.STEPS.most:
             limits.STEPS.check(limits.STEPS.most + 1, "The selection")
         last = found.steps[-1]
@@ -275,6 +279,21 @@ class LogisticAnalysis(Analysis):
         found = np.flatnonzero(size > self.spec.casewise)
         return found[np.argsort(-size[found], kind="stable")]
 
+    def _without_removed(self, block: int) -> Selection | None:
+        """Terms that separate the outcomes in `block` never enter, if a later one removes them."""
+        blocks = self._plan.blocks
+        gone = {term for method, own in blocks[block + 1 :] if method == "remove" for term in own}
+        kept = [(method, tuple(term for term in own if term not in gone)) for method, own in blocks]
+        if not gone:
+            return None
+        self._plan = self._plan._replace(blocks=kept)
+        names = series(self.design.model.terms[term].name for term in sorted(gone))
+        text = f"The outcomes were separated perfectly before the removal of {names}, so the "
+        self._plan_notices.append(
+            Notice("never_entered", f"{text}steps start without it.", "model")
+        )
+        return select(self.design.sample, self._triangle, self._plan, self.spec.remove_by)
+
     @cached_property
     def notable(self) -> Ints:
         listed = np.concatenate([self.diagnosis.influential, self.beyond_cutoff])
@@ -285,7 +304,7 @@ class LogisticAnalysis(Analysis):
         cases, whole, spec = self.diagnosis.influential, self.inference, self.spec
         unfitted = Sensitivity(cases, list(self.coefficients), None, [])
         sample = self.fit.sample.take(np.delete(np.arange(self.n), cases)) if len(cases) else None
-        if not sample or not np.ptp(sample.response):
+        if not (sample and sample.n and np.ptp(sample.response)):
             return unfitted
         fit, errors = fit_all(sample), whole.errors.without(cases)
         is_lost = fit.k < self.fit.k or fit.unbounded.shape[1] > self.fit.unbounded.shape[1]

@@ -72,6 +72,8 @@ class Distribution:
 
     @property
     def sd(self) -> float:
+        if self.size <= 1:
+            return np.nan
         return float(np.sqrt((self.values - self.mean) ** 2 @ self.counts / (self.size - 1)))
 
     @property

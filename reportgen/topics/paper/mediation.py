@@ -80,7 +80,7 @@ def _was(found: Mediation, route: Route) -> str:
 
 def _path(name: str, rate: Estimate) -> str:
     size = equals(name, rate.b, APA_AMOUNT.suiting(rate.ci_high - rate.ci_low))
-    return f"{size}, {p_text(rate.p)}"
+    return size if math.isnan(rate.p) else f"{size}, {p_text(rate.p)}"
 
 
 def _through(analysis: Analysis, found: Mediation, routes: Routes, j: int) -> str:
@@ -88,7 +88,9 @@ def _through(analysis: Analysis, found: Mediation, routes: Routes, j: int) -> st
     mediator, route = found.mediators[j], routes.specific[j]
     a, b = found.paths[j].estimates[routes.cause.name], found.outcome.estimates[mediator.name]
     first, second = (
-        f"{'significantly' if rate.p < found.alpha else 'not significantly'} related to"
+        "not testable against"
+        if math.isnan(rate.p)
+        else f"{'significantly' if rate.p < found.alpha else 'not significantly'} related to"
         for rate in (a, b)
     )
     return (

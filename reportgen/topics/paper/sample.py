@@ -106,8 +106,12 @@ def _correlated(analysis: Analysis) -> list[int]:
 
 def correlation_text(analysis: Analysis) -> str:
     found = analysis.description
-    best = max(at := _correlated(analysis)[1:], key=lambda i: np.nan_to_num(abs(found.r[0, i])))
+    best = max(
+        at := _correlated(analysis)[1:], key=lambda i: np.nan_to_num(abs(found.r[0, i]), nan=-1)
+    )
     y, x = (analysis.titled(found.variables[i].term) for i in (0, best))
+    if np.isnan(found.r[0, best]):
+        return f"No predictor varied, so none had a correlation with {y}."
     figures = (
         f"{equals(italic('r'), found.r[0, best], SHARE)}, {p_text(found.p_two_tailed[0, best])}"
     )

@@ -97,7 +97,8 @@ def effect_size(f2: float) -> str:
 
 
 def significant(analysis: Analysis, p: float) -> str:
-    return "significant" if p < analysis.spec.alpha else "not significant"
+    alpha = analysis.spec.alpha
+    return "significant" if p < alpha else "not significant" if p >= alpha else "not testable"
 
 
 def outcome(analysis: Analysis, before: float, after: float) -> str:
