@@ -96,11 +96,11 @@ class Diagnosis:
         """Bonferroni's, for `largest_residual`."""
         return self._cases.bonferroni_p(self.largest_residual.case)
 
-    @property
+    @cached_property
     def largest_cook(self) -> Extreme:
         return _largest(self._cases.cooks_distance)
 
-    @property
+    @cached_property
     def largest_mahalanobis(self) -> Extreme:
         return _largest(self._cases.mahalanobis)
 
@@ -109,7 +109,7 @@ class Diagnosis:
         """The customary one: the chi-squared that one case in a thousand passes."""
         return Test("chi2", np.nan, np.nan, (self._cases.fit.k,)).critical(0.001)
 
-    @property
+    @cached_property
     def largest_leverage(self) -> Extreme:
         return _largest(self._cases.leverage)
 
