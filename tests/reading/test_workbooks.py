@@ -124,6 +124,16 @@ def test_cells_of_every_type(saved):
     assert "#DIV/0!" in notices(dataset)
 
 
+def test_a_long_column_may_turn_to_text_or_gaps_far_down(saved):
+    rows = [[n * n % 97, n * 7 % 89, n * 5 % 83] for n in range(2_500)]
+    rows[2_200][1], rows[1_700][2] = "12.5", None
+    dataset = read_as(saved(workbook([["y", "x", "z"], *rows]), "data.xlsx"), x=["x", "z"])
+    rows[2_200][1] = 12.5
+    assert [values(dataset, name) for name in "yxz"] == [
+        list(own) for own in zip(*rows, strict=True)
+    ]
+
+
 def test_a_merged_label_holds_for_its_rows(saved):
     book = workbook(TABLE, lambda sheet: sheet.merge_cells("A2:A4"))
     assert values(read_as(saved(book, "data.xlsx"), x=["name"]), "name")[:4] == [

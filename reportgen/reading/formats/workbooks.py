@@ -11,6 +11,7 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+import numpy as np
 import python_calamine as calamine
 
 from reportgen import limits
@@ -24,6 +25,7 @@ from reportgen.reading.table.labels import names_a_summary
 from reportgen.words import column_letter, row_list
 
 _SMALL = 20_000
+_BLOCK = 1_000  # rows
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
@@ -109,6 +111,19 @@ def _parsed(book: _Book, name: str, number: int) -> tuple[list[Any], Scan]:
         return rows, scan._replace(merged=merged or scan.merged)
 
 
+def _without_text(rows: list[Any], columns: list[int]) -> dict[int, Cells]:
+    """Those that hold none. Blocks of rows stay in the processor's cache, as columns do not."""
+    found = {i: Cells(np.empty(len(rows))) for i in columns}
+    for top in range(0, len(rows), _BLOCK):
+        block = rows[top : top + _BLOCK]
+        for i in list(found):
+            if (part := cells_of(list(map(itemgetter(i), block)))).text:
+                del found[i]
+            else:
+                found[i].numbers[top : top + _BLOCK] = part.numbers
+    return found
+
+
 class WorkbookSheet:
     """A sheet that is parsed when it is first looked at."""
 
@@ -154,8 +169,12 @@ class WorkbookSheet:
                 values[at] = values[at - 1]
             return cells_of(values)
 
+        def columns(absent: Collection[int]) -> dict[int, Cells]:
+            found = _without_text(rows, [i for i in absent if i < width and i not in merged])
+            return {i: found.get(i) or column(i) for i in absent}
+
         keys = {i: (self._number, header, i) for i in (*used, *others)}
-        cells = self._memo.columns(keys, lambda absent: {i: column(i) for i in absent})
+        cells = self._memo.columns(keys, columns)
         notices = []
         if filled := sorted({at + header + 2 for i in used for at in merged.get(i, ())}):
             text = f"Merged cells count for each row they cover ({row_list(filled)})."
