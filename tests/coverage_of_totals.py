@@ -19,6 +19,7 @@ CASES = {
     "200 base rows, `--robust none`": {"base": 200, "robust": "none"},
     "36 base rows, `--order`": {"base": 36, "order": "t"},
     "36 base rows, in the file's order": {"base": 36},
+    "23 base rows and a term for each month": {"base": 23, "order": "t", "x": ["x", "month"]},
     "6 units of 36 base rows, `--by`": {"base": 36, "units": 6, "by": "unit", "order": "t"},
     "6 units of 36 base rows, pooled": {"base": 36, "units": 6, "id": ["unit", "t"]},
 }
@@ -41,12 +42,13 @@ def panel(random, rows, rho, units):
     return pd.concat([frame.assign(y=frame.y + common) for frame in own], ignore_index=True)
 
 
-def coverage(rho, base, runs, units=0, **options):
+def coverage(rho, base, runs, units=0, x=("x",), **options):
     random, missed = np.random.default_rng([base, units, round(10 * rho)]), 0
     for _ in range(runs):
         rows = base + TESTED
         frame = panel(random, rows, rho, units) if units else series(random, rows, rho)
-        (review,) = reviews_of(study_of(frame, x=["x"], fit_where=f"t<{base}", **options))
+        frame["month"] = "m" + (frame.t % 12).astype(str)
+        (review,) = reviews_of(study_of(frame, x=list(x), fit_where=f"t<{base}", **options))
         missed += review.found.total.outside
     return 1 - missed / runs
 

@@ -219,6 +219,11 @@ class Predictions:
         return np.isfinite(self.difference)
 
     @property
+    def is_mostly_beyond(self) -> bool:
+        """Whether most tested rows are extrapolations."""
+        return bool(2 * self.extrapolated[self.is_tested].sum() > self.is_tested.sum())
+
+    @property
     def untested(self) -> Ints:
         """The rows of the period that lack an actual value or an expectation."""
         period = HELD_OUT if HELD_OUT in self.sources else FITTED if self.are_fitted else FILE

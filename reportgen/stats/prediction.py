@@ -69,12 +69,12 @@ def obeys(fit: Fit, dependence: Dependence, rows: Sample, values: Floats) -> Boo
     return ~(miss > DEPENDENCE_SLACK * (np.abs(values) + dependence.size))
 
 
-def corrected_autocorrelation(r: float, n: float) -> float:
-    """Residuals understate the errors' lag-1 correlation, by about (1 + 3r)/n in n rows.
+def corrected_autocorrelation(r: float, df: float) -> float:
+    """Residuals understate the errors' lag-1 correlation, by about (1 + 3r)/df.
 
     A negative one is taken as none, so that no interval becomes narrower.
     """
-    return float(np.clip(r + (1 + 3 * r) / n, 0, MOST_AUTOCORRELATION))
+    return float(np.clip(r + (1 + 3 * r) / df, 0, MOST_AUTOCORRELATION))
 
 
 def streak_factor(rho: float, m: float) -> float:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from reportgen.document.model import Block, Paragraph, Section, Table
 from reportgen.models.predictions import Predictions
 from reportgen.models.review import Review, by_specification, stacked
-from reportgen.styles import logistic
 from reportgen.styles.parts import section
 from reportgen.topics import estimates, outcome
 from reportgen.topics.exceptions import as_printed, review_tables, with_one_flag
@@ -71,7 +70,9 @@ def estimate_sections(results: Results) -> list[Section]:
             groups, parts = zip(*asked, strict=True)
             item = next(item for item in results.analyses if item.analysis is groups[0])
             found = stacked(groups, parts) if groups[0].spec.by else parts[0]
-            make = logistic.estimates_section if is_chance(item.analysis) else _estimates
+            make = _estimates
+            if is_chance(item.analysis):
+                from reportgen.styles.logistic import estimates_section as make
             own = make(item, found, results.study.spec.style)
             name = groups[0].spec.name if results.study.specs[1:] else ""
             sections.append(replace(own, title=f"{own.title}: {name}") if name else own)
@@ -95,6 +96,7 @@ def _estimates(item: Reported, found: Predictions, style: str) -> Section:
         blocks: list[Block | None] = [
             Paragraph(sentence, "lead"),
             estimates.estimates_table(analysis, found),
+            estimates.ranges_figure(analysis, found) if style == "summary" else None,
             Paragraph(estimates.median_sentence(analysis, found)),
             Paragraph(estimates.total_sentence(analysis, found)),
             Paragraph(

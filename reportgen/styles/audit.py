@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from reportgen.document.model import Block, Fields, Paragraph, Section
+from reportgen.document.model import Block, Bullets, Column, Fields, Paragraph, Section, Table
+from reportgen.document.text import bold
 from reportgen.models.review import Review
-from reportgen.styles.answers import has_more_units, result_blocks, tables_of
+from reportgen.styles.answers import estimate_sections, has_more_units, result_blocks, tables_of
 from reportgen.styles.parts import MOST_NOTICES, Parts, section, shortened, source_fields
 from reportgen.styles.preparation import definitions, in_small_print
+from reportgen.styles.questions import mediation_sections
 from reportgen.styles.summary import odd_values
 from reportgen.topics import expectation, findings, outcome
 from reportgen.topics.coefficients import final_coefficients
@@ -37,14 +39,31 @@ def is_short(results: Results) -> bool:
     return is_one and max(len(reviews[0].units), len(reviews[0].found.exceptions)) <= MOST_EXPLAINED
 
 
-def audit_sections(results: Results, review: Review) -> list[Section]:
+def tests(results: Results) -> tuple[list[Section], int]:
+    """The sections of every review, and how many of them are page one's."""
+    reviews = [_sections(results, review) for review in results.reviews]
+    estimates = [*mediation_sections(results), *estimate_sections(results)]
+    if len(reviews) == 1:
+        return [*estimates, *reviews[0]], len(estimates) + 2
+    names = [review.first.spec.name or "" for review in results.reviews]
+    headlines = [
+        joined(bold(f"{name}:"), outcome.result_in_brief(review))
+        for name, review in zip(names, results.reviews, strict=True)
+    ]
+    body = [*estimates, section("Results", Bullets(headlines), results.tables["comparison"])]
+    for name, (opening, *rest) in zip(names, reviews, strict=True):
+        body += [replace(opening, title=name), *(replace(own, level=2) for own in rest)]
+    return body, len(estimates) + 1
+
+
+def _sections(results: Results, review: Review) -> list[Section]:
     own = [Parts(results, item) for item in results.analyses if item.analysis in review.analyses]
     tables, alone = tables_of(results, review), None if review.is_grouped else own[0]
     subtotals, total = tables.get("subtotals"), tables.get("prediction_total")
     figure, exceptions = expectation.expectation_figure(review), tables.get("exceptions")
     whole = section(
         "The total",
-        None if total is None else replace(total, reading=expectation.streaks_method(review)),
+        None if total is None else _actual_first(review, total),
         None if subtotals is None else figure,
         expectation.cumulative_figure(review),
     )
@@ -75,14 +94,21 @@ def audit_sections(results: Results, review: Review) -> list[Section]:
             figure if subtotals is None else None,
         ),
         *evidence,
-        section(f"All {outcome.row_noun(review)} tested", _rows_tested(alone) if alone else None),
+        section(f"All {outcome.row_noun(review)} tested", _rows_tested(review, alone)),
         section(
             "The expectation and its precision",
             None if defined else definitions(items),
+            expectation.precision_facts(review.first) if alone else None,
+            Paragraph(expectation.streaks_method(review)),
             *(_model(alone) if alone else [expectation.precision_table(review)]),
         ),
         *(
-            section(parts.item.name, *_model(parts), level=2)
+            section(
+                parts.item.name,
+                expectation.precision_facts(parts.item.linear),
+                *_model(parts),
+                level=2,
+            )
             for parts in (own if not alone and len(own) <= _MOST_MODELS else ())
         ),
         section(
@@ -102,7 +128,7 @@ def listing(results: Results) -> list[Section]:
         for review in results.reviews
         if exception_grid(review) and (shown := tables_of(results, review).get("exceptions"))
     )
-    return [section("Every exception", *lists, appendix=True)]
+    return [section("Appendix: every exception", *lists, appendix=True)]
 
 
 def _unlisted(review: Review) -> Paragraph:
@@ -122,16 +148,23 @@ def _unlisted(review: Review) -> Paragraph:
     return Paragraph(text or "None was found.")
 
 
-def _rows_tested(parts: Parts) -> Block | None:
+def _rows_tested(review: Review, parts: Parts | None) -> Block | None:
     """A short period in full. Of a long one, the exceptions have been listed already."""
-    rows = parts.tables.get("predictions")
-    is_whole = rows is not None and len(rows.excerpt or ()) == len(rows)
-    is_shown = is_whole and not parts.analysis.tested.are_fitted
-    if rows is None or not is_shown:
+    rows = parts.tables.get("predictions") if parts else None
+    if rows is None or len(rows.excerpt or ()) < len(rows) or review.found.are_fitted:
         return None
-    group = f"{confidence_text(parts.analysis)} Interval"
-    columns = [replace(c, group=group) if c.key in ("low", "high") else c for c in rows.columns]
-    return replace(rows, reading="", columns=columns)
+    return _actual_first(review, rows)
+
+
+def _actual_first(review: Review, table: Table) -> Table:
+    """Every table of the test reads in the same order."""
+    order = ("observed", "predicted", "difference", "share", "low", "high")
+    group = f"{confidence_text(review.first)} Prediction Interval"
+    names = [own for own in table.columns if own.stub or own.key in ("n", "source")]
+    figures = [own for key in order for own in table.columns if own.key == key]
+    rest = [own for own in table.columns if own not in (*names, *figures)]
+    figures = [replace(own, group=own.group and group) for own in figures]
+    return replace(table, reading="", columns=[*names, *figures, *rest])
 
 
 def _model(parts: Parts) -> list[Block | None]:
@@ -149,7 +182,6 @@ def _model(parts: Parts) -> list[Block | None]:
         "too few rows to allow for more.",
     )  # fmt: skip
     return [
-        expectation.precision_facts(analysis),
         findings.equation(analysis) if len(analysis.coefficients) <= 9 else None,
         replace(coefficients, reading=reading, notes=[n for n in coefficients.notes if n.column]),
         checks.showing(
@@ -171,7 +203,7 @@ def _account(results: Results, review: Review, own: list[Parts]) -> list[Block |
     texts = [notice.text for notice in results.notices]
     if not review.is_grouped:
         texts += [text for told in kinds.values() for _, text in told]
-        return [own[0].tables["rows"], shortened(texts, MOST_NOTICES)]
+        return [_in_brief(review, own[0].tables["rows"]), shortened(texts, MOST_NOTICES)]
     for told in kinds.values():
         first, *others = groups = dict.fromkeys(group for group, _ in told)
         said = joined(*(text for group, text in told if group == first))
@@ -179,12 +211,24 @@ def _account(results: Results, review: Review, own: list[Parts]) -> list[Block |
         alike = others and f"The like holds for {series(others, 4)}."
         texts.append(said if is_common else joined(f"{first}: {said}", alike))
     rows = (table for key, table in results.tables.items() if key.partition("_")[0] == "rows")
-    return [*rows, results.tables.get("failures"), shortened(texts, MOST_NOTICES)]
+    return [
+        *(_in_brief(review, table) for table in rows),
+        results.tables.get("failures"),
+        shortened(texts, MOST_NOTICES),
+    ]
+
+
+def _in_brief(review: Review, rows: Table) -> Block:
+    """Its sentence says all, unless rows were left out for reasons that it does not give."""
+    is_said = len(rows) <= (4 if len(review.first.design.held_out) else 2)
+    return Paragraph(rows.reading) if is_said else rows
 
 
 def closing(conclusion: Section) -> list[Section]:
     """The author's conclusion, or lines on which to write one; then the sign-off."""
-    lines = section("Conclusion", Fields([("", "")] * 4))
-    labels = ("Prepared by", "Date", "Reviewed by", "Date")
-    signatures = section("Sign-off", Fields([(label, "") for label in labels]))
-    return [conclusion if conclusion.blocks else lines, signatures]
+    roles = Column("role", "Role", ["Prepared by", "Reviewed by"], stub=True)
+    blanks = (Column(title, title, ["", ""]) for title in ("Name and Signature", "Date"))
+    return [
+        conclusion if conclusion.blocks else section("Conclusion", Fields([("", "")] * 4)),
+        section("Sign-off", Table("sign_off", "", [roles, *blanks], numbered=False)),
+    ]

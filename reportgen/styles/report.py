@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from reportgen.document.model import (
-    Bullets,
     Contents,
     Figure,
     Paragraph,
@@ -19,19 +16,11 @@ from reportgen.document.model import (
 )
 from reportgen.document.text import bold
 from reportgen.errors import RequestError
-from reportgen.models.linear.analysis import LinearAnalysis
-from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.names import tidy
-from reportgen.styles import logistic
-from reportgen.styles.answers import estimate_sections, review_sections
-from reportgen.styles.audit import audit_sections, closing, is_short, listing
-from reportgen.styles.full import brief_section, full_sections
 from reportgen.styles.parts import MOST_NOTICES, Parts, own_text, section, shortened, source_fields
 from reportgen.styles.preparation import definitions, scale_tables
-from reportgen.styles.questions import mediation_sections
-from reportgen.styles.summary import background, summary_of_several, summary_sections
 from reportgen.topics.comparison import comparison_figure
-from reportgen.topics.outcome import result_in_brief
+from reportgen.topics.naming import is_chance
 from reportgen.topics.results import Results
 from reportgen.words import joined, quoted
 
@@ -41,21 +30,20 @@ MOST_IN_BRIEF = 30
 _LOGO_PIXELS = (900, 300)
 
 
-class _Styles(NamedTuple):
-    """For one kind of model. A linear model's audit is that of its reviews."""
+def _sections(parts: Parts, in_brief: bool = False) -> list[Section]:
+    """A style is loaded only when it is used. A linear model's audit is that of its reviews."""
+    style = parts.study.spec.style
+    if is_chance(parts.analysis):
+        from reportgen.styles import logistic
 
-    sections: Mapping[str, Callable[[Parts], list[Section]]]
-    brief: Callable[[Parts], Section]
+        return [logistic.brief_section(parts)] if in_brief else logistic.STYLES[style](parts)
+    if style == "summary":
+        from reportgen.styles.summary import summary_sections
 
+        return summary_sections(parts)
+    from reportgen.styles.full import brief_section, full_sections
 
-_STYLES: dict[type, _Styles] = {
-    LinearAnalysis: _Styles({"full": full_sections, "summary": summary_sections}, brief_section),
-    LogisticAnalysis: _Styles(logistic.STYLES, logistic.brief_section),
-}
-
-
-def _sections(parts: Parts) -> list[Section]:
-    return _STYLES[type(parts.analysis)].sections[parts.study.spec.style](parts)
+    return [brief_section(parts)] if in_brief else full_sections(parts)
 
 
 def build_report(results: Results) -> Report:
@@ -77,49 +65,40 @@ def build_report(results: Results) -> Report:
 
         briefs = _several(results) if results.analyses[MOST_IN_FULL:] else []
         return as_assignment(report, results, briefs)
-    body, at = _audit(results) if style == "audit" and results.reviews else _answered(results)
-    front = [own_text("Introduction", spec.introduction)]
-    if style != "summary" and not (style == "audit" and is_short(results)):
-        front.insert(0, section("", Contents()))
-    if style == "full":
-        front.append(section("Source", source_fields(study)))
-    # Page one belongs to the answer, so only a summary opens with the author's words.
-    at = 0 if style == "summary" else at
-    body[at:at] = front
-    if style == "audit" and results.reviews:
-        untested = [
-            item for item in results.analyses if isinstance(item.analysis, LogisticAnalysis)
-        ]
-        body += [own for item in untested for own in _under_name(Parts(results, item))]
+    introduction = own_text("Introduction", spec.introduction)
     conclusion = own_text("Conclusion", spec.conclusion)
-    body += [*closing(conclusion), *listing(results)] if style == "audit" else [conclusion]
+    if style == "summary":
+        body = [introduction, *_answered(results)[0], conclusion]
+    elif style == "audit":
+        body = _audit(results, introduction, conclusion)
+    else:  # page one belongs to the answer
+        body, at = _answered(results)
+        body[at:at] = section("", Contents()), introduction, section("Source", source_fields(study))
+        body.append(conclusion)
     shown = (replace(s, blocks=section("", *results.screen(s.blocks)).blocks) for s in body)
     kept = [_unnumbered(own) if style == "summary" else own for own in shown if own.blocks]
     return replace(report, sections=kept)
 
 
-def _audit(results: Results) -> tuple[list[Section], int]:
-    """The sections, and how many of them are page one's."""
-    reviews = [audit_sections(results, review) for review in results.reviews]
-    estimates = [*mediation_sections(results), *estimate_sections(results)]
-    if len(reviews) == 1:
-        return [*estimates, *reviews[0]], len(estimates) + 2
-    names = [review.first.spec.name or "" for review in results.reviews]
-    headlines = [
-        joined(bold(f"{name}:"), result_in_brief(review))
-        for name, review in zip(names, results.reviews, strict=True)
-    ]
-    body = [*estimates, section("Results", Bullets(headlines), results.tables["comparison"])]
-    for name, (opening, *rest) in zip(names, reviews, strict=True):
-        body += [replace(opening, title=name), *(replace(own, level=2) for own in rest)]
-    return body, len(estimates) + 1
+def _audit(results: Results, introduction: Section, conclusion: Section) -> list[Section]:
+    from reportgen.styles import audit
+
+    body, at = audit.tests(results) if results.reviews else _answered(results)
+    body[at:at] = [*[section("", Contents())] * (not audit.is_short(results)), introduction]
+    untested = (item for item in results.analyses if results.reviews and is_chance(item.analysis))
+    body += [own for item in untested for own in _under_name(Parts(results, item))]
+    return [*body, *audit.closing(conclusion), *audit.listing(results)]
 
 
 def _answered(results: Results) -> tuple[list[Section], int]:
-    """The same for another style. What was asked for comes before what the model is like."""
+    """The sections, and how many of them are page one's. What was asked for comes first."""
     style = results.study.spec.style
     alone = None if results.is_several else Parts(results, results.analyses[0])
     first, *rest = _sections(alone) if alone else _several(results)
+    if not results.reviews and all(own.predictions is None for own in results.study.analyses):
+        return [first, *rest], 1 + (style == "audit" and bool(alone))
+    from reportgen.styles.answers import estimate_sections, review_sections
+
     tests, evidence = review_sections(results)
     if any(a.focus and any(a.focus.headline) for a in results.study.analyses):
         # The reader's question is the finding's.
@@ -128,6 +107,8 @@ def _answered(results: Results) -> tuple[list[Section], int]:
     if style == "audit" and alone:  # its purpose comes before its result
         return [*answers, first, *rest], len(answers) + 2
     if answers and style == "summary":
+        from reportgen.styles.summary import background
+
         if behind := background(results, bool(tests)):
             answers[0] = answers[0] if answers[1:] else replace(answers[0], title="The answer")
             return [*answers, *behind], len(answers)
@@ -143,6 +124,8 @@ def _several(results: Results) -> list[Section]:
     alarm = Paragraph(warning, "warning") if troubled else None
     figure = comparison_figure(study) if study.is_grouped else None
     if style == "summary":
+        from reportgen.styles.summary import summary_of_several
+
         return summary_of_several(results, alarm, figure)
     tables = (t for t in results.tables.values() if t.sheet == "Comparison")
     first, *others = tables
@@ -156,10 +139,7 @@ def _several(results: Results) -> list[Section]:
         note = f"With more than {MOST_IN_BRIEF} analyses, none has a section of its own."
         return [*sections, section("", Paragraph(note))]
     for parts in (Parts(results, item) for item in items):
-        if len(items) > MOST_IN_FULL:
-            sections.append(_STYLES[type(parts.analysis)].brief(parts))
-        else:
-            sections += _under_name(parts)
+        sections += _sections(parts, True) if items[MOST_IN_FULL:] else _under_name(parts)
     return sections
 
 

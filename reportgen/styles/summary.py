@@ -23,7 +23,7 @@ from reportgen.topics.focus import adjustment_caveat
 from reportgen.topics.naming import counted, glossary, is_chance, noun
 from reportgen.topics.outcome import is_about_total, single_rows
 from reportgen.topics.phrases import STEPPING_CAVEAT, predictor_labels
-from reportgen.topics.reliance import estimate_faults, review_faults, warning
+from reportgen.topics.reliance import estimate_faults, lesser_doubt, review_faults, warning
 from reportgen.topics.results import MOST_ALARMS, Reported, Results
 from reportgen.topics.rows import conditions_text, rows_in_brief
 from reportgen.topics.validation import validation_in_brief
@@ -84,9 +84,10 @@ def _scope(parts: Parts) -> list[str]:
 def limits_of(parts: Parts) -> list[str]:
     item, analysis = parts.item, parts.analysis
     doubts = [check for check in item.graded("problem", "caution") if check not in _alarming(item)]
+    doubts = [check for check in doubts if not _is_allowed_for(item, check)]
     return [
         adjustment_caveat(analysis),
-        *[check.sentences[0] for check in doubts if not _is_allowed_for(item, check)][:2],
+        *[lesser_doubt(analysis, check.key) or check.sentences[0] for check in doubts][:2],
         errors_sentence(analysis, "The ranges"),
         _all_clear(item),
         *_scope(parts),
@@ -167,9 +168,6 @@ def background(results: Results, has_test: bool) -> list[Section]:
         section(
             "What lies behind it",
             Paragraph(joined(*said)),
-            None
-            if review or is_chance(analysis) or "holdout" in item.tables
-            else findings.facts(item.linear),
             glossary(analysis),
             in_small_print(items) or definitions(items, 4),
         ),

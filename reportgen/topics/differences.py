@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.data.units import is_currency
-from reportgen.document.formats import AMOUNT, DECIMAL, TEXT, Format, P, rounded, units_of
+from reportgen.document.formats import AMOUNT, DECIMAL, MINUS, TEXT, Format, P, rounded, units_of
 from reportgen.document.model import Highlight
 from reportgen.document.text import italic
 from reportgen.messages import per_case
@@ -99,6 +99,17 @@ def span(analysis: Analysis, effect: Effect, beside: Sequence[Effect] = ()) -> s
     near, far = (high, low) if effect.low < 0 else (low, high)
     near = with_unit(near, unit) if unit == "%" or is_currency(unit) else near
     return f"from {near} to {with_unit(far, unit)} {_way(effect.low)}"
+
+
+def limits(analysis: Analysis, effect: Effect | None) -> str:
+    """The same for a key figure: "−9.6% to +1.1%"."""
+    if effect is None or not math.isfinite(effect.low + effect.high):
+        return ""
+    ends = zip((effect.low, effect.high), _sizes(analysis, effect, ())[1:], strict=True)
+    return " to ".join(
+        (MINUS if end < 0 else "+") * bool(size.strip("0.")) + with_unit(size, unit_of(analysis))
+        for end, size in ends
+    )
 
 
 def _ends(move: Move) -> tuple[str, str]:

@@ -9,16 +9,18 @@ import numpy as np
 
 from reportgen.arrays import Ints
 from reportgen.design.confidential import FEWEST_CASES
+from reportgen.document.charts import Axis, Chart, Intervals, Layer, Panel, Points
 from reportgen.document.formats import INTEGER, ROW, TEXT, Format
-from reportgen.document.model import Column, Table
+from reportgen.document.model import Column, Figure, Table
 from reportgen.document.text import bold
-from reportgen.messages import per_case
+from reportgen.messages import disclosed, per_case
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.new_rows import AT, BLANK, FILE, HELD_OUT
 from reportgen.models.predictions import Predictions
 from reportgen.models.study import Regression
+from reportgen.topics.cloud import WIDTH
 from reportgen.topics.columns import Field, table
-from reportgen.topics.naming import counted, noun
+from reportgen.topics.naming import counted, noun, response_axis
 from reportgen.topics.phrases import confidence_text, percent, response_label
 from reportgen.topics.predictions import (
     bare_amount,
@@ -38,7 +40,7 @@ from reportgen.words import agree, joined, series
 # A longer list is ranked, and cut to its head.
 MOST_UNRANKED = 12
 _MOST_RANKED = 10
-_MOST_SPOKEN = 3
+_MOST_SPOKEN, _MOST_DRAWN = 3, 6
 _MOST_INPUTS = 6
 _LETTERS_BESIDE_ESTIMATES = 68
 
@@ -68,6 +70,8 @@ def listed(found: Predictions) -> Ints:
 
 def row_name(found: Predictions, at: int) -> str:
     name = found.labels[at] or f"row {found.rows[at]}"
+    if found.named_by and (len(name) <= 2 or name.isdigit()):  # or it would not read as a name
+        name = f"{found.named_by}\xa0{name}"
     return name if found.units[at] in name else f"{name} in {found.units[at]}"
 
 
@@ -169,6 +173,29 @@ def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
     return replace(made, instead=estimates_table(analysis, found.typed)) if has_typed else made
 
 
+def ranges_figure(analysis: LinearAnalysis, found: Predictions) -> Figure | None:
+    """Of a few named estimates, whose ranges a table makes hard to compare."""
+    figures = found.possible(np.array([found.predicted, found.low, found.high]))
+    is_few = 1 < len(found.rows) <= _MOST_DRAWN and all(found.rows) and all(found.labels)
+    if (
+        not (is_few and np.isfinite(figures).all())
+        or analysis.design.response.variable.kind == "date"
+    ):
+        return None
+    y = -np.arange(len(found.rows), dtype=float)
+    names = [(-at, disclosed(row_name(found, at))) for at in range(len(y))]
+    level = f"{confidence_text(analysis)} range"
+    label = f"{'Median' if is_median(analysis) else 'Estimate'}, with its {level}"
+    layers: list[Layer] = [Intervals(y, *figures)._replace(label=label)]
+    layers += [Points(found.mean, y, "guide", "Mean")] * is_median(analysis)
+    panel = Panel(layers, Axis(response_axis(analysis)), Axis("", names, (y[-1] - 0.6, 0.6)))
+    return Figure(
+        "The estimates and their ranges",
+        Chart([panel], WIDTH, 22 + 5 * len(y)),
+        f"An actual value should fall within its range {confidence_text(analysis)} of the time.",
+    )
+
+
 def _as_dates(analysis: LinearAnalysis, column: Column, units: Format) -> Column:
     if column.format is not units:
         return column
@@ -183,10 +210,11 @@ def median_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
     if not is_median(analysis) or not found.is_known.any():
         return ""
     is_higher = np.nansum(found.mean - found.predicted) > 0
+    side, misses = ("higher", "overruns") if is_higher else ("lower", "shortfalls")
     return (
-        "A median is as likely to be exceeded as not. The mean, which is the figure to plan on "
-        f"over many such cases, is {'higher' if is_higher else 'lower'}, because "
-        f"{'overruns' if is_higher else 'shortfalls'} tend to be the larger misses."
+        f"A median is as likely to be exceeded as not. The mean is {side}, because {misses} tend "
+        f"to be the larger misses, and is the figure to plan on over many "
+        f"{noun(analysis, 'cases')}."
     )
 
 
@@ -197,7 +225,7 @@ def error_sentence(analysis: LinearAnalysis) -> str:
         return ""
     return (
         f"When each of the {rows} behind the model was estimated from the others, the estimate "
-        f"{typical_miss(analysis)}."
+        f"{bold(typical_miss(analysis))}."
     )
 
 
@@ -216,8 +244,7 @@ def total_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
         f"{expected} ({confidence_text(analysis)} range {low} to {high})."
     )
     if is_median(analysis):
-        medians = own_amount(analysis, float(found.predicted[found.in_total].sum()))
-        text += f" It adds the means; the medians come to {medians}, but medians do not add up."
+        text += " It adds the unrounded means, since medians do not add up."
     return per_case(text) if total.n < FEWEST_CASES else text
 
 

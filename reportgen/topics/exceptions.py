@@ -68,7 +68,7 @@ def _exceptions(review: Review) -> Table:
               printed=bool(tested.threshold)),
     ]  # fmt: skip
     notes = [Note("A median: as likely to be exceeded as not", "predicted")] * is_median(analysis)
-    notes += row_notes(found, np.flatnonzero(found.extrapolated).tolist())
+    notes += row_notes(found, np.flatnonzero(found.extrapolated).tolist(), tested)
     largest = np.sort(np.argsort(-np.abs(found.difference))[:MOST_PRINTED]).tolist()
     title = f"Exceptions by {unit.title} and {time.title}" if unit and time else "Every Exception"
     return table(
@@ -139,7 +139,7 @@ def exception_grid(review: Review) -> Table | None:
 def as_printed(review: Review, exceptions: Table, has_room: bool = False) -> Table:
     """One column says why each is an exception, which leaves `room` to write beside a few."""
     exceptions, reading = with_one_flag(review, exceptions), ""
-    columns = list(exceptions.columns)
+    columns = [replace(own, groups=own.key == "unit") for own in exceptions.columns]
     if not review.found.threshold:
         columns = [column for column in columns if column.key not in _FLAGS]
         reading = f"Each lies outside its {confidence_text(review.first)} interval."

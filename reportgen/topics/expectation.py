@@ -16,10 +16,9 @@ from reportgen.models.linear.forecast import mean_bias
 from reportgen.models.review import Course, Review
 from reportgen.topics.cloud import MOST_POINTS, WIDTH, density
 from reportgen.topics.columns import Field, table
-from reportgen.topics.comparison import failed_checks
 from reportgen.topics.effects import leading
 from reportgen.topics.errors import errors_sentence
-from reportgen.topics.naming import as_title, key_figures, response_axis
+from reportgen.topics.naming import key_figures, response_axis
 from reportgen.topics.outcome import (
     is_about_total,
     period_text,
@@ -36,9 +35,9 @@ from reportgen.topics.phrases import (
     r_text,
     response_label,
 )
-from reportgen.topics.predictions import own_amount, own_units, threshold_text
+from reportgen.topics.predictions import measured, own_amount, own_units, threshold_text
 from reportgen.topics.rows import conditions_text
-from reportgen.words import agree, count, joined, series, singular
+from reportgen.words import count, joined, series, singular
 
 _MOST_MARKED = 200
 _MOST_LABELLED = 5
@@ -123,15 +122,22 @@ def precision_facts(analysis: LinearAnalysis) -> Facts:
 def precision_table(review: Review) -> Table:
     """One row for each group's model."""
     unit, units = review.found.timeline.unit, own_units(review.first)
+    failed = [
+        [key.replace("_", " ") for key, verdict in own.verdicts.items() if verdict == "problem"]
+        for own in review.analyses
+    ]
+    common = [name for name in failed[0] if all(name in own for own in failed)]
+    others = [series(name for name in own if name not in common) or None for own in failed]
     fields = [
         Field("group", unit.title if unit else "Group", TEXT, "One group.", stub=True),
         Field("n", "Rows Fitted", INTEGER, "The rows behind its model."),
         Field("r2", "R Square", DECIMAL, "The share of variation accounted for.", of="final.r2"),
-        Field("rmse", "RMSE", units, "The root mean square error."),
+        Field("rmse", measured(review.first, "RMSE"), units, "The root mean square error."),
         Field("cv_rmse", "CV(RMSE)", PERCENT, "The RMSE over the mean."),
         Field("mean_bias", "Mean Bias", PERCENT, "The fitted rows' net error over their total.",
               of=mean_bias),
-        Field("problems", "Problems Found", TEXT, "The checks that failed.", of=failed_checks),
+        any(others) and Field("problems", f"{'Other ' * bool(common)}Problems Found", TEXT,
+                              "The checks that failed.", of=others),
     ]  # fmt: skip
     each = singular(unit_noun(review))
     made = table("Precision of Each Model", list(review.analyses), fields, key="precision")
@@ -144,6 +150,7 @@ def precision_table(review: Review) -> Table:
     reading = f"Each {each} has a model of its own"
     reading += f", fitted on {same['n']} rows" if "n" in same else ""
     reading += f", with a mean bias of {same['mean_bias']}." if "mean_bias" in same else "."
+    reading += f" Every model has a problem with {series(common)}." * bool(common)
     legend = "RMSE is the typical error in one row, and CV(RMSE) is that as a share of the mean."
     shown = (own.key for own in made.columns if own.key not in same)
     return made.showing(*shown, reading=reading, legend=legend)
@@ -163,31 +170,35 @@ def streaks_method(review: Review) -> str:
     """For the reviewer: how the total's interval was widened."""
     total, timeline = tested_total(review), review.found.timeline
     if total and review.is_grouped and len(review.found.subtotals) > 1:
-        linked = "their errors moved together in the base period" if timeline.time else "unrelated"
+        linked = "allowing for how their errors moved together in the base period"
+        linked = linked if timeline.time else "taking their errors to be unrelated"
         has_streaks = any(own.streaks for _, own in review.found.subtotals)
         return joined(
             has_streaks and "Each subtotal's interval allows for the lag-1 correlation of that "
             "model's errors.",
-            f"The total's interval combines those of the {unit_noun(review)} as {linked}.",
+            f"The total's interval combines those of the {unit_noun(review)}, {linked}.",
         )  # fmt: skip
     if not total or not (streaks := total.streaks):
         return ""
     if streaks.own == streaks.shared == 1:
-        return "The fitted rows' errors do not run in streaks, so the interval needs no widening."
-    together = f" Both include {streaks.together:.2f} for {unit_noun(review)} erring together."
+        return (
+            "The fitted rows' errors do not run in streaks, so the total's interval is not widened."
+        )
     r, rho = f"{streaks.r:.2f}", f"{streaks.rho:.2f}"
-    corrected = "" if r == rho else f", or {rho} once corrected for their number"
-    return (
-        "Errors that run in streaks cancel less in a total. The fitted rows' errors have a lag-1 "
-        f"correlation of {r}{corrected}. So the variance from the tested rows is multiplied by "
-        f"{streaks.own:.2f}, and that from the coefficients by {streaks.shared:.2f}."
-        f"{together if streaks.together > 1 else ''}"
-    )
+    return joined(
+        "The total's interval is widened, because errors that run in streaks cancel less. The "
+        f"fitted rows' errors have a lag-1 correlation of {r}"
+        f"{f', or {rho} once corrected for the bias of a short series' * (r != rho)}. That "
+        f"multiplies the variance from the tested rows by {streaks.own:.2f}, and that from the "
+        f"coefficients by {streaks.shared:.2f}.",
+        streaks.together > 1 and f"Both include {streaks.together:.2f} for {unit_noun(review)} "
+        "erring together.",
+    )  # fmt: skip
 
 
 def limitations(review: Review) -> list[str]:
     found, one = review.found, singular(row_noun(review))
-    texts = [
+    return [
         f"An exception is a difference to look into, not evidence of error. Any {one} may be "
         "wrongly recorded without being an exception.",
         "The expectation is only as reliable as the data behind it, which this report did "
@@ -198,14 +209,6 @@ def limitations(review: Review) -> list[str]:
         else "The test assumes that the relationship in the fitted rows still holds. It measures "
         "a difference, and cannot say what brought it about.",
     ]
-    beyond = int((found.extrapolated & found.is_tested).sum())
-    if beyond > found.is_tested.sum() / 10 * is_about_total(review):
-        texts.append(
-            f"Of the {rows(review, int(found.is_tested.sum()))} tested, {beyond:,} "
-            f"{agree(beyond, 'lies', 'lie')} beyond the fitted data, where the expectation is less "
-            "sure."
-        )
-    return texts
 
 
 def _time_axis(review: Review, periods: Floats) -> Axis:
@@ -247,7 +250,7 @@ def expectation_figure(review: Review, height: float = 62, names: bool = True) -
     analysis, found, course = review.first, review.found, review.course
     if found.is_tested.sum() < 2 and not review.base_course:
         return None
-    y, interval = response_label(analysis), f"{confidence_text(analysis)} interval"
+    is_brief, interval = analysis.spec.style == "summary", f"{confidence_text(analysis)} interval"
     at, worst = np.flatnonzero(found.is_tested), found.exceptions[:_MOST_MARKED]
     if course is not None and (len(course.periods) > 2 or review.has_one_row_a_period):
         return _over_time(review, course, height)
@@ -264,7 +267,7 @@ def expectation_figure(review: Review, height: float = 62, names: bool = True) -
     if not review.is_grouped:
         layers.insert(0, Band(x[along], found.low[along], found.high[along], label=interval))
     return Figure(
-        as_title(f"{y}: Actual Against Expected"),
+        "Actual against expected" if is_brief else "Actual Against Expected",
         Chart(
             [
                 Panel(
@@ -276,7 +279,8 @@ def expectation_figure(review: Review, height: float = 62, names: bool = True) -
             WIDTH,
             height,
         ),
-        f"Each point is one {singular(row_noun(review))}. One below the line is below expectation.",
+        f"Each point is one {singular(row_noun(review))}. Points under the line are below "
+        "expectation.",
     )
 
 
@@ -329,7 +333,9 @@ def _over_time(review: Review, tested: Course, height: float) -> Figure:
     )  # fmt: skip
     panel = Panel(layers, _time_axis(review, periods), Axis(response_axis(analysis)))
     return Figure(
-        as_title(f"{response_label(analysis)} over Time: Actual and Expected"),
+        "Actual and expected over time"
+        if analysis.spec.style == "summary"
+        else "Actual and Expected over Time",
         Chart([panel], WIDTH, height),
         reading or "The expected values come from a model of these same rows.",
     )

@@ -11,14 +11,20 @@ from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.study import Regression
 from reportgen.topics.blocks import addition_sentence
 from reportgen.topics.curves import turn_sentence, turning_curves
-from reportgen.topics.differences import change
+from reportgen.topics.differences import change, limits
 from reportgen.topics.effects import leading_sentences
 from reportgen.topics.errors import errors_name
 from reportgen.topics.focus import focus_sentences
 from reportgen.topics.interactions import interaction_sentences, told
 from reportgen.topics.mediation import mediation_sentences
 from reportgen.topics.naming import counted, key_figures, noun
-from reportgen.topics.phrases import percent, predictor_labels, response_label, variation
+from reportgen.topics.phrases import (
+    confidence_text,
+    percent,
+    predictor_labels,
+    response_label,
+    variation,
+)
 from reportgen.topics.predictions import typical_error
 from reportgen.words import agree, count, joined, sentence, series, singular
 
@@ -118,9 +124,12 @@ def facts(analysis: LinearAnalysis) -> Facts:
         sizes = [change(analysis, effect) for effect in focus.headline if effect]
         if max(map(len, sizes)) <= _LONGEST_FACT:
             held = series(coding.label for coding in focus.held)
-            held = held if len(held) < 50 else "the other predictors"
+            held = held if len(held) < 50 else "the other factors"
             captions = ("before adjustment", f"with {held} held equal")
-            return Facts([*zip(sizes, captions, strict=True), *row_facts(analysis)])
+            reach = analysis.spec.style == "summary" and limits(analysis, focus.headline[1])
+            span = (reach or "", f"{confidence_text(analysis)} range of the adjusted difference")
+            rest = [span] if 0 < len(span[0]) <= _LONGEST_FACT + 3 else row_facts(analysis)
+            return Facts([*zip(sizes, captions, strict=True), *rest])
     items = [(percent(analysis.final.r2), "of the variation accounted for")]
     if error := typical_error(analysis):
         items.append(error)

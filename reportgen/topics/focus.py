@@ -54,7 +54,7 @@ def _range_sentence(analysis: Analysis, focus: Focus, effect: Effect) -> str:
     which = "adjusted difference" if focus.held and focus.adjusted else "difference"
     text = f"The {confidence_text(analysis)} range of that {which} runs {reach}"
     if effect.low < 0 < effect.high and effect.evidence == "borderline":
-        return f"{text}, so the evidence for it falls just short of ruling out chance."
+        return f"{text}, so the evidence is borderline: chance cannot quite be ruled out."
     if effect.low < 0 < effect.high:
         return f"{text}, so the data do not settle its direction."
     return f"{text}."
@@ -157,15 +157,18 @@ def _focus(analysis: Analysis) -> Table | None:
     effects, variable = [row.effect for row in rows], focus.moves[0].coding.variable
     kinds = ["adjusted" if row.is_adjusted else "unadjusted" for row in rows]
     is_factor, is_adjusted = bool(focus.moves[0].coding.levels), bool(focus.held)
+    # A lone comparison of two levels is named once, in the title.
+    is_titled = is_factor and is_adjusted and len(focus.moves) == 1
     fields = [
         Field("kind", "Figure", TEXT, "Unadjusted: from the fit on this predictor alone. Adjusted: "
               "with the other predictors held equal.", of=kinds, stub=True, groups=True,
-              printed=is_adjusted),
+              printed=is_adjusted,
+              names={"unadjusted": "Before adjustment", "adjusted": "After adjustment"}),
         Field("level", "Level", TEXT, "The level that is compared with the reference.",
               of=[variable.text_of(e.move.end) if is_factor else None for e in effects],
               printed=False),
         Field("change", "Comparison", TEXT, "The difference in the predictor.", stub=True,
-              of=[move_label(effect.move) for effect in effects]),
+              of=[move_label(effect.move) for effect in effects], printed=not is_titled),
         *effect_fields(analysis, effects),
         *rate_fields(analysis, lambda row: row.rate),
         evidence_field("effect.evidence"),
@@ -184,8 +187,9 @@ def _focus(analysis: Analysis) -> Table | None:
             for at, row in enumerate(focus.means)
         )
         sizes = f"The comparison is between {series(groups)}."
+    start, end = (amount(variable, own) for own in (focus.moves[0].start, focus.moves[0].end))
     return table(
-        focus_title(analysis),
+        focus_title(analysis) + f": {end} compared with {start}" * is_titled,
         rows,
         fields,
         joined(sizes, _CAUSE, errors_beside_table(analysis)),
@@ -198,11 +202,11 @@ def _focus(analysis: Analysis) -> Table | None:
 
 def _means_reading(analysis: Analysis) -> str:
     text = (
-        f"An adjusted figure is what the model expects if all the {noun(analysis)} were in that "
-        "group, and otherwise as they are."
+        f"An adjusted figure is what the model expects for the same mix of {noun(analysis)} in "
+        "each group."
     )
     is_restored = analysis.design.response.is_bent and analysis.design.response.reversible
-    return text + (" All are typical values, and not plain averages." * is_restored)
+    return text + " The figures are typical values, not plain averages." * is_restored
 
 
 def _adjusted_means(analysis: Analysis) -> Table | None:

@@ -27,6 +27,8 @@ _PEOPLE = {
     **dict.fromkeys(("female", "females"), ("female", "females")),
     **dict.fromkeys(("male", "males"), ("male", "males")),
 }
+_SCALES = {"thousand": "k", "million": "m", "billion": "bn"}
+_TIMES = {"weekend": "at weekends", "weekday": "on weekdays"}
 
 
 def titled(table: Table, titles: Mapping[str, str]) -> Table:
@@ -120,6 +122,8 @@ def key_figures(items: Iterable[tuple[str, str]]) -> Facts:
     """A figure too wide for its box hands its unit to the caption, or else takes more room."""
     fitted = []
     for value, text in items:
+        for word, short in _SCALES.items():  # it must stay with its number
+            value = value.replace(f"\xa0{word}", short)
         number, _, unit = value.rpartition("\xa0")
         is_wide = len(value) > _WIDEST_FIGURE and number and not unit[:1].isdigit()
         fitted.append((number, f"{unit}, {text}") if is_wide else (value, text))
@@ -150,8 +154,13 @@ def response_axis(analysis: Analysis) -> str:
     return axis_title(response.variable) if response.reversible else response.title
 
 
+def _is_placed(text: str) -> bool:
+    """Whether a value is written to follow a noun, as "with a garage" is."""
+    return " " in text and text.partition(" ")[0] in ("with", "without", "in", "on", "at", "from")
+
+
 def among(analysis: Analysis, variable: Variable, value: float, again: bool = False) -> str:
-    """ "for women", or "where Grade is B"; `again` gives "where it is B"."""
+    """ "for women", "at weekends" or "where Grade is B"; `again` gives "where it is B"."""
     text = amount(variable, value)
     if people := _PEOPLE.get(key(text)):
         adjective, plural = people[0], noun(analysis, "")
@@ -160,6 +169,10 @@ def among(analysis: Analysis, variable: Variable, value: float, again: bool = Fa
             if adjective and plural not in ("", "people")
             else f"for {people[1]}"
         )
+    if _is_placed(text):
+        return text
+    if when := _TIMES.get(key(text)):
+        return when
     siblings = (text, *(variable.levels or variable.value_labels.values()))
     is_phrase = any(" " in own or key(own) in ("yes", "no", "none") for own in siblings)
     text = f"“{text}”" if is_phrase and variable.kind != "date" else text

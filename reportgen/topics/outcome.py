@@ -453,6 +453,8 @@ def precision_paragraph(review: Review) -> Paragraph:
     if total and total.n > 1:
         whole = reach(total.margin, total.margin / (abs(total.predicted) or np.nan))
         sizes += f", and {whole} for the total"
+        if total.margin > amount * total.n and allowance(review, total):
+            sizes += f" (only the total's allows for {row_noun(review)} being alike)"
     wide, tested = int(found.too_wide.sum()), int(found.is_tested.sum())
     is_blunt = bool(total and total.threshold is not None and total.margin > total.threshold)
     if not found.threshold:
@@ -525,15 +527,18 @@ def result_facts(review: Review) -> Facts:
                 f"their {'shortfall' if side == 'below' else 'excess'} in all",
             ),
         ]
+        if math.isfinite(total.share):
+            items.append(
+                (signed_share(total.share), "the whole group's total, against expectation")
+            )
     elif total and total.n >= FEWEST_CASES:
-        items.append((signed(review, total.difference), "total difference from expectation"))
-    if total and total.n >= FEWEST_CASES and math.isfinite(total.share):
-        whose = "the whole group's total, against expectation"
-        items.append((signed_share(total.share), whose if items[1:] else "of the expected total"))
-        if is_about_total(review):
-            side = f" {_side(total.difference)} expectation," * total.outside
-            caption = f"{side} at {level} confidence".strip()
-            return key_figures([*items, (_range(review, total)[1], caption)][:3])
+        gap = own_amount(analysis, abs(total.difference), True)
+        items.append((gap, f"{_side(total.difference)} expectation in total"))
+        if math.isfinite(total.share):
+            items.append((PERCENT.show(abs(total.share)), "of the expected total"))
+    if items and total and is_about_total(review) and math.isfinite(total.share):
+        span = (_range(review, total)[1], f"{level} range of the difference")
+        return key_figures([*items, span][:3])
     if found.threshold:
         caption = f"{word} beyond the threshold of {threshold_text(analysis, found)}"
         items.append((f"{found.above_threshold.sum():,} of {tested:,}", caption))

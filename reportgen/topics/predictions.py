@@ -168,7 +168,7 @@ def _error_notes(analysis: LinearAnalysis) -> list[Note]:
     if analysis.inference.is_ordinary:
         return []
     if analysis.forecasting.is_ordinary:
-        return [Note("Single cases are taken to scatter independently, and equally widely", "low")]
+        return [Note("Each row's interval assumes independent errors of equal spread", "low")]
     text = (
         f"The uncertainty of the model comes from its {errors_name(analysis)}. Single cases are "
         "still taken to scatter independently, and equally widely"
@@ -176,9 +176,13 @@ def _error_notes(analysis: LinearAnalysis) -> list[Note]:
     return [Note(text, "low")]
 
 
-def row_notes(found: Predictions, shown: Iterable[int]) -> list[Note]:
-    """One footnote serves for all the ways in which a row can lie beyond the data."""
-    beyond = "Beyond the range of the fitted data, so less sure"
+def row_notes(
+    found: Predictions, shown: Iterable[int], tested: Predictions | None = None
+) -> list[Note]:
+    """One footnote serves for all the ways in which a row can lie beyond the data. There is none
+    if most rows `tested` do, since the result then says so."""
+    beyond = "Less sure: its values, or their combination, lie beyond the data behind the model"
+    beyond *= not (tested and tested.is_mostly_beyond)
     texts = ((beyond if found.extrapolated[i] else found.notes[i].rstrip("."), i) for i in shown)
     return [Note(text, "predicted", i) for text, i in texts if text]
 
@@ -247,7 +251,7 @@ def predictions_table(analysis: LinearAnalysis, found: Predictions) -> Table:
     else:
         shown = found.ranking[:MOST_SHOWN].tolist() if is_ranked else list(range(len(rank)))
         which = "highest estimates"
-    notes += row_notes(found, shown)
+    notes += row_notes(found, shown, found if is_test else None)
     failed = int((~found.is_known).sum())
     reading = joined(
         f"The model gives {response_label(analysis)} for {counted(analysis, len(rank) - failed)}.",
@@ -326,7 +330,7 @@ def total_table(analysis: LinearAnalysis, found: Predictions | None) -> Table | 
         measured(analysis, "Total for the Period" if found.timeline.time else "Total"),
         [total],
         fields,
-        "The rows' errors partly cancel, so the total has an interval of its own.",
+        "The total has an interval of its own, which is not the sum of the rows' intervals.",
         [Note(f"{text}; the interval is approximate", "predicted")] if is_median(analysis) else [],
         legend=ROUNDING if total.is_tested else "",
         sheet="Total",

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from reportgen.document.text import bold
 from reportgen.messages import per_case
+from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.review import Review
 from reportgen.models.study import Regression
 from reportgen.topics.naming import is_chance, noun
@@ -23,49 +25,97 @@ from reportgen.words import agree, count, joined, sentence, series, singular
 
 _FEWEST_TO_A_COEFFICIENT = 3
 _MOST_TOLD = 3
-# The fault, then what follows for a test and for estimates. Collinearity harms neither.
+
+
+class _Fault(NamedTuple):
+    """What a check found or only suspects, and what follows for each kind of answer."""
+
+    found: str
+    suspected: str
+    for_test: str
+    for_estimates: str
+    for_finding: str
+
+
+# Collinearity harms neither a test nor an estimate.
 _FAULTS = {
-    "linearity": (
-        "the model misses a curve",
-        "the expectation is too high in some ranges and too low in others",
-        "its estimates are too high in some ranges and too low in others",
+    "linearity": _Fault(
+        "the data follow a curve that the model does not capture",
+        "the data may follow a curve that the model does not capture",
+        "the expectation is too high for some {rows} and too low for others",
+        "its estimates are too high for some {rows} and too low for others",
+        "the differences given may not hold equally for all {rows}",
     ),
-    "equal_variance": (
-        "the model misses by more for some {rows} than for others",
+    "equal_variance": _Fault(
+        "the model is less accurate for some {rows} than for others",
+        "the model may be less accurate for some {rows} than for others",
         "the intervals for single {rows} cannot be relied on",
         "a single range may be too narrow or too wide",
+        "the ranges are only approximate",
     ),
-    "independence": (
-        "neighbouring {rows} err alike",
+    "independence": _Fault(
+        "the model's errors run in streaks",
+        "{rows} that stand together in the data are somewhat alike",
         "exceptions may come in runs",
         "several estimates may miss on the same side",
+        "the ranges may be a little too narrow",
     ),
-    "outliers": (
-        "some fitted figures lie far from the model",
+    "outliers": _Fault(
+        "some of the figures behind the model lie far from it",
+        "a few {rows} lie rather far from the model",
         "the intervals are wide and can hide an exception",
         "an occasional miss may be far larger than its range",
+        "it describes them poorly",
     ),
-    "influence": (
-        "a few fitted figures have a strong hold on the model",
+    "influence": _Fault(
+        "a few of the figures behind the model have a strong hold on it",
+        "a few {rows} weigh more in the result than the others",
         "an error in them would shift the expectation",
         "an error in them would shift the estimates",
+        "an error in them would shift it",
     ),
-    "normality": (
+    "normality": _Fault(
         "the errors are not bell-shaped",
+        "the errors are not quite bell-shaped",
         "chance may put more {rows} outside their interval than stated, or fewer",
+        "the ranges are only approximate",
         "the ranges are only approximate",
     ),
 }
 
 
+def _said(fault: str, consequence: str, rows: str, where: str = "") -> str:
+    return sentence(where + f"{fault}, so {consequence}.".format(rows=rows))
+
+
+def _verdict(analysis: Regression, key: str) -> str:
+    """Errors that alternate, and do not run in streaks, only make a range too wide."""
+    if key == "independence" and isinstance(analysis, LinearAnalysis):
+        return analysis.verdicts[key] * (analysis.diagnosis.durbin_watson.autocorrelation > 0)
+    return analysis.verdicts.get(key, "")
+
+
 def estimate_faults(analysis: Regression) -> list[str]:
     """The worst few. A model of chances has faults of its own, which its checks word."""
-    keys = [key for key in _FAULTS if analysis.verdicts.get(key) == "problem"]
+    keys = [key for key in _FAULTS if _verdict(analysis, key) == "problem"]
     keys = [key for key in keys if key in ("linearity", "influence") or not is_chance(analysis)]
-    return [
-        sentence(f"{_FAULTS[key][0]}, so {_FAULTS[key][2]}.".format(rows=noun(analysis)))
-        for key in keys[:_MOST_TOLD]
-    ]
+    faults = (_FAULTS[key] for key in keys[:_MOST_TOLD])
+    return [_said(own.found, own.for_estimates, noun(analysis)) for own in faults]
+
+
+def lesser_doubt(analysis: Regression, key: str) -> str:
+    """What a check that gave only a caution means for a summary's finding."""
+    fault = _FAULTS.get(key) if _verdict(analysis, key) == "caution" else None
+    return _said(fault.suspected, fault.for_finding, noun(analysis)) if fault else ""
+
+
+def _beyond_sentence(review: Review) -> str:
+    found = review.found
+    beyond, tested = int(found.extrapolated[found.is_tested].sum()), int(found.is_tested.sum())
+    return (
+        f"For {beyond:,} of the {rows(review, tested)}, the expectation extrapolates: "
+        f"{agree(beyond, 'its', 'their')} values, or their combination, lie beyond the fitted data."
+    ) * (beyond > tested / 10 * is_about_total(review))
 
 
 def _lone_sentence(review: Review) -> str:
@@ -103,36 +153,28 @@ def _faults(review: Review) -> Iterator[tuple[bool, str]]:
         "influence": _thin_sentence(review) or review.lone_levels,
         "independence": total and allowance(review, total),
     }
-    for key, (fault, consequence, _) in _FAULTS.items():
-        groups = [own.group for own in review.analyses if own.verdicts[key] == "problem"]
+    for key, (fault, suspected, consequence, *_) in _FAULTS.items():
+        groups = [own.group for own in review.analyses if _verdict(own, key) == "problem"]
         is_sure = bool(groups)
         if key == "equal_variance" and not groups:
             groups = [own.group for own in review.analyses if own.verdicts[key] == "caution"]
-            fault, consequence = (
-                fault.replace("misses", "may miss"),
-                "the intervals for single {rows} may not be reliable",
-            )
+            fault, consequence = suspected, "the intervals for single {rows} may not be reliable"
         if key == "linearity" and is_about_total(review):
-            consequence += (
-                f"; that matters to the total if the {word} tested are unlike those fitted"
-            )
+            consequence = "the total could be off if the {rows} tested are unlike those fitted"
         if groups and not told.get(key):
-            where = (
-                f"in {series((unit_name(review, own) for own in groups), 5)}, "
-                if review.is_grouped
-                else ""
-            )
+            names = series((unit_name(review, own) for own in groups), 5)
             is_wide = 5 * len(groups) >= len(review.analyses) or bool(named & {*groups})
-            text = where + f"{fault}, so {consequence}.".format(rows=word)
-            yield is_wide and (is_sure or not review.is_grouped), sentence(text)
+            text = _said(fault, consequence, word, f"in {names}, " * review.is_grouped)
+            yield is_wide and (is_sure or not review.is_grouped), text
 
 
 def review_faults(review: Review) -> tuple[list[str], list[str]]:
     """Those that could overturn the result, and the lesser ones."""
-    lone, found = _lone_sentence(review), list(_faults(review))
+    lone = _lone_sentence(review)
+    found = [(review.found.is_mostly_beyond, _beyond_sentence(review)), *_faults(review)]
     base = [lone, "" if lone and review.is_grouped else _thin_sentence(review)]
     main = [*filter(None, base), *[text for is_main, text in found if is_main][:_MOST_TOLD]]
-    return main, [text for _, text in found if text not in main]
+    return main, [text for _, text in found if text and text not in main]
 
 
 def harmless(review: Review) -> str:

@@ -10,7 +10,7 @@ from reportgen.document.model import Table
 from reportgen.models.analysis import Analysis
 from reportgen.models.timeline import conditions_of
 from reportgen.topics.columns import Field, table
-from reportgen.words import agree, count, joined, row_numbers, sentence, series
+from reportgen.words import agree, count, joined, row_list, row_numbers, sentence, series
 
 _KEPT = "kept for the test"
 # For a number or a text, and for a date.
@@ -25,6 +25,7 @@ _VERBS = {
 
 
 def rows_sentence(used: int, left_out: Sequence[LeftOut], whose: str = "read") -> str:
+    """Of a test, with the reason for leaving rows out if there is only one."""
     others = sum(len(entry.rows) for entry in left_out)
     if not others:
         return f"All {count(used, 'row')} {whose} were used; none was left out."
@@ -35,7 +36,13 @@ def rows_sentence(used: int, left_out: Sequence[LeftOut], whose: str = "read") -
         "left out": others - kept,
     }
     fates = (f"{n:,} {agree(n, 'was', 'were')} {fate}" for fate, n in shares.items() if n)
-    return f"Of the {count(used + others, 'row')} {whose}, {series(fates)}."
+    gone = [entry for entry in left_out if not _is_kept(entry)]
+    why = f" ({row_list(gone[0].rows, 3)}: {_why(gone[0])})" if kept and len(gone) == 1 else ""
+    return f"Of the {count(used + others, 'row')} {whose}, {series(fates)}{why}."
+
+
+def _why(entry: LeftOut) -> str:
+    return entry.reason[0].lower() + entry.reason[1:]
 
 
 def _is_kept(entry: LeftOut) -> bool:
@@ -55,9 +62,7 @@ def rows_in_brief(used: int, left_out: Sequence[LeftOut], where: str = "") -> st
     chosen = [entry for entry in left_out if where and entry.code == "where"]
     gone = [e for e in left_out if not _is_kept(e) and not (where and e.code == "where")]
     read, size, unwanted = (sum(len(e.rows) for e in own) for own in (left_out, gone, chosen))
-    reasons = [
-        e.reason[0].lower() + e.reason[1:] + f" ({len(e.rows):,})" * bool(gone[1:]) for e in gone
-    ]
+    reasons = [_why(e) + f" ({len(e.rows):,})" * bool(gone[1:]) for e in gone]
     why, wanted = f": {'; '.join(reasons)}" * (len(gone) <= 3), used + read - unwanted
     whole = "those" if chosen else f"the {count(wanted, 'row')} read"
     return joined(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,17 +17,17 @@ from reportgen.workbook.data import add_data, data_layout, data_summary
 from reportgen.workbook.fields import Parts, Recipe
 from reportgen.workbook.index import TieOut, index_sheet
 from reportgen.workbook.left_out import left_out_sheet
-from reportgen.workbook.logistic.calculator import ChanceCalculator
-from reportgen.workbook.logistic.recompute import re_perform
 from reportgen.workbook.order import Listed, arranged
 from reportgen.workbook.page import Page, SheetNames
 from reportgen.workbook.plots import chart_sheets
 from reportgen.workbook.precision import obstacles, retest_obstacle
 from reportgen.workbook.ranking import ranking
 from reportgen.workbook.recompute import add_recompute, add_refusal
-from reportgen.workbook.retest.sheet import Retest
 from reportgen.workbook.tables import Entry, Places, table_sheet
 from reportgen.workbook.workings import add_workings, begin_workings
+
+if TYPE_CHECKING:
+    from reportgen.workbook.retest.sheet import Retest
 
 # This many analyses get sheets of their own. The others share one more set, with no Calculator.
 MOST_OWN = 12
@@ -35,6 +36,9 @@ _CONTENTS = {
     "Total": "The expected total and its interval, beside any actual total.",
     "Subtotals": "The same for each group, in the order of what it has to explain.",
     "Exceptions": "Each row that is outside its interval or beyond the threshold.",
+    "Coefficients": "Each term's coefficient, with its standard error and test.",
+    "Model Summary": "How well the model fits.",
+    "Checks": "Each assumption of the model, with its verdict and what that means.",
     "Predictions": "Each row's estimate and intervals as reported, in the order of the file.",
 }
 _TEST_SHEETS = {
@@ -103,7 +107,7 @@ class _Book:
         )
         left_out = left_out_sheet(take("Left out"), results)
         self._listed += [
-            Listed(charts, "Charts", "The fit and the residuals."),
+            Listed(charts, "Charts", "The model's estimates against the actual values."),
             Listed(numbers, "Chart data", "The numbers behind the charts."),
             Listed(left_out, "Left out", "The rows that were left out, and why."),
         ]
@@ -121,6 +125,8 @@ class _Book:
         """A Live test for each specification that tests rows. Its groups share it."""
         study, number = self.results.study, 0
         for review in self.results.reviews:
+            from reportgen.workbook.retest.sheet import Retest
+
             groups, spec = (
                 (own for own in review.analyses if own not in review.idle),
                 review.first.spec,
@@ -174,7 +180,11 @@ class _Book:
         labels: dict[str, str] = {}
         if not is_shared:
             text = "Type values, and get the prediction and its range."
-            kind = Calculator if isinstance(analysis, LinearAnalysis) else ChanceCalculator
+            kind = Calculator
+            if not isinstance(analysis, LinearAnalysis):
+                from reportgen.workbook.logistic.calculator import ChanceCalculator
+
+                kind = ChanceCalculator
             add_calculator(self._page("Calculator", item, number, text), item, recipe, kind)
         if item.screen.shows_cases:
             page = self._page("Data", item, number, data_summary(item, is_shared))
@@ -189,6 +199,8 @@ class _Book:
             text = "The final model again, by live formulas, beside the report."
             figures = self._page("Recompute", item, number, text)
             if not isinstance(analysis, LinearAnalysis):
+                from reportgen.workbook.logistic.recompute import re_perform
+
                 own = (layout, self.places, recipe.centres, is_shared)
                 return re_perform(figures, rows, item, *own)["verdict"]
             workings = begin_workings(rows, analysis, layout)

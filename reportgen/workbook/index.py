@@ -18,6 +18,7 @@ from reportgen.topics.estimates import asked_for, estimates_sentence
 from reportgen.topics.outcome import precision_paragraph, result_sentences, row_names
 from reportgen.topics.phrases import percent, variation
 from reportgen.topics.predictions import own_units
+from reportgen.topics.reliance import review_faults, warning
 from reportgen.topics.results import Reported, Results
 from reportgen.version import VERSION
 from reportgen.words import count, number_text, sentence, series
@@ -71,7 +72,8 @@ def index_sheet(
     # The model comes second to a test or to estimates, unless the question is about a predictor.
     is_model_first = not answers or bool(items[0].analysis.focus)
     if len(items) == 1 and is_model_first:
-        _add_finding(page, items[0])
+        page.say(items[0].finding)
+        page.say(errors_sentence(items[0].analysis, "The conclusions"))
     page.gap()
     shown = results.reviews if results.screen.shows_cases else ()
     listed = {f"listed_{at}": own for at, own in enumerate(shown) if len(own.found.exceptions)}
@@ -83,7 +85,7 @@ def index_sheet(
     _add_contents(page, [entry for entry in contents if entry.number == 1])
     if len(items) == 1 and not is_model_first:
         page.heading("What lies behind it")
-        _add_finding(page, items[0])
+        page.say(items[0].finding)
     if len(items) == 1:
         _add_checks(page, items[0])
     elif len(items) > _FEW:
@@ -100,6 +102,7 @@ def _answers(results: Results) -> list[tuple[str, Any]]:
     said: list[tuple[str, Any]] = []
     for review in results.reviews:
         texts = [*result_sentences(review), precision_paragraph(review).text]
+        texts.append(warning(review_faults(review)[0]))
         said += [(review.first.spec.name or "", "label"), *((text, "text") for text in texts)]
     analysis = results.analyses[0].analysis
     if not results.is_several and (found := asked_for(analysis)):
@@ -110,11 +113,6 @@ def _answers(results: Results) -> list[tuple[str, Any]]:
 
             said.append((chances_sentence(analysis, found), "text"))
     return said
-
-
-def _add_finding(page: Page, item: Reported) -> None:
-    page.say(item.finding)
-    page.say(errors_sentence(item.analysis, "The conclusions"))
 
 
 def _control(label: str, review: Review) -> str:

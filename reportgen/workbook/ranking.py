@@ -23,6 +23,7 @@ def ranking(item: Reported) -> Table | None:
     made = TELLINGS[type(analysis)].predictions(analysis, ranked)
     made = made if is_chance(analysis) else for_page(made, item.linear) or made
     keys = {own.key: own for own in made.columns if own.printed or own.key != "id"}
+    keys = {key: own for key, own in keys.items() if key != "observed" or "outcome" not in keys}
     columns = [replace(keys[key], stub=key in _ORDER[:3]) for key in _ORDER if key in keys]
     columns += [own for key, own in keys.items() if key.startswith("input[") or key == "note"]
     cut = not is_chance(analysis) and not analysis.is_test and bounds_note(ranked)

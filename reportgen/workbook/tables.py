@@ -133,7 +133,7 @@ def table_sheet(name: str, entries: Sequence[Entry], places: Places) -> Sheet:
         if entry.owner != owner:
             owner = entry.owner
             page.say(owner, "title")
-        notes = letter_notes(table.notes)
+        notes = letter_notes(table.notes if len(table) else ())
         title = _marked(table.title, notes.marks.get((None, None)))
         page.say(title, "title" if len(entries) == 1 and not owner else "heading")
         page.say(table.reading)
@@ -143,9 +143,9 @@ def table_sheet(name: str, entries: Sequence[Entry], places: Places) -> Sheet:
             areas.append(_add_grid(page, entry, notes, copies[table.key] <= _NOTED_COPIES))
             places.setdefault(owner, {})[table.key] = Placed(name, areas[-1].top + 1, table)
             page.gap(4)
-        for letter, text in notes.texts:
-            page.say(f"{letter}. {text}", "small")
-        _add_legend(page, table)
+            for letter, text in notes.texts:
+                page.say(f"{letter}. {text.rstrip('.')}.", "small")
+            _add_legend(page, table)
     longest = max(areas, key=lambda area: area.bottom - area.top, default=None)
     if longest and longest.bottom - longest.top > 1:
         page.sheet.filtered = longest
@@ -302,8 +302,8 @@ def _add_shadings(page: Page, table: Table, top: int) -> None:
 
 def _add_legend(page: Page, table: Table) -> None:
     legends: dict[Shade, dict[str, None]] = {}
-    for column in table.columns if len(table) else ():
-        for rule in column.highlights:
+    for column in table.columns:
+        for rule in (own for own in column.highlights if any(map(own.holds, column.values))):
             if rule.legend:
                 legends.setdefault(rule.level, {})[rule.legend] = None
             elif rule.test == "is" and column.format.kind != "verdict":

@@ -31,7 +31,7 @@ def test_the_total_follows_its_definition_in_run_order():
     fit = slow_fit(x[:60], y[:60])
     errors, z = y[:60] - x[:60] @ fit.b, x[60:].sum(axis=0)
     r = 1 - (np.diff(errors) ** 2).sum() / fit.sse / 2
-    rho = r + (1 + 3 * r) / 60
+    rho = r + (1 + 3 * r) / fit.df
     own, shared = (linalg.toeplitz(rho ** np.arange(n)).sum() / n for n in (12, 60))
     sd = np.sqrt(own * 12 * fit.sse / fit.df + shared * z @ fit.covariance @ z)
     total = analyse(frame.sample(frac=1, random_state=0), ["x"], **PERIOD).predictions.total
@@ -41,6 +41,10 @@ def test_the_total_follows_its_definition_in_run_order():
 @pytest.mark.parametrize("rho", [0, 0.3, 0.6])
 def test_the_total_covers_when_errors_run_in_streaks(rho):
     assert 0.9 <= coverage(rho, base=200, runs=200, order="t") <= 0.99
+
+
+def test_the_total_covers_when_a_season_takes_half_of_the_base_rows():
+    assert coverage(0.6, base=23, runs=150, order="t", x=["x", "month"]) >= 0.88
 
 
 def test_streaks_are_found_in_the_files_order_but_not_made_up():

@@ -212,7 +212,7 @@ def test_a_log_model_gives_medians_means_and_a_total_that_says_why(tmp_path):
     assert shown["predicted"] == pytest.approx(medians)
     assert shown["mean"] == pytest.approx(medians * np.exp(sse / 58 / 2))
     assert f"total is {sum(shown['mean']):,.0f}" in text
-    assert f"the medians come to {medians.sum():,.0f}" in text
+    assert "medians do not add up" in text
     assert "% of the actual value" in text
 
 

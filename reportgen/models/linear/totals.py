@@ -96,6 +96,6 @@ def _links(analysis: LinearAnalysis, timeline: Timeline, inference: Inference) -
         together = togetherness(residuals, analysis.cases.basis_at(known), periods)
     elif not (spec.order or (r > 0 and analysis.verdicts["independence"] != "ok")):
         return None
-    rho = corrected_autocorrelation(r, n)
+    rho = corrected_autocorrelation(r, analysis.fit.df)
     streak = None if inference.errors.cluster_count else streak_factor(rho, n / units)
     return Links(r, rho, together, streak, n * analysis.solution.mean_weight)

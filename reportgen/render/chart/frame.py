@@ -122,6 +122,10 @@ def _ticks(axis: Axis, scale: Scale, length: float, depth: float, across: bool) 
 
 def _axis_title(axis: Axis, scale: Scale, room: float, most: int) -> tuple[str, ...]:
     """The label gives way to the unit, without which the ticks would mislead."""
+    for power, name in ((3, " thousands)"), (6, " millions)")):  # "Pay ($ thousands)"
+        if axis.label.endswith(name) and scale.power > 0:
+            axis = axis._replace(label=axis.label.removesuffix(name) + ")")
+            scale = scale._replace(power=scale.power + power)
     unit = scale.unit
     is_joined = unit and axis.label.endswith(")") and " (" in axis.label  # "Pay ($, thousands)"
     title = f"{axis.label[:-1]}, {unit[1:]}" if is_joined else f"{axis.label} {unit}".strip()

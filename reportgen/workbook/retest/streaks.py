@@ -6,8 +6,6 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from reportgen.document.workbook import Formula, Style, Value
 from reportgen.models.predictions import PeriodTotal, Predictions, Streaks
 from reportgen.workbook.page import Header, Stripe
@@ -40,13 +38,12 @@ def add_streaks(model: Model, streaks: Streaks) -> float:
 
     A correlation that is not simply that of Durbin-Watson is taken as given.
     """
-    n, d = model.analysis.n, model.analysis.diagnosis.durbin_watson.d
+    df, d = float(model.analysis.ordinary.df), model.analysis.diagnosis.durbin_watson.d
     statistic = model.labels.get("durbin_watson")
     is_live = bool(statistic) and math.isclose(streaks.r, 1 - d / 2, abs_tol=1e-12)
     cell: Value = Formula(f"1-{statistic}/2", streaks.r) if is_live else streaks.r
-    r, cell = model.line("Lag-1 correlation of residuals", "r", [cell]).absolute, streaks.rho
-    if math.isclose(np.clip(streaks.r + (1 + 3 * streaks.r) / n, 0, 0.95), streaks.rho):
-        cell = Formula(f"MEDIAN(0,{r}+(1+3*{r})/{n},0.95)", streaks.rho)
+    r = model.line("Lag-1 correlation of residuals", "r", [cell]).absolute
+    cell = Formula(f"MEDIAN(0,{r}+(1+3*{r})/{df!r},0.95)", streaks.rho)
     model.line("The same, corrected for bias", "rho", [cell])
     model.page.gap(4)
     return 100 * precision_of(model.analysis).share if is_live else 0
