@@ -12,7 +12,6 @@ from reportgen.data.dataset import Dataset, Variable, lineage
 from reportgen.design.levels import level_position
 from reportgen.design.rows import members, typed_value
 from reportgen.errors import DataError, RequestError
-from reportgen.prepare.repeat import recomputed, to_be_given
 from reportgen.request.spec import Spec
 
 # What to say of some rows, by their positions.
@@ -79,6 +78,8 @@ def with_computed(
     new: Dataset, fitted: Dataset, names: Iterable[str], spec: Spec, is_point: bool = False
 ) -> tuple[Dataset, Notes]:
     """`new` with those of the fitted data's computed columns that can be made for its rows."""
+    from reportgen.prepare.repeat import recomputed, to_be_given
+
     variables, notes = dict(new.variables), Notes()
     for variable in (fitted[name] for name in names if fitted[name].origin):
         needed = to_be_given(variable, fitted, new.names.find, is_point)
@@ -110,6 +111,8 @@ def names_to_give(
     columns: Iterable[str], fitted: Dataset, has: Callable[[str], object], is_point: bool
 ) -> list[str]:
     """The names under which values must be given, for these columns of the model."""
+    from reportgen.prepare.repeat import to_be_given
+
     needed = [own for name in columns for own in to_be_given(fitted[name], fitted, has, is_point)]
     for variable in (own for own in needed if not is_given(own, fitted)):
         raise RequestError(

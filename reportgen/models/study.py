@@ -19,6 +19,7 @@ from reportgen.design.confidential import require_distance, require_large_groups
 from reportgen.design.frequency import with_saved_frequency
 from reportgen.design.levels import sort_values
 from reportgen.design.model import Model, model_of
+from reportgen.design.naming import named
 from reportgen.design.rows import compared, filtered, members, subset
 from reportgen.errors import Cancelled, DataError, LimitError, ReportgenError, RequestError
 from reportgen.messages import Message, Notice
@@ -29,7 +30,6 @@ from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.new_rows import NewData, point_label
 from reportgen.models.questions.focus import focus_column
 from reportgen.names import tidy
-from reportgen.prepare.stage import check_steps, prepare
 from reportgen.progress import announce
 from reportgen.reading.source import read
 from reportgen.request.conditions import parse_condition
@@ -90,7 +90,9 @@ def run_study(specs: Sequence[Spec], data: Any = None, notices: Sequence[Notice]
             'No data file is named. Add --data FILE, or data = "FILE" in the file.',
             option="data",
         )
-    for spec in specs:
+    for spec in (spec for spec in specs if spec.compute):
+        from reportgen.prepare.stage import check_steps
+
         check_steps(spec)
     announce("Reading the data")
     dataset = read(specs[0].data if data is None else data, wanted_by(specs), specs[0])
@@ -126,7 +128,14 @@ def run_study(specs: Sequence[Spec], data: Any = None, notices: Sequence[Notice]
 
 
 def _prepared(dataset: Dataset, spec: Spec) -> Dataset:
-    return prepare(dataset, with_saved_frequency(dataset, spec))
+    spec = with_saved_frequency(dataset, spec)
+    if not spec.compute and not any(
+        "(" in text for text in (*spec.terms, *spec.roles, *spec.tests)
+    ):
+        return named(dataset, spec)
+    from reportgen.prepare.stage import prepare
+
+    return prepare(dataset, spec)
 
 
 def _name_analyses(study: Study) -> None:

@@ -23,8 +23,8 @@ from reportgen.reading.values.periods import period_of
 from reportgen.reading.values.typed import read_period
 from reportgen.words import nearest, number_text, quoted
 
-_TESTS = {"=": np.equal, "<>": np.not_equal, "<": np.less, "<=": np.less_equal}
-_TESTS |= {">": np.greater, ">=": np.greater_equal}
+TESTS = {"=": np.equal, "<>": np.not_equal, "<": np.less, "<=": np.less_equal}
+TESTS |= {">": np.greater, ">=": np.greater_equal}
 _KINDS = {"number": "numbers", "date": "dates", "text": "text"}
 _GAP = (Call("gap"), Text(""))
 
@@ -138,7 +138,7 @@ def _compare(use: Use) -> Variable:
     if any(isinstance(node, Call) for node in use.call.arguments):
         # As in a spreadsheet, 0.1 + 0.2 is 0.3: the last bits of a result are only rounding.
         left = np.where(np.abs(left - right) < np.abs(right) * 2**-50, right, left)
-    return _truth(_TESTS[use.call.function](left, right), left, right)
+    return _truth(TESTS[use.call.function](left, right), left, right)
 
 
 def holds(use: Use, i: int) -> Floats:
@@ -255,7 +255,7 @@ def _is_value(use: Use, i: int) -> bool:
 
 
 FUNCTIONS = {
-    **{sign: Function(f"a {sign} b", 2, 2, _compare) for sign in _TESTS},
+    **{sign: Function(f"a {sign} b", 2, 2, _compare) for sign in TESTS},
     "and": Function("a and b", 2, math.inf, _joined(np.logical_and)),
     "or": Function("a or b", 2, math.inf, _joined(np.logical_or)),
     "not": Function("not a", 1, 1, _not),

@@ -13,9 +13,8 @@ from reportgen.data.dataset import Variable
 from reportgen.expression import Number, Text
 from reportgen.names import natural
 from reportgen.prepare.evaluate import Function, Use, number, text
+from reportgen.prepare.logic import TESTS
 
-_RELATIONS = {"=": np.equal, "<>": np.not_equal, "<": np.less, "<=": np.less_equal}
-_RELATIONS |= {">": np.greater, ">=": np.greater_equal}
 _LONGEST = 32_767
 _NUMBER = re.compile(r"\s*[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?\s*")
 
@@ -61,9 +60,9 @@ def alphabetical(use: Use, i: int = 0) -> Floats:
 
 def _compare(use: Use) -> Variable:
     sign = use.call.arguments[1]
-    if not isinstance(sign, Text) or sign.value not in _RELATIONS:
+    if not isinstance(sign, Text) or sign.value not in TESTS:
         raise use.mistake('The comparison is one such as "=" or "<>".', 1)
-    return number(_RELATIONS[sign.value](*_ranked(use, [0, 2])))
+    return number(TESTS[sign.value](*_ranked(use, [0, 2])))
 
 
 def is_any(use: Use) -> Variable:

@@ -57,11 +57,8 @@ def prepare(dataset: Dataset, spec: Spec) -> Dataset:
     limits.COMPUTED_CELLS.check(len(spec.compute) * len(dataset.rows), "The computation")
     for typed in spec.compute:
         stage.run(typed, parse_step(typed))
-    tested = (
-        parse_condition(text, stage.names.find).column for text in spec.where + spec.fit_where
-    )
-    roles = (spec.order, spec.by, spec.weights, spec.frequency, spec.cluster, *spec.id)
-    for typed in chain(filter(None, roles), spec.complete, tested):
+    tested = (parse_condition(text, stage.names.find).column for text in spec.tests)
+    for typed in chain(spec.roles, tested):
         if call := expression_for(typed, stage.names.find):
             check(typed, call)
             stage.run(typed, Assign(tidy(typed), call), is_named=False)

@@ -112,7 +112,7 @@ class Spec:
         "count each row once, even if a .sav was saved with a weight on")
     missing: str = _option("listwise", "model", "choice", "RULE",
         "what to do with missing values", ("listwise", "pairwise", "mean"))
-    complete: tuple[str, ...] = _option((), "model", "texts", "COLUMN",
+    complete: tuple[str, ...] = _option((), "model", "columns", "COLUMN",
         "more columns in which a gap drops the row, under listwise deletion")
     reference: tuple[str, ...] = _option((), "model", "pairs", "COLUMN=LEVEL",
         "the level that a factor's other levels are compared with")
@@ -203,9 +203,20 @@ class Spec:
         return [self.y, *(term for block in self.blocks for term in block.terms), *self.mediator]
 
     @property
+    def roles(self) -> list[str]:
+        """The other columns that it names, as typed."""
+        single = (self.order, self.by, self.weights, self.frequency, self.cluster)
+        return [*self.id, *filter(None, single), *self.complete]
+
+    @property
+    def tests(self) -> tuple[str, ...]:
+        """Every condition."""
+        return self.where + self.fit_where
+
+    @property
     def fewest_resamples(self) -> int:
         """That can show the tails which the confidence and significance levels need."""
-        return math.ceil(2 / min(self.alpha, 1 - self.confidence / 100))
+        return math.ceil(2 / max(min(self.alpha, 1 - self.confidence / 100), 1e-15))
 
     @property
     def stepped(self) -> bool:
@@ -451,6 +462,8 @@ def _amount(value: Any, option: Option) -> float | str:
         number = _number(value.strip()[:-1] if is_share else value, option)
     except ValueError as fault:
         raise ValueError(f"{fault}, or a percentage such as 5%") from None
+    if is_share and number > 1e6:
+        raise ValueError("a percentage of at most a million")
     return f"{number_text(number)}%" if is_share else number
 
 

@@ -112,7 +112,7 @@ def _steps_of(spec: Spec) -> tuple[list[Mention], Names]:
 def _functions_of(spec: Spec) -> set[str]:
     """Those that it calls. In a term, center sees only the fitted rows, and so does not count."""
     nodes = (node for text in spec.compute for node in walk(*expressions_of(parse_step(text))))
-    texts = (*spec.terms, *spec.where, *spec.fit_where)
+    texts = (*spec.terms, *spec.tests)
     in_terms = {name.lower() for text in texts for name in re.findall(r"(\w+)\s*\(", text)}
     return {node.function for node in nodes if isinstance(node, Call)} | in_terms - {"center"}
 
@@ -124,20 +124,11 @@ def wanted_by(specs: Sequence[Spec]) -> Wanted:
         for term in spec.terms:
             terms[term] = list(filter(own.find, terms.get(term, own.names)))
     tests = [
-        [
-            text
-            for text in spec.where + spec.fit_where
-            if not own.find(parse_condition(text, own.find).column)
-        ]
+        [text for text in spec.tests if not own.find(parse_condition(text, own.find).column)]
         for spec, own in zip(specs, made, strict=True)
     ]
-    named = [
-        (
-            *(() if spec.predict else spec.id),  # it may name only the rows to predict
-            *(spec.order, spec.by, spec.weights, spec.frequency, spec.cluster, *spec.complete),
-        )
-        for spec in specs
-    ]
+    # An ID may name only the rows to predict.
+    named = [spec.roles[len(spec.id) if spec.predict else 0 :] for spec in specs]
     # A row that is left out still counts in a mean, or is looked back to, so it must be read well.
     called = {name for spec in specs for name in _functions_of(spec)}
     looks_back = bool(called & {"lag", "diff"})
@@ -154,7 +145,7 @@ def wanted_by(specs: Sequence[Spec]) -> Wanted:
             name
             for names, own in zip(named, made, strict=True)
             for name in names
-            if name and not own.find(name)
+            if not own.find(name)
         ),
         conditions=tuple(text for own in tests for text in own),
         optional=tuple(name for spec in specs if spec.predict for name in spec.id),

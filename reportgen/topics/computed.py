@@ -14,7 +14,6 @@ from reportgen.models.analysis import Analysis
 from reportgen.names import tidy
 from reportgen.topics.columns import Field, table
 from reportgen.topics.reliability import alpha_sentence
-from reportgen.topics.spss_wording import SpssWording
 from reportgen.words import joined, sentence, series
 
 _MOST_NAMED = 24
@@ -36,6 +35,8 @@ def _computed(dataset: Dataset) -> list[Variable]:
 
 def _sentence(variable: Variable, dataset: Dataset) -> str:
     """Nothing for a step that only labels a column, or a term whose name tells it all."""
+    from reportgen.topics.spss_wording import SpssWording
+
     assert variable.origin
     origin, title = variable.origin, dataset[variable.name].title
     wording = SpssWording(origin, dataset)
@@ -58,6 +59,8 @@ def _sentence(variable: Variable, dataset: Dataset) -> str:
 
 def _missing_codes(dataset: Dataset, names: list[str]) -> dict[str, str]:
     """Columns that only have the same codes turned into gaps share one sentence."""
+    from reportgen.topics.spss_wording import SpssWording
+
     alike: dict[str, list[str]] = {}
     for name in names:
         origin = dataset[name].origin
@@ -76,6 +79,8 @@ def definitions(analysis: Analysis) -> dict[str, str]:
     dataset, steps = analysis.design.dataset, dict[str, list[str]]()
     for variable in _computed(dataset):
         steps.setdefault(variable.name, []).append(_sentence(variable, dataset))
+    if not steps:
+        return {}
     said = _missing_codes(dataset, [name for name, own in steps.items() if len(own) == 1])
     for name, sentences in steps.items():
         if name in said:

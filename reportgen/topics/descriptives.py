@@ -93,6 +93,8 @@ def _correlations(analysis: Analysis) -> Table:
         else f"Taken one at a time, {names[best]} has the strongest correlation with {names[0]} "
         f"({r_text(r[0, best])})."
     )
+    if np.isnan(r[0, best]):
+        reading = f"No predictor varies, so none has a correlation with {names[0]}."
     if not np.ptp(analysis.description.pairs):
         notes.append(Note(f"N = {tally(analysis.size)} for every pair"))
     if analysis.spec.no_constant:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reportgen.data.dataset import lineage
 from reportgen.document.formats import AMOUNT, DECIMAL, FLAG, INTEGER, SHARE, TEXT
 from reportgen.document.model import Note, Table
 from reportgen.models.analysis import Analysis
-from reportgen.prepare.scales import Scale
 from reportgen.topics.columns import READABLE_ROWS, Field, excerpt, table, when_true
 from reportgen.topics.naming import counted
 from reportgen.topics.phrases import equals
 from reportgen.words import agree, joined, series
+
+if TYPE_CHECKING:
+    from reportgen.prepare.scales import Scale
 
 ACCEPTABLE = 0.7
 _GRADES = ((0.9, "excellent"), (0.8, "good"), (ACCEPTABLE, "acceptable"), (-math.inf, "low"))

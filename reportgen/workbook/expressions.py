@@ -15,8 +15,6 @@ from reportgen.data.dataset import Variable
 from reportgen.expression import COMPARISONS, Call, Name, Node, Number, Text
 from reportgen.names import key, tidy
 from reportgen.prepare.evaluate import COUNTED_LEVELS, Evaluation, Use
-from reportgen.prepare.logic import constant_of
-from reportgen.prepare.scales import fewest_answers
 
 Writing = Callable[["Writer", Call], str]
 ATOM = 3
@@ -171,6 +169,8 @@ def _logic(writer: Writer, call: Call) -> str:
 
 def _against(writer: Writer, call: Call, of: int, i: int, sign: str) -> str:
     """An argument compared with a typed constant, which may be a label or a whole month."""
+    from reportgen.prepare.logic import constant_of
+
     use, constant, is_equality = writer.use(call), call.arguments[i], sign in ("=", "<>")
     if isinstance(constant, Number) and use.raw(of).levels in COUNTED_LEVELS:
         return f"{writer.figure(call, of)}{sign}{number(constant.value)}"
@@ -236,6 +236,8 @@ def _reverse(writer: Writer, call: Call) -> str:
 
 
 def _scale(writer: Writer, call: Call) -> str:
+    from reportgen.prepare.scales import fewest_answers
+
     return writer.summary("AVERAGE", call.arguments, str(fewest_answers(len(call.arguments))))
 
 

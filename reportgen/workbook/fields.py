@@ -18,7 +18,6 @@ from reportgen.document.workbook import Style, Value
 from reportgen.expression import Call, Name, Node, Number, names_in, walk
 from reportgen.models.study import Regression
 from reportgen.prepare.evaluate import Evaluation
-from reportgen.prepare.functions import FUNCTIONS
 from reportgen.request.spec import Spec
 from reportgen.words import series
 from reportgen.workbook import expressions, spss_formulas
@@ -148,6 +147,8 @@ class _Rows:
 
 
 def _evaluation(spec: Spec, node: Node, inputs: dict[str, Variable], size: int) -> Evaluation:
+    from reportgen.prepare.functions import FUNCTIONS
+
     every, none = np.ones(size, bool), np.arange(0)
     fitted = Origin(node, inputs, defaultdict(dict), none)  # a scale has no ranges to enforce
     return Evaluation("", inputs, _Rows(spec, every, every, none), FUNCTIONS, fitted=fitted)

@@ -20,14 +20,6 @@ _NAMING = ("y", "id", "weights", "complete", "focus", "mediator", "cluster", "by
 _IN_ORDER = ("lag", "spss.case", "spss.adjacent")
 
 
-def order_of(data: Active) -> list[str]:
-    """The names for TO and ALL, with a mark where an unrun command may have added some."""
-    names = [variable.name for variable in data.variables.values()]
-    for at, unmade in reversed(list(enumerate(data.unmade))):
-        names.insert(unmade.place, f"(unknown {at})")
-    return [name for name in names if name[0] != "#"]
-
-
 class Analysis:
     """`options` name variables as they were typed; a term may be a pattern and its names."""
 
@@ -73,12 +65,6 @@ class Analysis:
 
     def _use(self, typed: str) -> str:
         data = self._data
-        if mark := re.fullmatch(r"\(unknown ([0-9]{1,9})\)", typed):
-            stop = data.unmade[int(mark[1]) % len(data.unmade)].stop if data.unmade else None
-            if stop:
-                text = f"{stop.reason} So it is not known which variables TO or ALL takes in."
-                self.wanted[typed] = replace(stop, reason=text)
-                return typed
         variable = data.get(Token("string", typed, self.line))
         is_raw = self._includes_codes and variable.codes
         self.wanted[variable.name] = variable.value if is_raw else data.read(variable, self.line)

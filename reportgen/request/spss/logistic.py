@@ -8,10 +8,10 @@ from typing import Any
 from reportgen.errors import RequestError
 from reportgen.request.spec import Block, convert
 from reportgen.request.spss.active import Active, Variable
-from reportgen.request.spss.regression import keyword_of, selection_of, with_arguments
+from reportgen.request.spss.regression import Regression, keyword_of, selection_of, with_arguments
 from reportgen.request.spss.tokens import Cursor, Token, split
 
-NAMES = ("LOGISTIC REGRESSION", "LOGISTIC")
+LOGISTIC = ("LOGISTIC REGRESSION", "LOGISTIC")
 _METHODS = {"ENTER": "enter", "FSTEP": "stepwise", "BSTEP": "backward"}
 _REMOVAL = {"LR": "lr", "CONDITIONAL": "conditional", "WALD": "wald"}
 _CASE_VALUES = "PRED PGROUP RESID DEV LRESID SRESID ZRESID LEVER COOK DFBETA"
@@ -38,8 +38,7 @@ _NUMBERS |= {"OUTLIERS": "casewise"}
 _Term = tuple[Variable, ...]
 
 
-def read_logistic(tokens: Sequence[Token], data: Active) -> tuple[dict[str, Any], bool]:
-    """The options, and whether declared missing codes count as values."""
+def read_logistic(tokens: Sequence[Token], data: Active, given: object) -> Regression:
     start = tokens[0]
     after = tokens[2 if tokens[1:] and tokens[1].means("REGRESSION") else 1 :]
     first, *parts = [Cursor(part, start.line) for part in split(after) or [[]]]
@@ -54,7 +53,7 @@ def read_logistic(tokens: Sequence[Token], data: Active) -> tuple[dict[str, Any]
     first.finish()
     for part in parts:
         command.read(part)
-    return command.finished(start), command.includes_codes
+    return Regression([command.finished(start)], [], command.includes_codes)
 
 
 class _Logistic:

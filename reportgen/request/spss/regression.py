@@ -1,13 +1,14 @@
 """Turning one SPSS REGRESSION command into the options of its analyses."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from reportgen.errors import RequestError
-from reportgen.names import Names, key
+from reportgen.names import key
 from reportgen.request.spec import METHODS, Block, convert
-from reportgen.request.spss.tokens import Token, split
-from reportgen.words import nearest, quoted, series
+from reportgen.request.spss.active import Active
+from reportgen.request.spss.tokens import Cursor, Token, split
+from reportgen.words import nearest, series
 
 _TOLERANCE = 0.0001
 _METHODS = (*map(str.upper, METHODS), "TEST")
@@ -73,11 +74,9 @@ class Regression(NamedTuple):
     includes_codes: bool
 
 
-def read_regression(
-    command: Sequence[Token], columns: Callable[[], list[str]], given: Mapping[str, Any]
-) -> Regression:
-    """One analysis for each dependent variable. `columns` is called only for TO and ALL."""
-    regression = _Regression(command[0], columns)
+def read_regression(command: Sequence[Token], data: Active, given: Mapping[str, Any]) -> Regression:
+    """One analysis for each dependent variable."""
+    regression = _Regression(command[0], data)
     for head, *body in split(command[1:]):
         regression.read(head, body)
     return Regression(regression.analyses(given), regression.saves, regression.includes_codes)
@@ -86,8 +85,8 @@ def read_regression(
 class _Regression:
     """What the subcommands of one command have said so far."""
 
-    def __init__(self, start: Token, columns: Callable[[], list[str]]) -> None:
-        self.start, self.columns = start, columns
+    def __init__(self, start: Token, data: Active) -> None:
+        self.start, self.data = start, data
         self.options: dict[str, Any] = {"model": "linear", "tolerance": _TOLERANCE}
         self.criteria: dict[str, Any] = {}
         self.once: dict[str, list[Token]] = {}
@@ -161,16 +160,13 @@ class _Regression:
             raise self.start.fault("REGRESSION has no predictors. Add /METHOD=ENTER and names.")
         variables = self.once.get("VARIABLES", [])
         collects = [token.among(("(", "COLLECT", ")")) for token in variables]
-        listed = [] if collects == ["(", "COLLECT", ")"] else _names(variables, self.columns)
-        order = (lambda: listed) if listed else self.columns
-        spelling = Names(listed).find
-        dependents = [spelling(name) or name for name in _names(self.once["DEPENDENT"], order)]
+        listed = [] if collects == ["(", "COLLECT", ")"] else self._names(variables, [])
+        dependents = self._names(self.once["DEPENDENT"], listed)
         blocks = tuple(self._block(*method, listed, dependents) for method in self.methods)
         self._require_same_criteria()
         options = self.options | self._stepping(blocks) | self._confidence(given)
         # SPSS deletes listwise over every variable that the command names.
-        named = _distinct([*listed, *dependents])
-        unused = _without(named, [spelling(t) or t for block in blocks for t in block.terms])
+        unused = _without([*listed, *dependents], [t for block in blocks for t in block.terms])
         return [
             convert(options | {"y": y, "blocks": blocks, "complete": _without(unused, [y]) or None})
             for y in dependents
@@ -179,20 +175,43 @@ class _Regression:
     def _block(
         self, method: str, head: Token, body: list[Token], listed: list[str], dependents: list[str]
     ) -> Block:
-        if body:
-            terms = _names(body, (lambda: listed) if listed else self.columns)
-        else:
-            terms = [] if method == "remove" else listed
+        terms = self._names(body, listed) or ([] if method == "remove" else listed)
         if not body or any(token.among(("TO", "ALL")) for token in body):
             # A list that was not spelled out passes over the variables that have another role.
-            roles = [self.options[role] for role in ("weights", "id") if role in self.options]
-            spelling = Names(listed or (self.columns() if body else [])).find
-            terms = _without(terms, [spelling(name) or name for name in dependents + roles])
-        elif len(_distinct(terms + dependents)) < len(terms + dependents):
+            roles = (self.data.find(self.options.get(role, "")) for role in ("weights", "id"))
+            terms = _without(terms, dependents + [own.name for own in roles if own])
+        elif {*terms} & {*dependents}:
             raise head.fault("A dependent variable is among the predictors. Take it off /METHOD.")
         if not terms:
             raise head.fault(f"/METHOD={method.upper()} has no predictors. Name them after it.")
         return Block(method, tuple(terms))
+
+    def _names(self, tokens: Sequence[Token], listed: list[str]) -> list[str]:
+        """A variable list, in which TO and ALL follow those `listed`, or else the data."""
+        names, cursor = list[str](), Cursor(tokens, self.start.line)
+        for token in tokens:
+            _name(token)
+        while cursor:
+            first = cursor.take()
+            if first.means("TO") or (cursor.peek().means("TO") and not cursor.peek(1).text):
+                raise first.fault("TO needs a variable on each side, as in age TO income.")
+            if first.means("ALL"):
+                names += listed or [variable.name for variable in self.data.every()]
+            elif cursor.accept("TO"):
+                names += self._span(first, cursor.take(), listed)
+            else:
+                names.append(self.data.get(first).name)
+        return list(dict.fromkeys(names))
+
+    def _span(self, first: Token, last: Token, listed: list[str]) -> list[str]:
+        if not listed:
+            return [variable.name for variable in self.data.span(first, last)]
+        start, end = (self.data.get(token).name for token in (first, last))
+        if start not in listed or end not in listed[listed.index(start) :]:
+            raise first.fault(
+                f"{first.text} TO {last.text} needs both on /VARIABLES, in that order."
+            )
+        return listed[listed.index(start) : listed.index(end) + 1]
 
     def _require_same_criteria(self) -> None:
         """In SPSS, /CRITERIA governs only the methods after it; an analysis here has one set."""
@@ -292,48 +311,5 @@ def _one_name(head: Token, tokens: Sequence[Token], example: str) -> str:
     return _name(tokens[0])
 
 
-def _names(tokens: Sequence[Token], order: Callable[[], list[str]]) -> list[str]:
-    """A variable list, with ALL and `a TO d` spelled out from `order`."""
-    names: list[str] = []
-    at = 0
-    while at < len(tokens):
-        token = tokens[at]
-        if token.means("TO"):
-            raise token.fault("TO needs a variable on each side, as in age TO income.")
-        if at + 2 < len(tokens) and tokens[at + 1].means("TO"):
-            names += _span(token, tokens[at + 2], order())
-            at += 2
-        else:
-            names += order() if token.means("ALL") else [_name(token)]
-        at += 1
-    return _distinct(names)
-
-
-def _span(first: Token, last: Token, order: list[str]) -> list[str]:
-    known, span = Names(order), f"{first.text} TO {last.text}"
-    positions = []
-    for token in (first, last):
-        matches = known.matches(_name(token))
-        if not matches:
-            hint = nearest(token.text, order) or " It must be in the data, and on any /VARIABLES."
-            raise token.fault(f'{span}: there is no variable "{token.text}".{hint}')
-        if matches[1:]:
-            which = quoted((order[i] for i in matches), joint="or")
-            raise token.fault(f'{span}: "{token.text}" could be {which}. Write it exactly.')
-        positions.append(matches[0])
-    if positions[0] > positions[1]:
-        raise first.fault(f"{span} runs backwards. Write {last.text} TO {first.text}.")
-    return order[positions[0] : positions[1] + 1]
-
-
 def _without(names: list[str], others: Sequence[str]) -> list[str]:
-    dropped = {other.casefold() for other in others}
-    return [name for name in names if name.casefold() not in dropped]
-
-
-def _distinct(names: Sequence[str]) -> list[str]:
-    """The first spelling of each name. x_1 and x1 may be two columns, so only case is ignored."""
-    spellings: dict[str, str] = {}
-    for name in filter(None, names):
-        spellings.setdefault(name.casefold(), name)
-    return list(spellings.values())
+    return [name for name in dict.fromkeys(names) if name not in others]

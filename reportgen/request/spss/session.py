@@ -12,19 +12,13 @@ from typing import Any, NamedTuple
 
 from reportgen import limits
 from reportgen.errors import RequestError
-from reportgen.request.spss import (
-    catalogue,
-    declarations,
-    logistic,
-    macros,
-    procedures,
-    transformations,
-)
-from reportgen.request.spss.analysis import Analysis, order_of
+from reportgen.request.spss import catalogue, declarations, macros, procedures, transformations
+from reportgen.request.spss.analysis import Analysis
 from reportgen.request.spss.catalogue import Catalogue, may_save
 from reportgen.request.spss.datasets import DataSets
 from reportgen.request.spss.files import path_after
 from reportgen.request.spss.formulas import Stop
+from reportgen.request.spss.logistic import LOGISTIC, read_logistic
 from reportgen.request.spss.process import is_its_file, is_setup, read_process
 from reportgen.request.spss.regression import read_regression
 from reportgen.request.spss.tokens import Command, Cursor, Token, starts_with, stop_of
@@ -75,7 +69,7 @@ _SPELLED_OUT = "With its repeats spelled out, the syntax"
 # SPSS may take these for commands without their second word.
 _HALF_NAMES = ("SELECT", "MISSING", "RENAME", "SPLIT", "DO")
 _SLIP = 0.9  # how alike a name and its misspelling are
-_ANALYSES = ("REGRESSION", "PROCESS", *logistic.NAMES)
+_ANALYSES = ("REGRESSION", "PROCESS", *LOGISTIC)
 _PRINTING = (*catalogue.PROCEDURES, "DESCRIPTIVES", "RELIABILITY")
 _UNRUN = (*catalogue.ADDING, *catalogue.CHANGING, *catalogue.SAMPLING, *catalogue.REPLACING)
 _READS_CASES = (*_PRINTING, *catalogue.ADDING, *catalogue.CHANGING, "AUTORECODE", "AGGREGATE")
@@ -303,33 +297,9 @@ class Session:
         try:
             if command.fault:
                 raise command.fault
-            if not stop and name == "PROCESS":
-                options, used = read_process(command.tokens, data)
-                analyses = [Analysis(used, line, options, self.given)]
-                stop = analyses[0].needs.stop
-            elif not stop and name in logistic.NAMES:
-                options, includes_codes = logistic.read_logistic(command.tokens, data)
-                options = procedures.resampled(data, options)
-                analyses = [Analysis(data, line, options, self.given, includes_codes)]
-                stop = analyses[0].needs.stop
-            elif not stop:
-                found = read_regression(command.tokens, lambda: order_of(data), self.given)
-                analyses = [
-                    Analysis(
-                        data,
-                        line,
-                        procedures.resampled(data, options),
-                        self.given,
-                        found.includes_codes,
-                    )
-                    for options in found.analyses
-                ]
+            if not stop:
+                analyses, command = self._bound(name, command)
                 stop = next(filter(None, (analysis.needs.stop for analysis in analyses)), None)
-                if found.saves and not found.includes_codes:
-                    procedures.save_values(data, found.analyses, found.saves, line)
-                    command = command._replace(
-                        tokens=[t for t in command.tokens if not t.means("SAVE")]
-                    )
         except RequestError as error:
             stop = stop or stop_of(error, line)
         self.outcomes.append(Outcome(name, line, data.origin, () if stop else analyses, stop))
@@ -339,6 +309,23 @@ class Session:
             self._note_results(name, command.tokens)
         elif saved and saved.number:
             self._halt(name, Stop(line, "PROCESS puts its results in place of the data."))
+
+    def _bound(self, name: str, command: Command) -> tuple[list[Analysis], Command]:
+        """The command's analyses, and the command without a /SAVE that has been run."""
+        data, line, tokens = self.sets.active, command.line, command.tokens
+        if name == "PROCESS":
+            options, used = read_process(tokens, data)
+            return [Analysis(used, line, options, self.given)], command
+        read = read_logistic if name in LOGISTIC else read_regression
+        found = read(tokens, data, self.given)
+        analyses = [
+            Analysis(data, line, procedures.resampled(data, own), self.given, found.includes_codes)
+            for own in found.analyses
+        ]
+        if not found.saves or found.includes_codes:
+            return analyses, command
+        procedures.save_values(data, found.analyses, found.saves, line)
+        return analyses, command._replace(tokens=[t for t in tokens if not t.means("SAVE")])
 
 
 def _saves(tokens: Sequence[Token]) -> bool:
