@@ -163,7 +163,14 @@ class Analysis(ABC):
 
     @cached_property
     def test(self) -> Test:
-        return self.test_by(self.inference)
+        """Errors that are blind to some slopes can find a link, but cannot say there is none."""
+        found, inference = self.test_by(self.inference), self.inference
+        if found.p < self.spec.alpha or inference.is_ordinary:
+            return found
+        if not inference.is_blind(self.final.picking(self.final.columns)).any():
+            return found
+        is_chosen = inference.errors.prompted_by
+        return self.test_by(self.ordinary) if is_chosen else found._replace(value=np.nan, p=np.nan)
 
     def term_tests(self, inference: Inference, terms: Sequence[int]) -> list[TermTest]:
         final = self.final

@@ -9,11 +9,9 @@ from reportgen.document.model import Block, Paragraph, Section
 from reportgen.styles.apa import apa
 from reportgen.styles.parts import Parts, section
 from reportgen.styles.questions import Answer
-from reportgen.topics.checks.overview import meanings
 from reportgen.topics.coefficients import final_coefficients
 from reportgen.topics.columns import title_notes
 from reportgen.topics.differences import RATE_KEYS
-from reportgen.topics.errors import errors_sentence
 from reportgen.topics.findings import equation
 from reportgen.topics.fit import fit_figure
 from reportgen.topics.focus import focus_paragraph
@@ -24,7 +22,7 @@ from reportgen.topics.paper.mediation import mediation_paragraphs
 from reportgen.topics.paper.moderation import interaction_paragraphs
 from reportgen.topics.paper.prediction import Trial
 from reportgen.topics.paper.sensitivity import Repeat
-from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, listed, opening
+from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, opening
 from reportgen.topics.paper.worked import worked_calculation
 from reportgen.topics.phrases import confidence_text, fitted_label
 from reportgen.topics.validation import validation_in_apa
@@ -50,21 +48,6 @@ class Chapter(NamedTuple):
     described: Sequence[Block | None] = ()
 
 
-def plain_chapter(
-    parts: Parts, procedure: str, described: Sequence[Block | None], results: Sequence[Section]
-) -> Chapter:
-    """For a kind of model whose finding and checks are told as in the other styles."""
-    item = parts.item
-    finding = joined(item.finding, errors_sentence(parts.analysis, "These conclusions"))
-    checked = meanings(item.graded("problem", "caution"))
-    failed = listed(check.name.lower() for check in item.alarming)
-    doubts = [f"the checks raised doubts about {failed}"] if failed else []
-    results = [*results, *_questions(parts, Answer(parts))]
-    return Chapter(
-        parts, procedure, [finding, item.doubts], checked, results, doubts, described=described
-    )
-
-
 def linear_chapter(parts: Parts) -> Chapter:
     analysis, answer, item = parts.item.linear, Answer(parts), parts.item
     weights, again = analysis.spec.weights, Repeat(analysis, parts.screen)
@@ -79,7 +62,7 @@ def linear_chapter(parts: Parts) -> Chapter:
         _mediation(parts, answer)
         if analysis.mediation
         else section("Regression", *_regression(parts, is_tried=bool(trial)), level=2),
-        *_questions(parts, answer),
+        *questions(parts, answer),
     ]
     if trial:
         tried = Paragraph(trial.in_full()), trial.table()
@@ -172,7 +155,7 @@ def _mediation(parts: Parts, answer: Answer) -> Section:
     )
 
 
-def _questions(parts: Parts, answer: Answer) -> list[Section]:
+def questions(parts: Parts, answer: Answer) -> list[Section]:
     analysis, tables = parts.analysis, parts.tables
     products = [answer.lead, *answer.others] if answer.lead else answer.others
     several = ["interaction"] if analysis.interactions[1:] else []

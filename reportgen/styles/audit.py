@@ -34,7 +34,8 @@ _WORKBOOK = (
 
 def is_short(results: Results) -> bool:
     """Whether it has so few pages that it needs no contents."""
-    reviews = results.reviews
+    if not (reviews := results.reviews):
+        return not results.is_several
     is_one = len(reviews) == 1 == len(results.analyses)
     return is_one and max(len(reviews[0].units), len(reviews[0].found.exceptions)) <= MOST_EXPLAINED
 

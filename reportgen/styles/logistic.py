@@ -24,10 +24,12 @@ from reportgen.topics.logistic import accuracy, findings, predictions, shares, w
 from reportgen.topics.logistic.cases import surprises
 from reportgen.topics.logistic.coefficients import equation, final_coefficients
 from reportgen.topics.logistic.fit import criteria_text
-from reportgen.topics.logistic.words import outcome, recorded
+from reportgen.topics.logistic.words import have_event, outcome
 from reportgen.topics.naming import glossary, noun
 from reportgen.topics.paper.method import procedure_text
+from reportgen.topics.paper.regression import factors_text
 from reportgen.topics.paper.sample import correlation_triangle
+from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE
 from reportgen.topics.phrases import APA_AMOUNT, STATISTIC, confidence_text, predictor_labels
 from reportgen.topics.results import Reported
 from reportgen.words import joined
@@ -41,12 +43,19 @@ def _of(parts: Parts) -> LogisticAnalysis:
     return parts.analysis
 
 
-def _opening(parts: Parts, plain_words: bool = False) -> list[Block | None]:
+def _opening(parts: Parts) -> list[Block | None]:
     """The answer is set large, unless estimates or a test come before it."""
-    answer, more = map(parts.screen.text, findings.paragraphs(_of(parts)))
+    answer, points, telling = findings.opening(_of(parts))
     is_second = _of(parts).predictions and (asked_for(_of(parts)) or _held_out(parts))
-    said = [Paragraph(answer, "body" if is_second else "lead"), Paragraph(more)]
-    return [*said, glossary(parts.analysis), on_page_one(parts), parts.alarm(plain_words)]
+    is_summary = parts.study.spec.style == "summary"
+    return [
+        Paragraph(answer, "body" if is_second else "lead"),
+        Bullets(points),
+        Paragraph(telling),
+        glossary(parts.analysis),
+        on_page_one(parts),
+        summary.alarm(parts.item) if is_summary else parts.alarm(),
+    ]
 
 
 def _unnumbered(*blocks: Any) -> list[Any]:
@@ -81,8 +90,8 @@ def estimates_section(item: Reported, found: Predictions, style: str) -> Section
         "Estimates",
         Paragraph(sentence, "lead"),
         predictions.ranked_table(analysis, found),
-        Paragraph(joined(*said, is_alone and predictions.total_sentence(analysis, found))),
         Paragraph(doubts, "warning" if found.extrapolated.mean() > 0.1 else "small"),
+        Paragraph(joined(*said, is_alone and predictions.total_sentence(analysis, found))),
         item.tables.get("holdout") if said and is_alone and style != "summary" else None,
     )
 
@@ -91,12 +100,12 @@ def summary_sections(parts: Parts) -> list[Section]:
     analysis, answer = _of(parts), Answer(parts)
     is_useful = analysis.test.p < analysis.spec.alpha and not predictions.has_trial(analysis)
     limits = [
-        accuracy.top_fifth_sentence(analysis, analysis.trial) * is_useful,
+        accuracy.accuracy_sentence(analysis, analysis.trial) * is_useful,
         *(block.text for block in _held_out(parts, True) if isinstance(block, Paragraph)),
         *summary.limits_of(parts),
     ]
     is_list = (found := asked_for(analysis)) and len(found.rows) > MOST_UNRANKED
-    opening = _opening(parts, plain_words=True)
+    opening = _opening(parts)
     table = answer.table or (None if is_list else parts.tables.get("effects"))
     used = len(parts.item.finding) + len(parts.item.doubts) + sum(map(len, limits))
     used += _ROW * len(table.excerpt or range(len(table))) if table else 0
@@ -184,6 +193,7 @@ def _apa_coefficients(analysis: LogisticAnalysis) -> Table | None:
             ("or_low", "or_high"), f"{confidence_text(analysis)} CI for {writeup.OR}"
         ),
         title=f"Coefficients of the {'Final ' * bool(analysis.stages[1:])}Model",
+        reading=f"{THIS_TABLE} gives every coefficient.",
         legend=f"{writeup.OR} = odds ratio; CI = confidence interval; {italic('LL')} = lower "
         f"limit; {italic('UL')} = upper limit.",
     )
@@ -193,22 +203,29 @@ def chapter(parts: Parts) -> assignment.Chapter:
     analysis, tables = _of(parts), parts.tables
     method = procedure_text(analysis, "maximum likelihood")
     described = [
-        Paragraph(findings.event_sentence(analysis)),
-        shares.numbers_table(analysis),
-        apa(tables.get("shares"), reading=""),
+        Paragraph(findings.event_sentence(analysis, "had")),
+        apa(
+            shares.numbers_table(analysis),
+            reading=f"{THIS_TABLE} describes the numeric predictors for each outcome.",
+        ),
+        apa(
+            shares.of_levels(analysis, tables.get("shares")),
+            reading=f"{THIS_TABLE} gives the outcomes in each category.",
+        ),
         correlation_triangle(analysis) if len(analysis.design.columns) < WIDEST_MATRIX else None,
     ]
     regression = [
         writeup.steps_paragraph(analysis),
         writeup.model_paragraph(analysis),
         *writeup.slope_paragraphs(analysis),
+        Paragraph(factors_text(analysis)),
         _apa_coefficients(analysis) if analysis.final.k else apa(tables.get("excluded")),
-        apa(tables.get("factor_tests")),
     ]
     classified = [
         writeup.accuracy_paragraph(analysis),
+        apa(tables["classification_table"], reading=f"{THIS_TABLE} gives the counts."),
+        Paragraph(f"{THIS_FIGURE} shows the ROC curve."),
         accuracy.roc_figure(analysis),
-        apa(tables["classification_table"], reading="The cases were counted by outcome and class."),
         *(apa(own) if isinstance(own, Table) else own for own in _held_out(parts)),
     ]
     results = [
@@ -216,17 +233,27 @@ def chapter(parts: Parts) -> assignment.Chapter:
         section("Classification", *(classified if analysis.final.k else ()), level=2),
     ]
     procedure = joined(method, writeup.coding_sentence(analysis), criteria_text(analysis))
-    return assignment.plain_chapter(parts, procedure, described, results)
+    found = list(writeup.concerns(analysis, parts.item.graded("problem", "caution")))
+    return assignment.Chapter(
+        parts,
+        procedure,
+        [writeup.summary_text(analysis), parts.item.doubts],
+        joined(*(said for said, _ in found)),
+        [*results, *assignment.questions(parts, Answer(parts))],
+        [doubt for _, doubt in found],
+        ("", writeup.accuracy_verdict(analysis)),
+        described=described,
+    )
 
 
 def audit_sections(parts: Parts) -> list[Section]:
     """The number of events against its expectation, where rows were kept for a test."""
     analysis, tables, tested = _of(parts), parts.tables, _held_out(parts)
     labels = predictor_labels(analysis)
+    named = listed_names(labels, f"{len(labels)} predictors") or "no predictor"
     purpose = joined(
-        f"To find which {noun(analysis)} are likely to have {recorded(analysis)}, by a logistic "
-        f"regression on {listed_names(labels, f'{len(labels)} predictors') or 'no predictor'}, and "
-        "to test its chances against the recorded outcomes.",
+        f"To find which {noun(analysis)} are likely {have_event(analysis, 'to have')}, by a "
+        f"logistic regression on {named}, and to test its chances against the recorded outcomes.",
         tested and "The number of such cases among the rows kept for the test is compared with "
         "the number that the model expects.",
     )  # fmt: skip
@@ -238,6 +265,7 @@ def audit_sections(parts: Parts) -> list[Section]:
     ]
     coefficients = final_coefficients(analysis, analysis.inference)
     source = [source_fields(parts.study)] * parts.is_alone
+    new = predictions.new_trial(analysis)
     return [
         section("Purpose", Paragraph(purpose)),
         section(
@@ -245,13 +273,14 @@ def audit_sections(parts: Parts) -> list[Section]:
             *([Paragraph(tested[0].text, "lead")] if tested else []),  # type: ignore[union-attr]
             *([tables.get("prediction_total"), *tested[1:]] if tested else []),
             *_opening(parts),
-            findings.facts(analysis),
-            Answer(parts).table or tables.get("effects"),
+            Paragraph(accuracy.bands_sentence(analysis, new or analysis.trial)),
+            None if new else findings.facts(analysis),
+            *_unnumbered(Answer(parts).table or tables.get("effects")),
         ),
         section(
             "The model against the recorded outcomes",
-            accuracy.bands_table(analysis),
-            tables["classification_table"],
+            accuracy.bands_table(analysis, new),
+            None if new else tables["classification_table"],
             surprises(analysis, casewise) if (casewise := tables.get("casewise")) else None,
         ),
         section(
@@ -260,7 +289,7 @@ def audit_sections(parts: Parts) -> list[Section]:
             replace(coefficients, reading=errors_sentence(analysis, "The ranges")),
             tables["checks"].showing("name", "verdict", "evidence"),
         ),
-        section("Source and reconciliation", *source, tables["rows"], parts.notes()),
+        section("Source and reconciliation", *source, parts.rows(), parts.notes()),
         section("Limitations", Bullets(limits)),
     ]
 

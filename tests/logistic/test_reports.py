@@ -205,7 +205,7 @@ def test_both_kinds_of_model_share_a_report(style, tmp_path):
         f'data = "data.csv"\nx = ["a", "b"]\nstyle = "{style}"\n{text}'
     )
     assert main(["run", str(tmp_path / "a.toml"), "--formats", "html,xlsx,json", "--quiet"]) == 0
-    assert "have 1 for y" in (tmp_path / "data-report/report.html").read_text(encoding="utf-8")
+    assert " 1 for y" in (tmp_path / "data-report/report.html").read_text(encoding="utf-8")
 
 
 def test_a_link_that_overlap_reverses_is_no_headline():
@@ -222,3 +222,36 @@ def test_a_bend_is_told_by_where_the_link_is_stronger(power, where):
     frame = pd.DataFrame({"x": x, "y": random.logistic(size=6000) < 2 - 5 * x**power})
     meanings = reportgen.analyze(frame, y="y", x="x").table("checks").set_index("check").meaning
     assert f"stronger at {where} values" in meanings["linearity"]
+
+
+@pytest.mark.parametrize(
+    ("label", "said"),
+    [("leaving", "are recorded as leaving"), ("having a fault", "have a fault")],
+)
+def test_a_label_gives_the_event_its_words(label, said):
+    result = reportgen.analyze(people(), y="left", x=X, label=[f"left={label}"])
+    assert f"%) {said}." in result.finding
+
+
+def test_page_one_sets_the_actual_shares_beside_a_difference():
+    frame = drawn(2000, [1.5]).assign(side=lambda f: np.where(f.x0 > 0, "up", "down"))
+    low, high = frame.groupby("side").y.mean()
+    result = reportgen.analyze(frame, y="y", x="side", style="summary")
+    page = str(render_html(build_report(result._results), None, None))
+    assert "is higher where side is up" in page
+    assert f"{high:.0%} of those with “up” have 1 for y, against {low:.0%} of those" in page
+
+
+def test_a_rare_level_does_not_speak_for_its_factor():
+    frame = drawn(1000, [1]).assign(g=lambda f: np.where(f.x0 > 0, "up", "down"))
+    frame.loc[:7, ["g", "y"]] = [["a", int(at > 0)] for at in range(8)]
+    effects = reportgen.analyze(frame, y="y", x="g").table("effects")
+    assert (effects.change[0], effects.evidence[0]) == ("g: up rather than down", "clear")
+
+
+@pytest.mark.parametrize("is_biased", [False, True])
+def test_rows_lost_to_a_gap_are_compared_with_the_rest(is_biased):
+    frame = drawn(1000, [1])
+    frame.loc[(frame.y == 1 if is_biased else True) & (frame.index < 200), "x0"] = np.nan
+    notices = reportgen.analyze(frame, y="y", x="x0").notices
+    assert any("unlike the rest" in notice for notice in notices) == is_biased

@@ -234,3 +234,11 @@ def test_clustered_intervals_cover_where_ordinary_ones_do_not():
         for kind, own in (("ordinary", analysis.ordinary), ("cluster", analysis.inference)):
             covered[kind] += own.estimates[1].ci_low < 1 < own.estimates[1].ci_high
     assert covered["ordinary"] < 150 and covered["cluster"] > 178
+
+
+def test_errors_that_are_blind_to_a_slope_cannot_clear_the_whole_model():
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame({"x": random.normal(size=20), "lone": np.arange(20) == 0})
+    frame["y"] = 100 * frame.lone + random.normal(size=20)
+    finding = reportgen.analyze(frame, y="y", x=["x", "lone"], robust="hc3").finding
+    assert "cannot tell whether that is more than chance" in finding

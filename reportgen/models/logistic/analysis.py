@@ -29,7 +29,7 @@ from reportgen.models.logistic.cases import LogisticCases
 from reportgen.models.logistic.diagnosis import Diagnosis
 from reportgen.models.logistic.forecast import Trial, forecast
 from reportgen.models.logistic.separation import Separation, complete_separation, separation_of
-from reportgen.models.logistic.shares import Gap, Share, gap_of, shares_of
+from reportgen.models.logistic.shares import Gap, Share, bias_notices, gap_of, shares_of
 from reportgen.models.logistic.solution import Solution
 from reportgen.models.logistic.stages import (
     Candidate,
@@ -345,5 +345,10 @@ class LogisticAnalysis(Analysis):
                 "The threshold was not used, because no other rows were tested against the model."
             )
             own.append(Notice("threshold_unused", text, "model", warning=True))
-        notices = [*self.design.notices, *self._plan_notices, *own]
+        notices = [
+            *self.design.notices,
+            *bias_notices(self.design, self.event_name),
+            *self._plan_notices,
+            *own,
+        ]
         return notices + error_notices(self.inference, spec) + self.abridged()

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reportgen.design.build import Design
 from reportgen.design.coding import Coding
 from reportgen.design.confidential import FEWEST_CASES
+from reportgen.messages import Notice
 from reportgen.models.questions.effects import Effect, is_two_valued
 from reportgen.models.questions.scenarios import MOST_VALUES, Scenarios
 
@@ -41,10 +43,7 @@ class Gap(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        """Whether it is beyond three standard errors."""
-        n = self.end.n + self.start.n
-        share = (self.end.events + self.start.events) / n
-        return self.size**2 > 9 * share * (1 - share) * n / (self.end.n * self.start.n)
+        return _differ(self.end.n, self.end.events, self.start.n, self.start.events)
 
     @property
     def is_reversed(self) -> bool:
@@ -73,6 +72,31 @@ def shares_of(scenarios: Scenarios, coding: Coding, parts: int = 4) -> list[Shar
         sums.append((np.count_nonzero(below), *own))  # type: ignore[arg-type]
     groups = zip(lows, highs, np.diff(sums, axis=0).tolist(), strict=True)
     return [Share(coding, low, high, int(own[0]), *own[1:]) for low, high, own in groups if own[0]]
+
+
+def bias_notices(design: Design, event: str) -> list[Notice]:
+    """Where the rows that were lost to a gap have the event much more often, or much less."""
+    lost = [entry.rows for entry in design.left_out if entry.code == "gap"]
+    if not lost or design.sample.frequencies is not None:
+        return []
+    values = design.response.variable.values[np.isin(design.dataset.rows, np.concatenate(lost))]
+    lost_y, y = design.response.encode(values), design.sample.response
+    if len(lost_y := lost_y[~np.isnan(lost_y)]) < max(10, len(y) / 50):
+        return []
+    if not _differ(len(lost_y), lost_y.sum(), len(y), y.sum()):
+        return []
+    text = (
+        f"The {len(lost_y):,} rows left out for a gap are unlike the rest: the rate of {event} is "
+        f"{lost_y.mean():.0%} among them, against {y.mean():.0%}. "
+        "The results may not hold for them."
+    )
+    return [Notice("gaps_differ", text, "rows", warning=True)]
+
+
+def _differ(n: float, events: float, other_n: float, other_events: float) -> bool:
+    """Whether two shares lie more than three standard errors apart."""
+    share, gap = (events + other_events) / (n + other_n), events / n - other_events / other_n
+    return gap**2 > 9 * share * (1 - share) * (1 / n + 1 / other_n)
 
 
 def gap_of(effect: Effect, shares: list[Share]) -> Gap | None:

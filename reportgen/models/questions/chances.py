@@ -85,8 +85,12 @@ class Chances(Scenarios):
             rest = b.copy()
             rest[places] = 0
             self._known["changed"], self._known["rest"] = places, rest @ self._x
-        changed = {at: self._column(at, given) for at in places}
-        logits = self._known["rest"] + sum(b[at] * own for at, own in changed.items())
+        marks = np.zeros(len(b))
+        for factor in given.keys() & self._factors.keys():
+            marks += self.terms({factor: given[factor]}, factor)[0]
+        others = (column for column in given if column not in self._factors)
+        changed = {at: self._column(at, given) for c in others for at in self.places.get(c, ())}
+        logits = self._known["rest"] + marks @ b + sum(b[at] * own for at, own in changed.items())
         chance = expit(logits)
         pull = shares * chance * (1 - chance)
         value, weights = shares @ chance, pull
@@ -95,6 +99,7 @@ class Chances(Scenarios):
             pace = pull * sum(b[at] * own for at, own in slopes.items())
             value, weights = pace.sum(), pace * (1 - 2 * chance)
         gradient, whole = self._x @ weights, weights.sum()
+        gradient[places] = marks[places] * whole
         for at, own in changed.items():
             gradient[at] = own[0] * whole if len(own) == 1 else own @ weights
         for at, own in slopes.items() if by else ():

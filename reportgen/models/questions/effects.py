@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
@@ -94,14 +94,16 @@ def effects_of(analysis: Analysis) -> list[Effect]:
                 pairs = zip(places, scenarios.predictors_of(column), strict=True)
                 tested = [at for at, own in pairs if _code(own) in judged] or places
             is_clear = is_sound and scenarios.test(tested).p < analysis.spec.alpha
-        if moves[1:] and (wide := widest_of(found)) and wide.start != moves[0].start != wide.end:
+        rare = _rare(scenarios, moves)
+        wide = widest_of(found, rare) if moves[1:] else None
+        if wide and wide.start != moves[0].start != wide.end:
             found.append(average_effect(analysis, scenarios, wide))
         importance = _importance(analysis, moves[0]) if moves else 0
         if not scenarios.is_straight:  # overlap inflates a size, but not the near end of its range
             sure = (min(e.low / e.estimate, e.high / e.estimate) for e in found if e.estimate)
             importance *= max([_LEAST_SURE, *filter(math.isfinite, sure)])
         known = (effect for effect in found if math.isfinite(effect.fitted.b))
-        for effect in sorted(known, key=lambda effect: -abs(effect.fitted.b)):
+        for effect in sorted(known, key=lambda e: (bool(rare & {*e.move[2:]}), -abs(e.fitted.b))):
             evidence = "borderline" if effect.is_found and not is_clear else effect.evidence
             effects.append(effect._replace(evidence=evidence, importance=importance))
     return sorted(effects, key=lambda effect: -effect.importance)
@@ -112,11 +114,21 @@ def _code(predictor: Predictor) -> float | None:
     return coding.codes[level] if level else None
 
 
-def widest_of(effects: Sequence[Effect]) -> Move | None:
+def _rare(scenarios: Scenarios, moves: Sequence[Move]) -> set[float]:
+    """Levels with under a fifth of an even share of the cases. Their chances are the wildest."""
+    if scenarios.is_straight or not moves[1:]:
+        return set()
+    found = scenarios.distribution(moves[0].coding, MOST_VALUES)
+    is_common = found.counts * 5 * (len(moves) + 1) >= found.size
+    return {*moves[0].coding.codes} - {*found.values[is_common]} if is_common.sum() > 1 else set()
+
+
+def widest_of(effects: Sequence[Effect], aside: Collection[float] = ()) -> Move | None:
     """From the lowest level to the highest, given each one's difference from the reference."""
     first = effects[0].move
     heights = {e.move.end: e.fitted.b for e in effects if math.isfinite(e.fitted.b)}
-    ranked = sorted(heights := heights | {first.start: 0.0}, key=heights.__getitem__)
+    heights[first.start] = 0.0
+    ranked = sorted((code for code in heights if code not in aside), key=heights.__getitem__)
     return first._replace(start=ranked[0], end=ranked[-1]) if ranked[1:] else None
 
 

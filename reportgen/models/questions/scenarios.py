@@ -92,11 +92,20 @@ class Scenarios:
 
     def partners_of(self, column: str) -> tuple[Coding, ...]:
         """The columns that it is multiplied by."""
-        parts = (
-            coding for predictor in self.predictors_of(column) for coding, _ in predictor.parts
-        )
-        others = dict.fromkeys(coding.piece.column for coding in parts)
-        return tuple(self.coding_of(other) for other in others if other != column)
+        if (key := ("partners", column)) not in self._known:
+            others = {c.piece.column: 0 for own in self.predictors_of(column) for c, _ in own.parts}
+            self._known[key] = tuple(self.coding_of(other) for other in others if other != column)
+        return self._known[key]
+
+    @cached_property
+    def _factors(self) -> dict[str, tuple[Coding, Ints]]:
+        """Those that stand in one plain term, with the level that each of their places marks."""
+        found = {}
+        for column in self.places:
+            parts = [own.parts for own in self.predictors_of(column)]
+            if all(len(own) == 1 and own[0][1] is not None for own in parts):
+                found[column] = parts[0][0][0], np.array([own[0][1] for own in parts])
+        return found
 
     @cached_property
     def positions(self) -> Ints:
@@ -134,6 +143,10 @@ class Scenarios:
         given = dict(zip(settings, values, strict=True))
         rows = np.zeros((len(values[0]) if values else 1, self._first + len(self._predictors)))
         rows[:, : self._first] = not only
+        if only in self._factors and only in given:  # it may have hundreds of levels
+            coding, levels = self._factors[only]
+            rows[:, self.places[only]] = part_value(coding, levels, given[only][:, None], False)
+            return rows
         with np.errstate(all="ignore"):
             for at in self.places[only] if only else self._predictors:
                 parts = self._predictors[at].parts
@@ -229,7 +242,7 @@ class Scenarios:
         return replace(self, among=is_shared[cell_of.ravel()])
 
 
-def part_value(coding: Coding, level: int | None, values: Floats, is_derived: bool) -> Floats:
+def part_value(coding: Coding, level: Any, values: Floats, is_derived: bool) -> Floats:
     if level is not None:
         places = coding.encode(values)
         return np.where(np.isnan(places), np.nan, places == level)

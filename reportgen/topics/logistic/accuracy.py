@@ -14,7 +14,7 @@ from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.logistic.forecast import Trial
 from reportgen.topics.cloud import WIDTH, percent_axis
 from reportgen.topics.columns import Field, table
-from reportgen.topics.logistic.words import how_well, outcome, recorded
+from reportgen.topics.logistic.words import have_event, how_well, outcome
 from reportgen.topics.naming import noun
 from reportgen.topics.phrases import confidence_text, percent, r_text, result_text
 from reportgen.topics.validation import selection_frequency
@@ -27,18 +27,16 @@ _AUC = "The share of pairs, one with each outcome, in which the event has the hi
 def own_telling_sentence(analysis: LogisticAnalysis) -> str:
     """On cases held back, unless there are too many for that to matter, or too few."""
     if found := analysis.cross_validation:
-        return telling_sentence(
-            analysis, found.auc, f"on {noun(analysis)} held back from its fit, "
-        )
+        return telling_sentence(analysis, found.auc, noun(analysis))
     return telling_sentence(analysis, analysis.ranking.auc)
 
 
-def telling_sentence(analysis: LogisticAnalysis, auc: float, where: str = "") -> str:
-    """It starts with a small letter."""
+def telling_sentence(analysis: LogisticAnalysis, auc: float, others: str = "") -> str:
+    where = f"Tested on {others} that it was not fitted to, the" if others else "The"
     return (
-        f"{where}the model tells the two groups apart {how_well(auc)}: given one "
-        f"{singular(noun(analysis))} with each outcome, it says which is which {percent(auc)} of "
-        "the time, against 50% for a guess."
+        f"{where} model tells the two outcomes apart {how_well(auc)}: shown one "
+        f"{singular(noun(analysis))} of each kind, it picks the right one {percent(auc)} of the "
+        "time, where a guess would get 50%."
     )
 
 
@@ -49,8 +47,8 @@ def guess_text(analysis: LogisticAnalysis, trial: Trial) -> str:
 def accuracy_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
     found = trial.classification
     text = (
-        f"Taking a chance above {percent(analysis.spec.cut)} to mean {outcome(analysis)}, the "
-        f"model is right for {percent(found.accuracy)} of the {noun(analysis)}, against "
+        f"If every {singular(noun(analysis))} with a chance above {percent(analysis.spec.cut)} is "
+        f"flagged, the model is right for {percent(found.accuracy)}, against "
         f"{percent(found.baseline)} for {guess_text(analysis, trial)}."
     )
     if math.isnan(found.sensitivity + found.specificity):
@@ -58,8 +56,8 @@ def accuracy_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
     if not found.true_positive + found.false_positive:
         return f"{text} No chance is that high, so the ranking is of more use than this cut."
     return (
-        f"{text} It finds {percent(found.sensitivity)} of those with {outcome(analysis)}, and "
-        f"wrongly flags {percent(1 - found.specificity)} of the others."
+        f"{text} It flags {percent(found.sensitivity)} of those {have_event(analysis, 'with')}, "
+        f"and {percent(1 - found.specificity)} of the others."
     )
 
 
@@ -68,9 +66,8 @@ def top_fifth_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
         return ""
     held = trial.ranking.events_in_top(0.2)
     return (
-        f"In the fifth of the {noun(analysis)} with the highest chances, "
-        f"{percent(min(5 * held * trial.events / trial.n, 1))} have {recorded(analysis)}, and they "
-        f"are {percent(held)} of all that do."
+        f"The fifth of the {noun(analysis)} with the highest chances includes {percent(held)} of "
+        f"all those {have_event(analysis, 'with')}."
     )
 
 
@@ -179,9 +176,9 @@ def _groups(analysis: LogisticAnalysis) -> Table:
     return table(title, groups, fields, reading, sheet="Tests", per_case=_is_per_case(analysis))
 
 
-def bands_table(analysis: LogisticAnalysis) -> Table:
-    """Hosmer and Lemeshow's groups, for a reader who checks counts."""
-    groups = analysis.ranking.groups[::-1]
+def bands_table(analysis: LogisticAnalysis, new: Trial | None = None) -> Table:
+    """Hosmer and Lemeshow's groups, for a reader who checks counts. Of `new` cases, if given."""
+    groups = (new or analysis.trial).ranking.groups[::-1]
     fields = [
         Field("band", "Band", ROW, "", of=list(range(1, len(groups) + 1)), stub=True),
         Field("n", sentence(noun(analysis)), INTEGER, ""),
@@ -193,11 +190,26 @@ def bands_table(analysis: LogisticAnalysis) -> Table:
               of=lambda own: own.events - own.expected),
     ]  # fmt: skip
     reading = (
-        f"The {noun(analysis)} used for the model are banded from the highest chances to the "
-        f"lowest, and those with {recorded(analysis)} are counted."
+        f"The {noun(analysis)} {'tested' if new else 'used for the model'} are banded from the "
+        f"highest chances to the lowest, and those {have_event(analysis, 'with')} are counted."
     )
-    title, is_few = "Expected and Actual, by Band", _is_per_case(analysis)
+    title, is_few = "Expected and Actual, by Band", min(own.n for own in groups) < FEWEST_CASES
     return table(title, groups, fields, reading, key="bands", per_case=is_few)
+
+
+def bands_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
+    """How far the chances of the bands lie from their outcomes."""
+    groups = trial.ranking.groups
+    if len(groups) < 3 or min(own.n for own in groups) < 10:
+        return ""
+    low, high = (percent(own.events / own.n) for own in (groups[0], groups[-1]))
+    gap = 100 * max(abs(own.events - own.expected) / own.n for own in groups)
+    way = "more than" if trial.ranking.hosmer_lemeshow.p < analysis.spec.alpha else "no more than"
+    return (
+        f"In {len(groups)} bands by chance, the share {have_event(analysis, 'with')} runs from "
+        f"{low} in the lowest to {high} in the highest. It differs from the model's expectation "
+        f"by up to {gap:.1f} percentage points, which is {way} sampling alone would explain."
+    )
 
 
 def _cross_validation(analysis: LogisticAnalysis) -> Table | None:

@@ -45,10 +45,6 @@ class Topic(NamedTuple):
     figures: Callable[[LogisticAnalysis, Cloud], list[Figure]] = lambda analysis, cloud: []
 
 
-def _slight(analysis: LogisticAnalysis, key: str, p: float) -> str:
-    return slight(analysis, p) if analysis.verdicts[key] == "ok" else ""
-
-
 def _events(analysis: LogisticAnalysis) -> Wording:
     found = analysis.diagnosis
     rarer = outcome(analysis, found.rarer == found.events)
@@ -105,10 +101,15 @@ def _linearity(analysis: LogisticAnalysis) -> Wording:
         min(found.bends, key=lambda bend: bend.test.p),
         len(found.bends),
     )
+    bent = (own.coding for own in found.bends if own.test.p * tests < analysis.spec.alpha)
+    others = [own.title for own in bent if own is not coding]
     which = f"Of {tests} tests for a bend in the log odds, the strongest is" if tests > 1 else ""
     evidence = joined(
         f"{which or 'A bend in the log odds was tested'} for {coding.title}, {result_text(test)}."
-        + _slight(analysis, "linearity", test.p * tests),
+        + slight(analysis, test.p * tests) * (analysis.verdicts["linearity"] == "ok"),
+        others
+        and f"The {agree(len(others), 'test', 'tests')} for {series(others, 4)} "
+        f"{agree(len(others), 'is', 'are')} significant too.",
         test.p < analysis.spec.alpha <= test.p * tests and "Among so many, chance could give that.",
     )
     column = coding.piece.column
@@ -120,7 +121,7 @@ def _linearity(analysis: LogisticAnalysis) -> Wording:
         "The shape that the model gives each numeric predictor suits the data.",
         (
             f"The link with {coding.label} {hedged(analysis, 'linearity', 'is', 'seems')} {shape} "
-            "than the model allows, so its figure is only an average.",
+            "than the model allows, so the difference given for it is only an average.",
         ),
         advise(
             "curve",
@@ -134,10 +135,14 @@ def _calibration(analysis: LogisticAnalysis) -> Wording:
     test = analysis.diagnosis.calibration
     assert test
     is_joined = test.df != analysis.ranking.hosmer_lemeshow.df
+    is_slight = test.p < analysis.spec.alpha and analysis.verdicts["calibration"] == "ok"
     how = ", with its sparse groups joined," if is_joined else ""
     return Wording(
-        f"Hosmer and Lemeshow's test{how} gives {result_text(test)}."
-        + _slight(analysis, "calibration", test.p),
+        joined(
+            f"Hosmer and Lemeshow's test{how} gives {result_text(test)}.",
+            is_slight and "The lack of fit is significant, but small.",
+            is_slight and misfit_sentence(analysis),
+        ),
         "The event is about as frequent as the model's chances say.",
         (
             f"The model's chances {hedged(analysis, 'calibration', 'are')} too high for some "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,19 +12,21 @@ from reportgen.document.charts import Axis, Band, Chart, Intervals, Layer, Line,
 from reportgen.document.formats import tally
 from reportgen.document.model import Facts, Figure
 from reportgen.models.logistic.analysis import LogisticAnalysis
-from reportgen.models.questions.effects import Move
+from reportgen.models.questions.effects import Effect, Move
 from reportgen.topics.blocks import listed_names
 from reportgen.topics.cloud import WIDTH, axis_of, percent_axis
+from reportgen.topics.curves import turning_curves
 from reportgen.topics.effects import leading
 from reportgen.topics.errors import errors_name
+from reportgen.topics.estimates import asked_for
 from reportgen.topics.findings import patterns, row_facts
 from reportgen.topics.focus import focus_sentences
 from reportgen.topics.interactions import interaction_sentences, told
-from reportgen.topics.logistic.accuracy import guess_text, own_telling_sentence
+from reportgen.topics.logistic.accuracy import guess_text, own_telling_sentence, top_fifth_sentence
 from reportgen.topics.logistic.predictions import has_trial
-from reportgen.topics.logistic.shares import overlap_sentences, reversed_gaps
-from reportgen.topics.logistic.words import cases_text, recorded
-from reportgen.topics.naming import amount, heading, noun
+from reportgen.topics.logistic.shares import comparison, overlap_sentences, reversed_gaps
+from reportgen.topics.logistic.words import cases_text, have_event
+from reportgen.topics.naming import among, amount, heading, noun
 from reportgen.topics.phrases import (
     aside,
     confidence_text,
@@ -38,32 +41,75 @@ _MOST_DRAWN, _MOST_LEVELS = 3, 8
 _ACTUAL = "Actual share"
 
 
-def event_sentence(analysis: LogisticAnalysis) -> str:
+class Opening(NamedTuple):
+    """Page one: the answer, a point for each leading predictor, and how well the model sorts."""
+
+    answer: str
+    points: list[str]
+    telling: str
+
+
+def event_sentence(analysis: LogisticAnalysis, form: str = "") -> str:
     events, cases = analysis.diagnosis.events, cases_text(analysis, analysis.size)
     if analysis.frequencies is not None:
         cases += f" ({count(analysis.n, 'weighted row')})"
     which = f"the {cases} used for the model" if analysis.predictions else f"these {cases}"
     return (
         f"Of {which}, {tally(events)} ({percent(events / analysis.size)}) "
-        f"{'has' if events == 1 else 'have'} {recorded(analysis)}."
+        f"{have_event(analysis, form or ('has' if events == 1 else 'have'))}."
     )
 
 
 def finding(analysis: LogisticAnalysis) -> str:
-    return joined(*paragraphs(analysis))
+    return joined(_answer(analysis), _telling(analysis), *_overlaps(analysis))
 
 
-def paragraphs(analysis: LogisticAnalysis) -> tuple[str, str]:
-    """The answer, and what qualifies it. First is the focus, the last block or the product."""
+def opening(analysis: LogisticAnalysis) -> Opening:
+    """Where no one question was asked, it says who has the event, and then by how much."""
+    telling = _telling(analysis)
+    telling = joined(telling, telling and top_fifth_sentence(analysis, analysis.trial))
+    turned = [gap.effect for gap in reversed_gaps(analysis)]
+    found = [effect for effect in leading(analysis) if effect.is_found and effect not in turned]
+    is_asked = analysis.focus or analysis.addition or told(analysis) or turning_curves(analysis)
+    if is_asked or not found:
+        return Opening(_answer(analysis), [], joined(telling, *_overlaps(analysis)))
+    first, rest = found[:_MOST_DRAWN], [e.move.coding.label for e in found[_MOST_DRAWN:]]
+    who = series(_higher_side(analysis, effect) for effect in first)
+    more = joined(rest and f"The chance also differs with {series(rest, 5)}.", *_overlaps(analysis))
+    return Opening(
+        f"{event_sentence(analysis)} {sentence(response_label(analysis))} is higher {who}.",
+        [*(comparison(analysis, effect) for effect in first), *filter(None, [more])],
+        telling,
+    )
+
+
+def _higher_side(analysis: LogisticAnalysis, effect: Effect) -> str:
+    move, is_up = effect.move, effect.estimate > 0
+    if move.kind == "level":
+        return among(analysis, move.coding.variable, move.end if is_up else move.start)
+    ways = ("early", "late") if move.coding.variable.kind == "date" else ("low", "high")
+    return f"where {move.coding.label} is {ways[is_up]}"
+
+
+def _answer(analysis: LogisticAnalysis) -> str:
+    """First is the focus, the last block or the product."""
     products = [text for one in told(analysis) for text in interaction_sentences(one)]
     added = _addition(analysis)
-    said, more = [*focus_sentences(analysis), *products, added], []
+    said = [*focus_sentences(analysis), *products, added]
     if not analysis.focus:
         said = [added, *products, *_in_general(analysis, is_first=not (added or products))]
-    if analysis.test.p < analysis.spec.alpha:
-        more = [] if has_trial(analysis) else [own_telling_sentence(analysis)]
-        more += [] if analysis.focus else overlap_sentences(analysis)
-    return joined(event_sentence(analysis), *map(sentence, said)), joined(*map(sentence, more))
+    return joined(event_sentence(analysis), *map(sentence, said))
+
+
+def _telling(analysis: LogisticAnalysis) -> str:
+    is_told = analysis.test.p < analysis.spec.alpha and not has_trial(analysis)
+    return own_telling_sentence(analysis) if is_told else ""
+
+
+def _overlaps(analysis: LogisticAnalysis) -> list[str]:
+    """They are beside the point where the reader asks about one predictor, or for estimates."""
+    is_told = analysis.test.p < analysis.spec.alpha and not (analysis.focus or asked_for(analysis))
+    return overlap_sentences(analysis) if is_told else []
 
 
 def _in_general(analysis: LogisticAnalysis, is_first: bool) -> list[str]:
@@ -111,7 +157,7 @@ def _addition(analysis: LogisticAnalysis) -> str:
 
 def facts(analysis: LogisticAnalysis) -> Facts:
     trial, found = analysis.trial, analysis.trial.classification
-    items = [(percent(trial.events / trial.n), f"have {recorded(analysis)}")]
+    items = [(percent(trial.events / trial.n), have_event(analysis))]
     if analysis.final.k:
         items += [
             (percent(found.accuracy), "classed correctly by the model"),

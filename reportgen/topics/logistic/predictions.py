@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -11,8 +12,8 @@ from reportgen.design.confidential import FEWEST_CASES
 from reportgen.document.formats import FLAG, INTEGER, PERCENT, ROW, TEXT, Format, rounded, tally
 from reportgen.document.model import Column, Note, Table
 from reportgen.models.logistic.analysis import LogisticAnalysis
-from reportgen.models.logistic.forecast import trial_of
-from reportgen.models.new_rows import AT
+from reportgen.models.logistic.forecast import Trial, trial_of
+from reportgen.models.new_rows import AT, FILE
 from reportgen.models.predictions import Predictions
 from reportgen.topics.columns import Field, table
 from reportgen.topics.estimates import MOST_UNRANKED, marked, row_name
@@ -22,7 +23,7 @@ from reportgen.topics.logistic.accuracy import (
     top_fifth_sentence,
     trial_fields,
 )
-from reportgen.topics.logistic.words import CHANCE, cases_text, chance_text, column_name, recorded
+from reportgen.topics.logistic.words import CHANCE, cases_text, chance_text, column_name, have_event
 from reportgen.topics.naming import counted, heading, noun
 from reportgen.topics.phrases import confidence_text, response_label
 from reportgen.topics.predictions import has_inputs, id_title, input_fields, kept
@@ -48,9 +49,12 @@ def chances_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
         return marked(found, f"{sentence(y)} is {series(said(i, i == shown[0]) for i in shown)}.")
     first = series(row_name(found, at) for at in found.ranking[: min(known, 3)])
     above = int((found.predicted > analysis.spec.cut).sum())
+    file, ranked = analysis.spec.predict, counted(analysis, known)
+    if isinstance(file, Path) and set(found.sources) == {FILE}:
+        ranked += f" in {file.name}"
     return joined(
         marked(found, f"{sentence(y)} is highest for {first}."),
-        f"The model ranks {counted(analysis, known)}, and puts the chance above "
+        f"The model ranks {ranked}, and puts the chance above "
         f"{chance_text(analysis.spec.cut)} for {f'{above:,}' if above else 'none'} of them.",
     )
 
@@ -63,7 +67,7 @@ def total_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
     )
     size = cases_text(analysis, float(found.frequencies[found.in_total].sum()))
     text = (
-        f"Of the {size}, the model expects about {expected} to have {recorded(analysis)} "
+        f"Of the {size}, the model expects about {expected} {have_event(analysis, 'to have')} "
         f"({confidence_text(analysis)} range {low} to {high})."
     )
     if not total.is_tested:
@@ -85,7 +89,7 @@ def trial_sentences(analysis: LogisticAnalysis, found: Predictions) -> list[str]
     trial = trial_of(found, analysis.spec.cut)
     if not trial or found.is_tested.sum() < _FEWEST_TRIED:
         return []
-    where = f"On {cases_text(analysis, trial.n)} that it was not fitted to, "
+    where = cases_text(analysis, trial.n)
     ranked = "" if math.isnan(trial.auc) else telling_sentence(analysis, trial.auc, where)
     said = [ranked, top_fifth_sentence(analysis, trial), accuracy_sentence(analysis, trial)]
     return list(filter(None, said))
@@ -96,6 +100,11 @@ def has_trial(analysis: LogisticAnalysis) -> bool:
     found = analysis.predictions
     seen = found.observed[found.is_tested] if found else np.empty(0)
     return len(seen) >= _FEWEST_TRIED and 0 < seen.mean() < 1
+
+
+def new_trial(analysis: LogisticAnalysis) -> Trial | None:
+    found = analysis.predictions
+    return trial_of(found, analysis.spec.cut) if found and has_trial(analysis) else None
 
 
 def doubts(analysis: LogisticAnalysis, found: Predictions) -> str:

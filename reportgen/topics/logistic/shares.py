@@ -7,17 +7,25 @@ from dataclasses import replace
 
 from reportgen.design.confidential import FEWEST_CASES
 from reportgen.document.formats import INTEGER, PERCENT, TEXT
-from reportgen.document.model import Column, Note, Table
-from reportgen.document.text import italic
+from reportgen.document.model import Note, Table
+from reportgen.document.text import bold, italic
 from reportgen.models.linear.overlap import VIF_LIMITS
 from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.logistic.shares import Gap, Share
+from reportgen.models.questions.effects import Effect
 from reportgen.topics import effects
 from reportgen.topics.columns import Field, evened, excerpt, table
-from reportgen.topics.logistic.words import outcome, recorded
-from reportgen.topics.naming import amount, axis_title, noun, scale_of
-from reportgen.topics.phrases import APA_AMOUNT, STATISTIC, percent, predictor_labels
-from reportgen.words import agree, joined, series
+from reportgen.topics.differences import change, compared
+from reportgen.topics.logistic.words import have_event, outcome
+from reportgen.topics.naming import amount, as_title, axis_title, noun, scale_of, those
+from reportgen.topics.phrases import (
+    APA_AMOUNT,
+    STATISTIC,
+    percent,
+    predictor_labels,
+    response_label,
+)
+from reportgen.words import agree, joined, sentence, series
 
 _MOST_COMPARED, _MOST_BLURRED, _MOST_LEVELS, _MOST_ROWS = 8, 2, 12, 60
 
@@ -55,56 +63,64 @@ def blurred_gaps(analysis: LogisticAnalysis) -> list[Gap]:
     ][:_MOST_BLURRED]
 
 
+def _sides(analysis: LogisticAnalysis, gap: Gap, verb: str = "") -> str:
+    """ "43% of those with “A”, against 3% of those with “B”", with the higher share first."""
+    sides = []
+    for own in sorted((gap.end, gap.start), key=lambda own: -own.share):
+        who = f"those at {group_name(own)}"
+        if own.low == own.high:
+            who = those(analysis, own.coding.variable, own.high, again=True)
+            who = f"those with “{group_name(own)}”" if who.startswith("where") else who
+        sides.append(f"{percent(own.share)} of {who}")
+    return f"{joined(sides[0], verb)}, against {sides[1]}"
+
+
+def comparison(analysis: LogisticAnalysis, effect: Effect) -> str:
+    """One predictor: the shares as they were recorded, and then the model's difference."""
+    move, gap = effect.move, analysis.gap(effect)
+    size, is_alone = change(analysis, effect), not predictor_labels(analysis)[1:]
+    said = f"the chance is {size} {compared(analysis, move)}"
+    if gap and move.kind == "level" and gap.size * effect.estimate > 0:
+        said = f"the gap is {size.rpartition(' ')[0]}"
+    elif move.kind == "step":
+        said = said.removesuffix(f" of {move.coding.label}")
+    said = sentence(said) if is_alone else f"Other things being equal, {said}"
+    actual = gap and f"{_sides(analysis, gap, have_event(analysis))}."
+    return joined(bold(f"{as_title(move.coding.label)}:"), actual, f"{said}.")
+
+
 def overlap_sentences(analysis: LogisticAnalysis) -> list[str]:
     """Where the shares as recorded and the model tell different stories."""
-    said = []
-    for gap in blurred_gaps(analysis)[:1]:
-        low, high = sorted((gap.end, gap.start), key=lambda own: own.share)
-        quote = "“{}”" if low.coding.levels else "{}"
-        said.append(
-            f"the actual share also differs with {low.coding.label}, from {percent(low.share)} "
-            f"({quote.format(group_name(low))}) to {percent(high.share)} "
-            f"({quote.format(group_name(high))}), but the model cannot separate that from the "
-            "predictors that go with it."
-        )
+    said = [
+        f"{as_title(gap.end.coding.label)} seems to matter by itself ({_sides(analysis, gap)}), "
+        "but shows no clear link once the predictors that go with it are held equal."
+        for gap in blurred_gaps(analysis)[:1]
+    ]
     if turned := [gap.effect.move.coding.label for gap in reversed_gaps(analysis)]:
         said.append(
-            f"the {agree(len(turned), 'link', 'links')} with {series(turned, 3)} "
+            f"The {agree(len(turned), 'link', 'links')} with {series(turned, 3)} "
             f"{agree(len(turned), 'changes', 'change')} direction once the other predictors are "
             "held equal."
         )
     return said
 
 
-def _actual(gap: Gap | None) -> str | None:
-    sides = (
-        percent(own.share) + f"\xa0({group_name(own)})".replace(" ", "\xa0") * (own.low < own.high)
-        for own in ((gap.end, gap.start) if gap else ())
-    )
-    return " against ".join(sides) or None
-
-
 def _effects(analysis: LogisticAnalysis) -> Table | None:
-    """The table of any model's differences, with the shares that were recorded beside them."""
+    """The table of any model's differences, with notes on those that need care."""
     if not (made := effects.TABLES["effects"](analysis)):
         return None
     found, notes = analysis.effects, list(made.notes)
     gaps = list(map(analysis.gap, found))
     for row, (effect, gap) in enumerate(zip(found, gaps, strict=True)):
         if gap and gap.is_reversed:
-            text = "The actual shares go the other way, so this holds only with the others equal"
+            text = "By itself it goes the other way, so this holds only with the others equal"
             notes.append(Note(text, "estimate", row))
         elif effect.is_partial and not effect.partners:
             notes.append(
                 Note(f"Only among the {noun(analysis)} to which both apply", "estimate", row)
             )
-    meaning = "How often the event was recorded on each side, with nothing held equal."
-    actual = Column("actual", "Actual Shares", list(map(_actual, gaps)), TEXT, meaning)
-    (stub, *rest), told = made.columns, ""
-    if any(gaps):
-        told = f"The actual shares are those with {recorded(analysis)} on each side, as recorded."
-    columns, reading = [stub, *[actual] * any(gaps), *rest], joined(made.reading, told)
-    return replace(made, columns=columns, notes=notes, reading=reading, **_compared(analysis))
+    title = f"Differences in {response_label(analysis)}"
+    return replace(made, title=title, notes=notes, **_compared(analysis))
 
 
 def _compared(analysis: LogisticAnalysis) -> dict:
@@ -117,7 +133,7 @@ def _compared(analysis: LogisticAnalysis) -> dict:
     rows, total = list(map(id, analysis.effects)), len(predictor_labels(analysis))
     note = joined(
         total > len(chosen) and f"These are {len(chosen)} of the {total} predictors.",
-        rows[len(firsts) :] and "Of several categories, the two furthest apart are shown.",
+        rows[len(firsts) :] and "Of several categories, two that lie far apart are shown.",
     )
     return excerpt(list(map(rows.index, chosen)), note)
 
@@ -142,7 +158,7 @@ def _shares(analysis: LogisticAnalysis) -> Table | None:
         Field("events", "Count", INTEGER, "Those with the event.", event),
         Field("share", "Share", PERCENT, "Their part of the group.", event),
     ]  # fmt: skip
-    reading = f"The share of each group with {recorded(analysis)}, with nothing held equal."
+    reading = f"The share of each group {have_event(analysis, 'with')}, with nothing held equal."
     at = [row for row, own in enumerate(rows) if own.coding.piece.column in chosen]
     note = f"Only {len(chosen)} of the {len(groups)} predictors are shown."
     more = excerpt(at, note) if len(at) < len(rows) else {}
@@ -150,6 +166,14 @@ def _shares(analysis: LogisticAnalysis) -> Table | None:
     return table(
         "Outcomes by Group", rows, fields, reading, sheet="Findings", per_case=is_few, **more
     )
+
+
+def of_levels(analysis: LogisticAnalysis, shares: Table | None) -> Table | None:
+    """For a paper: that table without the numeric predictors."""
+    groups = [own for column in analysis.shares.values() for own in column]
+    shown = (shares.excerpt or range(len(groups))) if shares else ()
+    rows = [at for at in shown if groups[at].low == groups[at].high]
+    return replace(shares, excerpt=rows) if shares and rows else None
 
 
 def numbers_table(analysis: LogisticAnalysis) -> Table | None:

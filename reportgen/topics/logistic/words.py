@@ -16,6 +16,7 @@ from reportgen.words import singular
 ODDS = Format("amount", 3)
 CHANCE = Format("percent", 1)
 _TESTS = {">": "above {}", "<": "below {}", ">=": "of {} or more", "<=": "of {} or less"}
+_BEING = {"have": "are", "has": "is", "had": "were", "to have": "to be", "with": ""}
 _GRADES = {0.9: "very well", 0.8: "well", 0.7: "fairly well", 0.6: "only weakly"}
 
 
@@ -24,14 +25,25 @@ def outcome(analysis: LogisticAnalysis, is_event: bool = True) -> str:
     return f"“{text}”" if text[:1].isalpha() else text
 
 
-def recorded(analysis: LogisticAnalysis) -> str:
-    """What follows "have" or "with": "“Yes” for Churn", or "Defects above 0"."""
+def _state(analysis: LogisticAnalysis) -> tuple[bool, str]:
+    """Whether cases "have" the event, rather than "are" it, and the words that follow."""
     variable, dataset = analysis.design.response.variable, analysis.design.dataset
+    verb, _, rest = analysis.event_name.partition(" ")
+    if verb.islower() and verb.endswith("ing"):
+        return verb == "having", rest if verb == "having" else f"recorded as {analysis.event_name}"
     match variable.origin and analysis.design.model.event == (0, 1) and variable.origin.expression:
         case Call(function=test, arguments=(Name(name), Number(limit))) if test in _TESTS:
             source = dataset.as_named(variable.origin.inputs[name])  # type: ignore[union-attr]
-            return f"{source.title} {_TESTS[test].format(amount(source, limit, 6))}"
-    return f"{outcome(analysis)} for {column_name(analysis)}"
+            return True, f"{source.title} {_TESTS[test].format(amount(source, limit, 6))}"
+    if analysis.event_name == outcome(analysis):
+        return False, f"recorded as {outcome(analysis)}"
+    return True, f"{outcome(analysis)} for {column_name(analysis)}"
+
+
+def have_event(analysis: LogisticAnalysis, form: str = "have") -> str:
+    """ "have a defect", or "are recorded as leaving". `form` is a form of "to have"."""
+    has, words = _state(analysis)
+    return f"{form if has else _BEING[form]} {words}".strip()
 
 
 def column_name(analysis: LogisticAnalysis) -> str:
@@ -58,5 +70,5 @@ def how_well(auc: float) -> str:
 
 
 def event_notes(analysis: LogisticAnalysis, ordinary: bool = False) -> list[Note]:
-    first, *rest = title_notes(analysis, ordinary)
-    return [Note(f"{first.text}, with {outcome(analysis)} as the event"), *rest]
+    text = f"Dependent Variable: {column_name(analysis)}, with {outcome(analysis)} as the event"
+    return [Note(text), *title_notes(analysis, ordinary)[1:]]

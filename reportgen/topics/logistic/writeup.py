@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reportgen.document.formats import SHARE, Format, rounded
@@ -12,12 +13,18 @@ from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.logistic.stages import LogisticStage, LogitCoefficient
 from reportgen.models.questions.effects import Effect
 from reportgen.models.records import Test
-from reportgen.topics.differences import change, compared
+from reportgen.topics.checks.overview import Check
+from reportgen.topics.differences import change
 from reportgen.topics.errors import errors_in_full
+from reportgen.topics.interactions import told
 from reportgen.topics.logistic.accuracy import guess_text, misfit_sentence
-from reportgen.topics.logistic.shares import overlap_sentences
-from reportgen.topics.logistic.words import outcome
+from reportgen.topics.logistic.findings import event_sentence
+from reportgen.topics.logistic.predictions import new_trial
+from reportgen.topics.logistic.shares import blurred_gaps, reversed_gaps
+from reportgen.topics.logistic.words import cases_text, column_name, how_well, outcome
 from reportgen.topics.naming import difference, noun
+from reportgen.topics.paper import assumptions, findings, moderation, wording
+from reportgen.topics.paper.question import question_of
 from reportgen.topics.paper.regression import shared_columns
 from reportgen.topics.phrases import (
     APA_AMOUNT,
@@ -34,12 +41,68 @@ from reportgen.words import agree, joined, sentence, series
 OR = italic("OR")
 _PERCENT = Format("percent", 1)
 _MOST_IN_PROSE, _IN_A_PARAGRAPH, _MOST_STEPS_TOLD = 6, 3, 4
+_DOUBTS = {
+    "events": "the rarer outcome had few cases for a model of this size",
+    "separation": "some coefficients had no finite estimate, because of separation",
+    "calibration": "the fitted chances were too high for some cases and too low for others",
+    "influence": "the estimates depend unusually strongly on single cases",
+}
 
 
 def coding_sentence(analysis: LogisticAnalysis) -> str:
     return (
-        f"The event, coded 1, was {outcome(analysis)}, and {outcome(analysis, False)} was coded 0."
+        f"The event, coded 1, was {outcome(analysis)} for {column_name(analysis)}, and "
+        f"{outcome(analysis, False)} was coded 0. Differences in the chance are averages over the "
+        f"{wording.cases(analysis)}."
     )
+
+
+def summary_text(analysis: LogisticAnalysis) -> str:
+    if not analysis.final.k:
+        return f"{event_sentence(analysis, 'had')} No predictor was retained."
+    asked = question_of(analysis)
+    was = "could not be tested"
+    was = was if math.isnan(asked.p) else f"was {wording.significant(analysis, asked.p)}"
+    return joined(
+        event_sentence(analysis, "had"),
+        f"{wording.opening(asked.subject)} {was}, {asked.figures}.",
+        *map(moderation.pattern, told(analysis)[:1]),
+        findings.sizes(analysis, 3),
+        accuracy_verdict(analysis),
+    )
+
+
+def accuracy_verdict(analysis: LogisticAnalysis) -> str:
+    """By the sternest trial that there is."""
+    if not analysis.test.p < analysis.spec.alpha:
+        return ""
+    new, checked = new_trial(analysis), analysis.cross_validation
+    auc, found = (new or checked or analysis.trial).auc, (new or analysis.trial).classification
+    where = f"On {cases_text(analysis, new.n)} that it was not fitted to, the" if new else "The"
+    name = "cross-validated AUC" if checked and not new else "AUC"
+    return (
+        f"{where} model told the outcomes apart {how_well(auc)} ({equals(name, auc, SHARE)}) and "
+        f"classified {_PERCENT.show(found.accuracy)} correctly, against "
+        f"{_PERCENT.show(found.baseline)} for {guess_text(analysis, new or analysis.trial)}."
+    )
+
+
+def concerns(analysis: LogisticAnalysis, failed: Sequence[Check]) -> Iterator[assumptions.Concern]:
+    """What the paper says of each check that failed, and a clause for its limitations."""
+    for check in failed:
+        if check.key == "collinearity":
+            yield assumptions.collinearity(analysis)
+        elif check.key == "linearity":
+            bends = sorted(analysis.diagnosis.bends, key=lambda own: own.test.p)
+            bent = [own for own in bends if own.test.p * len(bends) < analysis.spec.alpha][:3]
+            tests = ", and for ".join(f"{b.coding.title}, {result_text(b.test)}" for b in bent)
+            names = wording.listed(own.coding.title for own in bent)
+            yield (
+                f"Box–Tidwell tests showed that the log odds were not linear for {tests}.",
+                f"the log odds were not linear in {names}, so the slopes are only averages",
+            )
+        else:
+            yield check.meaning, _DOUBTS[check.key]
 
 
 def _step(analysis: LogisticAnalysis, stage: LogisticStage) -> str:
@@ -72,6 +135,7 @@ def model_paragraph(analysis: LogisticAnalysis) -> Paragraph:
     if not final.k:
         return Paragraph("No predictor was retained, so the final model has no slope to test.")
     test, fit = analysis.test, analysis.ranking.hosmer_lemeshow
+    size = "a significant" + " but small" * (analysis.verdicts["calibration"] == "ok")
     verdict = f"was {'' if test.p < alpha else 'not '}significant, {result_text(test)}"
     return Paragraph(
         joined(
@@ -82,7 +146,7 @@ def model_paragraph(analysis: LogisticAnalysis) -> Paragraph:
             f"Snell {equals(R2, final.cox_snell, SHARE)} and "
             f"Nagelkerke {equals(R2, final.r2, SHARE)}.",
             not math.isnan(fit.p)
-            and f"The Hosmer–Lemeshow test showed {'' if fit.p < alpha else 'no '}significant "
+            and f"The Hosmer–Lemeshow test showed {size if fit.p < alpha else 'no significant'} "
             f"lack of fit, {result_text(fit)}.",
             fit.p < alpha and misfit_sentence(analysis),
             stepping_caveat(analysis),
@@ -144,7 +208,7 @@ def _slope(analysis: LogisticAnalysis, slope: LogitCoefficient, is_first: bool) 
         way = "positive" if slope.b > 0 else "negative"
         return f"the coefficient of {slope.title} was {way}, {_figures(analysis, slope)}."
     move, chance = effect.move, change(analysis, effect)
-    sides = compared(analysis, move).replace(" is ", " was ")
+    sides = wording.sides(analysis, move)
     if move.kind == "step" and not move.coding.piece.steps:  # the same step as the chance's
         scaled = {key: getattr(slope, key) * move.end for key in ("b", "ci_low", "ci_high")}
         slope = replace(slope, **scaled)
@@ -157,7 +221,7 @@ def _slope(analysis: LogisticAnalysis, slope: LogitCoefficient, is_first: bool) 
         sides = sides.replace(" than ", " as ")
     if move.kind == "step" and move.end != 1 and not move.coding.piece.steps:
         figures = figures.replace(OR, f"{OR} per {difference(move.coding.variable, move.end)}", 1)
-    return f"{odds} were {size} {sides}, {figures}, and the chance was on average {chance}."
+    return f"{odds} were {size} {sides}, {figures}; the chance was {chance}."
 
 
 def slope_paragraphs(analysis: LogisticAnalysis) -> list[Paragraph]:
@@ -185,5 +249,10 @@ def slope_paragraphs(analysis: LogisticAnalysis) -> list[Paragraph]:
         paragraphs[-1].append(
             f"The {which} {agree(len(rest), 'was', 'were')} not significant{figures}."
         )
-    paragraphs[-1] += map(sentence, overlap_sentences(analysis))
+    for gaps, was in (
+        (blurred_gaps(analysis), "was related to the outcome by itself, but not"),
+        (reversed_gaps(analysis), "was related to the outcome in the opposite direction"),
+    ):
+        names = (wording.opening(gap.end.coding.label) for gap in gaps[:2])
+        paragraphs[-1] += (f"{name} {was} once the others were held equal." for name in names)
     return [Paragraph(joined(*own)) for own in paragraphs]

@@ -10,6 +10,7 @@ from reportgen.messages import per_case
 from reportgen.models.linear.analysis import LinearAnalysis, Sensitivity
 from reportgen.models.linear.doubts import changed_by_hc3
 from reportgen.models.linear.overlap import VIF_LIMITS
+from reportgen.models.study import Regression
 from reportgen.topics.checks.normality import name_of
 from reportgen.topics.errors import errors_name
 from reportgen.topics.paper.regression import shared_columns
@@ -98,7 +99,7 @@ def _equal_variance(analysis: LinearAnalysis) -> Concern:
     )
 
 
-def _collinearity(analysis: LinearAnalysis) -> Concern:
+def collinearity(analysis: Regression) -> Concern:
     """A product or a power must overlap with its parts, so only the other terms are a worry."""
     overlap, terms = analysis.diagnosis.overlap, analysis.design.model.terms
     shared = set(shared_columns(analysis))
@@ -158,7 +159,7 @@ def concerns(analysis: LinearAnalysis, refitted: list[int]) -> dict[str, Concern
         "independence": _independence,
         "normality": _normality,
         "equal_variance": _equal_variance,
-        "collinearity": _collinearity,
+        "collinearity": collinearity,
         "outliers": lambda own: unusual(
             own.without_outlying,
             "was an outlier",

@@ -40,7 +40,9 @@ _MOST_SIZED, _MOST_NAMED = 2, 6
 
 def _found(analysis: Analysis) -> list[Effect]:
     """The significant effects that stand alone. Those that the question is about come first."""
-    found = [e for e in leading(analysis) if e.is_found and not e.is_tangled]
+    turning = {curve.coding.piece.column for curve in turning_curves(analysis)}
+    found = [e for e in leading(analysis) if e.is_found and not e.partners]
+    found = [effect for effect in found if effect.move.column not in turning]
     added = analysis.design.codings(analysis.addition.columns if analysis.addition else ())
     asked = {analysis.focus.column} if analysis.focus else {piece.column for piece in added}
     return sorted(found, key=lambda effect: effect.move.column not in asked)
@@ -52,10 +54,10 @@ def _held(analysis: Analysis) -> str:
     )
 
 
-def _sizes(analysis: Analysis) -> str:
+def sizes(analysis: Analysis, most: int = _MOST_SIZED) -> str:
     found, y = _found(analysis), response_label(analysis)
-    sized = clauses([in_units(analysis, effect) for effect in found[:_MOST_SIZED]])
-    rest = [effect.move.coding.label for effect in found[_MOST_SIZED:]]
+    sized = clauses([in_units(analysis, effect) for effect in found[:most]])
+    rest = [effect.move.coding.label for effect in found[most:]]
     return joined(
         sized and f"{_held(analysis)} {y} was {sized}.",
         rest and f"It was also significantly related to {listed(rest, _MOST_NAMED)}.",
@@ -102,7 +104,7 @@ def summary_text(analysis: LinearAnalysis) -> str:
             f"{significant(analysis, asked.second_p)}."
         )
     if not found:
-        said += [_sizes(analysis), *_turns(analysis)]
+        said += [sizes(analysis), *_turns(analysis)]
     if not analysis.inference.is_ordinary and not any("standard errors" in text for text in said):
         said.append(f"The conclusions rest on {errors_in_full(analysis)}.")
     return joined(*said)
@@ -159,7 +161,7 @@ def meaning_text(analysis: Analysis) -> str:
     """What follows the decision on the hypothesis."""
     if found := analysis.mediation:
         return mediation.mediation_meaning(analysis, found)
-    ways = _directions(analysis) if predictor_labels(analysis)[1:] else _sizes(analysis)
+    ways = _directions(analysis) if predictor_labels(analysis)[1:] else sizes(analysis)
     said = [*map(moderation.direction, told(analysis)[:1]), ways, *_turns(analysis)]
     if not isinstance(analysis, LinearAnalysis) or analysis.final.perfect:
         return joined(*said)

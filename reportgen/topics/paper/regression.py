@@ -240,7 +240,7 @@ def slope_paragraphs(analysis: LinearAnalysis) -> list[Paragraph]:
     return [Paragraph(joined(*group)) for group in groups]
 
 
-def factors_text(analysis: LinearAnalysis) -> str:
+def factors_text(analysis: Analysis) -> str:
     """The test of each factor that has several coefficients and stands in no product."""
     terms, shared = analysis.design.model.terms, set(shared_columns(analysis))
     alone = [

@@ -137,7 +137,8 @@ def sides(analysis: Analysis, move: Move) -> str:
     first = group(analysis, variable, move.end)
     if first.startswith("where"):
         return past(compared(analysis, move))
-    return f"{first} than {group(analysis, variable, move.start, again=True)}"
+    again = variable.title in first or variable.shown(move.start).lower() not in ("yes", "no")
+    return f"{first} than {group(analysis, variable, move.start, again)}"
 
 
 def in_units(analysis: Analysis, effect: Effect) -> str:
