@@ -92,7 +92,7 @@ def nearest(word: str, choices: Iterable[str]) -> str:
 
 def number_text(value: float) -> str:
     """A number as a person would type it: 6, not 6.0."""
-    return f"{value:.15g}"
+    return f"{value + 0:.15g}"  # never -0
 
 
 def column_letter(index: int) -> str:

@@ -109,7 +109,7 @@ FLAWS = {
 RANGE = re.compile(rf"(?:\[|between )({NUMBER})%?(?:, | and )({NUMBER})%?(?:\]|[.,)](?!\d))")
 STATISTIC = re.compile(rf"(?:\b(?:[Bbβr]|R2|SE|OR)|(?:\b[tF]|χ2)\([^()]*\))\s=\s({NUMBER})")
 SHARE = re.compile(r"account(?:s|ed)? for ([\d.]+)%")
-REFITTED = re.compile(r"[Ww]ithout|repeated|errors|Adding")  # those fits may have no table
+REFITTED = re.compile(r"[Ww]ithout|repeated|errors|Adding|^F\(")  # those fits may have no table
 
 
 def data_of(random):

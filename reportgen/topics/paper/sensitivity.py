@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.document.formats import TEXT, P, tally
 from reportgen.document.model import Paragraph, Table
 from reportgen.document.text import italic
+from reportgen.messages import disclosed
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.doubts import repeated_without
 from reportgen.models.oddities import Oddity
@@ -162,7 +163,7 @@ class Repeat:
     def table(self) -> Table | None:
         if len(self._pairs) > READABLE_ROWS:
             return None
-        rows = opening(case_names(self.analysis, self.cases).partition(" (")[0])
+        rows = opening(disclosed(case_names(self.analysis, self.cases)).partition(" (")[0])
         rows = rows if len(self.cases) < 3 else f"{len(self.cases):,} Rows"
         fields = [
             Field(
