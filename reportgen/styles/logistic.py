@@ -85,13 +85,14 @@ def estimates_section(item: Reported, found: Predictions, style: str) -> Section
     if not sentence and found.typed.rows:
         sentence = predictions.chances_sentence(analysis, found.typed)
     doubts = predictions.doubts(analysis, found)
-    said = predictions.trial_sentences(analysis, found)[: 2 if style == "summary" else None]
+    said = predictions.trial_sentences(analysis, found)[: -1 if style == "summary" else None]
     return section(
         "Estimates",
         Paragraph(sentence, "lead"),
         predictions.ranked_table(analysis, found),
-        Paragraph(doubts, "warning" if found.extrapolated.mean() > 0.1 else "small"),
-        Paragraph(joined(*said, is_alone and predictions.total_sentence(analysis, found))),
+        Paragraph(doubts, "warning" if found.extrapolated.mean() > 0.1 else "body"),
+        Paragraph(joined(*said[:2])),
+        Paragraph(joined(is_alone and predictions.total_sentence(analysis, found), *said[2:])),
         item.tables.get("holdout") if said and is_alone and style != "summary" else None,
     )
 
@@ -260,12 +261,13 @@ def audit_sections(parts: Parts) -> list[Section]:
     graded = parts.item.graded("problem", "caution")
     limits = [
         "The model gives chances, so no single outcome is an exception, however unlikely.",
-        *(f"{check.name}: {check.meaning}" for check in graded),
+        *(check.meaning for check in graded),
         *parts.caveats(6),
     ]
     coefficients = final_coefficients(analysis, analysis.inference)
     source = [source_fields(parts.study)] * parts.is_alone
     new = predictions.new_trial(analysis)
+    notes = [text for text in parts.notes().items if text not in limits]
     return [
         section("Purpose", Paragraph(purpose)),
         section(
@@ -285,11 +287,11 @@ def audit_sections(parts: Parts) -> list[Section]:
         ),
         section(
             "The model",
-            definitions([parts.item]),
+            None if on_page_one(parts) else definitions([parts.item]),
             replace(coefficients, reading=errors_sentence(analysis, "The ranges")),
             tables["checks"].showing("name", "verdict", "evidence"),
         ),
-        section("Source and reconciliation", *source, parts.rows(), parts.notes()),
+        section("Source and reconciliation", *source, parts.rows(), Bullets(notes)),
         section("Limitations", Bullets(limits)),
     ]
 

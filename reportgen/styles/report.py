@@ -105,7 +105,7 @@ def _answered(results: Results) -> tuple[list[Section], int]:
         tests, rest = [], [*tests, *rest]
     answers = [own for own in (*estimate_sections(results), *tests) if own.blocks]
     if style == "audit" and alone:  # its purpose comes before its result
-        return [*answers, first, *rest], len(answers) + 2
+        return [first, *answers, *rest], len(answers) + 2
     if answers and style == "summary":
         from reportgen.styles.summary import background
 

@@ -14,7 +14,7 @@ from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.logistic.forecast import Trial
 from reportgen.topics.cloud import WIDTH, percent_axis
 from reportgen.topics.columns import Field, table
-from reportgen.topics.logistic.words import have_event, how_well, outcome
+from reportgen.topics.logistic.words import cases_text, have_event, how_well, outcome
 from reportgen.topics.naming import noun
 from reportgen.topics.phrases import confidence_text, percent, r_text, result_text
 from reportgen.topics.validation import selection_frequency
@@ -78,6 +78,20 @@ def misfit_sentence(analysis: LogisticAnalysis) -> str:
         f"In the worst-fitting group, the model expected {percent(worst.expected / worst.n)} and "
         f"the actual share was {percent(worst.events / worst.n)}."
     ) * (worst.n >= 10)
+
+
+def drift_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
+    """Where the chances of new cases do not hold."""
+    groups = trial.ranking.groups
+    worst = max(groups, key=lambda own: abs(own.events - own.expected) / own.n**0.5)
+    if worst.n < 10 or not trial.ranking.hosmer_lemeshow.p < analysis.spec.alpha:
+        return ""
+    return (
+        f"Some chances are too {'high' if worst.expected > worst.events else 'low'}: for "
+        f"{cases_text(analysis, worst.n)} with an average chance of "
+        f"{percent(worst.expected / worst.n)}, the actual share is "
+        f"{percent(worst.events / worst.n)}."
+    )
 
 
 def trial_fields() -> list[Field]:
@@ -206,7 +220,8 @@ def bands_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
     gap = 100 * max(abs(own.events - own.expected) / own.n for own in groups)
     way = "more than" if trial.ranking.hosmer_lemeshow.p < analysis.spec.alpha else "no more than"
     return (
-        f"In {len(groups)} bands by chance, the share {have_event(analysis, 'with')} runs from "
+        f"With the {cases_text(analysis, trial.n)} in {len(groups)} bands by their chances, the "
+        f"share {have_event(analysis, 'with')} runs from "
         f"{low} in the lowest to {high} in the highest. It differs from the model's expectation "
         f"by up to {gap:.1f} percentage points, which is {way} sampling alone would explain."
     )

@@ -19,6 +19,7 @@ from reportgen.topics.columns import Field, table
 from reportgen.topics.estimates import MOST_UNRANKED, marked, row_name
 from reportgen.topics.logistic.accuracy import (
     accuracy_sentence,
+    drift_sentence,
     telling_sentence,
     top_fifth_sentence,
     trial_fields,
@@ -91,7 +92,8 @@ def trial_sentences(analysis: LogisticAnalysis, found: Predictions) -> list[str]
         return []
     where = cases_text(analysis, trial.n)
     ranked = "" if math.isnan(trial.auc) else telling_sentence(analysis, trial.auc, where)
-    said = [ranked, top_fifth_sentence(analysis, trial), accuracy_sentence(analysis, trial)]
+    said = [ranked, top_fifth_sentence(analysis, trial), drift_sentence(analysis, trial)]
+    said.append(accuracy_sentence(analysis, trial))
     return list(filter(None, said))
 
 
