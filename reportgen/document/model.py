@@ -147,7 +147,7 @@ class Paragraph(NamedTuple):
     """A "lead" is the finding, a "warning" is boxed, and an "equation" is displayed."""
 
     text: str
-    role: Literal["body", "lead", "warning", "equation", "small"] = "body"
+    role: Literal["body", "lead", "warning", "equation", "small", "reference"] = "body"
 
     def introduces(self, following: Block | None) -> bool:
         """Whether it must stay on the page of the next block."""

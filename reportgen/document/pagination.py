@@ -28,9 +28,10 @@ from reportgen.document.model import (
 from reportgen.document.numbering import Numbered, appendix_labels, numbered
 from reportgen.document.setting import MM, Setting
 
-# As shares of a page: the gap that may stand before a figure, the gap before a table, the least
-# that a last page should hold, and the same for a summary.
-_FIGURE_GAP, _TABLE_GAP, _STUB, _OVERRUN = 0.18, 0.32, 0.22, 0.5
+# As shares of a page: the gap that may stand before a figure, the gap before a table, and the
+# least that a last page should hold.
+_FIGURE_GAP, _TABLE_GAP, _STUB = 0.18, 0.32, 0.22
+_LEAST_LAST = {"summary": 0.5, "assignment": 0.33}
 _SLACK = 9.0  # points that are left free, since the typesetter may need a little more than foreseen
 _SQUEEZES, _TYPE_SCALES = (0.85, 0.7, 0.55), (1, 0.97, 0.94, 0.9, 0.87)
 _LEAST_PANEL, _LEAST_NAMED_ROW = 36.0, 3.3  # millimetres
@@ -106,7 +107,7 @@ class _Setter:
 
     def is_short(self, run: _Run) -> bool:
         """Whether its last page holds too little, or is so full that it may spill over."""
-        least = _OVERRUN if self.report.style == "summary" else _STUB
+        least = _LEAST_LAST.get(self.report.style, _STUB)
         is_stub = run.end.page > 0 and run.end.y < least * self.height
         return is_stub or run.end.y > self.height - _SLACK * (1 if self.setting.is_word else 0.5)
 
@@ -161,7 +162,8 @@ class _Setter:
             [Table, Paragraph],
             [Figure, Paragraph],
         )
-        is_wasteful = may_swap and self._gap(place, [])[0] > _TABLE_GAP and not stays(placed)
+        most = _FIGURE_GAP if self.report.is_paper else _TABLE_GAP
+        is_wasteful = may_swap and self._gap(place, [])[0] > most and not stays(placed)
         if is_wasteful and stays(second := fitted(1)):
             del waiting[1]
             return second
@@ -171,7 +173,9 @@ class _Setter:
     def _fitted(self, item: Numbered, following: Block | None, place: Place) -> _Placed:
         block = item.block
         if isinstance(block, Table):
-            return [self._table(block, self._caption("Table", item.number, block.title), place)]
+            caption = self._caption("Table", item.number, block.title)
+            floats = self.report.is_paper and isinstance(following, Paragraph)
+            return [self._table(block, caption, place, floats)]
         if isinstance(block, Figure):
             return self._figure(block, item.number, place)
         if isinstance(block, Formula):
@@ -191,8 +195,13 @@ class _Setter:
         start = place.start if place.last.held else place.y
         return 1 - start / self.height, place.after(slices, math.inf).y + _SLACK - self.height
 
-    def _table(self, table: Table, caption: str, place: Place) -> tuple[Table, list[Slice]]:
-        """It stays whole, unless it is too long for a page or would leave too large a gap."""
+    def _table(
+        self, table: Table, caption: str, place: Place, floats: bool
+    ) -> tuple[Table, list[Slice]]:
+        """It stays whole, unless it is too long for a page or would leave too large a gap.
+
+        One that `floats` leaves none, since the text after it moves up.
+        """
         held = not self.report.is_paper
         reading = self._measure.lines(table.reading, "reading", held) if table.reading else []
 
@@ -207,7 +216,7 @@ class _Setter:
         gap, lacking = self._gap(place.after(reading, self.height), rows)
         tall = sum(own.height for own in rows) / self.height
         is_worth_it = gap < _TABLE_GAP or lacking < 0 or tall < _TABLE_GAP
-        is_whole = tall < 0.9 and (is_worth_it or bool(table.whole))
+        is_whole = tall < 0.9 and (is_worth_it or floats or bool(table.whole))
         return replace(table, whole=is_whole), reading + (rows if is_whole else slices(False))
 
     def _figure(self, figure: Figure, number: str, place: Place) -> _Placed:

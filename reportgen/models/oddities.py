@@ -24,6 +24,11 @@ class Oddity(NamedTuple):
     low: float
     high: float
 
+    @property
+    def is_implausible(self) -> bool:
+        """Sizes that span orders of magnitude have true giants, but ages and ratings do not."""
+        return 0 <= self.low < self.high <= 10 * max(self.low, self.high >= 2)
+
 
 def oddity_of(coding: Coding, positions: Ints) -> Oddity | None:
     """A column that is fitted as its log is judged on that scale, where sizes are not odd."""

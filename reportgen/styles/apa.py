@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any, cast
@@ -12,7 +12,13 @@ from reportgen.document.formats import SHARE, Format
 from reportgen.document.model import Block, Figure, Paragraph, Report, Table
 from reportgen.document.numbering import Numbered, numbered
 from reportgen.document.text import italic, sub, sup
-from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, opening, title_case
+from reportgen.topics.paper.wording import (
+    THIS_FIGURE,
+    THIS_TABLE,
+    in_running_text,
+    opening,
+    title_case,
+)
 from reportgen.topics.phrases import APA_AMOUNT as AMOUNT
 from reportgen.topics.phrases import R2, STATISTIC
 from reportgen.words import joined
@@ -57,12 +63,13 @@ _APA: dict[str, tuple[str, Format | None]] = {
     "robust_f": (italic("F"), STATISTIC),
     "robust_p": (italic("p"), None),
 }
+_CITED = re.compile(r"(Table|Figure)\xa0\w+\)\.$")
 _POSSESSIVE = re.compile(r"(?<=\w)'(?=s\b)")
 _ABBREVIATIONS = {
     "ci_low": f"CI = confidence interval; {italic('LL')} = lower limit; {italic('UL')} = "
     "upper limit",
     "sr2": f"{italic('sr')}{sup('2')} = squared semipartial correlation",
-    "vif": "VIF = variance inflation factor",
+    "vif": "VIF\xa0=\xa0variance inflation factor",
     "gvif": "GVIF = generalized variance inflation factor",
 }
 
@@ -83,8 +90,9 @@ def apa(
         title, form = _APA.get(kind, (column.title, None))
         if column.title in ("AME", "z"):
             title = italic(column.title)
-        if title == "Term":
-            title = "Predictor"
+        title = {"Term": "Predictor", "Where": "Moderator"}.get(title, title)
+        if kind == "path":
+            column = replace(column, values=[own and _path(own) for own in column.values])
         if kind == "r" and subject:
             title, form = column.title, SHARE
         if table.key == "cross_validation" and kind == "r2":
@@ -105,10 +113,24 @@ def apa(
     )
 
 
-def as_paper(report: Report) -> Report:
+def _path(name: str) -> str:
+    """a1, as a symbol."""
+    return italic(name[0]) + (sub(name[1:]) if name[1:].isdigit() else name[1:])
+
+
+def as_paper(report: Report, labels: Iterable[str]) -> Report:
     """With APA's capitals, and with each table and figure named in the text before it."""
+    common = sorted((own for own in labels if in_running_text(own) != own), key=len, reverse=True)
+    # A label keeps its capital only where a sentence or a quotation opens with it.
+    inside = re.compile(
+        rf"(?:(?<=[^.?!] )|(?<=\())(?:{'|'.join(map(re.escape, common)) or '(?!)'})\b"
+    )
     sections = [
-        replace(own, title=title_case(own.title), blocks=list(map(_typeset, _called_out(marked))))
+        replace(
+            own,
+            title=title_case(own.title),
+            blocks=[_typeset(block, inside) for block in _called_out(marked)],
+        )
         for own, marked in numbered(report)
     ]
     return replace(report, sections=sections)
@@ -132,15 +154,16 @@ def _called_out(marked: list[Numbered]) -> list[Block]:
         if not text.endswith("."):
             say(f"See {label}.", joins=True)
         else:
-            before = f"{text[:-2]}; " if text.endswith(").") else f"{text[:-1]} ("
-            blocks[last] = Paragraph(f"{before}see {label}).")
+            before = f"{text[:-2]}; see" if text.endswith(").") else f"{text[:-1]} (see"
+            before = f"{text[:-2]} and" if _CITED.search(text) else before
+            blocks[last] = Paragraph(f"{before} {label}).")
 
     for at, (block, number, _) in enumerate(marked):
         if isinstance(block, Table):
             said = block.reading.replace(THIS_TABLE, label := f"Table\xa0{number}")
             if said:
                 is_near = last == len(blocks) - 1 or "." not in said[:-1]
-                say(said, joins=said != block.reading and is_near)
+                say(said, joins=is_near if said != block.reading else last == len(blocks) - 1)
             if number and said == block.reading:
                 cite(label)
             blocks.append(_capitalized(block))
@@ -175,17 +198,21 @@ def _capitalized(table: Table) -> Table:
     return replace(table, title=title_case(table.title), columns=columns, reading="")
 
 
-def _typeset(block: Block) -> Block:
-    """With one kind of apostrophe."""
+def _typeset(block: Block, inside: re.Pattern[str]) -> Block:
+    """With one kind of apostrophe, and no capital on the labels that stand `inside` a sentence."""
 
     def curled(text: Any) -> Any:
-        return _POSSESSIVE.sub("’", text) if isinstance(text, str) else text
+        if not isinstance(text, str):
+            return text
+        return inside.sub(lambda label: in_running_text(label[0]), _POSSESSIVE.sub("’", text))
 
     match block:
         case Paragraph():
             return block._replace(text=curled(block.text))
         case Figure():
-            return replace(block, title=curled(block.title), reading=curled(block.reading))
+            return replace(
+                block, title=_POSSESSIVE.sub("’", block.title), reading=curled(block.reading)
+            )
         case Table():
             columns = [replace(own, values=list(map(curled, own.values))) for own in block.columns]
             return replace(block, columns=columns, legend=curled(block.legend))

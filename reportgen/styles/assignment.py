@@ -22,9 +22,10 @@ from reportgen.topics.paper.mediation import mediation_paragraphs
 from reportgen.topics.paper.moderation import interaction_paragraphs
 from reportgen.topics.paper.prediction import Trial
 from reportgen.topics.paper.sensitivity import Repeat
-from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, opening
+from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, listed, opening, sides, y_was
 from reportgen.topics.paper.worked import worked_calculation
 from reportgen.topics.phrases import confidence_text, fitted_label
+from reportgen.topics.reliability import alpha_in_brief, scales_of
 from reportgen.topics.validation import validation_in_apa
 from reportgen.words import joined
 
@@ -34,7 +35,7 @@ class Chapter(NamedTuple):
 
     `summary` is its finding and what could overturn it, and `assumptions` what its checks found.
     Each of its `doubts` is a clause, `more` is a further question with its answer, and `described`
-    stands in for the usual descriptive statistics.
+    stands in for the usual descriptive statistics. `again` is its sensitivity analysis.
     """
 
     parts: Parts
@@ -46,6 +47,7 @@ class Chapter(NamedTuple):
     more: tuple[str, str] = "", ""
     worked: Sequence[Block | None] = ()
     described: Sequence[Block | None] = ()
+    again: Repeat | None = None
 
 
 def linear_chapter(parts: Parts) -> Chapter:
@@ -69,7 +71,9 @@ def linear_chapter(parts: Parts) -> Chapter:
         results.append(section("Accuracy on New Data", *tried, level=2))
     if again:
         results.append(section("Sensitivity Analysis", *again.paragraphs(), again.table(), level=2))
-    is_worked = parts.is_alone and not (analysis.mediation or told(analysis))
+    # Only a textbook's exercise is worked by hand: one model, of the columns as they stand.
+    is_more = analysis.mediation or told(analysis) or analysis.stages[1:] or scales_of(analysis)
+    is_worked = parts.is_alone and not (is_more or trial)
     return Chapter(
         parts,
         joined(
@@ -77,7 +81,14 @@ def linear_chapter(parts: Parts) -> Chapter:
             method.criteria_text(analysis),
             trial and f"The final model was then tested on {trial.who}.",
         ),
-        [joined(findings.summary_text(analysis), trial and trial.in_brief()), warning],
+        [
+            joined(
+                alpha_in_brief(analysis),
+                findings.summary_text(analysis),
+                trial and trial.in_brief(),
+            ),
+            warning,
+        ],
         joined(*(said for said, _ in found.values())),
         results,
         [again.doubt() if again else "", *(doubt for _, doubt in found.values())],
@@ -85,6 +96,7 @@ def linear_chapter(parts: Parts) -> Chapter:
         if trial
         else ("", ""),
         _worked(parts) if is_worked else (),
+        again=again or None,
     )
 
 
@@ -93,12 +105,15 @@ def _regression(parts: Parts, is_tried: bool) -> list[Block | None]:
     model, second_look = regression.model_paragraph(analysis), regression.second_look(analysis)
     if not final.k:
         return [model, apa(tables.get("excluded"), "term", "beta_in", "t", "p")]
-    shown = ["term", "b", "se", "ci_low", "ci_high", "beta", "t", "p"]
+    shown = ["term", "b", "se", "ci_low", "ci_high", "t", "p"]
+    if not analysis.interactions:  # beside a product, these depend on where zero lies
+        shown += ["beta", *["sr2", "vif"] * (final.k > 1)]
     which = "final model" if analysis.stages[1:] else "model"
     coefficients = apa(
-        final_coefficients(analysis, analysis.asked, *shown, *["sr2", "vif"] * (final.k > 1)),
+        final_coefficients(analysis, analysis.asked, *shown),
         groups=dict.fromkeys(("ci_low", "ci_high"), f"{confidence_text(analysis)} CI"),
-        title=f"Coefficients of the {which} Predicting {fitted_label(analysis)}",
+        title=f"Coefficients of the {which}"
+        + (f" Predicting {fitted_label(analysis)}" if parts.is_alone else f": {parts.item.name}"),
         reading=f"{THIS_TABLE} gives the {which} in full.",
         notes=title_notes(analysis)[1:],
     )
@@ -110,7 +125,6 @@ def _regression(parts: Parts, is_tried: bool) -> list[Block | None]:
         regression.hierarchy_table(analysis),
         *([model, first] if len(first.text) > 350 else [Paragraph(joined(model.text, first.text))]),
         *slopes,
-        Paragraph(regression.factors_text(analysis)),
         coefficients,
         Paragraph(f"{THIS_FIGURE} shows the data and the fitted line."),
         fit_figure(analysis, parts.cloud) if analysis.lone_predictor else None,
@@ -160,7 +174,10 @@ def questions(parts: Parts, answer: Answer) -> list[Section]:
     products = [answer.lead, *answer.others] if answer.lead else answer.others
     several = ["interaction"] if analysis.interactions[1:] else []
     pair = ("level", "versus", "b", "se", "ci_low", "ci_high", "p_holm")
+    moves = [move for one in products for move in one.moves]
     unit = "Each slope is for one unit, or for the difference between two levels."
+    if len(moves) == 1:
+        unit = f"Each slope is how much higher {y_was(analysis)} {sides(analysis, *moves)}."
     focus = None if analysis.mediation else analysis.focus
     focused = [
         focus_paragraph(analysis),
@@ -177,7 +194,7 @@ def questions(parts: Parts, answer: Answer) -> list[Section]:
             "where",
             *(RATE_KEYS if is_rate else ("estimate", "low", "high", "p")),
         ),
-        legend=unit * is_rate,
+        legend=unit * (is_rate or len(moves) == 1),
         reading=f"{THIS_TABLE} gives the simple slopes.",
     )
     moderation: list[Block | None] = []

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, repeat
 
 import numpy as np
 
-from reportgen.document.formats import TEXT
 from reportgen.document.model import Block, Contents, Facts, Paragraph, Report, Section, Table
 from reportgen.document.text import bold
 from reportgen.models.linear.analysis import LinearAnalysis
@@ -18,20 +18,19 @@ from reportgen.styles.assignment import Chapter, linear_chapter
 from reportgen.styles.parts import Parts, own_text, section, shortened
 from reportgen.styles.preparation import definitions, scale_tables
 from reportgen.topics.checks.overview import assumptions_sentence, figures_for
-from reportgen.topics.columns import Field, table
 from reportgen.topics.comparison import comparison_figure
 from reportgen.topics.naming import counted, glossary
 from reportgen.topics.paper import findings, method, question, sample
-from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, in_words, listed
+from reportgen.topics.paper.assumptions import checks_table, residual_figure
+from reportgen.topics.paper.references import references
+from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, in_words, listed, opening
 from reportgen.topics.phrases import response_label
 from reportgen.topics.results import Results
 from reportgen.words import joined
 
 _MOST_NOTES = 4
 _ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth")
-_VERDICTS = {"ok": "No\xa0concern", "untestable": "Not\xa0tested"}
 _HEADS = ("Method", "Results", "Diagnostics")  # which may have only subsections
-_ALWAYS_DRAWN = ("independence", "normality", "calibration")
 
 
 def as_assignment(report: Report, results: Results, briefs: Sequence[Section]) -> Report:
@@ -44,7 +43,7 @@ def as_assignment(report: Report, results: Results, briefs: Sequence[Section]) -
         appendices = []
     else:
         paper = Paper(results, answers)
-        (first, *body), appendices = paper.sections(), paper.appendices()
+        (first, *body), appendices = paper.sections(), paper.back_matter()
     front = first, section("", Contents()), own_text("Introduction", spec.introduction)
     kept: list[Section] = []
     for own in reversed([*front, *body, own_text("", spec.conclusion), *appendices]):
@@ -52,7 +51,8 @@ def as_assignment(report: Report, results: Results, briefs: Sequence[Section]) -
         if blocks or own.title in _HEADS:
             kept.append(replace(own, blocks=blocks))
     title = report.title if spec.title else question.title_of(results.study.analyses)
-    return as_paper(replace(report, title=title, sections=kept[::-1]))
+    labels = (own.label for own in results.study.dataset.variables.values() if own.label)
+    return as_paper(replace(report, title=title, sections=kept[::-1]), labels)
 
 
 def _chapter(parts: Parts) -> Chapter:
@@ -82,7 +82,7 @@ class Paper:
         for number, chapter in enumerate(self._chapters, 1):
             users.setdefault(say(chapter), []).append(number)
         return [
-            f"{bold(self._name(numbers) + '.')} {text}" if len(users) > 1 else text
+            f"{bold(opening(self._name(numbers)) + '.')} {text}" if len(users) > 1 else text
             for text, numbers in users.items()
             if text
         ]
@@ -116,6 +116,7 @@ class Paper:
         )
         return _prose("Research Questions" if asked[1:] else "Research Question", *asked)
 
+    @cached_property
     def _method(self) -> list[Section]:
         items, results = [own.parts.item for own in self._chapters], self._results
         coded = method.coding_sentences(self._analyses)
@@ -134,7 +135,8 @@ class Paper:
         ]
         texts = [*procedures, last, joined(*closing)] if procedures else [joined(last, *closing)]
         described = [*samples, variables] if samples[1:] else [joined(*samples, variables)]
-        made = definitions(items), *scale_tables(items, in_apa=True)
+        screened = self._each(lambda own: own.again.screening() if own.again else "")
+        made = *map(Paragraph, screened), definitions(items), *scale_tables(items, in_apa=True)
         return [
             Section("Method", []),
             section("Sample and Measures", *map(Paragraph, described), *made, level=2),
@@ -145,7 +147,7 @@ class Paper:
         if chapters[0].described and not chapters[1:]:
             return list(chapters[0].described)
         analyses = [own.parts.analysis for own in chapters]
-        widest = max(analyses, key=lambda own: len(own.design.columns))
+        widest = max(analyses, key=lambda own: (len(own.codings), -own.final.k))
         table, triangle = sample.sample_table(analyses), sample.correlation_triangle(widest)
         if triangle is None:
             return [replace(table, reading=joined(table.reading, sample.correlation_text(widest)))]
@@ -195,7 +197,7 @@ class Paper:
         answers = self._each(
             lambda own: joined(
                 question.decision(own.parts.analysis),
-                findings.meaning_text(own.parts.analysis),
+                findings.meaning_text(own.parts.analysis, own.again.doubted if own.again else ()),
                 own.more[1],
             )
         )
@@ -222,12 +224,14 @@ class Paper:
         return [
             self._summary(),
             self._questions(),
-            *self._method(),
+            *self._method,
             *self._findings(),
             self._conclusion(),
         ]
 
-    def appendices(self) -> list[Section]:
+    def back_matter(self) -> list[Section]:
+        """The references and the appendices."""
+        cited = (b.text for own in self._method for b in own.blocks if isinstance(b, Paragraph))
         if self._chapters[1:]:
             each = (
                 section(own.parts.item.name, *_diagnostics(own.parts), level=2)
@@ -236,8 +240,13 @@ class Paper:
             checks = [Section("Diagnostics", [], appendix=True), *each]
         else:
             checks = [section("Diagnostics", *_diagnostics(self._chapters[0].parts), appendix=True)]
-        notes = (notice.text for notice in self._results.all_notices if notice.topic == "reading")
+        notes = (
+            notice.text
+            for notice in self._results.all_notices
+            if notice.topic == "reading" and (notice.code != "gaps" or notice.remedies)
+        )
         return [
+            section("References", *references(joined(*cited))),
             *checks,
             section("Notes on the Data", shortened(notes, 3 * _MOST_NOTES), level=2),
             section("Worked Calculation", *self._chapters[0].worked, appendix=True),
@@ -263,36 +272,22 @@ def _limitations(doubts: list[str]) -> str:
 def _diagnostics(parts: Parts) -> list[Block | None]:
     """Every check's evidence, and the pictures of the usual checks and of those that failed."""
     analysis, checks = parts.analysis, parts.item.checks
-    if len(analysis.final.terms) < 2:
-        checks = [check for check in checks if check.key != "collinearity"]
-    fields = [
-        Field("name", "Assumption", TEXT, "", stub=True),
-        Field("evidence", "Evidence", TEXT, ""),
-        Field("verdict", "Verdict", TEXT, "",
-              of=lambda check: _VERDICTS.get(check.verdict, check.verdict.title())),
-    ]  # fmt: skip
-    which = "final model" if analysis.stages[1:] else "model"
-    reading = f"{THIS_TABLE} gives the checks of the {which}."
-    legend = "A problem is a departure that is both clear and large; a caution is less of either."
-    has_failed = bool(parts.item.graded("problem", "caution"))
-    blocks: list[Block | None] = [
-        table(
-            "Checks of the Assumptions" + f": {parts.item.name}" * (not parts.is_alone),
-            checks,
-            fields,
-            reading,
-            legend=legend * has_failed,
-            key="checked",
-        )
-    ]
-    figures = []
+    name = "" if parts.is_alone else parts.item.name
+    usual = residual_figure(analysis, parts.cloud) if parts.is_alone else None
+    figures = [usual] if usual else []
     for check in checks:
-        is_failed = check.verdict in ("caution", "problem") and check.key != "collinearity"
-        if is_failed or (check.key in _ALWAYS_DRAWN and parts.is_alone):
+        is_drawn = check.key == "collinearity" or (usual and check.key == "normality")
+        is_failed = check.verdict in ("caution", "problem")
+        if (is_failed and not is_drawn) or (check.key == "calibration" and parts.is_alone):
             figures += figures_for(check, analysis, parts.cloud)[:1]
     is_second = bool(analysis.inference.errors.prompted_by)
     robust = apa(parts.tables.get("robust_coefficients")) if is_second else None
-    return [*blocks, Paragraph(f"The diagnostic plots are in {THIS_FIGURE}."), *figures, robust]
+    return [
+        checks_table(analysis, checks, name),
+        Paragraph(f"The diagnostic plots are in {THIS_FIGURE}."),
+        *figures,
+        robust,
+    ]
 
 
 def _in_apa(own: Section) -> Section:

@@ -52,8 +52,8 @@ def _descriptives(analysis: Analysis) -> Table:
         Field("n", "N", INTEGER, "The number of cases used."),
     ]  # fmt: skip
     reading = (
-        f"{_titles(analysis)[0]} has a {weighted}mean of {rounded(response.mean, 4)} and a "
-        f"standard deviation of {rounded(response.sd, 4)}."
+        f"The {weighted}mean of {_titles(analysis)[0]} is {rounded(response.mean, 4)}, and its "
+        f"standard deviation {rounded(response.sd, 4)}."
     )
     cut = excerpt(_in_final_model(analysis), "Only the final model's variables are shown.")
     shown = cut if len(variables) > READABLE_ROWS else {}

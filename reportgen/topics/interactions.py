@@ -333,6 +333,9 @@ def interaction_figures(one: Interaction, apart: bool = False) -> list[Figure]:
     drawn = joined(
         f"The lines{' in the first panel' * bool(regions and not apart)} are the model's estimates "
         f"of {y}{', with the other predictors as they are' * has_others}.",
+        len(lines) <= 2
+        and one.is_measured(one.lines[0])
+        and f"Shading marks their {confidence_text(analysis)} confidence intervals.",
         len(lines) > MOST_LINES and f"Only {MOST_LINES} of them are drawn.",
     )
     band = f"The band is its {confidence_text(analysis)} confidence interval."
@@ -350,10 +353,10 @@ def interaction_figures(one: Interaction, apart: bool = False) -> list[Figure]:
         other = agree(len(regions), "The second", "Each other")
         said = f"{other} has {differences} (Johnson–Neyman plot)."
         return [figure(title, [_lines_panel(one), *regions], drawn, said, band)]
-    zones = f"The line is {differences}. {band} Where the band excludes zero, it is significant."
+    zones = f"The line is {differences}. {band} The difference is significant in the green areas."
     return [
         figure(title, [_lines_panel(one)], drawn),
-        figure(f"Johnson–Neyman Regions for the Slope of {names[0]}", regions, zones),
+        figure(f"Johnson–Neyman Regions of Significance for {names[0]}", regions, zones),
     ]
 
 

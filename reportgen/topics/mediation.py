@@ -294,7 +294,7 @@ def _equations(analysis: Analysis) -> Table | None:
     ]
     outcomes, terms, paths, estimates = map(list, zip(*rows, strict=True))
     fields = [
-        Field("outcome", "Equation For", TEXT, "What the equation predicts.", of=outcomes,
+        Field("outcome", "Outcome", TEXT, "What the equation predicts.", of=outcomes,
               stub=True, groups=True),
         term_field(terms),
         Field("path", "Path", TEXT, "Its name in the path diagram.", of=paths),
@@ -324,7 +324,7 @@ def _fits(analysis: Analysis) -> Table | None:
         return None
     names, rows = map(list, zip(*_regressions(analysis, found), strict=True))
     fields = [
-        Field("outcome", "Equation For", TEXT, "What the equation predicts.", of=names, stub=True),
+        Field("outcome", "Outcome", TEXT, "What the equation predicts.", of=names, stub=True),
         Field("r2", "R Square", DECIMAL, "The share of its variation that is accounted for."),
         Field("f", "F", AMOUNT, "The test of all the equation's slopes.", of="test.value"),
         Field("df1", "df1", INTEGER, "The slopes tested.", of=lambda r: (*r.test.df, None)[0]),

@@ -11,7 +11,8 @@ from reportgen.document.formats import AMOUNT, DECIMAL, FLAG, INTEGER, SHARE, TE
 from reportgen.document.model import Note, Table
 from reportgen.models.analysis import Analysis
 from reportgen.topics.columns import READABLE_ROWS, Field, excerpt, table, when_true
-from reportgen.topics.naming import counted
+from reportgen.topics.naming import as_title, counted
+from reportgen.topics.paper.wording import in_words
 from reportgen.topics.phrases import equals
 from reportgen.words import agree, joined, series
 
@@ -19,8 +20,9 @@ if TYPE_CHECKING:
     from reportgen.prepare.scales import Scale
 
 ACCEPTABLE = 0.7
+_ALPHA = "Cronbach’s α"
 _GRADES = ((0.9, "excellent"), (0.8, "good"), (ACCEPTABLE, "acceptable"), (-math.inf, "low"))
-_WEAK = 0.3
+_WEAK, _MOST_IN_BRIEF = 0.3, 3
 
 
 class _Item(NamedTuple):
@@ -57,10 +59,23 @@ def alpha_sentence(analysis: Analysis, column: str) -> str:
     if math.isnan(alpha):
         return f"Its internal consistency cannot be judged from the {rows} with every item."
     grade = next(word for least, word in _GRADES if round(alpha, 2) >= least)
+    verb = "was" if analysis.spec.style == "assignment" else "is"
     whose = " in all the data" if analysis.spec.by or analysis.spec.where else ""
     return (
-        f"Its internal consistency is {grade} ({equals('Cronbach’s α', alpha, SHARE)}, from the "
-        f"{rows}{whose} with every item)."
+        f"Its internal consistency {verb} {grade} ({equals(_ALPHA, alpha, SHARE)}, from "
+        f"the {rows}{whose} with every item)."
+    )
+
+
+def alpha_in_brief(analysis: Analysis) -> str:
+    """For a paper's summary."""
+    scales = [own for own in scales_of(analysis) if not math.isnan(own.reliability.alpha)]
+    return joined(
+        *(
+            f"{as_title(_title(analysis, own.name))} was scored from "
+            f"{in_words(len(own.items))} items ({equals(_ALPHA, own.reliability.alpha, SHARE)})."
+            for own in scales[:_MOST_IN_BRIEF]
+        )
     )
 
 
@@ -103,7 +118,7 @@ def _items_reading(analysis: Analysis, items: list[_Item]) -> str:
         "items (below .30).",
         unknown and f"There is too little variation to judge {named(unknown)}.",
     )  # fmt: skip
-    return found or "Every item correlates at .30 or more with the sum of the others."
+    return found or "Every corrected item–total correlation is at least .30."
 
 
 def _item_statistics(analysis: Analysis) -> Table | None:

@@ -99,6 +99,10 @@ class LinearStage(Stage):
     def change(self) -> Test:
         return self._change[1]
 
+    def against(self, other: LinearStage) -> Test:
+        """The test of the terms that only one of two nested models has."""
+        return change(other._fit, self._fit)[1].finished
+
     @property
     def f2(self) -> float:
         """Cohen's effect size of the whole model."""

@@ -34,13 +34,15 @@ _CAPTIONS = (
 def wording(analysis: LinearAnalysis) -> Wording:
     test, spec = analysis.diagnosis.durbin_watson, analysis.spec
     evidence = (
-        f"Durbin-Watson, in {run_order(analysis)}: {equals(italic('d'), test.d, BOUND)}, "
+        f"Durbin–Watson, in {run_order(analysis)}: {equals(italic('d'), test.d, BOUND)}, "
         f"{'exact' if test.exact else 'approximate'} {p_text(test.p)}."
     )
     if test.zone is not None:
-        says = f"give the decision: {ZONES[test.zone]}"
+        says = f"indicate {'independence' if test.zone == 2 else ZONES[test.zone]}"
         says = f"are inconclusive, so {italic('p')} decides" if test.zone % 2 else says
-        evidence += f" The bounds, {BOUND.show(test.lower)} and {BOUND.show(test.upper)}, {says}."
+        evidence += (
+            f" The critical values, {BOUND.show(test.lower)} and {BOUND.show(test.upper)}, {says}."
+        )
     way = "the same direction" if test.d < 2 else "opposite directions"
     fault = (
         f"Neighbouring rows {hedged(analysis, 'independence', 'tend', 'may tend')} to err in {way}"

@@ -45,7 +45,14 @@ def wording(analysis: LinearAnalysis) -> Wording:
         )
     if analysis.final.k and by_case:
         limit = rounded(diagnosis.mahalanobis_limit)
-        evidence.append(f"Mahalanobis distance is unusual above {limit} ({p_text(0)}).")
+        is_harmless = (
+            analysis.verdicts["influence"] == "ok"
+            and largest["Mahalanobis distance"].value > diagnosis.mahalanobis_limit
+        )
+        evidence.append(
+            f"The critical Mahalanobis distance is {limit} ({p_text(0)})"
+            + (", but no row beyond it has much hold over the fit." if is_harmless else ".")
+        )
     return Wording(
         joined(*evidence),
         "No single row has much hold over the result.",
@@ -68,7 +75,7 @@ def figures(analysis: LinearAnalysis, cloud: Cloud) -> list[Figure]:
         by_row.insert(0, Rule("y", COOK_LIMITS[0], dashed=True))
     panels = [
         Panel(by_leverage, Axis("Leverage"), RESIDUAL_AXIS),
-        Panel(by_row, Axis("Sheet row", kind="integer"), Axis("Cook's distance")),
+        Panel(by_row, Axis("Row of the data", kind="integer"), Axis("Cook's distance")),
     ]
     reading = "A case has a hold over the fit when it has both high leverage and a large residual."
     chart = Chart(panels, WIDTH, 50, 2)

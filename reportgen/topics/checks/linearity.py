@@ -10,6 +10,7 @@ from reportgen.messages import Remedy
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.topics.checks.wording import Wording, advise, hedged, log_remedy
 from reportgen.topics.cloud import MOST_PREDICTORS, WIDTH, Cloud, axis_of
+from reportgen.topics.naming import as_title
 from reportgen.topics.phrases import fitted_label, p_text, result_text
 from reportgen.words import joined
 
@@ -24,7 +25,11 @@ def wording(analysis: LinearAnalysis) -> Wording:
         at, test = max(found.squares.items(), key=lambda item: item[1].value)
         predictor = analysis.final.predictors[at]
         if test.p * len(found.squares) < alpha or not found.reset:
-            evidence.append(f"Adding the square of {predictor.title}: {p_text(test.p)}.")
+            is_slight = test.p < alpha and analysis.verdicts["linearity"] == "ok"
+            evidence.append(
+                f"Adding the square of {predictor.title}: {p_text(test.p)}"
+                + (", a curve too slight to matter." if is_slight else ".")
+            )
         piece, present = predictor.parts[0][0].piece, analysis.design.model.terms
         base = piece.column if "power" in piece.functions else piece.name
         powers = [f"{base}^{n}" for n in range(2, 12)]
@@ -92,6 +97,6 @@ def figures(analysis: LinearAnalysis, cloud: Cloud) -> list[Figure]:
         f"predictor's B.{cut}"
     )
     return [
-        *_small_multiples(f"{y} Against Each Predictor", bend, plain),
+        *_small_multiples(f"{as_title(y)} Against Each Predictor", bend, plain),
         *_small_multiples("Partial Regression Plots", taken_out, partial),
     ]

@@ -18,7 +18,7 @@ NAME = "Normality"
 
 
 def name_of(test: Test) -> str:
-    return "Shapiro-Wilk" if test.statistic == "W" else "Jarque-Bera"
+    return "Shapiro–Wilk" if test.statistic == "W" else "Jarque–Bera"
 
 
 def wording(analysis: LinearAnalysis) -> Wording:
@@ -53,7 +53,9 @@ def figures(analysis: LinearAnalysis, cloud: Cloud) -> list[Figure]:
     ]
     panels = [
         Panel(histogram, RESIDUAL_AXIS, Axis("Frequency", kind="integer"), "Histogram"),
-        Panel(shares, Axis("Observed Cum Prob"), Axis("Expected Cum Prob"), "Normal P-P plot"),
+        Panel(
+            shares, Axis("Observed probability"), Axis("Expected probability"), "Normal P-P plot"
+        ),
         Panel(scores, Axis("Normal score"), RESIDUAL_AXIS, "Normal Q-Q plot"),
     ]
     show = Format("fixed", 3, leading_zero=True).show

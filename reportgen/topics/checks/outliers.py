@@ -26,9 +26,9 @@ def wording(analysis: LinearAnalysis) -> Wording:
     size = f"is {STATISTIC.show(value)}, in {where}" if math.isfinite(value) else size
     return Wording(
         per_case(
-            f"The largest deleted studentized residual {size}: Bonferroni "
+            f"The largest studentized deleted residual {size}: Bonferroni "
             f"{p_text(analysis.diagnosis.outlier_p)}.",
-            "Each row's deleted studentized residual was tested, with Bonferroni's correction.",
+            "Each row's studentized deleted residual was tested, with Bonferroni's correction.",
         ),
         "No row is further from the model than chance would explain.",
         (
@@ -48,7 +48,7 @@ def figures(analysis: LinearAnalysis, cloud: Cloud) -> list[Figure]:
     if np.isinf(size).any():  # the other cases fit exactly, and no axis is long enough
         size, label = cases.studentized, "Studentized residual"
     layers = [Rule("y", 0), *cloud.layers(cases.row, size)]
-    chart = Chart([Panel(layers, Axis("Sheet row", kind="integer"), Axis(label))], WIDTH, 44)
+    chart = Chart([Panel(layers, Axis("Row of the data", kind="integer"), Axis(label))], WIDTH, 44)
     reading = f"Any outlier stands far from the rest.{cloud.caption}"
     return [Figure("Residuals by Row", chart, reading)]
 

@@ -28,7 +28,7 @@ NAME = "Equal variance"
 def wording(analysis: LinearAnalysis) -> Wording:
     assert analysis.diagnosis.spread is not None
     on_predictors, on_fit = analysis.diagnosis.spread
-    evidence = f"Breusch-Pagan: {result_text(on_predictors)}."
+    evidence = f"Breusch–Pagan: {result_text(on_predictors)}."
     if on_predictors.df[0] > 1:
         evidence += f" Against the predicted value alone, {p_text(on_fit.p)}."
     verb = hedged(analysis, "equal_variance", "misses", "may miss")

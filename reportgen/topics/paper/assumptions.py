@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from reportgen.document.formats import SHARE
+from reportgen.document.charts import Chart
+from reportgen.document.formats import SHARE, TEXT
+from reportgen.document.model import Figure, Table
 from reportgen.document.text import italic
 from reportgen.messages import per_case
 from reportgen.models.linear.analysis import LinearAnalysis, Sensitivity
-from reportgen.models.linear.doubts import changed_by_hc3
+from reportgen.models.linear.doubts import changed_by_hc3, is_sorted_by_response
 from reportgen.models.linear.overlap import VIF_LIMITS
 from reportgen.models.study import Regression
-from reportgen.topics.checks.normality import name_of
+from reportgen.topics.checks import independence, normality
+from reportgen.topics.checks.overview import Check
+from reportgen.topics.cloud import WIDTH, Cloud
+from reportgen.topics.columns import Field, table
 from reportgen.topics.errors import errors_name
 from reportgen.topics.paper.regression import shared_columns
-from reportgen.topics.paper.wording import cases, listed, opening
+from reportgen.topics.paper.wording import THIS_TABLE, cases, listed, opening
 from reportgen.topics.phrases import (
     STATISTIC,
     case_names,
     equals,
     p_text,
+    response_label,
     result_text,
     run_order,
 )
@@ -27,6 +33,7 @@ from reportgen.words import agree, joined
 
 # A sentence or two for the results, and a clause for the limitations if any doubt is left.
 Concern = tuple[str, str]
+_VERDICTS = {"ok": "No\xa0concern", "untestable": "Not\xa0tested"}
 
 
 def _linearity(analysis: LinearAnalysis) -> Concern:
@@ -59,6 +66,9 @@ def _independence(analysis: LinearAnalysis) -> Concern:
         f"{equals(italic('d'), test.d)}, {p_text(test.p)}"
     )
     sorting = "" if analysis.spec.order else " A sorted file can produce such a pattern by itself."
+    if sorting and is_sorted_by_response(analysis):
+        y = response_label(analysis)
+        sorting = f" The file is largely sorted by {y}, which by itself produces such a pattern."
     if analysis.inference.kind == "hac" or analysis.spec.cluster:
         return said + _allowed_for(analysis) + sorting, ""
     return f"{said}.{sorting}", (
@@ -71,7 +81,7 @@ def _normality(analysis: LinearAnalysis) -> Concern:
     test, (skewness, kurtosis) = analysis.diagnosis.normality, analysis.diagnosis.shape
     assert test
     said = (
-        f"The residuals departed from normality, {name_of(test)} {result_text(test)} (skewness "
+        f"The residuals departed from normality, {normality.name_of(test)} {result_text(test)} (skewness "
         f"{STATISTIC.show(skewness)}, excess kurtosis {STATISTIC.show(kurtosis)})"
     )
     if analysis.size >= 100:
@@ -99,20 +109,23 @@ def _equal_variance(analysis: LinearAnalysis) -> Concern:
     )
 
 
-def collinearity(analysis: Regression) -> Concern:
-    """A product or a power must overlap with its parts, so only the other terms are a worry."""
+def _overlaps(analysis: Regression) -> tuple[str, list[int]]:
+    """A sentence on the overlap that a product or a power must have, and the terms that worry."""
     overlap, terms = analysis.diagnosis.overlap, analysis.design.model.terms
     shared = set(shared_columns(analysis))
     plain = [term for term in overlap.involved if not shared & {*terms[term].columns}]
-    said = ""
-    if len(plain) < len(overlap.involved):
-        kind = "product" if analysis.interactions else "power"
-        said = (
-            f"The {kind} term overlapped with its own parts (largest "
-            f"{equals('VIF', max(overlap.inflation.values()))}), which is to be expected and does "
-            "not affect its test."
-        )
-        plain = [term for term in plain if overlap.inflation[term] > VIF_LIMITS[1]]
+    if len(plain) == len(overlap.involved):
+        return "", plain
+    return (
+        f"The {'product' if analysis.interactions else 'power'} term overlapped with its own parts "
+        f"(largest {equals('VIF', max(overlap.inflation.values()))}), which is to be expected and "
+        "does not affect its test.",
+        [term for term in plain if overlap.inflation[term] > VIF_LIMITS[1]],
+    )
+
+
+def collinearity(analysis: Regression) -> Concern:
+    overlap, (said, plain) = analysis.diagnosis.overlap, _overlaps(analysis)
     if not plain:
         return said, ""
     names, figures = listed(map(analysis.term_title, plain), 4), ""
@@ -148,6 +161,9 @@ def _unusual(analysis: LinearAnalysis, found: Sensitivity, was: str, is_refitted
 def concerns(analysis: LinearAnalysis, refitted: list[int]) -> dict[str, Concern]:
     """By check, for those that did not pass. `refitted` cases have a section of their own."""
     diagnosis = analysis.diagnosis
+    failed = [key for key, own in analysis.verdicts.items() if own in ("caution", "problem")]
+    is_both = {"outliers", "influence"} <= {*failed}
+    is_both = is_both and set(diagnosis.outliers) == set(diagnosis.influential)
 
     def unusual(found: Sensitivity, one: str, several: str, figure: str) -> Concern:
         size = len(found.cases)
@@ -168,10 +184,48 @@ def concerns(analysis: LinearAnalysis, refitted: list[int]) -> dict[str, Concern
         ),
         "influence": lambda own: unusual(
             own.without_influential,
-            "was unusually influential",
-            "were unusually influential",
+            f"was {'an outlier and ' * is_both}unusually influential",
+            f"were {'outliers and ' * is_both}unusually influential",
             equals(f"Cook's {italic('D')}", diagnosis.largest_cook.value),
         ),
     }
-    failed = (key for key, own in analysis.verdicts.items() if own in ("caution", "problem"))
-    return {key: makers[key](analysis) for key in failed}
+    return {key: makers[key](analysis) for key in failed if not (is_both and key == "outliers")}
+
+
+def checks_table(analysis: Regression, checks: Sequence[Check], name: str) -> Table:
+    """What overturns a conclusion is a problem, however mild its test."""
+    rows = []
+    for check in checks:
+        if check.key == "collinearity" and len(analysis.final.terms) < 2:
+            continue
+        if check.key == "collinearity" and check.verdict != "ok":
+            said, worries = _overlaps(analysis)
+            if said and not worries:
+                check = check._replace(evidence=said, verdict="expected")
+        rows.append(check._replace(verdict="problem") if check.overturns else check)
+    fields = [
+        Field("name", "Assumption", TEXT, "", stub=True),
+        Field("evidence", "Evidence", TEXT, ""),
+        Field("verdict", "Verdict", TEXT, "",
+              of=lambda check: _VERDICTS.get(check.verdict, check.verdict.title())),
+    ]  # fmt: skip
+    which = "final model" if analysis.stages[1:] else "model"
+    if analysis.mediation:
+        which = f"model of {response_label(analysis)} with the mediators"
+    title = "Checks of the Assumptions" + f": {name}" * bool(name)
+    reading = f"{THIS_TABLE} gives the checks of the {which}."
+    return table(title, rows, fields, reading, key="checked")
+
+
+def residual_figure(analysis: Regression, cloud: Cloud) -> Figure | None:
+    """The three plots that a marker looks for."""
+    if not isinstance(analysis, LinearAnalysis) or analysis.final.perfect:
+        return None
+    scatter = independence.figures(analysis, cloud)[0].chart.panels[0]
+    shapes = [own for made in normality.figures(analysis, cloud) for own in made.chart.panels[::2]]
+    panels = [scatter._replace(title="Against the fit"), *shapes]
+    reading = (
+        "If the model suits the data, the residuals form a level band, and follow the normal "
+        f"curve and the diagonal.{cloud.caption}"
+    )
+    return Figure("Plots of the Residuals", Chart(panels, WIDTH, 56, len(panels)), reading)

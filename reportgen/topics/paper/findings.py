@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from collections.abc import Container
 
 from reportgen.models.analysis import Analysis
 from reportgen.models.linear.analysis import LinearAnalysis
@@ -17,12 +18,16 @@ from reportgen.topics.interactions import told
 from reportgen.topics.mediation import CAUSAL_ORDER
 from reportgen.topics.paper import mediation, moderation
 from reportgen.topics.paper.question import question_of
+from reportgen.topics.paper.regression import asked_about, pruning
+from reportgen.topics.paper.sample import is_grouping
 from reportgen.topics.paper.wording import (
     cases,
     clauses,
     cohens_size,
+    explained,
     held_terms,
     in_units,
+    in_words,
     listed,
     name_of,
     named,
@@ -31,8 +36,9 @@ from reportgen.topics.paper.wording import (
     sides,
     significant,
     variance,
+    y_was,
 )
-from reportgen.topics.phrases import R2, percent, predictor_labels, response_label
+from reportgen.topics.phrases import R2, predictor_labels, response_label
 from reportgen.words import agree, joined
 
 _MOST_SIZED, _MOST_NAMED = 2, 6
@@ -43,8 +49,7 @@ def _found(analysis: Analysis) -> list[Effect]:
     turning = {curve.coding.piece.column for curve in turning_curves(analysis)}
     found = [e for e in leading(analysis) if e.is_found and not e.partners]
     found = [effect for effect in found if effect.move.column not in turning]
-    added = analysis.design.codings(analysis.addition.columns if analysis.addition else ())
-    asked = {analysis.focus.column} if analysis.focus else {piece.column for piece in added}
+    asked = asked_about(analysis)
     return sorted(found, key=lambda effect: effect.move.column not in asked)
 
 
@@ -55,12 +60,14 @@ def _held(analysis: Analysis) -> str:
 
 
 def sizes(analysis: Analysis, most: int = _MOST_SIZED) -> str:
-    found, y = _found(analysis), response_label(analysis)
+    found, y, it = _found(analysis), y_was(analysis), y_was(analysis, again=True)
+    most += sum(effect.move.column in asked_about(analysis) for effect in found) == most + 1
     sized = clauses([in_units(analysis, effect) for effect in found[:most]])
     rest = [effect.move.coding.label for effect in found[most:]]
+    others = named(rest, "{} other predictors", _MOST_NAMED)
     return joined(
-        sized and f"{_held(analysis)} {y} was {sized}.",
-        rest and f"It was also significantly related to {listed(rest, _MOST_NAMED)}.",
+        sized and f"{_held(analysis)} {y} {sized}.",
+        rest and f"{it} also significantly related to {others}.",
     )
 
 
@@ -90,13 +97,13 @@ def summary_text(analysis: LinearAnalysis) -> str:
         new = [analysis.term_title(term) for term in sorted(final.terms.keys() - before.terms)]
         said[0] = (
             f"{opening(named(old, 'the first {} predictors', 3))} accounted for "
-            f"{percent(before.r2)} of {variance(analysis)}. Adding "
+            f"{explained(before.r2)} of {variance(analysis)}. Adding "
             f"{named(new, 'the other {} predictors', 2)} accounted for a further "
-            f"{percent(final.r2 - before.r2)}, which {was}, {asked.figures}."
+            f"{explained(final.r2 - before.r2)}. This increase {was}, {asked.figures}."
         )
     elif not analysis.focus:
         kept = f"The selection retained {held_terms(analysis)}. " * analysis.spec.stepped
-        said[0] = f"{kept}The model {was} and accounted for {percent(final.r2)} of "
+        said[0] = f"{kept}The model {was} and accounted for {explained(final.r2)} of "
         said[0] += f"{variance(analysis)}, {asked.figures}."
     if (asked.p < analysis.spec.alpha) != (asked.second_p < analysis.spec.alpha):
         said.append(
@@ -105,14 +112,16 @@ def summary_text(analysis: LinearAnalysis) -> str:
         )
     if not found:
         said += [sizes(analysis), *_turns(analysis)]
-    if not analysis.inference.is_ordinary and not any("standard errors" in text for text in said):
-        said.append(f"The conclusions rest on {errors_in_full(analysis)}.")
+    if not analysis.asked.is_ordinary:
+        said.append(f"The tests use {errors_in_full(analysis)}.")
+    elif names := analysis.overturned:
+        said.append(f"Robust standard errors changed the conclusion about {listed(names, 4)}.")
     return joined(*said)
 
 
 def _directions(analysis: Analysis) -> str:
     """A factor is told by each level that differs from the reference, or else by its widest gap."""
-    firsts, y = _found(analysis)[:_MOST_NAMED], response_label(analysis)
+    firsts, y = _found(analysis)[:_MOST_NAMED], y_was(analysis)
     found = []
     for first in firsts:
         own = [e for e in analysis.effects if e.move.column == first.move.column and e.is_found]
@@ -132,11 +141,14 @@ def _directions(analysis: Analysis) -> str:
             groups = listed([first_side, *(text.removeprefix(having) for text in rest)], joint="or")
             ways.append(f"{word} {groups} than {lower}")
     said, *more = [clauses(own) for own in (related, ways) if own] or [""]
-    return joined(said and f"{_held(analysis)} {y} was {said}.", *(f"It was {s}." for s in more))
+    again = (f"{y_was(analysis, again=True)} {text}." for text in more)
+    rest = len(_found(analysis)) - len(firsts)
+    others = f"The model had {in_words(rest)} further significant {agree(rest, 'term', 'terms')}."
+    return joined(said and f"{_held(analysis)} {y} {said}.", *again, rest and others)
 
 
-def _redundant(analysis: LinearAnalysis) -> str:
-    """A reader of the correlations expects these to matter."""
+def _redundant(analysis: LinearAnalysis, doubted: Container[str]) -> str:
+    """A reader of the correlations expects these to matter. Of the `doubted`, more is said."""
     alpha, p = analysis.spec.alpha, analysis.description.p_two_tailed[0]
     pairs = zip(analysis.final.columns, analysis.slopes, strict=True)
     tangled = {effect.move.column for effect in analysis.effects if effect.is_tangled}
@@ -145,6 +157,7 @@ def _redundant(analysis: LinearAnalysis) -> str:
         for j, slope in pairs
         for (coding, _), *_ in [analysis.design.columns[j].parts]
         if p[j + 1] < alpha <= slope.p
+        and name_of(slope) not in doubted
         and not coding.levels[2:]
         and coding.piece.column not in tangled
     ]
@@ -157,7 +170,7 @@ def _redundant(analysis: LinearAnalysis) -> str:
     )
 
 
-def meaning_text(analysis: Analysis) -> str:
+def meaning_text(analysis: Analysis, doubted: Container[str] = ()) -> str:
     """What follows the decision on the hypothesis."""
     if found := analysis.mediation:
         return mediation.mediation_meaning(analysis, found)
@@ -168,10 +181,15 @@ def meaning_text(analysis: Analysis) -> str:
     final, size = analysis.final, ""
     if final.constant and analysis.test.p < analysis.spec.alpha:
         size = (
-            f"The model accounted for {percent(final.r2)} of the variance, a "
+            f"The model accounted for {explained(final.r2)} of the variance, a "
             f"{cohens_size(final.f2)} effect."
         )
-    return joined(*said, _redundant(analysis), size)
+    if (test := pruning(analysis)) and final.k:
+        loss = "a" if test.p < analysis.spec.alpha else "no"
+        counts = (in_words(len(stage.terms)) for stage in (analysis.stages[0], final))
+        kept = "The selection reduced {} predictors to {}".format(*counts)
+        said.insert(0, f"{kept}, with {loss} significant loss of fit.")
+    return joined(*said, _redundant(analysis, doubted), size)
 
 
 def _clause(sentence: str) -> str:
@@ -187,7 +205,10 @@ def design_doubts(analysis: Analysis) -> list[str]:
     ]
     if analysis.mediation:
         return [*doubts, _clause(CAUSAL_ORDER)]
-    return [*doubts, "a regression shows association, and cannot by itself establish cause"]
+    cause = "a regression shows association, and cannot by itself establish cause"
+    if analysis.focus and is_grouping(analysis, analysis.focus.coding):
+        cause = "the results show cause only for a variable that was assigned at random"
+    return [*doubts, cause]
 
 
 def comparison_text(study: Study) -> str:

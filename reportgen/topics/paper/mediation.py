@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 
+from reportgen.document.formats import Format
 from reportgen.document.model import Paragraph
 from reportgen.models.analysis import Analysis
 from reportgen.models.questions.mediation import Mediation, Route, Routes
-from reportgen.models.records import Estimate
-from reportgen.topics.differences import change, in_apa, move_label
+from reportgen.models.records import Estimate, Test
+from reportgen.topics.differences import move_label
 from reportgen.topics.mediation import (
     C_PRIME,
     A,
@@ -22,7 +23,16 @@ from reportgen.topics.mediation import (
     resampling,
     spread_of,
 )
-from reportgen.topics.paper.wording import in_units, listed, opening, sides, significant
+from reportgen.topics.paper.references import PREACHER_HAYES
+from reportgen.topics.paper.wording import (
+    amount_of,
+    in_units,
+    listed,
+    opening,
+    sides,
+    significant,
+    y_was,
+)
 from reportgen.topics.phrases import (
     APA_AMOUNT,
     confidence_text,
@@ -30,6 +40,7 @@ from reportgen.topics.phrases import (
     fitted_label,
     p_text,
     response_label,
+    result_text,
 )
 from reportgen.words import agree, joined
 
@@ -51,10 +62,27 @@ def mediation_method(analysis: Analysis, found: Mediation) -> str:
         covariates and f"Every equation also held {covariates}.",
         f"Indirect effects ({A}{B}) were tested with {confidence_text(analysis)} percentile "
         f"bootstrap confidence intervals from {resampling(analysis, found)} (random seed "
-        f"{analysis.spec.seed}), and were significant if the interval excluded zero.",
+        f"{analysis.spec.seed}), and were significant if the interval excluded zero "
+        f"({PREACHER_HAYES}).",
         found.routes[1:]
         and f"The significance level was shared among the {len(found.routes)} comparisons, so an "
         "interval that only just excluded zero was not enough.",
+    )
+
+
+def _form(found: Mediation, route: Route) -> Format:
+    """All the effects have the same decimals, so that they are seen to add up."""
+    routes = route, found.told.indirect, *found.told.specific
+    return APA_AMOUNT.suiting(min(spread_of(own.rate) for own in routes))
+
+
+def _interval(analysis: Analysis, found: Mediation, route: Route, name: str) -> str:
+    rate, form = route.rate, _form(found, route)
+    if math.isnan(rate.p):
+        return equals(name, rate.b, form)
+    return (
+        f"{equals(name, rate.b, form)}, {confidence_text(analysis)}\xa0CI "
+        f"[{form.show(rate.ci_low)},\xa0{form.show(rate.ci_high)}]"
     )
 
 
@@ -62,14 +90,14 @@ def indirect_figures(analysis: Analysis, found: Mediation, route: Route) -> str:
     name = A + B
     if route.via:
         name = "".join(path_name(own, found, found.mediators.index(route.via)) for own in (A, B))
-    alike = (spread_of(own.rate) for own in (route, found.told.indirect, *found.told.specific))
-    rate, form = route.rate, APA_AMOUNT.suiting(min(alike))
-    if math.isnan(rate.p):
-        return equals(name, rate.b, form)
-    return (
-        f"{equals(name, rate.b, form)}, {confidence_text(analysis)}\xa0CI "
-        f"[{form.show(rate.ci_low)},\xa0{form.show(rate.ci_high)}]"
-    )
+    return _interval(analysis, found, route, name)
+
+
+def _tested(analysis: Analysis, found: Mediation, route: Route, name: str) -> str:
+    inference = (found.total if name == C else found.outcome).inference
+    test = Test("t", route.rate.t, route.rate.p, (inference.df,))
+    said = p_text(test.p) if inference.kind == "bootstrap" else result_text(test)
+    return f"{_was(found, route)}, {_interval(analysis, found, route, name)}, {said}"
 
 
 def _was(found: Mediation, route: Route) -> str:
@@ -104,17 +132,17 @@ def _through(analysis: Analysis, found: Mediation, routes: Routes, j: int) -> st
 
 def mediation_paragraphs(analysis: Analysis, found: Mediation) -> list[Paragraph]:
     """For each comparison, or for the strongest if they are many."""
-    texts, y, size = [], response_label(analysis), len(found.mediators)
+    texts, y, size = [], y_was(analysis), len(found.mediators)
     for routes in found.routes if len(found.routes) < _MOST_TOLD else [found.told]:
         total, direct, indirect = routes.total, routes.direct, routes.indirect
         whole = joined(
-            f"Overall, {y} was {in_units(analysis, total.effect)}. This total effect "
-            f"{_was(found, total)}, {in_apa(analysis, total.rate, found.total.inference, C)}.",
-            f"With {mediators(found) if size == 1 else 'the mediators'} held equal, {y} was "
-            f"{change(analysis, direct.effect)}. This direct effect {_was(found, direct)}, "
-            f"{in_apa(analysis, direct.rate, found.outcome.inference, C_PRIME)}.",
+            f"Overall, {y} {in_units(analysis, total.effect)}. This total effect "
+            f"{_tested(analysis, found, total, C)}.",
+            f"With {mediators(found) if size == 1 else 'the mediators'} held equal, {y} "
+            f"{amount_of(analysis, direct.effect)}. This direct effect "
+            f"{_tested(analysis, found, direct, C_PRIME)}.",
             size > 1
-            and f"The rest, the total indirect effect, {_was(found, indirect)}, "
+            and f"The total indirect effect {_was(found, indirect)}, "
             f"{indirect_figures(analysis, found, indirect)}.",
         )
         each = (_through(analysis, found, routes, j) for j in range(size) if size <= _MOST_TOLD)
@@ -131,7 +159,7 @@ def mediation_summary(analysis: Analysis, found: Mediation) -> list[str]:
         if route.via and told.specific[1:] and found.is_found(route)
     ]
     total, direct = (
-        f"{significant(analysis, route.rate.p)} ({_path(name, route.rate)})"
+        f"{significant(analysis, route.rate.p)} ({_interval(analysis, found, route, name)})"
         for name, route in ((C, told.total), (C_PRIME, told.direct))
     )
     return [
@@ -169,5 +197,5 @@ def mediation_meaning(analysis: Analysis, found: Mediation) -> str:
         ),
         is_found
         and not found.is_found(told.total)
-        and "The total effect was not significant; an indirect effect can be found without it.",
+        and "The total effect was not significant, but an indirect effect does not require one.",
     )

@@ -17,9 +17,11 @@ from reportgen.topics.interactions import told
 from reportgen.topics.naming import counted, noun, unit_after
 from reportgen.topics.paper.mediation import mediation_method
 from reportgen.topics.paper.question import question_of
+from reportgen.topics.paper.references import COHEN, CRONBACH, JOHNSON_NEYMAN
 from reportgen.topics.paper.sample import is_grouping
-from reportgen.topics.paper.wording import in_words, listed, opening
+from reportgen.topics.paper.wording import F2, in_words, listed, named, opening
 from reportgen.topics.phrases import level
+from reportgen.topics.reliability import scales_of
 from reportgen.version import VERSION
 from reportgen.words import agree, joined, number_text
 
@@ -48,7 +50,12 @@ def sample_text(analysis: Analysis) -> str:
     lost = [entry for entry in design.left_out if entry.code not in _NOT_CASES]
     others = sum(len(entry.rows) for entry in lost)
     reasons = [
-        entry.reason[:1].lower() + entry.reason[1:] + f" ({len(entry.rows):,})" * bool(lost[1:])
+        f"{len(entry.rows):,}: " * bool(lost[1:])
+        + (
+            "held back to test the model"
+            if entry.code == "held_out"
+            else entry.reason[:1].lower() + entry.reason[1:]
+        )
         for entry in lost[:_MOST_REASONS]
     ]
     has_gaps = spec.missing != "listwise" or any(e.code in ("gap", "undecided") for e in lost)
@@ -56,8 +63,8 @@ def sample_text(analysis: Analysis) -> str:
     if lost:
         sample = (
             f"Of {counted(analysis, len(design.used) + others, 'cases')} in the data, "
-            f"{in_words(others)} {agree(others, 'was', 'were')} left out ({'; '.join(reasons)}"
-            f"{'; and for other reasons' * bool(lost[_MOST_REASONS:])}), which left {used}"
+            f"{in_words(others)} {agree(others, 'was', 'were')} excluded ({'; '.join(reasons)}"
+            f"{'; and for other reasons' * bool(lost[_MOST_REASONS:])}), leaving {used}"
         )
     if spec.frequency:
         sample += f", weighted by {spec.frequency} to {n} {noun(analysis, 'cases')}"
@@ -119,7 +126,8 @@ def variables_text(analyses: Sequence[Analysis]) -> str:
             roles[role or "predictor"][coding.variable.title + unit_after(coding.variable)] = None
     return joined(
         *(
-            f"The {agree(len(own), f'{role} was', f'{role}s were')} {listed(own, 12)}."
+            f"The {agree(len(own), f'{role} was', f'{role}s were')} "
+            f"{named(list(own), '{} other variables', 12)}."
             for role, own in roles.items()
         )
     )
@@ -136,7 +144,7 @@ def groups_text(study: Study) -> str:
     return joined(
         f"The {noun(first, 'cases')} were analysed separately by "
         f"{first.design.dataset[first.spec.by].title if first.spec.by else 'group'}: {sizes}.",
-        lost and f"Another {in_words(lost)} {agree(lost, 'was', 'were')} left out.",
+        lost and f"Another {in_words(lost)} {agree(lost, 'was', 'were')} excluded.",
     )
 
 
@@ -164,8 +172,8 @@ def _entry(analysis: Analysis) -> str:
         return "" if (how := blocks[0][0]) == "enter" else f"The predictors were {_VERBS[how]}."
     place = "in block" if analysis.spec.stepped else "in Step"
     moves = [
-        f"{listed(map(analysis.term_title, terms), 10)} {agree(len(terms), 'was', 'were')} "
-        f"{_VERBS[how]} {place} {at}"
+        f"{named(list(map(analysis.term_title, terms)), '{} predictors', 10)} "
+        f"{agree(len(terms), 'was', 'were')} {_VERBS[how]} {place} {at}"
         for at, (how, terms) in enumerate(blocks, 1)
     ]
     return f"{opening('; '.join(moves))}."
@@ -189,17 +197,26 @@ def _probing(one: Interaction) -> str:
     codings = (one.focal, *one.moderators)
     is_raw = not any(c.piece.steps or c.variable.origin for c in codings)
     by = listed(coding.label for coding in one.moderators)
-    at = "several values" if any(map(one.is_measured, one.moderators)) else "each level"
+    at = (
+        "low, middle, and high values"
+        if any(map(one.is_measured, one.moderators))
+        else "each level"
+    )
+    at = at if len(one.slopes) == 3 * len(one.moves) or at == "each level" else "chosen values"
     return joined(
-        f"The model included the product of {listed(coding.label for coding in codings)}"
+        f"The model included the product of {listed(coding.title for coding in codings)}"
         + (", which were not centred." if is_raw and any(map(one.is_measured, codings)) else "."),
         f"The interaction was probed with simple slopes at {at} of {by}"
-        + (" and with the Johnson–Neyman technique." if one.regions else "."),
+        + (f" and with regions of significance ({JOHNSON_NEYMAN})." if one.regions else "."),
     )
 
 
 def conventions_text(analysis: Analysis) -> str:
-    return (
-        f"The significance level was α\xa0=\xa0{level(analysis.spec.alpha)} (two-tailed), and the "
-        f"analysis was run in reportgen {VERSION}."
+    return joined(
+        scales_of(analysis) and f"Internal consistency was estimated by α ({CRONBACH}).",
+        isinstance(analysis, LinearAnalysis)
+        and f"Effect sizes were judged by Cohen's benchmarks for {F2}: 0.02 is small, 0.15 medium, "
+        f"and 0.35 large ({COHEN}).",
+        f"Tests were two-tailed, with a significance level of {level(analysis.spec.alpha)}, and "
+        f"were run in reportgen (Version {VERSION}).",
     )

@@ -8,10 +8,11 @@ from reportgen.document.model import Paragraph
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.doubts import share_of_terms
 from reportgen.models.questions.interactions import Interaction, Regions, Slope
-from reportgen.topics.differences import change, in_apa
+from reportgen.topics.differences import in_apa
 from reportgen.topics.errors import errors_in_full
 from reportgen.topics.interactions import stretch, where
 from reportgen.topics.paper.wording import (
+    amount_of,
     cases,
     clauses,
     effect_size,
@@ -23,8 +24,9 @@ from reportgen.topics.paper.wording import (
     share,
     sides,
     significant,
+    y_was,
 )
-from reportgen.topics.phrases import R2, p_text, percent, response_label, result_text
+from reportgen.topics.phrases import R2, p_text, percent, result_text
 from reportgen.words import joined
 
 _MOST_IN_PROSE = 4
@@ -52,16 +54,18 @@ def _slopes(one: Interaction) -> list[str]:
     analysis, texts = one.analysis, list[str]()
     for slope in (slope for slope in one.slopes if not math.isnan(slope.rate.p)):
         why = f" ({slope.at[0].why})" if slope.at[0].why and not slope.at[1:] else ""
-        size = f"the difference was {significant(analysis, slope.rate.p)}"
-        if not texts or slope.rate.p < analysis.spec.alpha:
-            told = change if texts else in_units
-            size = f"{response_label(analysis)} was {told(analysis, slope.effect)}"
-            size += f", which was {significant(analysis, slope.rate.p)}"
-        place = opening(_place(one, slope))
         is_rate = slope.effect.move.kind in ("step", "level")
         figures = in_apa(analysis, slope.rate) if is_rate else p_text(slope.effect.p)
-        texts.append(f"{place}{why}, {size}, {figures}.")
+        size = f"{y_was(analysis)} {in_units(analysis, slope.effect)}"
+        if not slope.rate.p < analysis.spec.alpha:
+            size = f"{_subject(one)} was not significant"
+        texts.append(f"{opening(_place(one, slope))}{why}, {size}, {figures}.")
     return texts
+
+
+def _subject(one: Interaction) -> str:
+    is_gap = all(move.kind == "level" for move in one.moves)
+    return f"the {'effect' if is_gap else 'slope'} of {one.focal.label}"
 
 
 def _regions(one: Interaction, found: Regions, shares: bool) -> str:
@@ -70,16 +74,15 @@ def _regions(one: Interaction, found: Regions, shares: bool) -> str:
     if not found.regions[1:]:
         sign = found.regions[0].sign
         was = f"significantly {'positive' if sign > 0 else 'negative'}" if sign else "significant"
-        return f"{was} at {'every' if sign else 'no'} observed value of {name}"
-    return clauses(
-        [
-            f"significantly {'positive' if region.sign > 0 else 'negative'} where "
-            f"{'it' if at else name} was {stretch(one, found, region)}"
-            + f" ({percent(region.share)} of the {cases(one.analysis)})"
-            * shares
-            for at, region in enumerate(region for region in found.regions if region.sign)
-        ]
-    )
+        return f"{_subject(one)} was {was} at {'every' if sign else 'no'} observed value of {name}"
+    parts = [
+        f"significantly {'positive' if region.sign > 0 else 'negative'} where "
+        f"{'it' if at else name} was {stretch(one, found, region)}"
+        + f" ({percent(region.share)} of the {cases(one.analysis)})"
+        * shares
+        for at, region in enumerate(region for region in found.regions if region.sign)
+    ]
+    return f"{_subject(one)} was {clauses(parts)}"
 
 
 def interaction_paragraphs(one: Interaction) -> list[Paragraph]:
@@ -97,7 +100,7 @@ def interaction_paragraphs(one: Interaction) -> list[Paragraph]:
         and f"This test and those of the simple slopes use {errors_in_full(analysis)}.",
         *(_slopes(one) if len(one.slopes) <= _MOST_IN_PROSE and not one.moves[1:] else ()),
         one.test.p >= analysis.spec.alpha
-        and one.slopes
+        and len({slope.rate.p < analysis.spec.alpha for slope in one.slopes}) > 1
         and "A slope that is significant at one value and not at another is no evidence that the "
         "two differ.",
     )
@@ -105,8 +108,7 @@ def interaction_paragraphs(one: Interaction) -> list[Paragraph]:
         return [Paragraph(text)]
     signs = {region.sign for region in one.regions[0].regions}
     regions = joined(
-        f"By the Johnson–Neyman technique, the slope of {one.focal.label} was "
-        f"{_regions(one, one.regions[0], shares=True)}.",
+        f"By the Johnson–Neyman technique, {_regions(one, one.regions[0], shares=True)}.",
         0 in signs and len(signs) > 1 and "Elsewhere it was not significant.",
     )
     return [Paragraph(text), Paragraph(regions)]
@@ -114,20 +116,21 @@ def interaction_paragraphs(one: Interaction) -> list[Paragraph]:
 
 def pattern(one: Interaction) -> str:
     """Which way a significant interaction goes, without statistics."""
-    analysis, y = one.analysis, response_label(one.analysis)
+    analysis, y = one.analysis, y_was(one.analysis)
     if not one.test.p < analysis.spec.alpha or not one.extremes or one.moves[1:]:
         return ""
     weak, strong = sorted(one.extremes, key=lambda slope: abs(slope.rate.b))
     way, other = ("higher" if s.effect.estimate > 0 else "lower" for s in (strong, weak))
     if not strong.rate.p < analysis.spec.alpha:
         return "No simple slope was significant by itself."
-    rest = f"it was {change(analysis, weak.effect)}"
+    it = y_was(analysis, again=True).lower()
+    rest = f"{it} {amount_of(analysis, weak.effect)}"
     if not weak.rate.p < analysis.spec.alpha:
         rest = "there was no significant difference"
     elif way == other:
-        rest = f"it was only {change(analysis, weak.effect)}"
+        rest = f"{it} only {amount_of(analysis, weak.effect)}"
     return (
-        f"{opening(_place(one, strong))}, {y} was {change(analysis, strong.effect)} "
+        f"{opening(_place(one, strong))}, {y} {amount_of(analysis, strong.effect)} "
         f"{sides(analysis, strong.effect.move)}; {_place(one, weak)}, {rest}."
     )
 
@@ -149,14 +152,17 @@ def direction(one: Interaction) -> str:
     rest = rest if weak.rate.p < analysis.spec.alpha else "not significant"
     regions = [region for own in one.regions for region in own.regions]
     is_crossed = rest == "not significant" and {-1, 1} <= {region.sign for region in regions}
+    said, link = f"{y_was(analysis)} {way} {sides(analysis, strong.effect.move)}", "difference"
+    if strong.effect.move.kind != "level":
+        sign = "positively" if way == "higher" else "negatively"
+        said, link = f"{y_was(analysis)} {sign} related to {one.focal.label}", "slope"
     return (
-        f"{opening(places[0])}, {response_label(analysis)} was {way} "
-        f"{sides(analysis, strong.effect.move)}. {opening(places[1])}, the difference was {rest}"
-        f"{', although at the extreme it was reversed' * is_crossed}."
+        f"{opening(places[0])}, {said}. {opening(places[1])}, the {link} was {rest}"
+        f"{', except at the very extreme, where it was reversed' * is_crossed}."
     )
 
 
 def regions_in_brief(one: Interaction) -> str:
     if not one.test.p < one.analysis.spec.alpha or len(one.regions) != 1:
         return ""
-    return f"The slope of {one.focal.label} was {_regions(one, one.regions[0], shares=False)}."
+    return f"{opening(_regions(one, one.regions[0], shares=False))}."

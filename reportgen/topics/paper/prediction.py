@@ -11,8 +11,8 @@ from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.predictions import Accuracy
 from reportgen.topics.columns import Field, table
 from reportgen.topics.naming import counted, with_unit
-from reportgen.topics.paper.wording import THIS_TABLE, cases, share, variance
-from reportgen.topics.phrases import R2, fitted_label, percent
+from reportgen.topics.paper.wording import THIS_TABLE, cases, explained, share, variance
+from reportgen.topics.phrases import R2, fitted_label
 from reportgen.topics.predictions import fitted_accuracy
 from reportgen.words import joined
 
@@ -42,12 +42,12 @@ class Trial:
 
     def _accounted(self) -> str:
         r2 = self._new.r2
-        return f"{percent(r2) if r2 > 0 else 'none'} of {variance(self._analysis)}"
+        return f"{explained(r2) if r2 > 0 else 'none'} of {variance(self._analysis)}"
 
     def in_brief(self) -> str:
         return (
             f"In {self.who}, the model accounted for {self._accounted()} (against "
-            f"{percent(max(self._own.r2, 0))} in the original sample), and its root mean squared "
+            f"{explained(max(self._own.r2, 0))} in the original sample), and its root mean squared "
             f"error was {self._errors('rmse').replace(', against', ' (against')})."
         )
 
@@ -86,11 +86,10 @@ class Trial:
             Field("r2", R2, SHARE, ""),
             Field("rmse", "RMSE", form, ""),
             Field("mae", "MAE", form, ""),
-            Field("sse", "SSE", units_of([self._new.sse]), ""),
         ]
         legend = joined(
-            "RMSE = root mean squared error; MAE = mean absolute error; SSE = sum of squared "
-            f"errors. Each {R2} is about its own sample's mean.",
+            "RMSE = root mean squared error; MAE = mean absolute error. "
+            f"Each {R2} is relative to the variance in its own sample.",
             analysis.design.response.is_bent and f"Errors are in {fitted_label(analysis)}.",
             analysis.spec.weights and "They are not weighted.",
         )

@@ -18,7 +18,15 @@ from reportgen.topics.errors import errors_name
 from reportgen.topics.interactions import told
 from reportgen.topics.naming import heading, is_chance
 from reportgen.topics.paper import mediation, moderation
-from reportgen.topics.paper.wording import THIS_TABLE, in_words, listed, named, share, title_case
+from reportgen.topics.paper.wording import (
+    THIS_TABLE,
+    in_words,
+    is_plural,
+    listed,
+    named,
+    share,
+    title_case,
+)
 from reportgen.topics.phrases import (
     R2,
     STATISTIC,
@@ -112,9 +120,9 @@ def _focus(analysis: Analysis) -> Question | None:
     return Question(
         f"{'multiple' if others else 'simple'} {_model(analysis)}",
         f"{x} as a predictor of {y}",
-        f"{y} is related to {x}" + f", with {others} held equal" * bool(others),
+        f"{_is(y)} related to {x}" + f", with {others} held equal" * bool(others),
         "there is no such relationship",
-        f"{y} is related to {x}",
+        f"{_is(y)} related to {x}",
         f"the relationship with {x}",
         result_text(focus.test) if focus.test else in_apa(analysis, rate),
         p,
@@ -173,13 +181,17 @@ def _prediction(analysis: Analysis) -> Question:
         f"{_model(analysis)} with {how}" if how else f"{kind} {_model(analysis)}",
         "" if offered[1:] else f"{offered[0]} as a predictor of {y}",
         f"{y} can be predicted from {named(offered, '{} variables')}",
-        f"{y} is not related to {none}",
-        f"{y} is related to {some}",
+        f"{_is(y)} not related to {none}",
+        f"{_is(y)} related to {some}",
         "the model",
         figures,
         test.p,
         analysis.test.p,
     )
+
+
+def _is(name: str) -> str:
+    return f"{name} {'are' if is_plural(name) else 'is'}"
 
 
 def _model(analysis: Analysis) -> str:
@@ -218,10 +230,10 @@ def decision(analysis: Analysis) -> str:
     if first != second:
         said += f" with ordinary errors. With {errors}, which suit these data better, it was "
         said += "rejected" if second else "not"
-    elif not analysis.inference.is_ordinary:
+    elif not analysis.asked.is_ordinary:
         said += f", using {errors}"
-    evidence = "the data support the view that" if second else "these data leave open whether"
-    return f"{said}: {evidence} {claim}."
+    evidence = "The results indicate that" if second else "There was no significant evidence that"
+    return f"{said}. {evidence} {claim}."
 
 
 class _Row(NamedTuple):

@@ -17,7 +17,7 @@ from reportgen.document.text import italic
 from reportgen.models.analysis import Analysis
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.stages import LinearCoefficient, LinearStage
-from reportgen.models.records import Coefficient
+from reportgen.models.records import Coefficient, Test
 from reportgen.topics.columns import READABLE_ROWS, Field, table
 from reportgen.topics.differences import in_apa
 from reportgen.topics.errors import errors_in_full, unjudged_sentence
@@ -25,15 +25,19 @@ from reportgen.topics.paper.wording import (
     SR2,
     THIS_TABLE,
     effect_size,
+    exact_p,
+    explained,
     held_terms,
     in_units,
     listed,
     name_of,
+    named,
     outcome,
     share,
     share_form,
     significant,
     variance,
+    y_was,
 )
 from reportgen.topics.phrases import (
     APA_AMOUNT,
@@ -43,17 +47,16 @@ from reportgen.topics.phrases import (
     equals,
     fitted_label,
     p_text,
-    percent,
     predictor_labels,
-    response_label,
     result_text,
     starred,
 )
-from reportgen.words import agree, count, joined
+from reportgen.words import agree, joined
 
 _MOST_IN_PROSE, _MOST_SIDE_BY_SIDE = 6, 3
 _IN_A_PARAGRAPH = 3
-_FAULTS = {"independence": "were not independent", "equal_variance": "did not have equal variance"}
+_AIC = Format("fixed", 1, True)
+_FAULTS = {"independence": "were correlated", "equal_variance": "did not have equal variance"}
 
 
 def shared_columns(analysis: Analysis) -> list[str]:
@@ -70,39 +73,43 @@ def _moved(analysis: Analysis, stage: LinearStage) -> str:
 
 
 def _step(analysis: LinearAnalysis, stage: LinearStage) -> str:
-    start, moved, is_tested = (
-        f"In Step {stage.model},",
-        _moved(analysis, stage),
-        not math.isnan(stage.change.p),
-    )
+    start, moved, test = f"In Step {stage.model},", _moved(analysis, stage), stage.change
     if not moved:
         return f"{start} no predictor qualified."
+    size, figures = explained(abs(stage.r2_change)), share(f"Δ{R2}", stage.r2_change)
     if stage.model == 1:
-        test = f", {result_text(stage.change)}" * is_tested
-        verdict = f", which was {significant(analysis, stage.change.p)}" * is_tested
         moved = "the full model" if analysis.design.model.blocks[0][0] == "backward" else moved
-        return (
-            f"{start} {moved} accounted for {percent(stage.r2)} of {variance(analysis)}{verdict}, "
-            f"{share(R2, stage.r2)}{test}."
+        said = (
+            f"{start} {moved} accounted for {size} of {variance(analysis)}, {share(R2, stage.r2)}."
         )
-    size, figures = percent(abs(stage.r2_change)), share(f"Δ{R2}", stage.r2_change)
+        verdict = f" This model was {significant(analysis, test.p)}, {result_text(test)}."
+        return said + verdict * (not math.isnan(test.p))
     did = f"adding {moved} accounted for a further" if stage.entered else f"removing {moved} lost"
-    if not is_tested:
+    if math.isnan(test.p):
         return f"{start} {did} {size}, {figures}."
-    return joined(
-        f"{start} {did} {size}, which was {significant(analysis, stage.change.p)}, {figures}, "
-        f"Δ{result_text(stage.change)}.",
-        stage.entered and f"The increase was {effect_size(stage.f2_change)}.",
+    return (
+        f"{start} {did} {size}. This {'increase' if stage.entered else 'loss'} was "
+        f"{significant(analysis, test.p)}, {figures}, Δ{result_text(test)}"
+        + (f", and was {effect_size(stage.f2_change)}." if stage.entered else ".")
     )
+
+
+def pruning(analysis: LinearAnalysis) -> Test | None:
+    """Of all that a backward elimination removed, against the model that it started from."""
+    first, final = analysis.stages[0], analysis.final
+    is_pruned = analysis.spec.stepped and set(final.terms) < set(first.terms)
+    return final.against(first) if is_pruned and not first.perfect else None
 
 
 def _selection(analysis: LinearAnalysis, stages: list[LinearStage]) -> str:
     """A run of single moves in one direction."""
     did = "added" if stages[0].entered else "removed"
     moves = [f"{_moved(analysis, stage)} ({p_text(stage.change.p)})" for stage in stages]
+    which = named(moves, "{} predictors")
+    order = ", in that order" * bool(moves[1:]) if moves[0] in which else ", one at a time"
     before, after = analysis.stages[stages[0].model - 2].r2, stages[-1].r2
     return (
-        f"The selection then {did} {listed(moves, 10)}{', in that order' * bool(moves[1:])}, "
+        f"The selection then {did} {which}{order}, "
         f"which took {R2} from {DECIMAL.show(before)} to {DECIMAL.show(after)}."
     )
 
@@ -120,6 +127,13 @@ def steps_paragraph(analysis: LinearAnalysis) -> Paragraph | None:
         )
     if analysis.spec.stepped and analysis.final.k:
         texts.append(f"The final model retained {held_terms(analysis)}.")
+    if test := pruning(analysis):
+        worse = "significantly" if test.p < analysis.spec.alpha else "not significantly"
+        before, after = (_AIC.show(analysis.criteria[at].akaike) for at in (0, -1))
+        texts.append(
+            f"Its fit was {worse} worse than that of the full model, Δ{result_text(test)}, and "
+            f"AIC went from {before} to {after} (lower is better)."
+        )
     if not analysis.asked.is_ordinary:
         texts.append("These tests of the steps use ordinary errors.")
     return Paragraph(joined(*texts))
@@ -147,8 +161,8 @@ def model_paragraph(analysis: LinearAnalysis) -> Paragraph:
             not inference.is_ordinary
             and f"The tests and intervals are based on {errors_in_full(analysis)}.",
             f"The {which} {'could not be tested as a whole' if math.isnan(test.p) else verdict}.",
-            f"It accounted for {percent(final.r2)} of {variance(analysis)}, {share(R2, final.r2)}, "
-            f"adjusted {share(R2, final.adj_r2)}"
+            f"It accounted for {explained(final.r2)} of {variance(analysis)}, "
+            f"{share(R2, final.r2)}, adjusted {share(R2, final.adj_r2)}"
             + (f", {effect_size(final.f2)}." if final.constant else "."),
         )
     )
@@ -173,9 +187,19 @@ def _figures(analysis: LinearAnalysis, slope: LinearCoefficient) -> str:
     return f"{text}, {share(SR2, slope.sr2 or 0)}" if analysis.final.k > 1 else text
 
 
+def _column(slope: Coefficient) -> str:
+    return slope.predictor.parts[0][0].piece.column if slope.predictor else ""
+
+
+def asked_about(analysis: Analysis) -> set[str]:
+    """The columns that the question is about: its focus, or else those of the last block."""
+    added = analysis.design.codings(analysis.addition.columns if analysis.addition else ())
+    return {analysis.focus.column} if analysis.focus else {piece.column for piece in added}
+
+
 def slope_paragraphs(analysis: LinearAnalysis) -> list[Paragraph]:
-    """The significant slopes in their units, the strongest first, and then the others."""
-    final, alpha, y = analysis.final, analysis.spec.alpha, response_label(analysis)
+    """The significant slopes in their units, those asked about first, and then the others."""
+    final, alpha, y = analysis.final, analysis.spec.alpha, y_was(analysis)
     slopes = [
         s for s in analysis.coefficients_by(analysis.asked)[final.constant :] if not math.isnan(s.p)
     ]
@@ -183,35 +207,33 @@ def slope_paragraphs(analysis: LinearAnalysis) -> list[Paragraph]:
     crossed = {
         c.piece.column for one in analysis.interactions for c in (one.focal, *one.moderators)
     }
-    slopes = [
-        s for s in slopes if s.predictor and s.predictor.parts[0][0].piece.column not in crossed
-    ]
-    ranked = sorted(slopes, key=lambda slope: -abs(slope.t))
+    slopes = [slope for slope in slopes if _column(slope) not in crossed]
+    asked, strength = asked_about(analysis), dict[str, float]()
+    for slope in slopes:
+        strength[_column(slope)] = max(strength.get(_column(slope), 0), abs(slope.t))
+    ranked = sorted(slopes, key=lambda s: (_column(s) not in asked, -strength[_column(s)]))
     found = [slope for slope in ranked if slope.p < alpha or final.k == 1]
     held = (
         "With the other predictors held equal" if predictor_labels(analysis)[1:] else "On average"
     )
-    texts, subject = [], f"{held}, {y} was"
+    texts, subject = [], f"{held}, {y}"
     for at, slope in enumerate(found[:_MOST_IN_PROSE]):
         if at == _IN_A_PARAGRAPH and found[at + 1 :]:
-            subject = f"In addition, {y} was"
+            subject = f"In addition, {y}"
         if slope.p >= alpha:
             claim = f"The slope of {slope.title} was not significant"
         elif meaning := _meaning(analysis, slope):
-            claim, subject = f"{subject} {meaning}", "It was"
+            claim, subject = f"{subject} {meaning}", y_was(analysis, again=True)
         else:
-            claim, subject = f"The coefficient of {slope.title} was significant", f"{held}, {y} was"
+            claim, subject = f"The coefficient of {slope.title} was significant", f"{held}, {y}"
         texts.append(f"{claim}, {_figures(analysis, slope)}.")
     if rest := [name_of(slope) for slope in found[_MOST_IN_PROSE:]]:
-        texts.append(f"Also significant {agree(len(rest), 'was', 'were')} {listed(rest, 4)}.")
-    closing = []
+        names = named(rest, "{} other terms", 4)
+        texts.append(f"Also significant {agree(len(rest), 'was', 'were')} {names}.")
+    closing = [factors_text(analysis)]
     if weak := [slope for slope in slopes if slope not in found]:
-        names = (
-            listed(map(name_of, weak))
-            if len(weak) <= 6
-            else f"the {count(len(weak), 'other term')}"
-        )
-        least = p_text(min(slope.p for slope in weak))
+        names = named(list(map(name_of, weak)), "the other {} terms", 6)
+        least = exact_p(analysis, min(slope.p for slope in weak))
         least = least.replace("\xa0=", "s\xa0≥") if weak[1:] else least
         closing.append(
             f"The {agree(len(weak), 'coefficient', 'coefficients')} of {names}"
@@ -220,11 +242,12 @@ def slope_paragraphs(analysis: LinearAnalysis) -> list[Paragraph]:
         )
     if not analysis.asked.is_ordinary:
         closing.append(unjudged_sentence(analysis))
-    titles = (analysis.design.dataset[column].title for column in shared_columns(analysis))
-    if shared := listed(titles, joint="or"):
+    columns = [own for own in shared_columns(analysis) if own in crossed or not crossed]
+    titles = (analysis.design.dataset[column].title for column in columns)
+    if shared := listed(titles):
         closing.append(
-            "The coefficient of a variable that enters a product applies only where the other "
-            "variable is zero, so it is not a main effect."
+            f"Because of the interaction, the coefficients of {shared} are not main effects: each "
+            "applies only where the other variable is coded 0."
             if crossed
             else f"The terms that share {shared} describe one curve, and must be read together."
         )
@@ -251,7 +274,7 @@ def factors_text(analysis: Analysis) -> str:
             f"Taken as a whole, {analysis.titled(own.name)} was {significant(analysis, own.test.p)}"
             f", {result_text(own.test)}."
             for own in analysis.term_tests(analysis.asked, alone)
-            if not math.isnan(own.test.p)
+            if not math.isnan(own.test.p) and len(analysis.final.terms) > 1
         )
     )
 
@@ -262,7 +285,7 @@ def second_look(analysis: Analysis) -> Paragraph | None:
         return None
 
     texts = [
-        f"Because the errors {_FAULTS[check]}, the tests were repeated with "
+        f"Because the residuals {_FAULTS[check]}, the tests were repeated with "
         f"{errors_in_full(analysis)}."
     ]
     if analysis.addition and analysis.addition.columns[1:]:
@@ -313,7 +336,7 @@ def hierarchy_table(analysis: LinearAnalysis) -> Table | None:
         if analysis.spec.stepped and stage is analysis.final:
             group += " (final model)"
         b, se, beta = map(list, zip(*(_cells(by_term.get(term)) for term in terms), strict=True))
-        b += [share_form(stage.r2).show(stage.r2), share_form(stage.adj_r2).show(stage.adj_r2)]
+        b += [share_form(stage.r2).show(value) for value in (stage.r2, stage.adj_r2)]
         b.append(starred(STATISTIC.show(stage.test.value), stage.test.p))
         if is_whole:
             f = starred(STATISTIC.show(stage.change.value), stage.change.p)
@@ -322,13 +345,14 @@ def hierarchy_table(analysis: LinearAnalysis) -> Table | None:
                 if stage.model > 1
                 else [None] * 2
             )
-        b.append(Format("fixed", 1, True).show(analysis.criteria[stage.model - 1].akaike))
+        b.append(_AIC.show(analysis.criteria[stage.model - 1].akaike))
         blank = [None] * len(totals)
         for title, cells in ((italic("B"), b), (italic("SE"), se + blank), ("β", beta + blank)):
             fields.append(Field(f"{len(fields)}", title, APA_AMOUNT, "", group, of=cells))
     legend = joined(
-        f"{italic('N')}\xa0=\xa0{tally(analysis.size)}. AIC = Akaike information criterion.",
-        not analysis.inference.is_ordinary and "With ordinary standard errors.",
+        f"{italic('N')}\xa0=\xa0{tally(analysis.size)}.",
+        "AIC = Akaike information criterion, as SPSS computes it.",
+        not analysis.inference.is_ordinary and "The standard errors are the ordinary ones.",
         f"{STARS}.",
     )
     kind = "Selection of a Model" if analysis.spec.stepped else "Hierarchical Regression"

@@ -15,7 +15,7 @@ from reportgen.models.analysis import Analysis
 from reportgen.models.questions.effects import is_two_valued
 from reportgen.topics.columns import READABLE_ROWS, WIDEST_MATRIX, Field, evened, excerpt, table
 from reportgen.topics.naming import axis_title, scale_of, with_unit
-from reportgen.topics.paper.wording import THIS_TABLE, opening
+from reportgen.topics.paper.wording import THIS_TABLE, opening, was
 from reportgen.topics.phrases import APA_AMOUNT, STARS, STATISTIC, equals, p_text, starred
 from reportgen.words import joined
 
@@ -112,12 +112,12 @@ def correlation_text(analysis: Analysis) -> str:
     y, x = (analysis.titled(found.variables[i].term) for i in (0, best))
     if np.isnan(found.r[0, best]):
         return f"No predictor varied, so none had a correlation with {y}."
-    figures = (
-        f"{equals(italic('r'), found.r[0, best], SHARE)}, {p_text(found.p_two_tailed[0, best])}"
-    )
+    p = found.p_two_tailed[0, best]
+    figures = f"{equals(italic('r'), found.r[0, best], SHARE)}, {p_text(p)}"
     if not at[1:]:
-        return f"The correlation between {x} and {y} was {figures}."
-    return f"{opening(y)} was most strongly correlated with {x}, {figures}."
+        were = "were" if p < analysis.spec.alpha else "were not significantly"
+        return f"{opening(x)} and {y} {were} correlated, {figures}."
+    return f"{opening(was(y))} most strongly correlated with {x}, {figures}."
 
 
 def correlation_triangle(analysis: Analysis) -> Table | None:
@@ -125,10 +125,7 @@ def correlation_triangle(analysis: Analysis) -> Table | None:
     found, at = analysis.description, _correlated(analysis)
     if not at[2:]:
         return None
-    across, p = (
-        at if len(at) < WIDEST_MATRIX - 1 else at[:-1] if len(at) <= WIDEST_MATRIX else at[:1],
-        found.p_two_tailed,
-    )
+    across, p = at[:-1] if len(at) <= WIDEST_MATRIX else at[:1], found.p_two_tailed
     names = [
         f"{n}. {opening(analysis.titled(found.variables[i].term))}" for n, i in enumerate(at, 1)
     ]

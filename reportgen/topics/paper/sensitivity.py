@@ -21,8 +21,10 @@ from reportgen.topics.errors import errors_in_full
 from reportgen.topics.naming import amount, counted, noun
 from reportgen.topics.paper.prediction import Trial
 from reportgen.topics.paper.question import question_of
+from reportgen.topics.paper.regression import shared_columns
 from reportgen.topics.paper.wording import (
     THIS_TABLE,
+    clauses,
     held_terms,
     in_words,
     listed,
@@ -30,6 +32,7 @@ from reportgen.topics.paper.wording import (
     opening,
     outcome,
     share,
+    was,
 )
 from reportgen.topics.phrases import APA_AMOUNT, R2, case_names
 from reportgen.topics.screen import Screen
@@ -87,13 +90,10 @@ class Repeat:
         """ "one patient"."""
         return f"{in_words(size)} {counted(self.analysis, size, 'cases').partition(' ')[2]}"
 
-    def _value(self, odd: Oddity) -> str:
+    def _recorded(self, odd: Oddity) -> str:
         variable = odd.coding.variable
         values = listed(amount(variable, value, 4) for value in np.unique(odd.values).tolist())
-        return (
-            f"{variable.title} was recorded as {values} for {self._who(len(odd.cases))} "
-            f"({case_names(self.analysis, odd.cases)})"
-        )
+        return f"{was(variable.title)} recorded as {values}"
 
     def _headline(self) -> tuple[str, str]:
         """What became of the answer to the question, and its figures then."""
@@ -102,40 +102,83 @@ class Repeat:
             return f"{old.subject} could not be tested", ""
         return f"{old.subject} {outcome(self.analysis, old.p, new.p)}", new.figures
 
+    @property
+    def doubted(self) -> list[str]:
+        return [name for own in self._changed.values() for name in own]
+
+    def _changes(self) -> str:
+        """ "age became a significant negative predictor, and sex lost significance"."""
+        ways: dict[tuple[str, str], list[str]] = {}
+        shared = shared_columns(self.after)
+        for way, names in self._changed.items():
+            for name in names:
+                new = self._pairs[name][1]
+                coding, level = new.predictor.parts[0] if new and new.predictor else (None, 0)
+                is_slope = coding and level is None and coding.piece.column not in shared
+                sign = ("positive" if new.b > 0 else "negative") if new and is_slope else ""
+                ways.setdefault((way, sign * (way == "became significant")), []).append(name)
+        said = []
+        for (way, sign), names in ways.items():
+            kind = agree(
+                len(names), f"a significant {sign} predictor", f"significant {sign} predictors"
+            )
+            said.append(f"{listed(names, 4)} {f'became {kind}' if sign else way}")
+        return clauses(said)
+
+    def _those(self) -> str:
+        """ "that patient", after the odd value, or "two unusual cases (rows 3 and 9)"."""
+        odd, size = self.analysis.oddities[:1], len(self.cases)
+        if odd and len(odd[0].cases) == size:
+            return f"{agree(size, 'that', 'those')} {self._who(size).partition(' ')[2]}"
+        return self._unusual()
+
+    def _unusual(self) -> str:
+        who = self._who(len(self.cases)).replace(" ", " unusual ", 1)
+        return f"{who} ({case_names(self.analysis, self.cases)})"
+
+    def _slip(self, odd: Oddity) -> str:
+        size = len(odd.cases)
+        how = agree(size, "is probably", "are probably") if odd.is_implausible else "may be"
+        slip = agree(size, "a recording error", "recording errors")
+        return (
+            f"{opening(self._recorded(odd))} for {self._who(size)} "
+            f"({case_names(self.analysis, odd.cases)}). As every other value lay between "
+            f"{usual_range(odd)}, {agree(size, 'this', 'these')} {how} {slip}."
+        )
+
+    def screening(self) -> str:
+        """For the Method."""
+        if not (odd := [self._recorded(own) for own in self.analysis.oddities[:_MOST_TOLD]]):
+            return ""
+        return (
+            f"Screening found that {listed(odd)}, far from every other value. The main analysis "
+            "used the data as recorded, and a sensitivity analysis repeated it without "
+            f"{case_names(self.analysis, self.cases)}."
+        )
+
     def in_brief(self) -> str:
         """For the summary."""
-        odd, size = self.analysis.oddities[:1], len(self.cases)
-        changes = [f"{listed(names, 4)} {way}" for way, names in self._changed.items()]
-        those = f"{agree(size, 'that', 'those')} {self._who(size).partition(' ')[2]}"
-        if not odd or len(odd[0].cases) < size:
-            those = self._who(size).replace(" ", " unusual ", 1)
-            those += f" ({case_names(self.analysis, self.cases)})"
         said, figures = self._headline()
         said += f" ({figures.partition(', ')[0]})" * (R2 in figures)
         return joined(
-            *(f"{opening(self._value(own))}, which may be an error." for own in odd),
-            f"Without {those}, {said}" + (f", but {listed(changes)}." if changes else "."),
+            *map(self._slip, self.analysis.oddities[:1]),
+            f"Without {self._those()}, {said}."
+            if not self._changed
+            else f"Without {self._those()}, {said}, but {self._changes()}.",
         )
 
     def doubt(self) -> str:
         """A clause for the limitations."""
-        names = [name for own in self._changed.values() for name in own]
         old, new = (question_of(a).p < a.spec.alpha for a in (self.analysis, self.after))
-        size, what = len(self.cases), "the main result" if old != new else ""
-        if not (what or names):
+        if old == new and not self._changed:
             return ""
-        what = what or f"the {agree(len(names), 'result', 'results')} for {listed(names, 4)}"
-        verb = "depends" if old != new or len(names) == 1 else "depend"
-        unusual = self._who(size).replace(" ", " unusual ", 1)
-        return f"{what} {verb} on whether {unusual} {agree(size, 'is', 'are')} included"
+        what = "the main result depends" if old != new else "some results depend"
+        changes = self._headline()[0] if old != new else self._changes()
+        them = agree(len(self.cases), "that case", "them")
+        return f"{what} on {self._unusual()}: without {them}, {changes}"
 
     def paragraphs(self) -> list[Paragraph]:
-        analysis, after, size = self.analysis, self.after, len(self.cases)
-        odd = [
-            f"{opening(self._value(own))}, whereas all other values lay between "
-            f"{usual_range(own)}. This may be a recording error."
-            for own in analysis.oddities[:_MOST_TOLD]
-        ]
+        analysis, after = self.analysis, self.after
         told = []
         for way, names in self._changed.items():
             for name in names[:_MOST_TOLD]:
@@ -148,15 +191,13 @@ class Repeat:
         kept = sorted(after.final.terms) == sorted(analysis.final.terms)
         trial = Trial.of(after) if Trial.of(analysis) and not analysis.is_test else None
         text = joined(
-            *odd,
-            f"The results above include {case_names(analysis, self.cases)}, so the analysis was "
-            f"repeated without {agree(size, 'it', 'them')}.",
+            f"The analysis was repeated without {self._unusual()}.",
             not kept and f"The final model then retained {held_terms(after) or 'no predictor'}.",
             f"{opening(', '.join(filter(None, self._headline())))}.",
             *told,
-            trial
-            and f"The model then predicted the new {noun(after, 'cases')} with {trial.figures()}.",
             held * (len(self._pairs) > 1 + after.final.constant),
+            trial
+            and f"This model predicted the new {noun(after, 'cases')} with {trial.figures()}.",
         )
         return [Paragraph(text)]
 

@@ -11,9 +11,9 @@ from reportgen.document.text import italic, sup
 from reportgen.models.analysis import Analysis
 from reportgen.models.questions.effects import Effect, Move
 from reportgen.models.records import Coefficient
-from reportgen.topics.differences import change, compared
+from reportgen.topics.differences import change, compared, unit_of
 from reportgen.topics.naming import among, noun
-from reportgen.topics.phrases import equals, variation
+from reportgen.topics.phrases import equals, p_text, percent, response_label, variation
 from reportgen.words import series
 
 # Until tables and figures have their numbers, these stand for a table in its own reading, and for
@@ -21,10 +21,19 @@ from reportgen.words import series
 THIS_TABLE, THIS_FIGURE = "\ufdee", "\ufdef"
 F2, SR2 = (italic(symbol) + sup("2") for symbol in ("f", "sr"))
 _COHEN = {"large": 0.35, "medium": 0.15, "small": 0.02, "negligible": 0}
+_MOST_LETTERS = 220  # in a list of names
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 # A plain word, and so no symbol, unit, function or name such as pain_cat.
 _WORD = re.compile(r"(?<![^ “-])[a-z]{2,}(?=$|[ ,:?”’'-])")
 _MINOR = re.compile("a[nst]|and|b(y|ut)|for|i[fn]|n?or|o[fn]|per|the|to|v(s|ia)")
+_AFTER_NOUN = re.compile(r" (?:of|in|per|for|to|at|on|with|since) | \(")
+_PLURAL = re.compile(r".*[a-z]{2}(?<![sui])(?<!ic|ia|ga)(?<!diabete)(?<!serie)(?<!new)s")
+_COMMON_WORD = re.compile(
+    r"[a-z]{3,}(?:[st]ion|ment|ness|ity|iety|ive|ism|[tnci]al|ate|ence|[^r]ance|ing|ed|ly|ous|ure)s?"
+    "|age|sex|gender|race|income|salary|wage|price|cost|number|total|mean|average|years|hours|days"
+    "|weight|height|birth|body|blood|heart|health|stress|sleep|pain|score|test|exam|job|work|time"
+    "|overall|annual|median|share|self|life|family|household|school|group|level|trait|state"
+)
 _VAGUE_LEVEL = re.compile(r"[\W\d]*\w?|low\w*|medium|high\w*|none|true|false", re.IGNORECASE)
 
 
@@ -41,7 +50,8 @@ def in_words(number: int) -> str:
 
 def named(names: list[str], otherwise: str, most: int = 8) -> str:
     """Too many names give way to `otherwise`, which has a place for their number."""
-    return listed(names) if len(names) <= most else otherwise.format(in_words(len(names)))
+    is_short = len(names) <= most and (not names[3:] or sum(map(len, names)) <= _MOST_LETTERS)
+    return listed(names, most) if is_short else otherwise.format(in_words(len(names)))
 
 
 def opening(text: str) -> str:
@@ -64,15 +74,42 @@ def name_of(slope: Coefficient) -> str:
 
 def held_terms(analysis: Analysis) -> str:
     """The final model's, as they were typed."""
-    return listed(map(analysis.term_title, sorted(analysis.final.terms)), 10)
+    return named(list(map(analysis.term_title, sorted(analysis.final.terms))), "{} predictors")
 
 
 def cases(analysis: Analysis) -> str:
     return noun(analysis, "cases")
 
 
+def is_plural(name: str) -> bool:
+    """Such as "wages" or "hours of sleep"."""
+    return bool(_PLURAL.fullmatch(_AFTER_NOUN.split(name)[0]))
+
+
+def was(name: str) -> str:
+    return f"{name} {'were' if is_plural(name) else 'was'}"
+
+
+def y_was(analysis: Analysis, again: bool = False) -> str:
+    """ "wages were", or `again` "They were"."""
+    y = response_label(analysis)
+    return ("They were" if is_plural(y) else "It was") if again else was(y)
+
+
+def in_running_text(label: str) -> str:
+    """Without a label's capital, if its first word is surely no name."""
+    first = label.partition(" ")[0]
+    is_common = label[1:].islower() and _COMMON_WORD.fullmatch(first.lower())
+    return label[0].lower() + label[1:] if is_common else label
+
+
 def variance(analysis: Analysis) -> str:
     return variation(analysis).replace("variation", "variance", 1)
+
+
+def explained(share: float) -> str:
+    """As a percentage, with the digits that `share_form` gives it."""
+    return f"{share:.0%}" if 0.005 < share < 0.995 else percent(share)
 
 
 def share_form(share: float) -> Format:
@@ -93,12 +130,18 @@ def cohens_size(f2: float) -> str:
 
 
 def effect_size(f2: float) -> str:
-    return f"a {cohens_size(f2)} effect by Cohen's benchmarks ({equals(F2, f2)})"
+    return f"a {cohens_size(f2)} effect ({equals(F2, f2)})"
 
 
 def significant(analysis: Analysis, p: float) -> str:
     alpha = analysis.spec.alpha
     return "significant" if p < alpha else "not significant" if p >= alpha else "not testable"
+
+
+def exact_p(analysis: Analysis, p: float) -> str:
+    """With a further digit where three would show the significance level itself."""
+    is_level = round(p, 3) == analysis.spec.alpha
+    return equals(italic("p"), p, Format("fixed", 4)) if is_level else p_text(p)
 
 
 def outcome(analysis: Analysis, before: float, after: float) -> str:
@@ -141,9 +184,16 @@ def sides(analysis: Analysis, move: Move) -> str:
     return f"{first} than {group(analysis, variable, move.start, again)}"
 
 
+def amount_of(analysis: Analysis, effect: Effect) -> str:
+    """ "0.72 points higher", or "0.72 units higher" if the unit has no name."""
+    size, _, way = change(analysis, effect).rpartition(" ")
+    is_bare = not unit_of(analysis)
+    return f"{size}\xa0units {way}" if is_bare else f"{size} {way}"
+
+
 def in_units(analysis: Analysis, effect: Effect) -> str:
     """ "0.72 points higher for each additional hour of sleep"."""
-    return f"{change(analysis, effect)} {sides(analysis, effect.move)}"
+    return f"{amount_of(analysis, effect)} {sides(analysis, effect.move)}"
 
 
 def clauses(items: list[str]) -> str:
