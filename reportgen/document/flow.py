@@ -81,9 +81,9 @@ def count_lines(text: str, kind: Type, family: Family, width: float) -> int:
     for own in text.split("\n"):
         lines, filled = lines + 1, kind.first / kind.size
         for word in _words(own, family, kind.bold):
-            if filled > 0 and filled + word > room:
+            if filled and filled + word > room:
                 lines, filled = lines + 1, 0
-            more, filled = divmod(max(filled + word, 0), room + 1e-9)
+            more, filled = divmod(filled + word, room + 1e-9)
             lines += int(more)
     return lines
 

@@ -36,7 +36,6 @@ _SLACK = 9.0  # points that are left free, since the typesetter may need a littl
 _SQUEEZES, _TYPE_SCALES = (0.85, 0.7, 0.55), (1, 0.97, 0.94, 0.9, 0.87)
 _LEAST_PANEL, _LEAST_NAMED_ROW = 36.0, 3.3  # millimetres
 
-_FLOATS = (Table, Figure)
 _Placed = list[tuple[Block, list[Slice]]]
 _Layouts = dict[tuple[int, bool, float], Layout]
 

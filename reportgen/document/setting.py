@@ -160,7 +160,7 @@ def _paper_types(line: Type, note: Type, below_formula: float) -> dict[str, Type
         **dict.fromkeys(plain, line),
         **dict.fromkeys(heavy, line._replace(bold=True)),
         **dict.fromkeys(indented, line._replace(first=_INDENT)),
-        "reference": line._replace(first=-_INDENT, inset=_INDENT),
+        "reference": line._replace(inset=_INDENT),
         "bullet": line._replace(inset=_INDENT + 18),
         "formula": line._replace(after=below_formula, spacing=0.6 * line.spacing),
         "caption": line._replace(before=6, after=2, spacing=0.75 * line.spacing),

@@ -22,11 +22,10 @@ from reportgen.topics.paper.mediation import mediation_paragraphs
 from reportgen.topics.paper.moderation import interaction_paragraphs
 from reportgen.topics.paper.prediction import Trial
 from reportgen.topics.paper.sensitivity import Repeat
-from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, listed, opening, sides, y_was
+from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, opening, sides, y_was
 from reportgen.topics.paper.worked import worked_calculation
 from reportgen.topics.phrases import confidence_text, fitted_label
-from reportgen.topics.reliability import alpha_in_brief, scales_of
-from reportgen.topics.validation import validation_in_apa
+from reportgen.topics.reliability import scales_of
 from reportgen.words import joined
 
 
@@ -83,7 +82,7 @@ def linear_chapter(parts: Parts) -> Chapter:
         ),
         [
             joined(
-                alpha_in_brief(analysis),
+                findings.scales_text(analysis),
                 findings.summary_text(analysis),
                 trial and trial.in_brief(),
             ),
@@ -129,7 +128,7 @@ def _regression(parts: Parts, is_tried: bool) -> list[Block | None]:
         Paragraph(f"{THIS_FIGURE} shows the data and the fitted line."),
         fit_figure(analysis, parts.cloud) if analysis.lone_predictor else None,
         second_look,
-        None if is_tried else Paragraph(validation_in_apa(analysis)),
+        None if is_tried else Paragraph(regression.validation_text(analysis)),
     ]
 
 

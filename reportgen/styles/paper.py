@@ -17,11 +17,11 @@ from reportgen.styles.apa import apa, as_paper
 from reportgen.styles.assignment import Chapter, linear_chapter
 from reportgen.styles.parts import Parts, own_text, section, shortened
 from reportgen.styles.preparation import definitions, scale_tables
-from reportgen.topics.checks.overview import assumptions_sentence, figures_for
+from reportgen.topics.checks.overview import figures_for
 from reportgen.topics.comparison import comparison_figure
 from reportgen.topics.naming import counted, glossary
 from reportgen.topics.paper import findings, method, question, sample
-from reportgen.topics.paper.assumptions import checks_table, residual_figure
+from reportgen.topics.paper.assumptions import checks_table, passed_text, residual_figure
 from reportgen.topics.paper.references import references
 from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, in_words, listed, opening
 from reportgen.topics.phrases import response_label
@@ -51,7 +51,8 @@ def as_assignment(report: Report, results: Results, briefs: Sequence[Section]) -
         if blocks or own.title in _HEADS:
             kept.append(replace(own, blocks=blocks))
     title = report.title if spec.title else question.title_of(results.study.analyses)
-    labels = (own.label for own in results.study.dataset.variables.values() if own.label)
+    datasets = (own.design.dataset for own in results.study.analyses)
+    labels = {own.label for dataset in datasets for own in dataset.variables.values() if own.label}
     return as_paper(replace(report, title=title, sections=kept[::-1]), labels)
 
 
@@ -135,8 +136,10 @@ class Paper:
         ]
         texts = [*procedures, last, joined(*closing)] if procedures else [joined(last, *closing)]
         described = [*samples, variables] if samples[1:] else [joined(*samples, variables)]
+        # The text gives one scale's alpha, so that needs no table.
+        scales = (apa(own) for own in scale_tables(items) if own and len(own) > 1)
         screened = self._each(lambda own: own.again.screening() if own.again else "")
-        made = *map(Paragraph, screened), definitions(items), *scale_tables(items, in_apa=True)
+        made = *map(Paragraph, screened), definitions(items), *scales
         return [
             Section("Method", []),
             section("Sample and Measures", *map(Paragraph, described), *made, level=2),
@@ -163,8 +166,9 @@ class Paper:
             )
         for chapter in self._chapters:
             analysis, name = chapter.parts.analysis, chapter.parts.item.name
+            where = "Appendix\xa0A" if self._chapters[0].worked else "the Appendix"
             checked = joined(
-                assumptions_sentence(analysis, self._appendix(chapter)), chapter.assumptions
+                passed_text(analysis, chapter.parts.item.checks, where), chapter.assumptions
             )
             own = [_prose("Assumptions", checked, level=2), *chapter.results]
             if is_several:
@@ -215,9 +219,6 @@ class Paper:
             for doubt, numbers in doubts.items()
         ]
         return _prose("Conclusion", *answers, _limitations(limits))
-
-    def _appendix(self, chapter: Chapter) -> str:
-        return "Appendix\xa0A" if chapter.worked else "the Appendix"
 
     def sections(self) -> list[Section]:
         """Without the appendices."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from reportgen.document.model import Block, Paragraph, Table
-from reportgen.styles.apa import apa
 from reportgen.styles.parts import Parts, shortened
 from reportgen.topics.computed import definitions_of
 from reportgen.topics.reliability import scales_of
@@ -33,16 +32,10 @@ def in_small_print(items: Sequence[Reported]) -> Paragraph | None:
     return Paragraph(said.text, "small") if isinstance(said, Paragraph) and is_short else None
 
 
-def scale_tables(items: Sequence[Reported], in_apa: bool = False) -> list[Table | None]:
-    """Analyses that share their scales share these too. One alpha needs no table in APA."""
-    tables: list[Table | None] = []
-    for item in {repr(scales_of(item.analysis)): item for item in items}.values():
-        alphas, own = item.tables.get("reliability"), item.tables.get("item_statistics")
-        if alphas and in_apa:
-            tables += [apa(alphas) if len(alphas) > 1 else None, apa(own)]
-        elif alphas:
-            tables += [alphas, own]
-    return tables
+def scale_tables(items: Sequence[Reported]) -> list[Table | None]:
+    """Analyses that share their scales share these too."""
+    distinct = {repr(scales_of(item.analysis)): item for item in items}.values()
+    return [item.tables.get(key) for item in distinct for key in ("reliability", "item_statistics")]
 
 
 def preparation(parts: Parts) -> list[Block | None]:

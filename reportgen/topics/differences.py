@@ -133,7 +133,8 @@ def compared(analysis: Analysis, move: Move) -> str:
         if move.end * scale_of(variable) == 1 and not is_currency(unit):
             step = singular(unit)
             if unit == "units" and title.lower().rpartition(" ")[2] in _COUNTED:
-                return f"for each additional {singular(title)}"
+                what, within, counted = title.rpartition(" in ")  # as in "age in years"
+                return f"for each additional {singular(counted)}" + f" of {what}" * bool(within)
         return f"for each additional {step} of {title}"
     first = among(analysis, variable, move.end)
     text = f"{first} than {among(analysis, variable, move.start, again=title in first)}"

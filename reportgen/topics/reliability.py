@@ -11,8 +11,7 @@ from reportgen.document.formats import AMOUNT, DECIMAL, FLAG, INTEGER, SHARE, TE
 from reportgen.document.model import Note, Table
 from reportgen.models.analysis import Analysis
 from reportgen.topics.columns import READABLE_ROWS, Field, excerpt, table, when_true
-from reportgen.topics.naming import as_title, counted
-from reportgen.topics.paper.wording import in_words
+from reportgen.topics.naming import counted
 from reportgen.topics.phrases import equals
 from reportgen.words import agree, joined, series
 
@@ -20,9 +19,9 @@ if TYPE_CHECKING:
     from reportgen.prepare.scales import Scale
 
 ACCEPTABLE = 0.7
-_ALPHA = "Cronbach’s α"
+ALPHA = "Cronbach’s α"
 _GRADES = ((0.9, "excellent"), (0.8, "good"), (ACCEPTABLE, "acceptable"), (-math.inf, "low"))
-_WEAK, _MOST_IN_BRIEF = 0.3, 3
+_WEAK = 0.3
 
 
 class _Item(NamedTuple):
@@ -41,7 +40,7 @@ def scales_of(analysis: Analysis) -> list[Scale]:
     return [scale for own in columns if own.origin for scale in own.origin.scales.values()]
 
 
-def _title(analysis: Analysis, name: str) -> str:
+def column_title(analysis: Analysis, name: str) -> str:
     dataset = analysis.design.dataset
     return dataset.variables[name].title if name in dataset.variables else name
 
@@ -62,20 +61,8 @@ def alpha_sentence(analysis: Analysis, column: str) -> str:
     verb = "was" if analysis.spec.style == "assignment" else "is"
     whose = " in all the data" if analysis.spec.by or analysis.spec.where else ""
     return (
-        f"Its internal consistency {verb} {grade} ({equals(_ALPHA, alpha, SHARE)}, from "
+        f"Its internal consistency {verb} {grade} ({equals(ALPHA, alpha, SHARE)}, from "
         f"the {rows}{whose} with every item)."
-    )
-
-
-def alpha_in_brief(analysis: Analysis) -> str:
-    """For a paper's summary."""
-    scales = [own for own in scales_of(analysis) if not math.isnan(own.reliability.alpha)]
-    return joined(
-        *(
-            f"{as_title(_title(analysis, own.name))} was scored from "
-            f"{in_words(len(own.items))} items ({equals(_ALPHA, own.reliability.alpha, SHARE)})."
-            for own in scales[:_MOST_IN_BRIEF]
-        )
     )
 
 
@@ -91,7 +78,9 @@ def _reliability(analysis: Analysis) -> Table | None:
         Field("alpha", "Cronbach’s Alpha", DECIMAL, "How well the items agree: 1 at most, and by "
               "custom acceptable from .70.", of="reliability.alpha"),
     ]  # fmt: skip
-    low = [_title(analysis, s.name) for s in scales if round(s.reliability.alpha, 2) < ACCEPTABLE]
+    low = [
+        column_title(analysis, s.name) for s in scales if round(s.reliability.alpha, 2) < ACCEPTABLE
+    ]
     reading = "Alpha shows how well the items of a scale agree. By custom, .70 is acceptable"
     reading += f", which {series(low)} {agree(len(low), 'does', 'do')} not reach." if low else "."
     return table("Reliability Statistics", scales, fields, reading, sheet="Reliability")
@@ -106,7 +95,7 @@ def _items(scale: Scale) -> Iterator[_Item]:
 
 def _items_reading(analysis: Analysis, items: list[_Item]) -> str:
     def named(chosen: list[_Item]) -> str:
-        return series(dict.fromkeys(_title(analysis, own.item) for own in chosen))
+        return series(dict.fromkeys(column_title(analysis, own.item) for own in chosen))
 
     if against := [own for own in items if own.against]:
         verb = agree(len(against), "runs", "run")

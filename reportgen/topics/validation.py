@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 
-from reportgen.document.formats import AMOUNT, DECIMAL, FLAG, INTEGER, PERCENT, SHARE
+from reportgen.document.formats import AMOUNT, DECIMAL, FLAG, INTEGER, PERCENT
 from reportgen.document.model import Note, Table
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.study import Regression
 from reportgen.topics.columns import READABLE_ROWS, Field, excerpt, table, term_field
-from reportgen.topics.phrases import R2, case_names, percent, r_text, response_label
+from reportgen.topics.phrases import case_names, percent, r_text, response_label
 from reportgen.topics.predictions import typical_miss
 from reportgen.words import series
 
@@ -23,16 +23,6 @@ def validation_in_brief(analysis: LinearAnalysis) -> list[str]:
             f"{percent(found.r2) if found.r2 > 0 else 'none'} of the variation."
         )
     return texts
-
-
-def validation_in_apa(analysis: LinearAnalysis) -> str:
-    """A model that was chosen on its own rows needs a figure that the choice cannot flatter."""
-    if not (found := analysis.cross_validation):
-        return ""
-    return (
-        f"When the whole selection was cross-validated in {found.folds} folds, {R2} went from "
-        f"{SHARE.show(analysis.final.r2)} to {SHARE.show(found.r2)}."
-    )
 
 
 def _jackknife(analysis: LinearAnalysis) -> Table:

@@ -65,7 +65,7 @@ def contexts(monkeypatch):
 
     monkeypatch.setattr(html, "context_of", recording)
     for name, style in zip(
-        ["troubled", "products", "root", "groups"],
+        ["products", "troubled", "root", "groups"],
         ["full", "assignment", "audit", "summary"],
         strict=True,
     ):

@@ -61,7 +61,7 @@ def test_an_assignment_reports_spsss_errors_and_then_whether_each_conclusion_hol
     assert "did not have equal variance" in second and "was no longer significant" in second
     conclusion = words(found["Conclusion"])
     assert "rejected with ordinary errors. With HC3 errors" in conclusion
-    assert "leave open whether" in conclusion
+    assert "no significant evidence that" in conclusion
 
 
 @pytest.mark.parametrize("style", STYLES)

@@ -39,7 +39,7 @@ def test_a_slip_is_in_the_summary_and_the_analysis_is_repeated_without_it():
     report = paper(data, y="y", blocks=[("enter", ["b"]), ("enter", ["a"])], cases="patients")
     summary, again = prose(report, "Summary"), prose(report, "Sensitivity Analysis")
     assert "b was recorded as 222 for one patient (row 29)" in summary
-    assert "b became significant" in summary
+    assert "b became a significant negative predictor" in summary
     assert f"ΔR2 = {share(r2(rest, 'y', 'a', 'b') - r2(rest, 'y', 'b'))}, ΔF(1, 56)" in again
     assert prose(report).count("222") == 2
 
@@ -110,3 +110,38 @@ def test_capitals_leave_symbols_and_coded_names_alone():
     )
     assert [opening(text) for text in ("age", "pH", "q1", "y")] == ["Age", "pH", "q1", "y"]
     assert [listed("ab"), listed("abc")] == ["a and b", "a, b, and c"]
+
+
+def test_a_pruned_model_is_tested_against_the_full_one():
+    data = ordinary()
+    full, kept = r2(data, "y", "a", "b", "c", "w"), r2(data, "y", "a", "b")
+    report = paper(data, y="y", blocks=[("backward", list("abcw"))], p_remove=0.01, p_enter=0.005)
+    f = (full - kept) / 2 / ((1 - full) / 55)
+    assert f"worse than that of the full model, ΔF(2, 55) = {f:.2f}" in prose(report, "Regression")
+    assert "reduced four predictors to two" in prose(report, "Conclusion")
+
+
+def test_a_work_is_listed_only_if_it_is_cited():
+    plain_model, moderated = (paper(ordinary(), y="y", x=x) for x in ("a", "a*b"))
+    assert "Neyman" not in prose(plain_model)
+    assert "(Johnson & Neyman, 1936)" in prose(moderated, "Data Analysis")
+    assert re.findall(r"\((\d{4})\)", prose(moderated, "References")) == ["1988", "1936"]
+
+
+def test_a_label_is_set_as_the_sentence_needs():
+    labels = ["y=Hourly wages", "a=Education in years", "b=Beck score"]
+    said = prose(paper(ordinary(), y="y", x=["a", "b"], label=labels), "Summary")
+    assert "whether hourly wages can be predicted from education in years and Beck score" in said
+    assert re.search(r"wages were \S+ units higher for each additional year of", said)
+
+
+def test_many_predictors_are_counted_and_not_listed():
+    make, options = SCENARIOS["long"]
+    report = paper(make(), **options)
+    paragraphs = (b for own in report.sections for b in own.blocks if isinstance(b, Paragraph))
+    assert max(block.text.count("(adjusted)") for block in paragraphs) <= 6
+
+
+def test_a_file_that_is_sorted_by_its_outcome_is_said_to_be():
+    data = ordinary().sort_values("y")
+    assert "largely sorted by y" in prose(paper(data, y="y", x="b"), "Assumptions")

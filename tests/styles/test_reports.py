@@ -141,7 +141,7 @@ def test_a_paper_describes_its_sample_and_sets_its_steps_side_by_side():
         reportgen.analyze(data, y="y", blocks=blocks, style="assignment")._results
     )
     titles = [section.title for section in report.sections if section.level == 1 and section.title]
-    assert titles[2:] == ["Method", "Results", "Conclusion", "Diagnostics", "Worked Calculation"]
+    assert titles[2:] == ["Method", "Results", "Conclusion", "References", "Diagnostics"]
     tables = {getattr(b, "key", ""): b for section in report.sections for b in section.blocks}
     y, _, _, north, *_ = tables["sample"].records()
     assert (y["skewness"], y["max"]) == pytest.approx((data.y.skew(), data.y.max()))
@@ -266,7 +266,7 @@ def calculate(parts):
     return eval("".join(map(expression, parts)))
 
 
-@pytest.mark.parametrize("name", ["simple", "root", "troubled", "origin", "long", "extreme"])
+@pytest.mark.parametrize("name", ["simple", "root", "troubled", "origin", "long_enter", "extreme"])
 def test_each_worked_line_adds_up_from_the_digits_shown(name):
     blocks = report_of(name, "assignment").sections[-1].blocks
     lines = [block.parts for block in blocks if isinstance(block, Formula) and " = " in block.parts]

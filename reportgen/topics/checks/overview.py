@@ -23,7 +23,6 @@ from reportgen.topics.checks import (
 from reportgen.topics.cloud import Cloud
 from reportgen.topics.columns import Field, table
 from reportgen.topics.logistic import checks as logistic
-from reportgen.topics.paper.wording import listed
 from reportgen.topics.phrases import level
 from reportgen.words import count, joined, series
 
@@ -143,28 +142,6 @@ def checks_reading(analysis: Regression) -> str:
     said = joined(*(f"{opening} {series(own)}." for opening, own in names.items() if own))
     weak = "With so few rows, the checks have little power." if is_weak(analysis) else ""
     return joined(said or "None of the checks found cause for concern.", weak)
-
-
-def assumptions_sentence(analysis: Regression, appendix: str) -> str:
-    """For a paper, which goes on to the checks that failed."""
-    passed, untested = (
-        listed(
-            (
-                _own(analysis).topics[key].NAME.lower()
-                for key, own in analysis.verdicts.items()
-                if own == verdict and (key != "collinearity" or len(analysis.final.terms) > 1)
-            ),
-            joint="or",
-        )
-        for verdict in ("ok", "untestable")
-    )
-    return joined(
-        f"The diagnostic checks (see {appendix}) raised no concern about {passed}."
-        if passed
-        else f"The diagnostic checks are in {appendix}.",
-        untested and f"They could not test {untested}.",
-        is_weak(analysis) and "With so few cases, they had little power.",
-    )
 
 
 def _checks(analysis: Regression) -> Table:

@@ -14,7 +14,7 @@ from reportgen.models.linear.doubts import changed_by_hc3, is_sorted_by_response
 from reportgen.models.linear.overlap import VIF_LIMITS
 from reportgen.models.study import Regression
 from reportgen.topics.checks import independence, normality
-from reportgen.topics.checks.overview import Check
+from reportgen.topics.checks.overview import Check, is_weak
 from reportgen.topics.cloud import WIDTH, Cloud
 from reportgen.topics.columns import Field, table
 from reportgen.topics.errors import errors_name
@@ -81,8 +81,8 @@ def _normality(analysis: LinearAnalysis) -> Concern:
     test, (skewness, kurtosis) = analysis.diagnosis.normality, analysis.diagnosis.shape
     assert test
     said = (
-        f"The residuals departed from normality, {normality.name_of(test)} {result_text(test)} (skewness "
-        f"{STATISTIC.show(skewness)}, excess kurtosis {STATISTIC.show(kurtosis)})"
+        f"The residuals departed from normality, {normality.name_of(test)} {result_text(test)} "
+        f"(skewness {STATISTIC.show(skewness)}, excess kurtosis {STATISTIC.show(kurtosis)})"
     )
     if analysis.size >= 100:
         return f"{said}, but in a sample of this size the tests are little affected.", ""
@@ -192,12 +192,30 @@ def concerns(analysis: LinearAnalysis, refitted: list[int]) -> dict[str, Concern
     return {key: makers[key](analysis) for key in failed if not (is_both and key == "outliers")}
 
 
+def _applicable(analysis: Regression, checks: Sequence[Check]) -> list[Check]:
+    return [own for own in checks if own.key != "collinearity" or len(analysis.final.terms) > 1]
+
+
+def passed_text(analysis: Regression, checks: Sequence[Check], appendix: str) -> str:
+    """What precedes the concerns."""
+    checks = _applicable(analysis, checks)
+    passed, untested = (
+        listed((own.name.lower() for own in checks if own.verdict == verdict), joint="or")
+        for verdict in ("ok", "untestable")
+    )
+    return joined(
+        f"The diagnostic checks (see {appendix}) raised no concern about {passed}."
+        if passed
+        else f"The diagnostic checks are in {appendix}.",
+        untested and f"They could not test {untested}.",
+        passed and is_weak(analysis) and "With so few cases, they had little power.",
+    )
+
+
 def checks_table(analysis: Regression, checks: Sequence[Check], name: str) -> Table:
     """What overturns a conclusion is a problem, however mild its test."""
     rows = []
-    for check in checks:
-        if check.key == "collinearity" and len(analysis.final.terms) < 2:
-            continue
+    for check in _applicable(analysis, checks):
         if check.key == "collinearity" and check.verdict != "ok":
             said, worries = _overlaps(analysis)
             if said and not worries:

@@ -6,6 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Container
 
+from reportgen.document.formats import SHARE
 from reportgen.models.analysis import Analysis
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.questions.effects import Effect
@@ -38,7 +39,8 @@ from reportgen.topics.paper.wording import (
     variance,
     y_was,
 )
-from reportgen.topics.phrases import R2, predictor_labels, response_label
+from reportgen.topics.phrases import R2, equals, predictor_labels, response_label
+from reportgen.topics.reliability import ALPHA, column_title, scales_of
 from reportgen.words import agree, joined
 
 _MOST_SIZED, _MOST_NAMED = 2, 6
@@ -74,6 +76,17 @@ def sizes(analysis: Analysis, most: int = _MOST_SIZED) -> str:
 def _turns(analysis: Analysis) -> list[str]:
     curves = [c for c in turning_curves(analysis) if c.test.p < analysis.spec.alpha]
     return [opening(turn_sentence(analysis, curve)) for curve in curves[:_MOST_SIZED]]
+
+
+def scales_text(analysis: Analysis) -> str:
+    scales = [own for own in scales_of(analysis) if not math.isnan(own.reliability.alpha)]
+    return joined(
+        *(
+            f"{opening(column_title(analysis, own.name))} was scored from "
+            f"{in_words(len(own.items))} items ({equals(ALPHA, own.reliability.alpha, SHARE)})."
+            for own in scales[:_MOST_SIZED]
+        )
+    )
 
 
 def summary_text(analysis: LinearAnalysis) -> str:
@@ -142,9 +155,9 @@ def _directions(analysis: Analysis) -> str:
             ways.append(f"{word} {groups} than {lower}")
     said, *more = [clauses(own) for own in (related, ways) if own] or [""]
     again = (f"{y_was(analysis, again=True)} {text}." for text in more)
-    rest = len(_found(analysis)) - len(firsts)
-    others = f"The model had {in_words(rest)} further significant {agree(rest, 'term', 'terms')}."
-    return joined(said and f"{_held(analysis)} {y} {said}.", *again, rest and others)
+    left = len(_found(analysis)) - len(firsts)
+    others = f"The model had {in_words(left)} further significant {agree(left, 'term', 'terms')}."
+    return joined(said and f"{_held(analysis)} {y} {said}.", *again, left and others)
 
 
 def _redundant(analysis: LinearAnalysis, doubted: Container[str]) -> str:

@@ -316,6 +316,16 @@ def second_look(analysis: Analysis) -> Paragraph | None:
     return Paragraph(joined(*texts, unjudged_sentence(analysis)))
 
 
+def validation_text(analysis: LinearAnalysis) -> str:
+    """A model that was chosen on its own rows needs a figure that the choice cannot flatter."""
+    if not (found := analysis.cross_validation):
+        return ""
+    return (
+        f"When the whole selection was cross-validated in {found.folds} folds, {R2} went from "
+        f"{SHARE.show(analysis.final.r2)} to {SHARE.show(found.r2)}."
+    )
+
+
 def hierarchy_table(analysis: LinearAnalysis) -> Table | None:
     """The steps side by side: all of a few, and of many the first and the last."""
     stages = analysis.stages

@@ -7,7 +7,11 @@ them to give the digits shown as its result.
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from typing import Any
 
 import numpy as np
 
@@ -20,11 +24,26 @@ from reportgen.words import count
 
 Parts = Sequence[str | Fraction | Root]
 N, K, X, Y, S, T = map(italic, "nkxyst")
-SQUARED = sup("2")
+SQUARED, SE = sup("2"), italic("SE")
 B0, B1 = italic("b") + sub("0"), italic("b") + sub("1")
 SXX, SXY = italic("S") + sub("xx"), italic("S") + sub("xy")
 MEAN_X, MEAN_Y = italic("M") + sub("x"), italic("M") + sub("y")
 RESULT_DIGITS = 5
+_Term = tuple[str, float]  # a symbol and its value
+# A layout, in which {0} stands for the first term, and the rule that it shows.
+_How = tuple[Parts, Callable[..., float]]
+_QUOTIENT: _How = [Fraction("{0}", "{1}")], operator.truediv
+_DIFFERENCE: _How = ["{0} − {1}"], operator.sub
+_LESS_PRODUCT: _How = ["{0} − {1} × {2}"], lambda a, b, c: a - b * c
+_PLUS_PRODUCT: _How = ["{0} + {1} × {2}"], lambda a, b, c: a + b * c
+_ABOUT_MEANS: _How = ["{0} − {1} × {2} × {3}"], lambda a, n, u, v: a - n * u * v
+_ROOT_MEAN: _How = [Root([Fraction("{0}", "{1}")])], lambda e, d: math.sqrt(e / d)
+_ADJUSTED: _How = ["1 − (1 − {0}) × ", Fraction("{1}", "{2}")], lambda r, t, d: 1 - (1 - r) * t / d
+_F_RATIO: _How = [Fraction("{0} ÷ {1}", "{2} ÷ {3}")], lambda r, k, e, d: r / k / (e / d)
+_INTERCEPT_ERROR: _How = (
+    ["{0} × ", Root([Fraction("1", "{1}"), " + ", Fraction("{2}" + SQUARED, "{3}")])],
+    lambda s, n, m, v: s * math.sqrt(1 / n + m * m / v),
+)
 
 
 def digits(value: float, size: int) -> str:
@@ -41,162 +60,90 @@ def _number(text: str) -> float:
     return float(text.replace(MINUS, "-"))
 
 
-def line(
-    name: str,
-    layout: Callable[..., Parts],
-    symbols: Sequence[str],
-    rule: Callable[..., float],
-    *inputs: float,
-) -> Formula:
+def _filled(layout: Parts, texts: Sequence[str]) -> list[Any]:
+    return [
+        part.format(*texts)
+        if isinstance(part, str)
+        else Root(_filled(part.parts, texts))
+        if isinstance(part, Root)
+        else Fraction(part.top.format(*texts), part.bottom.format(*texts))
+        for part in layout
+    ]
+
+
+def _line(name: str, how: _How, *terms: _Term) -> Formula:
     """name = the layout in symbols = the layout in numbers = the result."""
+    (layout, rule), (symbols, inputs) = how, zip(*terms, strict=True)
     result = digits(rule(*inputs), RESULT_DIGITS)
     for size in range(RESULT_DIGITS, 18):
         shown = [digits(value, size) for value in inputs]
-        try:
+        with suppress(ZeroDivisionError, ValueError):
             if digits(rule(*map(_number, shown)), RESULT_DIGITS) == result:
                 break
-        except (ZeroDivisionError, ValueError):
-            continue
-    numbers = [f"({text})" if text.startswith(MINUS) else text for text in shown]
-    return Formula([f"{name} = ", *layout(*symbols), " = ", *layout(*numbers), f" = {result}"])
+    numbers = _filled(layout, [f"({text})" if text.startswith(MINUS) else text for text in shown])
+    return Formula([f"{name} = ", *_filled(layout, symbols), " = ", *numbers, f" = {result}"])
 
 
-def _quotient(name: str, symbols: Sequence[str], top: float, bottom: float) -> Formula:
-    return line(name, lambda a, b: [Fraction(a, b)], symbols, lambda a, b: a / b, top, bottom)
-
-
-def _difference(name: str, symbols: Sequence[str], first: float, second: float) -> Formula:
-    return line(name, lambda a, b: [f"{a} {MINUS} {b}"], symbols, lambda a, b: a - b, first, second)
-
-
-def _interval(symbol: str, b: float, se: float, critical: float) -> list[Formula]:
-    symbols = (symbol, T + "*", f"{italic('SE')}")
-    return [
-        line(
-            name,
-            lambda b, t, e, mark=mark: [f"{b} {mark} {t} × {e}"],
-            symbols,
-            lambda b, t, e, sign=sign: b + sign * t * e,
-            b,
-            critical,
-            se,
-        )
-        for name, mark, sign in (("Lower", MINUS, -1), ("Upper", "+", 1))
-    ]
+def _interval(b: _Term, se: float, critical: float) -> list[Formula]:
+    terms = b, (f"{T}*", critical), (SE, se)
+    return [_line("Lower", _LESS_PRODUCT, *terms), _line("Upper", _PLUS_PRODUCT, *terms)]
 
 
 def _simple(analysis: LinearAnalysis) -> list[Block]:
-    fit, solution, n = analysis.final, analysis.solution, analysis.size
-    (sx, sy, sxx, sxy, syy), (first, second) = solution.textbook_sums, fit.coefficients
-    spread, slope = float(solution.lengths[0] ** 2), second.b
-    mean_x, mean_y = solution.means.tolist()
-    sums = {f"Σ{X}": sx, f"Σ{Y}": sy, f"Σ{X}{SQUARED}": sxx, f"Σ{X}{Y}": sxy, f"Σ{Y}{SQUARED}": syy}
+    fit, solution, n = analysis.final, analysis.solution, (N, analysis.size)
+    names = (f"Σ{X}", f"Σ{Y}", f"Σ{X}{SQUARED}", f"Σ{X}{Y}", f"Σ{Y}{SQUARED}")
+    sx, sy, sxx, sxy, syy = sums = list(zip(names, solution.textbook_sums, strict=True))
+    (first, second), spread = fit.coefficients, float(solution.lengths[0] ** 2)
+    mean_x, mean_y = zip((MEAN_X, MEAN_Y), solution.means.tolist(), strict=True)
+    slope, xx, xy = (B1, second.b), (SXX, spread), (SXY, second.b * spread)
     blocks: list[Block] = [
         Paragraph(
             f"The predictor {X} is “{second.title}” and the response {Y} is "
-            f"“{analysis.design.response.title}”. The "
-            f"sums over the {N} = {tally(n)} cases are:"
+            f"“{analysis.design.response.title}”. The sums over the {N} = {tally(n[1])} cases are:"
         ),
-        Formula([",  ".join(f"{name} = {digits(value, 12)}" for name, value in sums.items())]),
+        Formula([",  ".join(f"{name} = {digits(value, 12)}" for name, value in sums)]),
         Paragraph("The means, the slope and the intercept:"),
-        _quotient(MEAN_X, (f"Σ{X}", N), sx, n),
-        _quotient(MEAN_Y, (f"Σ{Y}", N), sy, n),
-        line(
-            SXX,
-            lambda a, n, m: [f"{a} {MINUS} {n} × {m}{SQUARED}"],
-            (f"Σ{X}{SQUARED}", N, MEAN_X),
-            lambda a, n, m: a - n * m * m,
-            sxx,
-            n,
-            mean_x,
-        ),
-        line(
-            SXY,
-            lambda a, n, u, v: [f"{a} {MINUS} {n} × {u} × {v}"],
-            (f"Σ{X}{Y}", N, MEAN_X, MEAN_Y),
-            lambda a, n, u, v: a - n * u * v,
-            sxy,
-            n,
-            mean_x,
-            mean_y,
-        ),
-        _quotient(B1, (SXY, SXX), slope * spread, spread),
-        line(
-            B0,
-            lambda v, b, u: [f"{v} {MINUS} {b} × {u}"],
-            (MEAN_Y, B1, MEAN_X),
-            lambda v, b, u: v - b * u,
-            mean_y,
-            slope,
-            mean_x,
-        ),
+        _line(MEAN_X, _QUOTIENT, sx, n),
+        _line(MEAN_Y, _QUOTIENT, sy, n),
+        _line(SXX, (["{0} − {1} × {2}" + SQUARED], lambda a, n, m: a - n * m * m), sxx, n, mean_x),
+        _line(SXY, _ABOUT_MEANS, sxy, n, mean_x, mean_y),
+        _line(B1, _QUOTIENT, xy, xx),
+        _line(B0, _LESS_PRODUCT, mean_y, slope, mean_x),
         Paragraph(f"The allocation of variation, where SSY is Σ{Y}{SQUARED}:"),
-        line(
-            "SS0",
-            lambda n, m: [f"{n} × {m}{SQUARED}"],
-            (N, MEAN_Y),
-            lambda n, m: n * m * m,
-            n,
-            mean_y,
-        ),
-        _difference("SST", ("SSY", "SS0"), syy, fit.ss0),
-        line(
-            "SSR", lambda b, s: [f"{b} × {s}"], (B1, SXY), lambda b, s: b * s, slope, slope * spread
-        ),
+        _line("SS0", (["{0} × {1}" + SQUARED], lambda n, m: n * m * m), n, mean_y),
+        _line("SST", _DIFFERENCE, ("SSY", syy[1]), ("SS0", fit.ss0)),
+        _line("SSR", (["{0} × {1}"], operator.mul), slope, xy),
     ]
     if fit.perfect:
         return [*blocks, Paragraph("SSR equals SST, so SSE and every standard error are zero.")]
-    critical = analysis.ordinary.critical
-    se0, se1 = (f"{italic('SE')}({symbol})" for symbol in (B0, B1))
+    critical, sst, ssr, s = (
+        analysis.ordinary.critical,
+        ("SST", fit.sst),
+        ("SSR", fit.ssr),
+        (S, fit.s),
+    )
     return [
         *blocks,
-        _difference("SSE", ("SST", "SSR"), fit.sst, fit.ssr),
-        _quotient(R2, ("SSR", "SST"), fit.ssr, fit.sst),
-        Paragraph(f"The standard errors, on {N} {MINUS} 2 = {tally(fit.df)} degrees of freedom:"),
-        line(
-            S,
-            lambda e, d: [Root([Fraction(e, d)])],
-            ("SSE", f"{N} {MINUS} 2"),
-            lambda e, d: math.sqrt(e / d),
-            fit.sse,
-            fit.df,
-        ),
-        line(
-            se1,
-            lambda s, v: [f"{s} ÷ ", Root([v])],
-            (S, SXX),
-            lambda s, v: s / math.sqrt(v),
-            fit.s,
-            spread,
-        ),
-        line(
-            se0,
-            lambda s, n, m, v: [
-                f"{s} × ",
-                Root([Fraction("1", n), " + ", Fraction(m + SQUARED, v)]),
-            ],
-            (S, N, MEAN_X, SXX),
-            lambda s, n, m, v: s * math.sqrt(1 / n + m * m / v),
-            fit.s,
-            n,
-            mean_x,
-            spread,
-        ),
-        _quotient(T, (B1, se1), slope, second.se),
+        _line("SSE", _DIFFERENCE, sst, ssr),
+        _line(R2, _QUOTIENT, ssr, sst),
+        Paragraph(f"The standard errors, on {N} − 2 = {tally(fit.df)} degrees of freedom:"),
+        _line(S, _ROOT_MEAN, ("SSE", fit.sse), (f"{N} − 2", fit.df)),
+        _line(f"{SE}({B1})", (["{0} ÷ ", Root(["{1}"])], lambda s, v: s / math.sqrt(v)), s, xx),
+        _line(f"{SE}({B0})", _INTERCEPT_ERROR, s, n, mean_x, xx),
+        _line(T, _QUOTIENT, slope, (f"{SE}({B1})", second.se)),
         Paragraph(
             f"The {confidence_text(analysis)} interval for the slope, with critical value {T}* "
             f"= {digits(critical, RESULT_DIGITS)}:"
         ),
-        *_interval(B1, slope, second.se, critical),
+        *_interval(slope, second.se, critical),
         Paragraph("And for the intercept:"),
-        *_interval(B0, first.b, first.se, critical),
+        *_interval((B0, first.b), first.se, critical),
     ]
 
 
 def _multiple(analysis: LinearAnalysis) -> list[Block]:
-    fit = analysis.final
-    total = f"{N} {MINUS} 1" if fit.constant else N
-    residual = f"{N} {MINUS} {K} {MINUS} 1" if fit.constant else f"{N} {MINUS} {K}"
+    fit, less = analysis.final, " − 1" * analysis.final.constant
+    residual, ssr = f"{N} − {K}{less}", ("SSR", fit.ssr)
     weighted = " Every sum is weighted." if analysis.spec.weights else ""
     blocks: list[Block] = [
         Paragraph(
@@ -204,46 +151,24 @@ def _multiple(analysis: LinearAnalysis) -> list[Block]:
             f"{residual} = {tally(fit.df)} residual degrees of freedom.{weighted} From the "
             "regression (SSR), residual (SSE) and total (SST) sums of squares:"
         ),
-        _quotient(R2, ("SSR", "SST"), fit.ssr, fit.sst),
+        _line(R2, _QUOTIENT, ssr, ("SST", fit.sst)),
     ]
     if fit.perfect:
         return [*blocks, Paragraph("SSE is zero, so the test statistics are undefined.")]
-    blocks += [
-        line(
-            f"Adjusted {R2}",
-            lambda r, t, d: [f"1 {MINUS} (1 {MINUS} {r}) × ", Fraction(t, d)],
-            (R2, total, residual),
-            lambda r, t, d: 1 - (1 - r) * t / d,
-            fit.r2,
-            fit.df_total,
-            fit.df,
-        ),
-        line(
-            italic("F"),
-            lambda r, k, e, d: [Fraction(f"{r} ÷ {k}", f"{e} ÷ {d}")],
-            ("SSR", K, "SSE", f"({residual})"),
-            lambda r, k, e, d: r / k / (e / d),
-            fit.ssr,
-            fit.k,
-            fit.sse,
-            fit.df,
-        ),
-    ]
     slope = max(fit.coefficients[fit.constant :], key=lambda own: abs(own.t))
     blocks += [
+        _line(
+            f"Adjusted {R2}", _ADJUSTED, (R2, fit.r2), (N + less, fit.df_total), (residual, fit.df)
+        ),
+        _line(italic("F"), _F_RATIO, ssr, (K, fit.k), ("SSE", fit.sse), (f"({residual})", fit.df)),
         Paragraph(f"Each {T} is a coefficient divided by its standard error. For {slope.title}:"),
-        _quotient(T, (italic("B"), italic("SE")), slope.b, slope.se),
+        _line(T, _QUOTIENT, (italic("B"), slope.b), (SE, slope.se)),
     ]
     if fit.k > 1:
+        shared = min(max(1 - (slope.tolerance or 0), 0), 1 - 1e-16)
         blocks += [
             Paragraph(f"Its VIF comes from its {R2} on the other predictors:"),
-            line(
-                "VIF",
-                lambda r: [Fraction("1", f"1 {MINUS} {r}")],
-                (R2,),
-                lambda r: 1 / (1 - r),
-                min(max(1 - (slope.tolerance or 0), 0), 1 - 1e-16),
-            ),
+            _line("VIF", ([Fraction("1", "1 − {0}")], lambda r: 1 / (1 - r)), (R2, shared)),
         ]
     return blocks
 
@@ -252,13 +177,13 @@ def _durbin_watson(analysis: LinearAnalysis) -> list[Block]:
     d, sse, e = analysis.diagnosis.durbin_watson.d, analysis.diagnosis.sse, italic("e")
     if math.isnan(d) or analysis.frequencies is not None:
         return []
-    steps = f"Σ({e}{sub('i')} {MINUS} {e}{sub('i−1')}){SQUARED}"
+    steps = f"Σ({e}{sub('i')} − {e}{sub('i−1')}){SQUARED}"
     return [
         Paragraph(
-            "The Durbin-Watson statistic, from the "
+            "The Durbin–Watson statistic, from the "
             f"{'weighted ' if analysis.spec.weights else ''}residuals {e} in their run order:"
         ),
-        _quotient(italic("d"), (steps, f"Σ{e}{SQUARED}"), d * sse, sse),
+        _line(italic("d"), _QUOTIENT, (steps, d * sse), (f"Σ{e}{SQUARED}", sse)),
     ]
 
 
