@@ -1,6 +1,7 @@
-"""Remake the README's pictures. Needs pdftoppm, LibreOffice and Chromium."""
+"""Remake the pictures of the README and the guides. Needs pdftoppm, LibreOffice and Chromium."""
 
 import io
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -41,6 +42,23 @@ def the_app(folder: Path) -> None:
     framed.save(DOCS / "pictures" / "app.png", optimize=True)
 
 
+def the_paper(folder: Path) -> None:
+    """The summary and the table of steps, from the guide's own command."""
+    guide = (DOCS / "assignment.md").read_text(encoding="utf-8")
+    command = shlex.split(next(line for line in guide.splitlines() if "--author" in line))
+    run = [sys.executable, "-m", *command[:-1], str(folder / "paper")]
+    subprocess.run(run, cwd=DOCS.parent, check=True, capture_output=True)
+    subprocess.run(
+        ["pdftoppm", "-png", "-r", "70", "paper/report.pdf", "p"], cwd=folder, check=True
+    )
+    pages = sorted(folder.glob("p-*.png"))
+    left, right = (ImageOps.expand(Image.open(pages[at]), 1, "#cbd2d9") for at in (2, 4))
+    both = Image.new("RGB", (2 * left.width + 12, left.height), "white")
+    both.paste(left)
+    both.paste(right, (left.width + 12, 0))
+    both.quantize(32).save(DOCS / "pictures" / "paper.png", optimize=True)
+
+
 def main() -> None:
     result = reportgen.analyze(
         DOCS.parent / "examples" / "study.csv",
@@ -53,6 +71,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         the_app(folder)
+        the_paper(folder)
         first_page(result.save(folder / "page.pdf"), "report.png", 90, crop=False)
         book = openpyxl.load_workbook(result.save(folder / "whole.xlsx"), rich_text=True)
         for name in set(book.sheetnames) - {"Coefficients"}:

@@ -10,7 +10,6 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-
 from typing import Any
 
 import numpy as np
