@@ -92,6 +92,8 @@ OPTIONS = {
     "no_data": (0.08, True),
     "all_cases": (0.05, True),
 }
+# Every tenth job has these too. The file of rows to predict is the job's own data.
+RARE = {"all_tables": True, "p_remove": 0.5, "seed": 7, "paper": "letter", "predict": "data.csv"}
 POINTS = {name: [0, 1, 1e6] for name in ("a", "b", "sum", "near", "spike", "same", "t")}
 POINTS |= {name: [1, 2] for name in ("q1", "q2", "q3", "coded")}
 POINTS |= {"c": [2, 50], "g": ["g0"], "two": ["no"], "nested": ["n1"], "date": ["2021-03-01"]}
@@ -109,7 +111,7 @@ FLAWS = {
 RANGE = re.compile(rf"(?:\[|between )({NUMBER})%?(?:, | and )({NUMBER})%?(?:\]|[.,)](?!\d))")
 STATISTIC = re.compile(rf"(?:\b(?:[Bbβr]|R2|SE|OR)|(?:\b[tF]|χ2)\([^()]*\))\s=\s({NUMBER})")
 SHARE = re.compile(r"account(?:s|ed)? for ([\d.]+)%")
-REFITTED = re.compile(r"[Ww]ithout|repeated|errors|Adding|^F\(")  # those fits may have no table
+REFITTED = re.compile(r"[Ww]ithout|repeated|errors|Adding")  # those fits may have no table
 
 
 def data_of(random):
@@ -215,9 +217,14 @@ def texts_in(part):
             yield from texts_in(own)
 
 
+def tables_in(report):
+    return [b for section in report.sections for b in section.blocks if isinstance(b, Table)]
+
+
 def cells_in(report):
-    tables = (b for section in report.sections for b in section.blocks if isinstance(b, Table))
-    for column in (column for table in tables for column in table.columns if column.printed):
+    for column in (
+        column for table in tables_in(report) for column in table.columns if column.printed
+    ):
         yield from (plain(column.format.show(value)) for value in column.printed_values)
 
 
@@ -263,13 +270,18 @@ def is_among(figure, numbers):
 def contradictions(result, texts, stored):
     """Where a sentence's statistic is in no table, or its words go against the table's figures."""
     numbers = np.array([*numbers_in(stored)], float)
+    is_robust = any(analysis["errors"] != "ordinary" for analysis in stored["analyses"])
     for text in (text for text in texts if not REFITTED.search(text)):
         for found in STATISTIC.finditer(text):
-            if not is_among(found[1], numbers):
+            if not (is_among(found[1], numbers) or (is_robust and found[0][0] in "Fχ")):
                 yield "a figure in no table", text[max(found.start() - 90, 0) : found.end()]
         for found in SHARE.finditer(text):
             if not is_among(found[1], 100 * numbers):
                 yield "a share in no table", text[max(found.start() - 90, 0) : found.end()]
+    for table in tables_in(build_report(result._results)):
+        ps = [p for column in table.columns if column.key == "p" for p in column.values]
+        if ps and np.isnan(np.array(ps, float)).all() and "significant" in table.reading:
+            yield "a verdict without a p", table.reading
     if len(result.names) > 1 or "effects" not in result.tables:
         return
     effects = result.table("effects")
@@ -313,7 +325,9 @@ def analysed(data, options):
 def run(seed, folder, formats):
     """The result or None, and every text. It leaves each format's file in `folder`."""
     frame, options = job_of(seed)
-    if seed % 4 == 0:
+    if seed % 10 == 6:
+        options |= RARE | {"predict": folder / RARE["predict"]}
+    if seed % 2 == 0:
         frame.to_csv(folder / "data.csv", index=False)
     result, refusals = analysed(frame if seed % 4 else folder / "data.csv", options)
     if not result:

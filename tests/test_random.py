@@ -4,6 +4,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
+import numpy as np
 import pytest
 import random_expressions
 import random_jobs
@@ -11,7 +12,7 @@ import random_jobs
 import reportgen
 
 # Each of these once met a fault of its own kind.
-JOBS = [8, 24, 64, 233, 449, 629, 645, 711, 678, 1050, 1108, 2035, 2214]
+JOBS = [8, 24, 64, 233, 449, 629, 645, 711, 678, 1050, 1108, 2035, 2214, 2377]
 
 
 @pytest.mark.parametrize("seed", JOBS)
@@ -31,6 +32,12 @@ def test_formulas_terms_and_conditions():
 def test_an_extreme_setting_is_used_or_refused(options):
     with suppress(reportgen.RequestError):
         assert reportgen.analyze(random_expressions.DATA, y="y", x="x", **options).n == 24
+
+
+def test_a_model_without_predictors_says_whose_mean_it_is():
+    data = random_expressions.DATA
+    result = reportgen.analyze(data, y="log(q)", x="x", method="stepwise", p_enter=1e-9)
+    assert f"the model is the mean of log(q), {np.log(data.q).mean():.4g}." in result.finding
 
 
 def test_a_plain_run_loads_nothing_that_computes_columns(tmp_path):

@@ -145,6 +145,6 @@ def without_names(dataset: Dataset, spec: Spec) -> Spec:
                 column=condition.column,
             )
         elif len(failing):
-            raise exposure("The period to be tested", failing, "Test more rows.")
+            raise exposure("The period to be tested", failing, "Test more rows.", are_all=True)
     where = tuple(text for text in spec.where if text in kept)
     return replace(spec, where=where, drop_rows=tuple(sorted(dropped)))

@@ -20,6 +20,7 @@ from reportgen.topics.mediation import mediation_sentences
 from reportgen.topics.naming import counted, key_figures, noun
 from reportgen.topics.phrases import (
     confidence_text,
+    fitted_label,
     percent,
     predictor_labels,
     response_label,
@@ -108,7 +109,9 @@ def patterns(analysis: Regression, is_first: bool, untold: Sequence[str] = ()) -
 def _without_predictors(analysis: LinearAnalysis) -> str:
     y, best = response_label(analysis), "zero"
     if analysis.final.constant:
-        best = f"its mean, {rounded(analysis.coefficients[0].b, 4)}"
+        fitted = fitted_label(analysis)
+        best = "its mean" if fitted == y else f"the mean of {fitted}"
+        best += f", {rounded(analysis.coefficients[0].b, 4)}"
     if not analysis.spec.stepped:
         return f"the final model of {y} has no predictors, so it is {best}."
     offered = predictor_labels(analysis, range(len(analysis.design.columns)))

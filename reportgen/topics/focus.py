@@ -30,6 +30,7 @@ from reportgen.topics.differences import (
 from reportgen.topics.effects import averaging_notes
 from reportgen.topics.errors import errors_beside_table, errors_name
 from reportgen.topics.naming import amount, as_title, heading, is_chance, noun, those
+from reportgen.topics.paper.wording import significant
 from reportgen.topics.phrases import confidence_text, fitted_label, response_label, result_text
 from reportgen.words import agree, count, joined, sentence, series
 
@@ -139,7 +140,7 @@ def focus_paragraph(analysis: Analysis) -> Paragraph | None:
         what = what.replace("the ", "the average ", 1)
     texts = [
         f"{adjusting if r.is_adjusted else 'Without adjustment, '}{what} was "
-        f"{'' if r.rate.p < alpha else 'not '}significant, {in_apa(analysis, r.rate, r.inference)}."
+        f"{significant(analysis, r.rate.p)}, {in_apa(analysis, r.rate, r.inference)}."
         for r in focus.readings
         if not math.isnan(r.rate.p) and (r.is_adjusted or focus.held)
     ]
