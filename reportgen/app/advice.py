@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +15,10 @@ from reportgen.document import text as styled
 from reportgen.messages import Message, disclosed
 from reportgen.topics.checks.overview import Check
 from reportgen.topics.results import Reported, Results
-from reportgen.words import sentence
+from reportgen.words import row_list, sentence
 
-MOST_ADVISED = 12  # analyses, and flagged cases in each
+_MOST_APART = 6  # analyses
+_MOST_FLAGGED = 12  # cases in each
 
 
 class Said(NamedTuple):
@@ -37,7 +39,9 @@ def said(message: Message, **more: Any) -> Said:
         for own in message.remedies
         if not any(own.change.get(name) for name in PATHS) and (action := words(own.action))
     ]
-    if message.code == "bad_cell":
+    if message.code in ("bad_cell", "word_in_figures"):  # their advice is for those who type
+        text = f"“{facts['column']}” holds something unlike its other values, in "
+        text += f"{row_list(facts['rows'], 5)}. Correct the file, or say how to read it."
         edit = {"do": "column", "column": facts["column"], "kind": "categories"}
         buttons.append(("Treat the column as categories", edit))
     return Said(text, buttons, facts.get("option") or "")
@@ -66,21 +70,34 @@ class Advice(NamedTuple):
 
 
 def advice_of(results: Results) -> list[Advice]:
-    """Among many analyses, those with a problem."""
+    """Among many analyses, the first to have each kind of concern speaks for the rest."""
     items = results.analyses
-    if len(items) > MOST_ADVISED:
-        items = [item for item in items if "problem" in item.analysis.verdicts.values()]
-    return [
-        Advice(
-            item.name,
-            item.analysis.spec.name,
-            sorted(item.graded("problem", "caution"), key=lambda check: not check.overturns),
-            item.graded("ok", "untestable"),
-            _alike(notice for notice in item.notices if notice.warning or notice.remedies),
-            _flagged(item),
-        )
-        for item in items[:MOST_ADVISED]
-    ]
+    if len(items) <= _MOST_APART:
+        return [
+            Advice(
+                item.name,
+                item.analysis.spec.name,
+                sorted(item.graded("problem", "caution"), key=lambda check: not check.overturns),
+                item.graded("ok", "untestable"),
+                _alike(notice for notice in item.notices if notice.warning or notice.remedies),
+                _flagged(item),
+            )
+            for item in items
+        ]
+    concerned: dict[str, list[Reported]] = {}
+    for grade, item in product(("problem", "caution"), items):
+        for key in (key for key, verdict in item.analysis.verdicts.items() if verdict == grade):
+            concerned.setdefault(key, []).append(item)
+    found = []
+    for key, (first, *rest) in concerned.items():
+        where = f"Found in {len(rest) + 1} of the {len(items)} analyses, such as {first.name}."
+        checks = [
+            own._replace(sentences=(where, *own.sentences))
+            for own in first.checks
+            if own.key == key
+        ]
+        found.append(Advice("", first.analysis.spec.name, checks, [], [], []))
+    return found
 
 
 def _alike(messages: Iterable[Message]) -> list[list[Message]]:
@@ -97,6 +114,6 @@ def _flagged(item: Reported) -> list[tuple[int, str]]:
     if (listed := item.tables.get("casewise")) is not None:
         numbers = listed.column("row").values  # its excerpt is the worst of them
         rows += [numbers[at] for at in listed.excerpt or range(len(numbers))]
-    rows = [row for row in dict.fromkeys(rows) if row not in spec.drop_rows][:MOST_ADVISED]
+    rows = [row for row in dict.fromkeys(rows) if row not in spec.drop_rows][:_MOST_FLAGGED]
     names = dataset.row_names(spec.id, dataset.rows.searchsorted(np.array(rows, int)))
     return sorted(zip(rows, names, strict=True))

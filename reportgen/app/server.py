@@ -26,6 +26,7 @@ from reportgen.app.shortcut import make_shortcut
 from reportgen.app.store import Store, Work
 from reportgen.app.view import STEPS, View
 from reportgen.document.typefaces import Face, font_file
+from reportgen.encoding import CODE_PAGES
 from reportgen.errors import ReportgenError, RequestError
 from reportgen.expression import bracketed
 from reportgen.messages import Message
@@ -88,6 +89,7 @@ def make_app(store: Store, port: int, token: str, stop: Callable[[], None]) -> F
     app.jinja_env.globals |= {
         "STEPS": STEPS,
         "EVERY": EVERY,
+        "CODE_PAGES": CODE_PAGES,
         "METHODS": controls.choices_of("blocks", METHODS),
         "FUNCTIONS": [own.usage for name, own in sorted(FUNCTIONS.items()) if name.isalnum()],
         "VERSION": VERSION,

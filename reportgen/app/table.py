@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,6 +16,7 @@ from reportgen.data.dataset import Dataset, LeftOut, Variable
 from reportgen.design.build import filtered
 from reportgen.design.model import model_of
 from reportgen.design.naming import named
+from reportgen.encoding import CODE_PAGES
 from reportgen.errors import Cancelled, ReportgenError
 from reportgen.messages import Message, Notice
 from reportgen.prepare.stage import check_steps, prepare
@@ -30,10 +33,14 @@ _BARS = 14
 
 
 class Reading(NamedTuple):
-    """Every column of one table. `head` has the sheet's first rows, as they stand."""
+    """Every column of one table. `head` has the sheet's first rows, as they stand.
+
+    Where the encoding is a guess, `spellings` has some words by each code page, the guess first.
+    """
 
     dataset: Dataset
     head: Sequence[Sequence[Any]]
+    spellings: dict[str, str]
 
 
 def sheet_names(file: DataFile, spec: Spec) -> list[str]:
@@ -44,7 +51,28 @@ def read_all(file: DataFile, spec: Spec) -> Reading:
     wanted = Wanted(everything=True)
     dataset = file.read(wanted, spec)
     sheets = [] if file.is_sav else file.sheets(wanted, spec)
-    return Reading(dataset, next((s.head for s in sheets if s.name == dataset.source.sheet), []))
+    sheet = next((own for own in sheets if own.name == dataset.source.sheet), None)
+    guess = "" if spec.encoding or not sheet else sheet.encoding
+    return Reading(dataset, sheet.head if sheet else [], _spellings(file, guess))
+
+
+def _spellings(file: DataFile, guess: str) -> dict[str, str]:
+    if (
+        not guess
+        or guess.startswith("utf")
+        or not (first := re.search(rb"[\x80-\xff]", file.content))
+    ):
+        return {}
+    near = file.content[max(first.start() - 20, 0) : first.start() + 4000]
+    cells = dict.fromkeys(own for own in re.split(rb'[\s,;"]', near) if not own.isascii())
+    sample, found = b", ".join([own for own in cells if len(own) < 60][:3]), dict[str, str]()
+    for page in (guess, *CODE_PAGES):
+        with suppress(UnicodeError):
+            if (
+                words := sample.decode(page, "replace" if page == guess else "strict")
+            ) not in found.values():
+                found[page] = words
+    return found if sample else {}
 
 
 class Summary(NamedTuple):
@@ -93,6 +121,14 @@ class Row(NamedTuple):
     reason: str
 
 
+def _align(rows: Sequence[Row], at: int) -> None:
+    """Give a column's plain numbers as many decimals each, by blanks as wide as a digit."""
+    numbers = [row.cells for row in rows if re.fullmatch(r"-?[\d,]+(\.\d+)?", row.cells[at])]
+    places = [len(cells[at].partition(".")[2]) for cells in numbers]
+    for cells, own in zip(numbers, places, strict=True):
+        cells[at] += "\u2008" * (own == 0 < max(places)) + "\u2007" * (max(places) - own)
+
+
 class Table:
     """A reading with one model's computed columns, labels and filters.
 
@@ -127,12 +163,6 @@ class Table:
         return self._summaries[name]
 
     @property
-    def questions(self) -> list[Message]:
-        """What must be settled before a column can be used. One answer may settle many."""
-        faults = (own.fault.message for own in self.columns if own.fault)
-        return list({repr(fault.remedies or fault.text): fault for fault in faults}.values())
-
-    @property
     def notices(self) -> list[Notice]:
         own = (notice for variable in self.columns for notice in variable.notices)
         return list(dict.fromkeys([*self.dataset.notices, *own]))
@@ -157,6 +187,8 @@ class Table:
         for _, reason, rows in reversed(left_out):
             reasons |= dict.fromkeys(shown[np.isin(shown, rows)].tolist(), reason)
         page = [Row(n, self.cells(n, columns), reasons.get(n, "")) for n in shown.tolist()]
+        for at in (at for at, own in enumerate(columns) if own.kind == "number" and not own.fault):
+            _align(page, at)
         return page, start, len(numbers)
 
     def cells(self, number: int, columns: Iterable[Variable]) -> list[str]:

@@ -155,6 +155,17 @@ class View:
         is_factor = variable.kind == "text" or variable.name in self.draft.categories
         return "categories" if is_factor else variable.kind
 
+    def question_of(self, variable: Variable) -> Message | None:
+        """What must be settled before a column can be used. Any text will do for categories."""
+        is_settled = variable.name in self.draft.categories and variable.as_text
+        return variable.fault.message if variable.fault and not is_settled else None
+
+    @property
+    def questions(self) -> list[Message]:
+        """One answer may settle many."""
+        found = filter(None, map(self.question_of, self.columns))
+        return list({repr(own.remedies or own.text): own for own in found}.values())
+
     @cached_property
     def used(self) -> set[str]:
         return self.editor.used() | {*self.editor.columns_in(self.draft["y"])}

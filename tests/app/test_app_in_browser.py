@@ -62,6 +62,15 @@ def test_from_an_empty_page_to_files_that_equal_the_commands(page, examples, tmp
     assert page.get_log("browser") == []
     fetched = page.execute_script("return performance.getEntries().map(e => e.name)")
     assert {urlsplit(name).hostname for name in fetched} == {"127.0.0.1", None}
+    page.button("Open").click()
+    page.one(".landing")
+    dropped = {"items": [], "files": [str(tmp_path / "study-report")], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        page.execute_cdp_cmd(
+            "Input.dispatchDragEvent", {"type": kind, "x": 600, "y": 300, "data": dropped}
+        )
+    page.settle()
+    assert "A. <b>Student" in page.report
 
 
 def test_by_keyboard_in_a_narrow_window_the_report_keeps_its_place(page):

@@ -84,6 +84,36 @@ def test_a_question_is_asked_with_its_answers(tab):
     assert [row.th.text for row in tab.page.select("tr.out")] == ["5", "11"]
 
 
+@pytest.mark.parametrize(
+    ("name", "page"), [("Цена", "cp1251"), ("Wielkość", "cp1250"), ("価格", "cp932")]
+)
+def test_an_encoding_is_chosen_by_its_spelling(tab, name, page):
+    tab.step = "data"
+    tab.open(("old.csv", f"y;{name}\n1;2\n3;5\n4;4\n".encode(page)))
+    tab.press(name)
+    assert name in tab.text("thead") and not tab.page.select("#questions")
+
+
+def test_a_word_among_figures_may_be_a_category(tab):
+    tab.step = "data"
+    tab.open(csv(y=noisy()[1][:24], x=[1, 2, 3, 4] * 5 + [1, 2, "ask", "ask"]))
+    assert "factor(" not in tab.text("#questions")
+    tab.press("Treat the column as categories")
+    assert not tab.page.select("#questions")
+    tab.model("y", "x")
+    assert "x[ask]" in tab.download("json").decode()
+
+
+def test_the_checks_of_many_groups_are_gathered_by_kind(tab):
+    x = np.tile(np.linspace(-2, 2, 40), 8)
+    y = x**2 + np.random.default_rng(2).normal(0, 0.1, len(x))
+    tab.step = "report"
+    tab.open(csv(x=x, y=y, site=np.repeat(list("ABCDEFGH"), 40)))
+    tab.model("y", "x")
+    tab.do("set", option="by", value="site")
+    assert tab.text("#checks").count("LinearityProblem Found in 8 of the 8 analyses") == 1
+
+
 def test_the_report_reads_the_sheet_that_is_shown(tab):
     (x, y), buffer = noisy(), io.BytesIO()
     with pd.ExcelWriter(buffer) as book:

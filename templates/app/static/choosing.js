@@ -1,14 +1,16 @@
 // Lists of columns and options: searched, walked with the arrow keys, and dragged from.
 import { byId, on } from "./shell.js";
 
+const listOf = (search) => byId(search.getAttribute("aria-controls"));
 const shownIn = (list) => Array.from(list.querySelectorAll(".chip:not([hidden])"));
 
 // A list is one stop for the Tab key, however long it is.
 export function settleLists() {
-  const wanted = byId("search")?.value.trim().toLowerCase() ?? "";
-  for (const chip of byId("choices")?.children ?? []) {
-    const label = "labelled" in chip.dataset ? chip.title : "";
-    chip.hidden = !`${chip.textContent} ${label}`.toLowerCase().includes(wanted);
+  for (const search of document.querySelectorAll(".search")) {
+    const wanted = search.value.trim().toLowerCase();
+    for (const item of listOf(search).children) {
+      item.hidden = !(item.dataset.words ?? item.textContent).toLowerCase().includes(wanted);
+    }
   }
   const words = byId("setting")?.value.toLowerCase().match(/\S+/g) ?? [];
   for (const fold of document.querySelectorAll("#more .fold")) {
@@ -25,18 +27,19 @@ export function settleLists() {
   }
 }
 
-on("input", "#search", settleLists);
+on("input", ".search", settleLists);
 on("input", "#setting", (search) => {
   settleLists();
   for (const fold of document.querySelectorAll("#more .fold")) fold.open = Boolean(search.value);
   byId("more").scrollIntoView({ block: "start" });
 });
-on("keydown", "#search", (search, event) => {
-  const chips = shownIn(byId("choices"));
+on("keydown", ".search", (search, event) => {
+  const chips = shownIn(listOf(search));
   if (event.key === "ArrowDown") chips[0]?.focus();
-  if (event.key !== "Enter" || !search.value) return;
+  if (event.key === "Enter") event.preventDefault();
+  if (event.key !== "Enter" || !search.value || !chips.length) return;
   const wanted = search.value.trim().toLowerCase();
-  (chips.find((chip) => chip.textContent.toLowerCase() === wanted) ?? chips[0])?.click();
+  (chips.find((chip) => chip.textContent.toLowerCase() === wanted) ?? chips[0]).click();
   search.value = "";
   settleLists();
 });

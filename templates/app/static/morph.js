@@ -21,9 +21,8 @@ export function morph(old, fresh) {
   const isNew = isTyped(old) && old.defaultValue !== fresh.defaultValue;
   const typed = old.value;
   copyAttributes(old, fresh);
-  if (old.matches("select") || !old.isEqualNode(fresh) || old.querySelector("input, select")) {
-    morphChildren(old, fresh);
-  }
+  // A control's state is in no attribute, so it may differ where the nodes are equal.
+  if (!old.isEqualNode(fresh) || old.querySelector("input, select")) morphChildren(old, fresh);
   if (old.matches("select[data-set]")) old.value = value;
   else if (old.matches("[type=checkbox]")) old.checked = checked;
   else if (isNew) {

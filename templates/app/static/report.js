@@ -95,6 +95,7 @@ async function wire() {
     event.preventDefault();
     inside.getElementById(link.hash.slice(1))?.scrollIntoView();
   });
+  inside.addEventListener("keydown", (event) => document.body.dispatchEvent(new KeyboardEvent("keydown", event)));
   // A file that is dragged over the report is the page's to take.
   inside.addEventListener("dragenter", (event) => {
     document.body.classList.toggle("dropping", event.dataTransfer.types.includes("Files"));

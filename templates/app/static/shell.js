@@ -70,6 +70,15 @@ export function sendFiles(address, files) {
   });
 }
 
+// A folder stands for the files in it.
+async function filesOf({ files, items }) {
+  const folder = items[0]?.webkitGetAsEntry();
+  if (!folder?.isDirectory) return Array.from(files);
+  const entries = await new Promise((resolve) => folder.createReader().readEntries(resolve));
+  const shown = entries.filter((entry) => entry.isFile && !entry.name.startsWith("."));
+  return Promise.all(shown.map((entry) => new Promise((resolve) => entry.file(resolve))));
+}
+
 // Calls `take(files, option)` for files that are chosen, or dropped anywhere on the page.
 export function takeFiles(take) {
   on("change", "[data-upload]", (input) => {
@@ -82,7 +91,7 @@ export function takeFiles(take) {
       event.preventDefault();
       document.body.classList.toggle("dropping", kind === "dragover");
       const option = event.target.closest(".field")?.querySelector("[data-upload]")?.dataset.upload;
-      if (kind === "drop") take(Array.from(event.dataTransfer.files), option ?? "data");
+      if (kind === "drop") filesOf(event.dataTransfer).then((files) => take(files, option ?? "data"));
     });
   }
 }
