@@ -216,7 +216,7 @@ class Result:
         import pandas as pd
 
         from reportgen.models.new_rows import NewData
-        from reportgen.topics.results import TELLINGS
+        from reportgen.topics.results import telling_of
 
         path, frame = _path_or_frame(data)
         files: dict[Any, NewData] = {}
@@ -225,7 +225,7 @@ class Result:
             analysis = item.analysis
             file = files.setdefault(analysis.spec, NewData(path or frame, analysis.spec))
             tables.append(
-                (item, TELLINGS[type(analysis)].predictions(analysis, analysis.predict_file(file)))
+                (item, telling_of(analysis).predictions(analysis, analysis.predict_file(file)))
             )
         stacked = self._stack(tables)
         if not analysis.spec.by:

@@ -27,7 +27,16 @@ from reportgen.models.questions.focus import Focus, focus_column
 from reportgen.models.questions.interactions import Interaction, interactions_of
 from reportgen.models.questions.mediation import Mediation
 from reportgen.models.questions.scenarios import Equation, Scenarios
-from reportgen.models.records import CaseValues, Coefficient, Stage, TermTest, Test, Verdict
+from reportgen.models.records import (
+    CaseValues,
+    Coefficient,
+    Estimate,
+    Sensitivity,
+    Stage,
+    TermTest,
+    Test,
+    Verdict,
+)
 from reportgen.request.spec import Spec
 from reportgen.request.terms import Piece
 from reportgen.words import series
@@ -36,6 +45,12 @@ EVERY_CASE_UP_TO = 5_000
 MOST_FLAGGED = 500
 # Past these, a table of every step keeps only the last, and a square matrix is cut or left out.
 _FEW_STEPS, _MOST_STEP_ROWS, _MOST_SQUARE = 10, 6_000, 150
+
+
+def each_once(*lists: Ints) -> Ints:
+    """In the order of their first mention."""
+    listed = np.concatenate(lists)
+    return listed[np.sort(np.unique(listed, return_index=True)[1])]
 
 
 class Analysis(ABC):
@@ -189,6 +204,17 @@ class Analysis(ABC):
             for slope, other in zip(self.slopes, usual, strict=True)
             if (slope.p < alpha) != (other.p < alpha)
         ]
+
+    def _compared(
+        self, cases: Ints, before: Sequence[Estimate], after: Sequence[Estimate]
+    ) -> Sensitivity:
+        slopes = [*zip(self.final.names, before, after, strict=True)][self.final.constant :]
+        changed = [
+            self.titled(name)
+            for name, *both in slopes
+            if len({np.sign(own.b) if own.p < self.spec.alpha else 0 for own in both}) > 1
+        ]
+        return Sensitivity(cases, before, after, changed)
 
     @cached_property
     def effects(self) -> list[Effect]:

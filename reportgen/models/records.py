@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -56,6 +57,18 @@ class Coefficient(Estimate):
         return np.array([self.b, self.ci_low, self.ci_high]) * (self.standardizer or np.nan)
 
 
+class Sensitivity(NamedTuple):
+    """The coefficients with and without `cases`, and the slopes whose conclusion changes.
+
+    `after` is None if the model cannot be fitted without them.
+    """
+
+    cases: Ints
+    before: Sequence[Estimate]
+    after: Sequence[Estimate] | None
+    changed: list[str]
+
+
 class TermTest(NamedTuple):
     """The test of all of one term's coefficients. `term` is its place in the design's terms."""
 
@@ -99,10 +112,6 @@ class Stage(ABC):
         """Of the coefficients."""
         names = [predictor.name for predictor in self.predictors]
         return [CONSTANT, *names] if self.constant else names
-
-    @property
-    def term_names(self) -> list[str]:
-        return [self.design.model.terms[term].name for term in self.terms]
 
     @property
     def term_titles(self) -> list[str]:

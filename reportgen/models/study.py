@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -25,8 +25,6 @@ from reportgen.errors import Cancelled, DataError, LimitError, ReportgenError, R
 from reportgen.messages import Message, Notice
 from reportgen.models.analysis import EVERY_CASE_UP_TO
 from reportgen.models.linear.analysis import LinearAnalysis
-from reportgen.models.linear.mediation import check_mediation
-from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.new_rows import NewData, point_label
 from reportgen.models.questions.focus import focus_column
 from reportgen.names import tidy
@@ -37,7 +35,10 @@ from reportgen.request.spec import Spec
 from reportgen.request.wanted import wanted_by
 from reportgen.words import row_list
 
-Regression = LinearAnalysis | LogisticAnalysis
+if TYPE_CHECKING:
+    from reportgen.models.logistic.analysis import LogisticAnalysis
+
+Regression: TypeAlias = "LinearAnalysis | LogisticAnalysis"
 _CASE_COLUMNS = 23  # in the table of cases, besides two for each coefficient
 
 
@@ -178,6 +179,8 @@ def _run_spec(study: Study, dataset: Dataset, spec: Spec) -> list[Variable]:
     if spec.focus:
         focus = focus_column(dataset, model, spec.focus)
         if spec.mediator:
+            from reportgen.models.linear.mediation import check_mediation
+
             check_mediation(model, focus)
     file = NewData(spec.predict, spec) if spec.predict else None
     if spec.by:
@@ -192,8 +195,12 @@ def _run_spec(study: Study, dataset: Dataset, spec: Spec) -> list[Variable]:
 
 
 def _analysed(dataset: Dataset, model: Model, spec: Spec) -> Regression:
-    kind = LogisticAnalysis if model.event else LinearAnalysis
-    return kind(build_design(dataset, model, spec), spec)
+    design = build_design(dataset, model, spec)
+    if not model.event:
+        return LinearAnalysis(design, spec)
+    from reportgen.models.logistic.analysis import LogisticAnalysis
+
+    return LogisticAnalysis(design, spec)
 
 
 def _readings(dataset: Dataset, model: Model, spec: Spec) -> list[Variable]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +37,11 @@ class Plan(NamedTuple):
     degrees: Sequence[int]
     blocks: Sequence[tuple[str, tuple[int, ...]]]
     rules: Rules
+
+    def entering(self, terms: Collection[int], first: Collection[int] = ()) -> Plan:
+        """For just these terms. Those among `first` go first, so one that they imply stays out."""
+        both = (tuple(t for t in terms if (t in first) == is_first) for is_first in (True, False))
+        return self._replace(blocks=[("enter", own) for own in both if own])
 
 
 class Step(NamedTuple):

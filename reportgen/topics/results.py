@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from reportgen.document.model import Table
 from reportgen.messages import Notice
 from reportgen.models.linear.analysis import LinearAnalysis
-from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.predictions import Predictions
 from reportgen.models.review import Review, reviews_of
 from reportgen.models.study import Regression, Study
@@ -41,13 +40,6 @@ from reportgen.topics.checks.overview import Check, checks_of, meanings
 from reportgen.topics.comparison import study_tables
 from reportgen.topics.estimates import asked_for
 from reportgen.topics.findings import finding
-from reportgen.topics.logistic import accuracy, shares
-from reportgen.topics.logistic import cases as logistic_cases
-from reportgen.topics.logistic import checks as logistic_checks
-from reportgen.topics.logistic import coefficients as logistic_coefficients
-from reportgen.topics.logistic import findings as logistic_findings
-from reportgen.topics.logistic import fit as logistic_fit
-from reportgen.topics.logistic import predictions as logistic_predictions
 from reportgen.topics.naming import as_title, heading, is_chance, titled
 from reportgen.topics.phrases import response_label
 from reportgen.topics.screen import Screen
@@ -61,11 +53,6 @@ _TOPICS: tuple[Any, ...] = (
     *(steps, fit, coefficients, errors, excluded),
     *(collinearity, independence, outliers, influence, validation),
     *(exceptions, predictions, cases),
-)
-_LOGISTIC_TOPICS: tuple[Any, ...] = (
-    *(focus, interactions, curves, shares, rows, computed, descriptives, reliability),
-    *(logistic_fit, logistic_coefficients, errors, accuracy, logistic_checks),
-    *(logistic_predictions, logistic_cases),
 )
 
 
@@ -81,14 +68,21 @@ def _makers(topics: tuple[Any, ...]) -> dict[str, Any]:
     return {key: make for topic in topics for key, make in topic.TABLES.items()}
 
 
-TELLINGS: dict[type, _Telling] = {
-    LinearAnalysis: _Telling(_makers(_TOPICS), finding, predictions.predictions_table),
-    LogisticAnalysis: _Telling(
-        overview.SHARED_TABLES | _makers(_LOGISTIC_TOPICS),
-        logistic_findings.finding,
-        logistic_predictions.predictions_table,
-    ),
-}
+def telling_of(analysis: Regression) -> _Telling:
+    if isinstance(analysis, LinearAnalysis):
+        return _Telling(_makers(_TOPICS), finding, predictions.predictions_table)
+    from reportgen.topics.logistic import accuracy, checks, findings, shares
+    from reportgen.topics.logistic import cases as own_cases
+    from reportgen.topics.logistic import coefficients as own_coefficients
+    from reportgen.topics.logistic import fit as own_fit
+    from reportgen.topics.logistic import predictions as own_predictions
+
+    topics = (
+        *(focus, interactions, curves, shares, rows, computed, descriptives, reliability),
+        *(own_fit, own_coefficients, errors, accuracy, checks, own_predictions, own_cases),
+    )
+    makers = overview.SHARED_TABLES | _makers(topics)
+    return _Telling(makers, findings.finding, own_predictions.predictions_table)
 
 
 def _finished(
@@ -103,7 +97,7 @@ class Tables(Mapping[str, Table]):
 
     def __init__(self, analysis: Regression, screen: Screen) -> None:
         self._analysis, self._screen = analysis, screen
-        self._makers = TELLINGS[type(analysis)].makers
+        self._makers = telling_of(analysis).makers
         self.made: dict[str, Table | None] = {}
 
     def __getitem__(self, key: str) -> Table:
@@ -137,7 +131,7 @@ class Reported:
 
     @cached_property
     def finding(self) -> str:
-        return self.screen.text(TELLINGS[type(self.analysis)].finding(self.analysis))
+        return self.screen.text(telling_of(self.analysis).finding(self.analysis))
 
     @cached_property
     def checks(self) -> list[Check]:

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.document.workbook import Area, Plot, Row, Series, Sheet, Style
 from reportgen.models.linear.analysis import LinearAnalysis
-from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.review import Review
 from reportgen.topics.results import Reported
 from reportgen.workbook.numbers import figure_style, own_style
 from reportgen.workbook.page import Header, Page, Stripe
+
+if TYPE_CHECKING:
+    from reportgen.models.logistic.analysis import LogisticAnalysis
 
 _SAMPLE = 500
 _COLUMNS, _COLUMN_WIDTH, _ROWS, _ROW_HEIGHT = 6, 11, 20, 15

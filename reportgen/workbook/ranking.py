@@ -9,7 +9,7 @@ from reportgen.models.analysis import EVERY_CASE_UP_TO
 from reportgen.topics.estimates import MOST_UNRANKED, asked_for
 from reportgen.topics.naming import counted, heading, is_chance
 from reportgen.topics.predictions import bounds_note, for_page
-from reportgen.topics.results import TELLINGS, Reported
+from reportgen.topics.results import Reported, telling_of
 from reportgen.words import joined
 
 _ORDER = ("rank", "id", "row", "predicted", "mean", "low", "high", "observed", "outcome")
@@ -20,7 +20,7 @@ def ranking(item: Reported) -> Table | None:
     if found is None or len(found.rows) <= MOST_UNRANKED or not item.screen.shows_cases:
         return None
     ranked = found.take(found.ranking[:EVERY_CASE_UP_TO])
-    made = TELLINGS[type(analysis)].predictions(analysis, ranked)
+    made = telling_of(analysis).predictions(analysis, ranked)
     made = made if is_chance(analysis) else for_page(made, item.linear) or made
     keys = {own.key: own for own in made.columns if own.printed or own.key != "id"}
     keys = {key: own for key, own in keys.items() if key != "observed" or "outcome" not in keys}

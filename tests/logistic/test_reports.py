@@ -2,6 +2,8 @@
 
 import functools
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -255,3 +257,12 @@ def test_rows_lost_to_a_gap_are_compared_with_the_rest(is_biased):
     frame.loc[(frame.y == 1 if is_biased else True) & (frame.index < 200), "x0"] = np.nan
     notices = reportgen.analyze(frame, y="y", x="x0").notices
     assert any("unlike the rest" in notice for notice in notices) == is_biased
+
+
+def test_a_linear_run_loads_nothing_logistic(tmp_path):
+    script = (
+        f"import reportgen, sys; reportgen.analyze({str(DATA)!r}, y='a', x='b', "
+        f"formats='html,xlsx,json').save({str(tmp_path / 'out')!r}); "
+        "print([name for name in sys.modules if '.logistic' in name])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

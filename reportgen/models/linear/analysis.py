@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from reportgen.design.notices import order_notices
 from reportgen.design.rows import pick
 from reportgen.errors import DataError
 from reportgen.messages import Notice
-from reportgen.models.analysis import EVERY_CASE_UP_TO, MOST_FLAGGED, Analysis
+from reportgen.models.analysis import EVERY_CASE_UP_TO, MOST_FLAGGED, Analysis, each_once
 from reportgen.models.description import Description
 from reportgen.models.errors import choose_errors, error_notices
 from reportgen.models.inference import Inference, infer
@@ -24,7 +23,6 @@ from reportgen.models.linear.diagnosis import diagnose
 from reportgen.models.linear.equations import equation_of, refit
 from reportgen.models.linear.fitting import fit_design
 from reportgen.models.linear.forecast import forecast
-from reportgen.models.linear.mediation import mediation_of
 from reportgen.models.linear.notices import model_notices
 from reportgen.models.linear.overlap import overlap_of
 from reportgen.models.linear.solution import Solution
@@ -33,7 +31,7 @@ from reportgen.models.new_rows import NewRows
 from reportgen.models.predictions import Predictions
 from reportgen.models.questions.interactions import check_probes
 from reportgen.models.questions.scenarios import Equation
-from reportgen.models.records import Estimate
+from reportgen.models.records import Sensitivity
 from reportgen.models.timeline import sequence_of
 from reportgen.request.spec import Spec
 from reportgen.stats.cases import Summary
@@ -46,18 +44,6 @@ from reportgen.stats.validation import CrossValidation, Jackknife, cross_validat
 # A row with this much leverage, over all its cases, all but sets its own fitted value.
 _DOMINANT = 0.9
 _MOST_DFBETAS = 150_000
-
-
-class Sensitivity(NamedTuple):
-    """The coefficients with and without `cases`, and the slopes whose conclusion changes.
-
-    `after` is None if the model cannot be fitted without them.
-    """
-
-    cases: Ints
-    before: list[Estimate]
-    after: list[Estimate] | None
-    changed: list[str]
 
 
 class LinearAnalysis(Analysis):
@@ -91,7 +77,10 @@ class LinearAnalysis(Analysis):
             self.inference = self.ordinary
         if spec.probe:
             check_probes(self)
-        self.mediation = mediation_of(self) if spec.mediator else None
+        if spec.mediator:
+            from reportgen.models.linear.mediation import mediation_of
+
+            self.mediation = mediation_of(self)
 
     def _require_crowds(self) -> None:
         """However many cases a row stands for, it may be one person's answers."""
@@ -156,8 +145,7 @@ class LinearAnalysis(Analysis):
     def notable(self) -> Ints:
         beyond = self.beyond_cutoff
         by_size = beyond[np.argsort(-np.abs(self.cases.std_residual[beyond]))]
-        listed = np.concatenate([self.diagnosis.influential, self.diagnosis.outliers, by_size])
-        return listed[np.sort(np.unique(listed, return_index=True)[1])]
+        return each_once(self.diagnosis.influential, self.diagnosis.outliers, by_size)
 
     @cached_property
     def without_outlying(self) -> Sensitivity:
@@ -178,13 +166,7 @@ class LinearAnalysis(Analysis):
             after = infer(scores, errors, spec.confidence).estimates
         except DataError:  # too few of its resamples can be fitted
             return unfitted
-        old, new = (
-            [np.sign(estimate.b) * (estimate.p < spec.alpha) for estimate in estimates]
-            for estimates in (whole.estimates, after)
-        )
-        slopes = range(self.final.constant, len(after))
-        changed = [self.titled(self.final.names[at]) for at in slopes if old[at] != new[at]]
-        return Sensitivity(cases, whole.estimates, after, changed)
+        return self._compared(cases, whole.estimates, after)
 
     @cached_property
     def jackknife(self) -> Jackknife:

@@ -10,10 +10,11 @@ import numpy as np
 
 from reportgen.arrays import Floats
 from reportgen.design.build import Design
+from reportgen.models.linear.equations import implied_columns
 from reportgen.stats.cases import Cases
 from reportgen.stats.distributions import f_p
 from reportgen.stats.frequencies import counted
-from reportgen.stats.prediction import DEPENDENCE_SLACK, Dependence, dependences
+from reportgen.stats.prediction import DEPENDENCE_SLACK, Dependence
 
 __all__ = ["DEPENDENCE_SLACK", "Dependence", "Solution"]
 
@@ -80,11 +81,7 @@ class Solution:
 
     @cached_property
     def dependences(self) -> list[Dependence]:
-        """Of the columns that were dropped from a fitted term because the others implied them."""
-        fit, columns = self._cases.fit, self._design.columns
-        fitted, terms = set(fit.columns), {columns[j].term for j in fit.columns}
-        absent = [j for j, column in enumerate(columns) if column.term in terms and j not in fitted]
-        return dependences(fit, absent) if absent else []
+        return implied_columns(self._design, self._cases.fit)
 
     @property
     def magnification(self) -> float:

@@ -18,11 +18,10 @@ from reportgen.design.confidential import FEWEST_CASES, require_spare_rows
 from reportgen.errors import DataError
 from reportgen.expression import Call
 from reportgen.messages import Notice
-from reportgen.models.analysis import Analysis
+from reportgen.models.analysis import Analysis, each_once
 from reportgen.models.description import Description
 from reportgen.models.errors import choose_errors, error_notices
 from reportgen.models.inference import Inference
-from reportgen.models.linear.analysis import Sensitivity
 from reportgen.models.linear.equations import equation_of
 from reportgen.models.linear.overlap import overlap_of
 from reportgen.models.logistic.cases import LogisticCases
@@ -47,7 +46,7 @@ from reportgen.models.questions.distribution import Distribution
 from reportgen.models.questions.effects import Effect, Move
 from reportgen.models.questions.interactions import check_probes
 from reportgen.models.questions.scenarios import MOST_VALUES, Equation
-from reportgen.models.records import Test
+from reportgen.models.records import Sensitivity, Test
 from reportgen.models.selection import plan_of, selection_notices
 from reportgen.models.timeline import sequence_of
 from reportgen.names import key
@@ -176,9 +175,7 @@ class LogisticAnalysis(Analysis):
         return self._equation(self.fit, self.inference)
 
     def equation_of(self, terms: Sequence[int]) -> Equation:
-        kept = tuple(term for term in terms if term in self.final.terms)
-        blocks = [("enter", own) for own in (kept, tuple(t for t in terms if t not in kept)) if own]
-        plan = self._plan._replace(blocks=blocks)
+        plan = self._plan.entering(terms, first=self.final.terms)
         fit = select(self.design.sample, self._triangle, plan).steps[-1].fit
         return self._equation(fit, inference_of(fit, self.inference.errors, self.spec.confidence))
 
@@ -259,7 +256,7 @@ class LogisticAnalysis(Analysis):
         is_stepped, terms = self.spec.stepped, self.final.terms
         if self.has_ample_events or not (is_stepped or terms):
             return None
-        plan = self._plan if is_stepped else self._plan._replace(blocks=[("enter", tuple(terms))])
+        plan = self._plan if is_stepped else self._plan.entering(terms)
 
         def build(sample: Sample) -> Step:
             if self.is_vast:
@@ -296,8 +293,7 @@ class LogisticAnalysis(Analysis):
 
     @cached_property
     def notable(self) -> Ints:
-        listed = np.concatenate([self.diagnosis.influential, self.beyond_cutoff])
-        return listed[np.sort(np.unique(listed, return_index=True)[1])]
+        return each_once(self.diagnosis.influential, self.beyond_cutoff)
 
     @cached_property
     def without_influential(self) -> Sensitivity:
@@ -314,14 +310,9 @@ class LogisticAnalysis(Analysis):
             after = inference_of(fit, errors, spec.confidence).estimates
         except DataError:  # too few of its resamples can be fitted
             return unfitted
-        pairs = list(zip(self.coefficients, after, strict=True))
-        changed = [
-            old.title
-            for old, new in pairs[self.final.constant :]
-            if len({np.sign(e.b) if e.p < spec.alpha else 0 for e in (old, new)}) > 1
-        ]
+        pairs = zip(self.coefficients, after, strict=True)
         after = [old if np.isnan(old.b) else new for old, new in pairs]
-        return unfitted._replace(after=after, changed=changed)
+        return self._compared(cases, self.coefficients, after)
 
     @property
     def is_test(self) -> bool:

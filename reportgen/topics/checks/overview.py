@@ -22,7 +22,6 @@ from reportgen.topics.checks import (
 )
 from reportgen.topics.cloud import Cloud
 from reportgen.topics.columns import Field, table
-from reportgen.topics.logistic import checks as logistic
 from reportgen.topics.phrases import level
 from reportgen.words import count, joined, series
 
@@ -76,6 +75,8 @@ class _Checks(NamedTuple):
 def _own(analysis: Regression) -> _Checks:
     if isinstance(analysis, LinearAnalysis):
         return _Checks(_TOPICS, _why_untestable, lambda own: own.diagnosis.df < _WEAK_BELOW)
+    from reportgen.topics.logistic import checks as logistic
+
     return _Checks(logistic.TOPICS, logistic.why_untestable, logistic.is_weak)
 
 

@@ -8,8 +8,9 @@ from reportgen.document.charts import Axis
 from reportgen.document.formats import AMOUNT, P
 from reportgen.document.model import Table
 from reportgen.messages import Message, Remedy, per_case
-from reportgen.models.linear.analysis import LinearAnalysis, Sensitivity
+from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.doubts import shares_without
+from reportgen.models.records import Sensitivity
 from reportgen.models.study import Regression
 from reportgen.topics.columns import Field, evened, table, term_field
 from reportgen.topics.errors import errors_name
