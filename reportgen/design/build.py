@@ -164,7 +164,11 @@ def _choose_rows(
     if spec.missing == "listwise":
         unanswered = ledger.drop(np.isnan(response.values), "gap", f"No value for {response.name}")
         for variable in others + [dataset[name].sound() for name in spec.complete]:
-            ledger.drop(np.isnan(variable.values), "gap", f"No value for {variable.name}")
+            ledger.drop(
+                np.isnan(variable.values),
+                "gap",
+                f"No value for {variable.title if variable.origin else variable.name}",
+            )
     elif spec.missing == "pairwise":
         blank = np.logical_and.reduce([np.isnan(variable.values) for variable in variables])
         ledger.drop(blank, "gap", "No value in any column used")

@@ -37,8 +37,8 @@ def coding_notices(model: Model, codings: dict[Piece, Coding], spec: Spec) -> li
             text = f'"{variable.title}" has value labels, but was used as a number, as in SPSS.'
             note("labelled_as_number", name, text)
     if references:
-        said = [f'"{level}" for {series(own, 12)}' for level, own in references.items()]
-        text = f"The other levels are compared with {'; '.join(said[:_MOST_REFERENCES])}"
+        said = [f"“{level}” for {series(own, 12)}" for level, own in references.items()]
+        text = f"Each category is compared with a reference: {'; '.join(said[:_MOST_REFERENCES])}"
         text += "; and the first level for the rest." if said[_MOST_REFERENCES:] else "."
         if spec.no_constant:
             text += " With no constant, that level's line is forced through the origin."

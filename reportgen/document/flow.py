@@ -131,7 +131,8 @@ class Measure:
                 return [*[self.whole("", "verdict", True)] * rows, self.whole("", "end")]
             case model.Fields(items):
                 lines = (self.whole(text, "field" if text else "blank", True) for _, text in items)
-                return [*lines, self.whole("", "end")] if items else []
+                is_held = not any(label for label, _ in items)  # lines to write on, then to sign
+                return [*lines, self.whole("", "end", is_held)] if items else []
         return []
 
     def broken(self, formula: model.Formula) -> list[model.Formula]:

@@ -31,7 +31,7 @@ from reportgen.document.setting import MM, Setting
 # As shares of a page: the gap that may stand before a figure, the gap before a table, and the
 # least that a last page should hold.
 _FIGURE_GAP, _TABLE_GAP, _STUB = 0.18, 0.32, 0.22
-_LEAST_LAST = {"summary": 0.5, "assignment": 0.33}
+_LEAST_LAST = {"summary": 0.5, "assignment": 0.33, "audit": 0.33}
 _SLACK = 9.0  # points that are left free, since the typesetter may need a little more than foreseen
 _SQUEEZES, _TYPE_SCALES = (0.85, 0.7, 0.55), (1, 0.97, 0.94, 0.9, 0.87)
 _LEAST_PANEL, _LEAST_NAMED_ROW = 36.0, 3.3  # millimetres

@@ -15,7 +15,7 @@ from reportgen.arrays import Floats
 from reportgen.data.dataset import LeftOut, Variable
 from reportgen.data.serial import UNIX_EPOCH
 from reportgen.models.linear.analysis import LinearAnalysis
-from reportgen.models.linear.forecast import fitted_values
+from reportgen.models.linear.forecast import fitted_values, total_with_square
 from reportgen.models.predictions import PeriodTotal, Predictions, rows_by_name
 from reportgen.models.study import Failure, Study
 from reportgen.models.timeline import conditions_of
@@ -159,6 +159,26 @@ class Review:
                 names = WEEKDAYS if part == "weekday" else MONTHS
                 return Cluster(part, names[counts.argmax()].title(), size)
         return None
+
+    def total_with_square(self, at: int) -> PeriodTotal | None:
+        """The tested total, if a lone model also had the square of its predictor `at`."""
+        total, analysis = self.found.total, self.first
+        if self.is_grouped or not (total and total.is_tested) or analysis.frequencies is not None:
+            return None
+        expected = total_with_square(analysis, self.found, at)
+        return total._replace(predicted=expected) if np.isfinite(expected) else None
+
+    @property
+    def out_of_range(self) -> list[str]:
+        """The predictors whose fitted range some extrapolated row leaves."""
+        labels = (
+            coding.label
+            for own in self.analyses
+            for piece, coding in own.codings.items()
+            for values in [own.tested.inputs[piece][own.tested.extrapolated & own.tested.is_tested]]
+            if not coding.levels and ((values < coding.low) | (values > coding.high)).any()
+        )
+        return list(dict.fromkeys(labels))
 
     @cached_property
     def lone_levels(self) -> dict[str, int]:

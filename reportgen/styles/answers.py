@@ -9,7 +9,7 @@ from reportgen.models.predictions import Predictions
 from reportgen.models.review import Review, by_specification, stacked
 from reportgen.styles.parts import section
 from reportgen.topics import estimates, outcome
-from reportgen.topics.exceptions import as_printed, review_tables, with_one_flag
+from reportgen.topics.exceptions import as_printed, review_tables, with_one_flag, with_unit_names
 from reportgen.topics.expectation import basis, cumulative_figure, expectation_figure
 from reportgen.topics.naming import is_chance
 from reportgen.topics.predictions import ROUNDING, accuracy_sentence, measured
@@ -17,13 +17,13 @@ from reportgen.topics.reliance import review_faults, warning
 from reportgen.topics.results import Reported, Results
 from reportgen.words import joined
 
-_MOST_UNITS = 10
+_MOST_UNITS, _HEAD = 12, 6
 
 
 def tables_of(results: Results, review: Review) -> dict[str, Table]:
     made = review_tables(review)
     if (subtotals := made["subtotals"]) is not None:
-        made["subtotals"] = with_one_flag(review, subtotals)
+        made["subtotals"] = with_one_flag(review, with_unit_names(review, subtotals))
     shown = {
         key: results.screen(replace(table, key=key))
         for key, table in made.items()
@@ -39,11 +39,11 @@ def result_blocks(
     headline, *rest = outcome.result_paragraphs(review, names)
     ranking = None if subtotals is None else replace(subtotals, reading="")
     if ranking is not None and has_more_units(ranking):
-        title = f"The {_MOST_UNITS} {outcome.unit_noun(review).title()} with the Most to Explain"
+        title = f"The {_HEAD} {outcome.unit_noun(review).title()} with the Most to Explain"
         ranking = replace(
             ranking,
             title=measured(review.first, title),
-            excerpt=range(_MOST_UNITS),
+            excerpt=range(_HEAD),
             legend=ranking.legend.removesuffix(ROUNDING).strip(),
         )
     return [
@@ -53,13 +53,16 @@ def result_blocks(
         Paragraph(outcome.untested_sentences(review), "warning"),
         ranking,
         *map(Paragraph, rest[2:]),
+        None
+        if review.first.spec.style == "summary" or review.course
+        else Paragraph(outcome.reconciliation(review), "small"),
         None if outcome.is_about_total(review) else outcome.precision_paragraph(review),
     ]
 
 
 def has_more_units(subtotals: Table | None) -> bool:
     """Whether page one shows only the head of the ranking."""
-    return subtotals is not None and len(subtotals) > _MOST_UNITS + 2
+    return subtotals is not None and len(subtotals) > _MOST_UNITS
 
 
 def estimate_sections(results: Results) -> list[Section]:

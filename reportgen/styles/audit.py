@@ -14,6 +14,7 @@ from reportgen.styles.preparation import definitions, in_small_print
 from reportgen.styles.questions import mediation_sections
 from reportgen.styles.summary import odd_values
 from reportgen.topics import expectation, findings, outcome
+from reportgen.topics.checks.overview import is_weak
 from reportgen.topics.coefficients import final_coefficients
 from reportgen.topics.errors import errors_sentence
 from reportgen.topics.exceptions import MOST_EXPLAINED, as_printed, exception_grid
@@ -27,8 +28,7 @@ _MOST_MODELS = 6
 # No figure of the test leaves a case out or is a relative error, and the tables say the rest.
 _TOLD_ELSEWHERE = ("leverage_one", "zero_response", "total_of_means", "reference_level")
 _WORKBOOK = (
-    "The workbook that comes with this report re-performs the test with live formulas. Its Index "
-    "sheet says whether the figures tie out, and names any that it could not re-perform."
+    "The workbook re-performs the test with live formulas; its Index says whether it ties out."
 )
 
 
@@ -103,11 +103,13 @@ def _sections(results: Results, review: Review) -> list[Section]:
             Paragraph(expectation.streaks_method(review)),
             *(_model(alone) if alone else [expectation.precision_table(review)]),
         ),
+        section("Checks of the model", _checks(alone) if alone else None),
         *(
             section(
                 parts.item.name,
                 expectation.precision_facts(parts.item.linear),
                 *_model(parts),
+                _checks(parts),
                 level=2,
             )
             for parts in (own if not alone and len(own) <= _MOST_MODELS else ())
@@ -170,7 +172,6 @@ def _actual_first(review: Review, table: Table) -> Table:
 
 def _model(parts: Parts) -> list[Block | None]:
     analysis, shown = parts.item.linear, ("term", "b", "se", "t", "p", "ci_low", "ci_high")
-    checks = parts.tables["checks"]
     is_blind = any(math.isnan(own.se) for own in analysis.coefficients)
     inference = analysis.ordinary if is_blind else analysis.inference
     coefficients = final_coefficients(analysis, inference, *shown)
@@ -183,15 +184,17 @@ def _model(parts: Parts) -> list[Block | None]:
         "too few rows to allow for more.",
     )  # fmt: skip
     return [
-        findings.equation(analysis) if len(analysis.coefficients) <= 9 else None,
+        findings.equation(analysis) if len(analysis.coefficients) <= 5 else None,
         replace(coefficients, reading=reading, notes=[n for n in coefficients.notes if n.column]),
-        checks.showing(
-            "name",
-            "verdict",
-            "evidence",
-            reading=joined(checks.reading, harmless(Review([analysis]))),
-        ),
     ]
+
+
+def _checks(parts: Parts) -> Table:
+    reading = joined(
+        is_weak(parts.analysis) and "With so few rows, the checks would catch only a gross fault.",
+        harmless(Review([parts.item.linear])),
+    )
+    return parts.tables["checks"].showing("name", "verdict", "evidence", reading=reading)
 
 
 def _account(results: Results, review: Review, own: list[Parts]) -> list[Block | None]:
@@ -230,6 +233,6 @@ def closing(conclusion: Section) -> list[Section]:
     roles = Column("role", "Role", ["Prepared by", "Reviewed by"], stub=True)
     blanks = (Column(title, title, ["", ""]) for title in ("Name and Signature", "Date"))
     return [
-        conclusion if conclusion.blocks else section("Conclusion", Fields([("", "")] * 4)),
+        conclusion if conclusion.blocks else section("Conclusion", Fields([("", "")] * 3)),
         section("Sign-off", Table("sign_off", "", [roles, *blanks], numbered=False)),
     ]

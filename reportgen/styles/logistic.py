@@ -84,15 +84,16 @@ def estimates_section(item: Reported, found: Predictions, style: str) -> Section
     sentence = item.screen.text(predictions.chances_sentence(analysis, found))
     if not sentence and found.typed.rows:
         sentence = predictions.chances_sentence(analysis, found.typed)
-    doubts = predictions.doubts(analysis, found)
+    doubts, is_rare = predictions.doubts(analysis, found), bool(found.extrapolated.mean() <= 0.1)
     said = predictions.trial_sentences(analysis, found)[: -1 if style == "summary" else None]
+    total = is_alone and predictions.total_sentence(analysis, found)
     return section(
         "Estimates",
         Paragraph(sentence, "lead"),
         predictions.ranked_table(analysis, found),
-        Paragraph(doubts, "warning" if found.extrapolated.mean() > 0.1 else "body"),
-        Paragraph(joined(*said[:2])),
-        Paragraph(joined(is_alone and predictions.total_sentence(analysis, found), *said[2:])),
+        Paragraph(doubts * (not is_rare), "warning"),
+        Paragraph(joined(*(said[:2][::-1] if style == "summary" else said[:2]))),
+        Paragraph(joined(total, *said[2:], doubts * is_rare)),
         item.tables.get("holdout") if said and is_alone and style != "summary" else None,
     )
 

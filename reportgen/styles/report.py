@@ -49,10 +49,11 @@ def _sections(parts: Parts, in_brief: bool = False) -> list[Section]:
 def build_report(results: Results) -> Report:
     study, spec, style = results.study, results.study.spec, results.study.spec.style
     source = study.dataset.source
+    data = f"Data: {source.name}" + (f", sheet {tidy(source.sheet)}" if source.sheet else "")
     cover = spec.affiliation, spec.course, spec.instructor, spec.date
     report = Report(
         title=results.title,
-        subtitle=f"Data: {source.name}" + (f", sheet {tidy(source.sheet)}" if source.sheet else ""),
+        subtitle=data + (f"; applied to {tidy(spec.predict.name)}" if spec.predict else ""),
         author=tidy(spec.author or ""),
         style=style,
         paper="letter" if spec.paper == "letter" else "a4",

@@ -7,7 +7,7 @@ from itertools import islice
 
 from reportgen.document.model import Block, Bullets, Figure, Paragraph, Section
 from reportgen.document.text import bold
-from reportgen.models.study import Account
+from reportgen.models.study import Account, Regression
 from reportgen.styles.parts import Parts, section, shortened
 from reportgen.styles.preparation import definitions, in_small_print, on_page_one
 from reportgen.styles.questions import Answer
@@ -20,12 +20,12 @@ from reportgen.topics.errors import errors_sentence
 from reportgen.topics.expectation import limitations, method
 from reportgen.topics.fit import fit_figure
 from reportgen.topics.focus import adjustment_caveat
-from reportgen.topics.naming import counted, glossary, is_chance, noun
-from reportgen.topics.outcome import is_about_total, single_rows
+from reportgen.topics.naming import counted, glossary, is_chance, is_self_explained, noun
+from reportgen.topics.outcome import about_rows
 from reportgen.topics.phrases import STEPPING_CAVEAT, predictor_labels
 from reportgen.topics.reliance import estimate_faults, lesser_doubt, review_faults, warning
 from reportgen.topics.results import MOST_ALARMS, Reported, Results
-from reportgen.topics.rows import conditions_text, rows_in_brief
+from reportgen.topics.rows import rows_in_brief, scope_sentences
 from reportgen.topics.validation import validation_in_brief
 from reportgen.words import agree, joined, quoted, series
 
@@ -67,18 +67,19 @@ def alarm(item: Reported) -> Paragraph:
 def _all_clear(item: Reported) -> str:
     is_clear = len(item.graded("ok")) == len(item.checks)
     return joined(
-        is_clear and f"The model passed all {len(item.checks)} standard checks.",
+        is_clear and "The standard checks of the model's assumptions found no fault.",
         is_weak(item.analysis)
         and f"With so few {noun(item.analysis)}, checks would catch only a gross fault.",
     )
 
 
 def _scope(parts: Parts) -> list[str]:
-    design, where = (
-        parts.analysis.design,
-        conditions_text(parts.analysis, parts.analysis.spec.where),
-    )
-    return [rows_in_brief(len(design.used), design.left_out, where), *parts.caveats(3)]
+    return [scope_sentences(parts.analysis), *parts.caveats(3)]
+
+
+def _is_notable(analysis: Regression) -> bool:
+    """Whether the kind of errors is worth a word: unequal spread is allowed for as a rule."""
+    return analysis.inference.kind != "hc3" or bool(analysis.spec.robust or analysis.overturned)
 
 
 def limits_of(parts: Parts) -> list[str]:
@@ -88,7 +89,7 @@ def limits_of(parts: Parts) -> list[str]:
     return [
         adjustment_caveat(analysis),
         *[lesser_doubt(analysis, check.key) or check.sentences[0] for check in doubts][:2],
-        errors_sentence(analysis, "The ranges"),
+        errors_sentence(analysis, "The ranges") * _is_notable(analysis),
         _all_clear(item),
         *_scope(parts),
         f"The results describe these {noun(analysis)}, and may not hold for others or at other "
@@ -140,17 +141,15 @@ def background(results: Results, has_test: bool) -> list[Section]:
         return []
     if review:
         faults, lesser = review_faults(review)
-        said = [method(review), not is_grouped and findings.finding(item.linear, "There")]
-        limits = [
-            *faults,
-            *lesser,
-            single_rows(review) * is_about_total(review),
-            *limitations(review)[2:],
-        ]
+        period = review.has_one_row_a_period and review.found.timeline.noun
+        where = f"For a single {period}" if period else "There"
+        said = [method(review), not is_grouped and findings.finding(item.linear, where)]
+        limits = [*faults, *lesser, *about_rows(review), *limitations(review)[2:]]
     else:
+        fitted = f"the {counted(analysis, len(analysis.design.used))} to which the model was fitted"
         said = [
-            f"The estimates rest on {series(predictor_labels(analysis), 8) or 'the average'} in "
-            f"the {counted(analysis, len(analysis.design.used))} to which the model was fitted.",
+            f"The estimates rest on {series(predictor_labels(analysis), 8) or 'the average'}"
+            + ("." if is_chance(analysis) else f" in {fitted}."),
             item.finding if is_chance(analysis) else findings.finding(item.linear, "There"),
         ]
         own = (
@@ -169,7 +168,7 @@ def background(results: Results, has_test: bool) -> list[Section]:
             "What lies behind it",
             Paragraph(joined(*said)),
             glossary(analysis),
-            in_small_print(items) or definitions(items, 4),
+            None if is_self_explained(analysis) else in_small_print(items) or definitions(items, 4),
         ),
         section(
             "How far to trust it",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -31,8 +32,8 @@ from reportgen.topics.naming import (
 from reportgen.topics.phrases import APA_AMOUNT, confidence_text, equals, p_text, result_text
 from reportgen.words import singular
 
-# A name that ends in one of these is its own unit.
-_COUNTED = ("hours", "days", "weeks", "months", "years", "units")
+# A name such as "Machine hours" or "degree days below 60" is its own unit.
+_COUNTED = re.compile(r"\b(hour|day|week|month|year|unit)s(?=$| (of|in|below|above|since) )", re.I)
 RATE_KEYS = ("b", "se", "t", "p", "ci_low", "ci_high")
 
 
@@ -132,9 +133,11 @@ def compared(analysis: Analysis, move: Move) -> str:
             step += "\xa0units"
         if move.end * scale_of(variable) == 1 and not is_currency(unit):
             step = singular(unit)
-            if unit == "units" and title.lower().rpartition(" ")[2] in _COUNTED:
-                what, within, counted = title.rpartition(" in ")  # as in "age in years"
-                return f"for each additional {singular(counted)}" + f" of {what}" * bool(within)
+            if unit == "units" and (own := _COUNTED.search(title)):
+                what, rest = title[: own.start()], title[own.end() :]
+                if what.endswith(" in "):  # as in "age in years"
+                    return f"for each additional {own[1]} of {what[:-4]}"
+                return f"for each additional {what}{own[1]}{rest}"
         return f"for each additional {step} of {title}"
     first = among(analysis, variable, move.end)
     text = f"{first} than {among(analysis, variable, move.start, again=title in first)}"

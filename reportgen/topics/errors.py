@@ -42,7 +42,7 @@ def errors_sentence(analysis: Analysis, subject: str = "The ranges and the evide
     inference, cluster = analysis.inference, analysis.spec.cluster
     units = f"the groups by {cluster}" if cluster else "the rows"
     how = {
-        "hc3": f"allow for results being more scattered among some {noun(analysis)} than others",
+        "hc3": f"allow for some {noun(analysis)} being harder to predict than others",
         "hac": "allow for links between neighbouring rows, and for unequal spread",
         "cluster": f"allow for rows with the same {cluster} being alike",
         "bootstrap": f"come from {inference.errors.resamples:,} resamples of {units}",

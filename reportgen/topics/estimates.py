@@ -155,7 +155,7 @@ def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
         and "xlsx" in analysis.spec.formats
         and "The workbook's Ranking sheet goes on from here.",
     )
-    title = f"{'Highest ' if is_ranked else ''}Estimates of {response_label(analysis)}"
+    title = f"{'Highest estimates' if is_ranked else 'Estimates'} of {response_label(analysis)}"
     made = table(
         measured(analysis, title),
         shown,
@@ -244,7 +244,7 @@ def total_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
         f"{expected} ({confidence_text(analysis)} range {low} to {high})."
     )
     if is_median(analysis):
-        text += " It adds the unrounded means, since medians do not add up."
+        text += " It adds the means, before rounding, since a sum of medians would misstate it."
     return per_case(text) if total.n < FEWEST_CASES else text
 
 

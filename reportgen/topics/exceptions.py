@@ -17,6 +17,7 @@ from reportgen.topics.outcome import (
     row_noun,
     shows_units,
     signed_share,
+    unit_name,
     unit_noun,
 )
 from reportgen.topics.phrases import confidence_text
@@ -24,6 +25,7 @@ from reportgen.topics.predictions import (
     ROUNDING,
     id_title,
     is_median,
+    means_notes,
     measured,
     own_units,
     row_notes,
@@ -84,6 +86,13 @@ def _exceptions(review: Review) -> Table:
     )
 
 
+def with_unit_names(review: Review, shown: Table) -> Table:
+    """For a page, where a unit's bare number would stand beside its rank or its row's."""
+    names = {own.name: unit_name(review, own.name) for own in review.units}
+    columns = [replace(c, names=names) if c.key == "unit" else c for c in shown.columns]
+    return replace(shown, columns=columns)
+
+
 def with_one_flag(review: Review, shown: Table) -> Table:
     """For a page's width: one column says what each row is beyond."""
     flags = [column for column in shown.columns if column.key in _FLAGS]
@@ -133,12 +142,12 @@ def exception_grid(review: Review) -> Table | None:
     )  # fmt: skip
     title = f"Exceptions at a Glance, by {unit.title} and {time.title} (%)"
     stub = Column("unit", unit.title, names, stub=True)
-    return Table("exception_grid", title, [stub, *columns], reading, per_case=True)
+    return Table("exception_grid", title, [stub, *columns], reading, per_case=True, whole=True)
 
 
 def as_printed(review: Review, exceptions: Table, has_room: bool = False) -> Table:
     """One column says why each is an exception, which leaves `room` to write beside a few."""
-    exceptions, reading = with_one_flag(review, exceptions), ""
+    exceptions, reading = with_one_flag(review, with_unit_names(review, exceptions)), ""
     columns = [replace(own, groups=own.key == "unit") for own in exceptions.columns]
     if not review.found.threshold:
         columns = [column for column in columns if column.key not in _FLAGS]
@@ -175,9 +184,9 @@ def _subtotals(review: Review) -> Table | None:
         has_range and bool(found.threshold) and Field(
             "above_threshold", "Beyond Threshold", FLAG, "Whether its difference is larger than "
             "the threshold.", of="total.above_threshold", highlights=when_true("problem")),
-        Field("exceptions", "Number", INTEGER, "Its rows that are exceptions.", "Exceptions"),
-        Field("to_explain", "Gross Amount", units, "The sum of its exceptions' differences, "
-              "without their signs.", "Exceptions", per_case=True),
+        Field("exceptions", "Exceptions", INTEGER, "Its rows that are exceptions."),
+        Field("to_explain", "Their Size", units, "The sum of its exceptions' differences, without "
+              "their signs.", per_case=True, printed=not has_range),
     ]  # fmt: skip
     by = "their total difference" if has_range else "their exceptions"
     reading = f"The {unit_noun(review)} are ranked by the size of {by}, above or below expectation."
@@ -186,6 +195,7 @@ def _subtotals(review: Review) -> Table | None:
         review.units,
         fields,
         reading,
+        means_notes(analysis, found) * has_range,
         legend=ROUNDING,
         sheet="Subtotals",
         per_case=not shows_units(review),

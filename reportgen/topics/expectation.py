@@ -18,9 +18,10 @@ from reportgen.topics.cloud import MOST_POINTS, WIDTH, density
 from reportgen.topics.columns import Field, table
 from reportgen.topics.effects import leading
 from reportgen.topics.errors import errors_sentence
-from reportgen.topics.naming import key_figures, response_axis
+from reportgen.topics.naming import as_title, key_figures, response_axis
 from reportgen.topics.outcome import (
     is_about_total,
+    named_rows,
     period_text,
     row_names,
     row_noun,
@@ -61,7 +62,8 @@ def _sides(review: Review) -> tuple[str, str]:
             f" where {variable.title} is {series(map(variable.shown, own), joint='or')}"
             for own in levels
         )
-        return per_case(other), f"the {fitted}{per_case(base)}"
+        named = named_rows(review, levels[0], review.first.n)
+        return per_case(other), "the " + per_case(named or fitted + base, fitted)
     where = conditions_text(review.first, spec.fit_where)
     return tested, f"{fitted} where {where}" if where else f"{fitted} of other data"
 
@@ -79,7 +81,8 @@ def basis(review: Review) -> str:
     return (
         f"The test compares recorded {response_label(review.first)}{tested} with an expectation "
         f"built from {_drivers(review)}. The expectation is a linear "
-        f"regression{each} fitted on {fitted}."
+        f"regression{' on logarithms' * review.first.design.response.is_logged}{each} fitted "
+        f"on {fitted}."
     )
 
 
@@ -136,7 +139,7 @@ def precision_table(review: Review) -> Table:
         Field("cv_rmse", "CV(RMSE)", PERCENT, "The RMSE over the mean."),
         Field("mean_bias", "Mean Bias", PERCENT, "The fitted rows' net error over their total.",
               of=mean_bias),
-        any(others) and Field("problems", f"{'Other ' * bool(common)}Problems Found", TEXT,
+        any(others) and Field("problems", f"{'Other ' * bool(common)}Checks Failed", TEXT,
                               "The checks that failed.", of=others),
     ]  # fmt: skip
     each = singular(unit_noun(review))
@@ -150,7 +153,7 @@ def precision_table(review: Review) -> Table:
     reading = f"Each {each} has a model of its own"
     reading += f", fitted on {same['n']} rows" if "n" in same else ""
     reading += f", with a mean bias of {same['mean_bias']}." if "mean_bias" in same else "."
-    reading += f" Every model has a problem with {series(common)}." * bool(common)
+    reading += f" All fail the check of {series(common)}." * bool(common)
     legend = "RMSE is the typical error in one row, and CV(RMSE) is that as a share of the mean."
     shown = (own.key for own in made.columns if own.key not in same)
     return made.showing(*shown, reading=reading, legend=legend)
@@ -184,30 +187,29 @@ def streaks_method(review: Review) -> str:
         return (
             "The fitted rows' errors do not run in streaks, so the total's interval is not widened."
         )
-    r, rho = f"{streaks.r:.2f}", f"{streaks.rho:.2f}"
+    r, rho, one = f"{streaks.r:.2f}", f"{streaks.rho:.2f}", timeline.noun or "row"
+    ways = [f"carry over from one {one} to the next"] * (streaks.rho > 0)
+    ways += [f"are shared between {unit_noun(review)}"] * (streaks.together > 1)
     return joined(
-        "The total's interval is widened, because errors that run in streaks cancel less. The "
-        f"fitted rows' errors have a lag-1 correlation of {r}"
-        f"{f', or {rho} once corrected for the bias of a short series' * (r != rho)}. That "
-        f"multiplies the variance from the tested rows by {streaks.own:.2f}, and that from the "
-        f"coefficients by {streaks.shared:.2f}.",
-        streaks.together > 1 and f"Both include {streaks.together:.2f} for {unit_noun(review)} "
-        "erring together.",
+        f"The total's interval is widened, because errors that {series(ways)} cancel less in "
+        "a sum.",
+        r != rho and streaks.rho > 0 and f"Their lag-1 correlation of {r} is taken as {rho}, since "
+        "a fitted model understates it.",
     )  # fmt: skip
 
 
 def limitations(review: Review) -> list[str]:
-    found, one = review.found, singular(row_noun(review))
+    found = review.found
     return [
-        f"An exception is a difference to look into, not evidence of error. Any {one} may be "
-        "wrongly recorded without being an exception.",
+        "An exception is not evidence of error, and a figure that is no exception may still "
+        "be wrong.",
         "The expectation is only as reliable as the data behind it, which this report did "
         "not verify.",
         "The rows tested are those that the model was fitted on, so a wrong figure pulls the "
         "expectation towards itself, and their total is no test."
         if found.are_fitted
-        else "The test assumes that the relationship in the fitted rows still holds. It measures "
-        "a difference, and cannot say what brought it about.",
+        else "The test assumes that the fitted relationship still holds, and cannot say why a "
+        "figure differs.",
     ]
 
 
@@ -250,6 +252,7 @@ def expectation_figure(review: Review, height: float = 62, names: bool = True) -
     analysis, found, course = review.first, review.found, review.course
     if found.is_tested.sum() < 2 and not review.base_course:
         return None
+    y = response_label(analysis)
     is_brief, interval = analysis.spec.style == "summary", f"{confidence_text(analysis)} interval"
     at, worst = np.flatnonzero(found.is_tested), found.exceptions[:_MOST_MARKED]
     if course is not None and (len(course.periods) > 2 or review.has_one_row_a_period):
@@ -272,7 +275,7 @@ def expectation_figure(review: Review, height: float = 62, names: bool = True) -
             [
                 Panel(
                     layers,
-                    Axis(f"Expected {response_axis(analysis)}"),
+                    Axis(f"Expected {response_axis(analysis).replace(as_title(y), y, 1)}"),
                     Axis(response_axis(analysis)),
                 )
             ],
@@ -307,11 +310,11 @@ def _over_time(review: Review, tested: Course, height: float) -> Figure:
     if window > 1:
         middles, *lines = (_moving(own, window) for own in (periods, expected, actual))
         later = middles >= tested.periods[0]
-        low, high = np.sort(lines, axis=0)[:, later]
+        x, level, seen = middles[later], lines[0][later], lines[1][later]
+        below = Band(x, np.minimum(seen, level), level, "ok", "Below expectation")
+        above = Band(x, level, np.maximum(seen, level), "caution", "Above expectation")
         layers += [
-            Band(middles[later], low, high, "caution", "Difference")
-            if is_plain
-            else Points(periods, actual, "guide", "Actual"),
+            *((below, above) if is_plain else [Points(periods, actual, "guide", "Actual")]),
             Line(middles, lines[0], label="Expected" + ", smoothed" * (not is_plain)),
             Line(middles, lines[1], "main", "Actual" + ", smoothed" * (not is_plain)),
         ]
@@ -326,10 +329,11 @@ def _over_time(review: Review, tested: Course, height: float) -> Figure:
     reading = joined(
         is_apart and "The model was fitted on the base period, left of the dashed line, and tested "
         "on the rest.",
-        is_summed and f"Each figure adds up all {unit_noun(review) if review.units else 'rows'} of "
-        "its period.",
+        is_summed and f"All {unit_noun(review) if review.units else 'rows'} of a period are added "
+        "together.",
         len(periods) < size and "Each point averages consecutive periods.",
-        window > 1 and f"The lines are moving averages of {window} {step or 'point'}s.",
+        window > 1 and (f"The lines are moving averages of {window} "
+        f"{f'single {step}' if step else 'point'}s."),
     )  # fmt: skip
     panel = Panel(layers, _time_axis(review, periods), Axis(response_axis(analysis)))
     return Figure(

@@ -127,8 +127,8 @@ def facts(analysis: LinearAnalysis) -> Facts:
         sizes = [change(analysis, effect) for effect in focus.headline if effect]
         if max(map(len, sizes)) <= _LONGEST_FACT:
             held = series(coding.label for coding in focus.held)
-            held = held if len(held) < 50 else "the other factors"
-            captions = ("before adjustment", f"with {held} held equal")
+            alike = f"for otherwise similar {noun(analysis, 'cases')}"
+            captions = ("before adjustment", f"with {held} held equal" if len(held) < 50 else alike)
             reach = analysis.spec.style == "summary" and limits(analysis, focus.headline[1])
             span = (reach or "", f"{confidence_text(analysis)} range of the adjusted difference")
             rest = [span] if 0 < len(span[0]) <= _LONGEST_FACT + 3 else row_facts(analysis)

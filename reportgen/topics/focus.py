@@ -29,10 +29,18 @@ from reportgen.topics.differences import (
 )
 from reportgen.topics.effects import averaging_notes
 from reportgen.topics.errors import errors_beside_table, errors_name
-from reportgen.topics.naming import amount, as_title, heading, is_chance, noun, those
+from reportgen.topics.naming import (
+    as_title,
+    difference,
+    heading,
+    is_chance,
+    level_name,
+    noun,
+    those,
+)
 from reportgen.topics.paper.wording import significant
 from reportgen.topics.phrases import confidence_text, fitted_label, response_label, result_text
-from reportgen.words import agree, count, joined, sentence, series
+from reportgen.words import agree, count, joined, sentence, series, singular
 
 _MOST_ROWS = 10
 _CAUSE = "This is an association; it does not show what causes what."
@@ -152,6 +160,18 @@ def focus_title(analysis: Analysis) -> str:
     return as_title(f"{heading(analysis)} by {analysis.focus.coding.label}")
 
 
+def _in_amounts(analysis: Analysis, focus: Focus) -> str:
+    """What an adjusted percentage comes to."""
+    response = analysis.design.response
+    if not (response.is_logged and focus.held and focus.profile):
+        return ""
+    gap = float(f"{np.ptp(focus.profile.estimate):.3g}")
+    return (
+        f"For a typical {singular(noun(analysis))}, the adjusted gap is about "
+        f"{difference(response.variable, gap)}."
+    )
+
+
 def _focus(analysis: Analysis) -> Table | None:
     if not (focus := analysis.focus) or not (rows := focus.readings):
         return None
@@ -187,10 +207,11 @@ def _focus(analysis: Analysis) -> Table | None:
             f"{tally(row.n)} {those(analysis, variable, row.value, bool(at), row.n)}"
             for at, row in enumerate(focus.means)
         )
-        sizes = f"The comparison is between {series(groups)}."
-    start, end = (amount(variable, own) for own in (focus.moves[0].start, focus.moves[0].end))
+        sizes = joined(f"The comparison is between {series(groups)}.", _in_amounts(analysis, focus))
+    start, end = (level_name(variable, own) for own in (focus.moves[0].start, focus.moves[0].end))
+    start, end = (own.removesuffix(f" {variable.title}") for own in (start, end))
     return table(
-        focus_title(analysis) + f": {end} compared with {start}" * is_titled,
+        focus_title(analysis) + f": {end} against {start}" * is_titled,
         rows,
         fields,
         joined(sizes, _CAUSE, errors_beside_table(analysis)),
@@ -202,12 +223,9 @@ def _focus(analysis: Analysis) -> Table | None:
 
 
 def _means_reading(analysis: Analysis) -> str:
-    text = (
-        f"An adjusted figure is what the model expects for the same mix of {noun(analysis)} in "
-        "each group."
+    return (
+        f"Adjusted figures compare like with like: the same mix of {noun(analysis)} in each group."
     )
-    is_restored = analysis.design.response.is_bent and analysis.design.response.reversible
-    return text + " The figures are typical values, not plain averages." * is_restored
 
 
 def _adjusted_means(analysis: Analysis) -> Table | None:
@@ -238,6 +256,8 @@ def _adjusted_means(analysis: Analysis) -> Table | None:
         focus.means,
         fields,
         _means_reading(analysis),
+        legend="Both are typical values, which differ from plain averages."
+        * (response.is_bent and response.reversible),
         sheet="Findings",
         **(first if len(focus.means) > MOST_PREDICTORS else {}),
     )
@@ -289,8 +309,10 @@ def focus_figure(analysis: Analysis) -> Figure | None:
     ]
     means = analysis.design.response.restore(np.array([focus.means[i].mean for i in at]))
     if focus.held:
-        layers.append(Points(means, y - 0.25, "guide", "Before adjustment"))
-    ticks = [(place, amount(variable, found.x[i])) for place, i in zip(y, at, strict=True)]
+        layers.append(Points(means, y, "guide", "Before adjustment"))
+    ticks = [
+        (place, as_title(level_name(variable, found.x[i]))) for place, i in zip(y, at, strict=True)
+    ]
     panel = Panel(
         layers,
         estimate_axis(analysis, found.estimate, found.high, means),

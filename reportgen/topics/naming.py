@@ -27,7 +27,12 @@ _PEOPLE = {
     **dict.fromkeys(("female", "females"), ("female", "females")),
     **dict.fromkeys(("male", "males"), ("male", "males")),
 }
-_SCALES = {"thousand": "k", "million": "m", "billion": "bn"}
+_PREPOSITIONS = ("with", "without", "in", "on", "at", "from")
+_ADJECTIVE = re.compile("[a-z-]{3,}(ic|ed|al|ive|ous)")
+# A label that may be an adjective, a person or a question cannot follow "with".
+_NO_THING = re.compile(
+    r"(ed|er|or|ist|[ae]nt|ive|al|le|ic|ous|an|\?)$|^(?i:is|was|does|did)\b|^\w+s "
+)
 _TIMES = {"weekend": "at weekends", "weekday": "on weekdays"}
 
 
@@ -68,6 +73,13 @@ def with_unit(number: str, unit: str) -> str:
     if unit in ("", "%") or unit.startswith("°"):
         return number + unit
     return f"{number}\xa0{singular(unit) if number == '1' else unit}"
+
+
+def in_millions(unit: str) -> str:
+    """ "$ million" for "$ thousands", and nothing for any other unit."""
+    scaled = _SCALED.fullmatch(unit)
+    is_thousands = scaled and is_currency(scaled[1]) and scaled[2].lower()[0] in "kt"
+    return f"{scaled[1]} million" if scaled and is_thousands else ""
 
 
 def scale_of(variable: Variable) -> int:
@@ -122,10 +134,9 @@ def key_figures(items: Iterable[tuple[str, str]]) -> Facts:
     """A figure too wide for its box hands its unit to the caption, or else takes more room."""
     fitted = []
     for value, text in items:
-        for word, short in _SCALES.items():  # it must stay with its number
-            value = value.replace(f"\xa0{word}", short)
         number, _, unit = value.rpartition("\xa0")
-        is_wide = len(value) > _WIDEST_FIGURE and number and not unit[:1].isdigit()
+        is_wide = len(value) > _WIDEST_FIGURE and number and unit[:1].isalpha()
+        is_wide = is_wide and not unit.endswith(("illion", "thousand"))  # which is part of it
         fitted.append((number, f"{unit}, {text}") if is_wide else (value, text))
     is_wide = any(len(value) > _WIDEST_FIGURE for value, _ in fitted)
     return Facts(fitted[:3] if is_wide else fitted)
@@ -154,40 +165,51 @@ def response_axis(analysis: Analysis) -> str:
     return axis_title(response.variable) if response.reversible else response.title
 
 
-def _is_placed(text: str) -> bool:
-    """Whether a value is written to follow a noun, as "with a garage" is."""
-    return " " in text and text.partition(" ")[0] in ("with", "without", "in", "on", "at", "from")
+def level_name(variable: Variable, value: float) -> str:
+    """As `amount`, but the "yes" of a thing that the user has named is "with a garage"."""
+    text, title = amount(variable, value), variable.title
+    levels = {key(own) for own in variable.levels or variable.value_labels.values()}
+    thing = re.sub("^has[ _]", "", title, flags=re.IGNORECASE)
+    is_thing = thing != title or (title != variable.name and not _NO_THING.search(title))
+    having = {"yes": "with", "no": "without"}
+    return (
+        f"{having[key(text)]} {thing}"
+        if is_thing and levels == {*having} and key(text) in having
+        else text
+    )
 
 
 def among(analysis: Analysis, variable: Variable, value: float, again: bool = False) -> str:
     """ "for women", "at weekends" or "where Grade is B"; `again` gives "where it is B"."""
-    text = amount(variable, value)
+    text, plural = level_name(variable, value), noun(analysis, "")
+    siblings = (text, *(variable.levels or variable.value_labels.values()))
     if people := _PEOPLE.get(key(text)):
-        adjective, plural = people[0], noun(analysis, "")
-        return (
-            f"for {adjective} {plural}"
-            if adjective and plural not in ("", "people")
-            else f"for {people[1]}"
-        )
-    if _is_placed(text):
-        return text
+        is_named = people[0] and plural not in ("", "people")
+        return f"for {people[0]} {plural}" if is_named else f"for {people[1]}"
+    if (word := text.partition(" ")[0]) in _PREPOSITIONS and word != text:
+        is_short = again and text != amount(variable, value)
+        return f"for those {word}" if is_short else f"for {plural or 'those'} {text}"
     if when := _TIMES.get(key(text)):
         return when
-    siblings = (text, *(variable.levels or variable.value_labels.values()))
+    if plural and all(map(_ADJECTIVE.fullmatch, siblings)):
+        return f"for {text} {plural}"
     is_phrase = any(" " in own or key(own) in ("yes", "no", "none") for own in siblings)
     text = f"“{text}”" if is_phrase and variable.kind != "date" else text
     return f"where {'it' if again else variable.title} is {text}"
 
 
 def those(
-    analysis: Analysis, variable: Variable, value: float, again: bool = False, size: float = 2
+    analysis: Analysis, variable: Variable, value: float, again: bool = False, number: float = 2
 ) -> str:
-    """After a count of `size`: "women", or "employees where Grade is B"."""
-    text = among(analysis, variable, value, again)
+    """After a `number`: "women", or "employees where Grade is B"."""
+    text, plural = among(analysis, variable, value, again), noun(analysis)
     if text.startswith("for "):
-        return text.removeprefix("for ")
-    cases = singular(noun(analysis)) if size == 1 else noun(analysis)
-    return text if again else f"{cases} {text}"
+        text = text.removeprefix("for ").removeprefix("those ")
+    elif not again:
+        text = f"{plural} {text}"
+    if number != 1:
+        return text
+    return text.replace(plural, singular(plural), 1) if " " in text else singular(text)
 
 
 def long_labels(analysis: Analysis) -> list[Variable]:
@@ -195,6 +217,12 @@ def long_labels(analysis: Analysis) -> list[Variable]:
     codings = (analysis.design.response, *analysis.codings.values())
     variables = {coding.variable.name: coding.variable for coding in codings}
     return [v for v in variables.values() if v.label and v.goes_by_name][:_MOST_GLOSSED]
+
+
+def is_self_explained(analysis: Analysis) -> bool:
+    """Whether the user has put each computed column into words, so that its formula can rest."""
+    made = (own for own in analysis.design.dataset.variables.values() if own.origin)
+    return all(own.title != own.name for own in made)
 
 
 def glossary(analysis: Analysis) -> Paragraph:

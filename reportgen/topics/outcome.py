@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+import re
+from itertools import takewhile
 
 import numpy as np
 
-from reportgen.arrays import Ints
+from reportgen.arrays import Floats, Ints
 from reportgen.design.confidential import FEWEST_CASES
 from reportgen.document.formats import PERCENT
 from reportgen.document.model import Facts, Paragraph
@@ -14,7 +16,7 @@ from reportgen.document.text import bold
 from reportgen.messages import per_case
 from reportgen.models.predictions import PeriodTotal
 from reportgen.models.review import Course, Review, Unit
-from reportgen.topics.naming import key_figures, noun
+from reportgen.topics.naming import among, key_figures, noun
 from reportgen.topics.phrases import confidence_text, response_label
 from reportgen.topics.predictions import (
     accuracy_sentence,
@@ -27,6 +29,7 @@ from reportgen.topics.predictions import (
 from reportgen.words import agree, count, joined, plural, row_list, series, singular
 
 _MOST_NAMED = 3
+_SPENT = re.compile(r"\b(use|usage|consumption|costs?|spend(ing)?|expenditure)$", re.IGNORECASE)
 
 
 def unit_noun(review: Review) -> str:
@@ -97,7 +100,16 @@ def period_text(review: Review, course: Course | None) -> str:
     if course is None:
         return ""
     ends = dict.fromkeys(review.found.timeline.names(course.periods[[0, -1]]))
-    return per_case(f" ({_prefix(review)}{' to '.join(ends)})")
+    return per_case(
+        f" ({_prefix(review)}{(' and ' if len(course.periods) == 2 else ' to ').join(ends)})"
+    )
+
+
+def named_rows(review: Review, codes: Floats, number: int) -> str:
+    """ "39 female employees", where one level of the split says what its rows are."""
+    is_one = review.split and len(codes) == 1 and number > 1
+    text = among(review.first, review.split[0], codes[0]) if review.split and is_one else ""
+    return f"{number:,} {text[4:]}" if text.startswith("for ") and " those " not in text else ""
 
 
 def _tested(review: Review, number: int) -> str:
@@ -106,11 +118,20 @@ def _tested(review: Review, number: int) -> str:
     if split := review.split:
         levels = series(map(split[0].shown, split[2]), joint="or")
         which = per_case(f" (those whose {split[0].title} is {levels})")
+        if named := named_rows(review, split[2], number):
+            return per_case(f"the {named}", f"the {rows(review, number)} tested")
     return f"the {rows(review, number)} tested{which}"
 
 
 def _side(difference: float) -> str:
     return "above" if difference > 0 else "below"
+
+
+def is_saving(review: Review) -> bool:
+    """Whether a later period clearly used or cost less than its base period would suggest."""
+    total = tested_total(review)
+    is_lower = bool(total and total.outside and total.difference < 0 and review.base_course)
+    return is_lower and is_about_total(review) and bool(_SPENT.search(response_label(review.first)))
 
 
 def total_sentence(review: Review, is_first: bool = True) -> str:
@@ -126,6 +147,12 @@ def total_sentence(review: Review, is_first: bool = True) -> str:
         f"{bold(size) if is_first else size} {_side(total.difference)} the expected "
         f"{own_amount(analysis, total.predicted)}."
     )
+    if is_first and is_saving(review):
+        text = (
+            f"Over {_tested(review, total.n)}, {bold(f'the saving was {size}')}: "
+            f"{response_label(analysis)} was {own_amount(analysis, total.observed)}, against an "
+            f"expected {own_amount(analysis, total.predicted)}."
+        )
     if found.threshold:
         verdict = "exceeds" if total.above_threshold else "is within"
         text += f" That {verdict} the threshold of {threshold_text(analysis, found)}"
@@ -152,23 +179,20 @@ def range_sentences(review: Review) -> str:
     """How the total's difference stands against chance."""
     if not (total := tested_total(review)):
         return ""
-    (amounts, shares), form = _range(review, total), own_units(review.first, 2)
-    text = f"The {confidence_text(review.first)} range of the difference is {amounts}"
+    (amounts, shares), what = _range(review, total), "saving" if is_saving(review) else "difference"
+    text = f"The {confidence_text(review.first)} range of the {what} is {amounts}"
     text += f" ({shares})" if shares else ""
-    text += (
-        f" {_side(total.difference)} expectation, so it is more than chance would explain."
-        if total.outside
-        else ", so chance alone could explain it."
+    text += f" {_side(total.difference)} expectation" * (total.outside and what != "saving")
+    verdict = (
+        "it is more than chance would explain" if total.outside else "chance alone could explain it"
     )
+    form = own_units(review.first, 2)
     actual, expected = (round(own, form.decimals) for own in (total.observed, total.predicted))
     is_one_out = form.kind == "fixed" and form.show(actual - expected) != form.show(
         total.difference
     )
     said = joined(
-        text,
-        allowance(review, total),
-        _reconciliation(review, total),
-        is_one_out and "Figures are rounded.",
+        f"{text}, so {verdict}.", allowance(review, total), is_one_out and "Figures are rounded."
     )
     return _of_few(total.n, said)
 
@@ -228,13 +252,17 @@ def counts_sentence(review: Review) -> str:
         f"{_so_many(outside, 'lies', 'lie')} outside {'their' if outside > 1 else 'its'} "
         f"{confidence_text(analysis)} interval"
     )
+    every = len(found.exceptions)
     if not found.threshold:
         return f"{opening} {said}, where chance alone would put {usual}."
     return joined(
         f"{opening} {_so_many(above, 'differs', 'differ')} from expectation by more than the "
         f"threshold of {threshold_text(analysis, found)}, and {said}.",
-        len(found.exceptions) > max(outside, above)
-        and f"That makes {count(len(found.exceptions), 'exception')} in all.",
+        every > max(outside, above)
+        and (
+            f"As {_so_many(outside + above - every, 'does', 'do')} both, there are {every:,} "
+            "exceptions."
+        ),
         f"Chance alone would put {_about(found.above_by_chance)} beyond the threshold, and {usual} "
         "outside the interval.",
     )
@@ -245,8 +273,15 @@ def chance_sentence(review: Review) -> str:
     outside, usual = int(review.found.outside.sum()), review.found.outside_by_chance
     if not outside:
         return ""
+    (unit, *others) = {review.found.units[at] for at in np.flatnonzero(review.found.outside)}
+    if review.units and outside > 1 and not others:
+        text = (
+            f"{'Both' if outside == 2 else 'All'} of those outside belong to "
+            f"{unit_name(review, unit)}."
+        )
+        return text if shows_units(review) else per_case(text)
     if outside <= usual + 2 * math.sqrt(usual):
-        return "The number outside is in line with chance."
+        return "The number outside is in line with chance." * (usual >= 1)
     if outside < max(2 * usual, usual + 3 * math.sqrt(usual), 4):
         return "The number outside is on the high side for chance alone."
     below = int((review.found.difference[review.found.outside] < 0).sum())
@@ -297,24 +332,23 @@ def units_sentence(review: Review) -> str:
     )
     said.append(f"{most} {side} expectation")
     text = f"Of the {len(totals):,} {unit_noun(review)}, each taken as a whole, {series(said)}."
-    unsure = [
-        unit_name(review, u.name) for u in first_units(review) if u.flags and not u.total.outside
-    ]
-    if unsure and outside:
-        doubt = f" The difference for {series(unsure)} is within what chance could explain."
-        text += doubt if shows_units(review) else per_case(doubt)
-    return text
+    clear = [own for own in review.units if own.total.outside and math.isfinite(own.total.share)]
+    widest = max(clear, key=lambda own: abs(own.total.share), default=None)
+    if not widest or widest in first_units(review):
+        return text
+    name, share = unit_name(review, widest.name), signed_share(widest.total.share)
+    named = f" In proportion, {name} is furthest out ({share})."
+    return text + (named if shows_units(review) else per_case(named))
 
 
 def cluster_sentence(review: Review) -> str:
     if not (cluster := review.cluster):
         return ""
-    part, name, size = cluster
+    (part, name, size), number = cluster, len(review.found.exceptions)
     when = f"on a {name}" if part == "weekday" else f"in {name}"
-    whole = f"{len(review.found.exceptions):,}{' exceptions' * bool(review.found.threshold)}"
-    return per_case(
-        f"In all, {size:,} of the {whole} fall {when}, which the model does not allow for."
-    )
+    whole = f"{rows(review, number)} furthest from expectation"
+    whole = count(number, "exception") if review.found.threshold else whole
+    return per_case(f"Of the {whole}, {size:,} fall {when}, which the model does not allow for.")
 
 
 def _sides(review: Review) -> list[tuple[str, int, float]]:
@@ -342,20 +376,20 @@ def direction_sentence(review: Review) -> str:
     return f"Of {whole}, {'; '.join(said)}."
 
 
-def _reconciliation(review: Review, total: PeriodTotal) -> str:
+def reconciliation(review: Review) -> str:
     """Why the rows' differences net to another figure than the total's."""
-    if not is_median(review.first):
+    found, total = review.found, tested_total(review)
+    if not (total and is_median(review.first) and (found.frequencies == 1).all()):
         return ""
-    sides, form, net = _sides(review), own_units(review.first, 2), ""
-    if sides and (review.found.frequencies == 1).all():
-        places = form.decimals if form.kind == "fixed" else 12  # the printed figures must add up
-        size = sum(round(own, places) for *_, own in sides)
-        net = f", to {own_amount(review.first, abs(size), True)} {_side(size)}"
-    return (
-        f"The single differences add up differently{net}, because each "
-        f"{singular(row_noun(review))} is compared with a typical (median) value, and the total "
-        "with averages."
+    form, sides = own_units(review.first, 2), _sides(review)
+    places = form.decimals if form.kind == "fixed" else 12  # the printed figures must add up
+    net = sum(round(own, places) for *_, own in sides) or found.difference[found.in_total].sum()
+    text = (
+        f"Each {singular(row_noun(review))} is compared with a typical (median) value, but a total "
+        f"with averages. So the single differences net to {signed(review, net)}, and the total's "
+        f"is {signed(review, total.difference)}."
     )
+    return _of_few(total.n, text)
 
 
 def unit_name(review: Review, name: str) -> str:
@@ -374,8 +408,9 @@ def _unit_in_brief(review: Review, unit: Unit) -> str:
 
 
 def first_units(review: Review) -> list[Unit]:
-    """In the order of the ranking: those whose subtotal is flagged, or else with exceptions."""
-    flagged = [unit for unit in review.units if unit.flags]
+    """The flagged head of the ranking; or else those further down, or those with exceptions."""
+    head = list(takewhile(lambda unit: unit.flags, review.units))
+    flagged = head or [unit for unit in review.units if unit.flags]
     return (flagged or [unit for unit in review.units if unit.exceptions])[:_MOST_NAMED]
 
 
@@ -387,6 +422,8 @@ def priority_sentence(review: Review) -> str:
         f"The {agree(len(units), singular(word), word)} to look into first "
         f"{agree(len(units), 'is', 'are')} {series(_unit_in_brief(review, u) for u in units)}."
     )
+    if units[0].flags and units[0] is not review.units[0]:
+        text += " The larger differences are within their limits."
     return text if shows_units(review) else per_case(text)
 
 
@@ -450,11 +487,12 @@ def precision_paragraph(review: Review) -> Paragraph:
     one = singular(row_noun(review))
     level = confidence_text(analysis)
     sizes = f"The {level} interval is typically {reach(amount, share)} for one {one}"
+    note = ""
     if total and total.n > 1:
         whole = reach(total.margin, total.margin / (abs(total.predicted) or np.nan))
         sizes += f", and {whole} for the total"
-        if total.margin > amount * total.n and allowance(review, total):
-            sizes += f" (only the total's allows for {row_noun(review)} being alike)"
+        if total.margin > share * abs(total.predicted) and allowance(review, total):
+            note = f"Only the total's interval allows for {row_noun(review)} being alike."
     wide, tested = int(found.too_wide.sum()), int(found.is_tested.sum())
     is_blunt = bool(total and total.threshold is not None and total.margin > total.threshold)
     if not found.threshold:
@@ -471,13 +509,20 @@ def precision_paragraph(review: Review) -> Paragraph:
         verdict = f"The test is precise enough for the total, but not for every {one}."
     return Paragraph(
         f"{bold(verdict)} {sizes}, so a real difference of {threshold_text(analysis, found)} in "
-        f"{series(places, joint='or in')} could pass for chance.",
+        f"{series(places, joint='or in')} could pass for chance. {note}".strip(),
         "warning",
     )
 
 
 def single_rows(review: Review) -> str:
     return joined(counts_sentence(review), chance_sentence(review), cluster_sentence(review))
+
+
+def about_rows(review: Review) -> list[str]:
+    """What a summary keeps for its limits. A shifted total puts many rows outside by itself."""
+    total = tested_total(review)
+    said = cluster_sentence(review) if total and total.outside else single_rows(review)
+    return [said * is_about_total(review), reconciliation(review)]
 
 
 def is_about_total(review: Review) -> bool:
@@ -506,7 +551,8 @@ def result_paragraphs(review: Review, names: bool = True) -> list[str]:
 
 def result_sentences(review: Review) -> list[str]:
     """All of it, for the terminal and the workbook."""
-    rest = single_rows(review) * is_about_total(review), untested_sentences(review)
+    rest = [single_rows(review) * is_about_total(review), reconciliation(review)]
+    rest.append(untested_sentences(review))
     return list(filter(None, [*result_paragraphs(review), *rest]))
 
 
@@ -521,7 +567,7 @@ def result_facts(review: Review) -> Facts:
     if review.split and total and sides and min(own[1] for own in sides) >= FEWEST_CASES:
         side, number, size = sides[0]
         items += [
-            (f"{number:,} of {tested:,}", f"{word} {side} expectation"),
+            (f"{number:,} of {tested:,}", f"{side} expectation"),
             (
                 own_amount(analysis, abs(size), True),
                 f"their {'shortfall' if side == 'below' else 'excess'} in all",
@@ -533,11 +579,18 @@ def result_facts(review: Review) -> Facts:
             )
     elif total and total.n >= FEWEST_CASES:
         gap = own_amount(analysis, abs(total.difference), True)
-        items.append((gap, f"{_side(total.difference)} expectation in total"))
+        items.append(
+            (
+                gap,
+                "saved, against expectation"
+                if is_saving(review)
+                else f"{_side(total.difference)} expectation in total",
+            )
+        )
         if math.isfinite(total.share):
             items.append((PERCENT.show(abs(total.share)), "of the expected total"))
     if items and total and is_about_total(review) and math.isfinite(total.share):
-        span = (_range(review, total)[1], f"{level} range of the difference")
+        span = (_range(review, total)[1], f"{level} range")
         return key_figures([*items, span][:3])
     if found.threshold:
         caption = f"{word} beyond the threshold of {threshold_text(analysis, found)}"

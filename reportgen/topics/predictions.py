@@ -33,7 +33,14 @@ from reportgen.models.predictions import Predictions
 from reportgen.models.study import Regression
 from reportgen.topics.columns import Field, excerpt, table, when_true
 from reportgen.topics.errors import errors_name
-from reportgen.topics.naming import axis_title, counted, difference_unit, scale_of, with_unit
+from reportgen.topics.naming import (
+    axis_title,
+    counted,
+    difference_unit,
+    in_millions,
+    scale_of,
+    with_unit,
+)
 from reportgen.topics.phrases import confidence_text, percent, r_text, response_label
 from reportgen.words import joined, number_text, singular
 
@@ -64,6 +71,8 @@ def own_amount(analysis: LinearAnalysis, value: float, is_difference: bool = Fal
         return text if math.isfinite(value) else "no limit"
     if variable.kind == "date" and not is_difference:
         return variable.shown(round(value))
+    if (unit := in_millions(variable.unit)) and analysis.jackknife.mae >= 1_000:
+        return with_unit(Format("fixed", 1, leading_zero=True).show(value / 1_000), unit)
     return with_unit(text, difference_unit(variable) if is_difference else variable.unit)
 
 
@@ -97,7 +106,7 @@ def typical_error(analysis: LinearAnalysis) -> tuple[str, str] | None:
     found = analysis.jackknife
     if analysis.design.response.is_logged and math.isfinite(found.mdmre):
         return (
-            f"±{percent(0 if analysis.final.perfect else found.mdmre)}",
+            percent(0 if analysis.final.perfect else found.mdmre),
             "typical prediction error",
         )
     if not math.isfinite(found.mae):
@@ -302,6 +311,18 @@ def _predictions(analysis: LinearAnalysis) -> Table | None:
     return replace(predictions_table(analysis, found), instead=instead)
 
 
+def means_notes(analysis: LinearAnalysis, found: Predictions) -> list[Note]:
+    """By how much a sum's expectation departs from those of its rows."""
+    means, medians = (own[found.in_total].sum() for own in (found.mean, found.predicted))
+    if not is_median(analysis) or not medians:
+        return []
+    text = (
+        f"It adds the rows' means, which are {PERCENT.show(abs(means / medians - 1))} "
+        f"{'above' if means > medians else 'below'} the medians shown for single rows"
+    )
+    return [Note(text, "predicted")]
+
+
 def total_table(analysis: LinearAnalysis, found: Predictions | None) -> Table | None:
     if not found or not (total := found.total):
         return None
@@ -325,13 +346,12 @@ def total_table(analysis: LinearAnalysis, found: Predictions | None) -> Table | 
               "that the interval allows for.", of=[total.streaks and total.streaks.rho],
               printed=False),
     ]  # fmt: skip
-    text = "The sum of the rows' means, which differ from the medians shown for single rows"
     return table(
         measured(analysis, "Total for the Period" if found.timeline.time else "Total"),
         [total],
         fields,
         "The total has an interval of its own, which is not the sum of the rows' intervals.",
-        [Note(f"{text}; the interval is approximate", "predicted")] if is_median(analysis) else [],
+        means_notes(analysis, found),
         legend=ROUNDING if total.is_tested else "",
         sheet="Total",
         per_case=total.n < FEWEST_CASES,

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from reportgen.design.confidential import FEWEST_CASES
+from reportgen.document.formats import PERCENT
 from reportgen.document.text import bold
 from reportgen.messages import per_case
 from reportgen.models.linear.analysis import LinearAnalysis
@@ -15,12 +17,15 @@ from reportgen.topics.outcome import (
     allowance,
     first_units,
     is_about_total,
+    is_saving,
     row_noun,
     rows,
+    signed_share,
     tested_total,
     unit_name,
     unit_noun,
 )
+from reportgen.topics.phrases import predictor_labels
 from reportgen.words import agree, count, joined, sentence, series, singular
 
 _FEWEST_TO_A_COEFFICIENT = 3
@@ -40,11 +45,11 @@ class _Fault(NamedTuple):
 # Collinearity harms neither a test nor an estimate.
 _FAULTS = {
     "linearity": _Fault(
-        "the data follow a curve that the model does not capture",
-        "the data may follow a curve that the model does not capture",
-        "the expectation is too high for some {rows} and too low for others",
-        "its estimates are too high for some {rows} and too low for others",
-        "the differences given may not hold equally for all {rows}",
+        "the link with {curved} bends in a way that the model does not follow",
+        "the model may simplify the pattern a little",
+        "some expectations run high and others low",
+        "some estimates run high and others low, and close ones could change places",
+        "the figures are approximate",
     ),
     "equal_variance": _Fault(
         "the model is less accurate for some {rows} than for others",
@@ -55,10 +60,10 @@ _FAULTS = {
     ),
     "independence": _Fault(
         "the model's errors run in streaks",
-        "{rows} that stand together in the data are somewhat alike",
+        "the records are not fully independent of each other",
         "exceptions may come in runs",
         "several estimates may miss on the same side",
-        "the ranges may be a little too narrow",
+        "the true range may be somewhat wider than shown",
     ),
     "outliers": _Fault(
         "some of the figures behind the model lie far from it",
@@ -84,8 +89,43 @@ _FAULTS = {
 }
 
 
-def _said(fault: str, consequence: str, rows: str, where: str = "") -> str:
-    return sentence(where + f"{fault}, so {consequence}.".format(rows=rows))
+def _bend(analysis: Regression) -> tuple[int | None, str]:
+    """The predictor whose curve the check finds most clearly: its place, if linear, and name."""
+    if isinstance(analysis, LinearAnalysis):
+        tests, predictors = analysis.diagnosis.squares, analysis.final.predictors
+        found = [
+            (t, at, series(c.label for c, _ in predictors[at].parts)) for at, t in tests.items()
+        ]
+    else:
+        found = [(bend.test, None, bend.coding.label) for bend in analysis.diagnosis.bends]  # type: ignore[misc]
+    clear = (own for own in found if own[0].p * len(found) < analysis.spec.alpha)
+    unknown = (
+        None,
+        None,
+        predictor_labels(analysis)[0] if not predictor_labels(analysis)[1:] else "the inputs",
+    )
+    return max(clear, key=lambda own: own[0].value, default=unknown)[1:]
+
+
+def _said(
+    analysis: Regression, fault: str, consequence: str, rows: str = "", where: str = ""
+) -> str:
+    curved = _bend(analysis)[1] if "{curved}" in fault else ""
+    text = f"{fault}, so {consequence}.".format(rows=rows or noun(analysis), curved=curved)
+    return sentence(where + text)
+
+
+def _curve_sentence(review: Review) -> str:
+    """What the total would be if the model followed the curve."""
+    total, at = tested_total(review), _bend(review.first)[0]
+    other = review.total_with_square(at) if at is not None else None
+    if not (total and other and total.predicted and other.predicted) or total.n < FEWEST_CASES:
+        return ""
+    if is_saving(review) and other.share < 0:
+        sizes = (PERCENT.show(-own.share) for own in (total, other))
+        return "Allowing for that would move the saving from {} to {}.".format(*sizes)
+    shares = (signed_share(own.share) for own in (total, other))
+    return "Allowing for that would move the total's difference from {} to {}.".format(*shares)
 
 
 def _verdict(analysis: Regression, key: str) -> str:
@@ -100,22 +140,30 @@ def estimate_faults(analysis: Regression) -> list[str]:
     keys = [key for key in _FAULTS if _verdict(analysis, key) == "problem"]
     keys = [key for key in keys if key in ("linearity", "influence") or not is_chance(analysis)]
     faults = (_FAULTS[key] for key in keys[:_MOST_TOLD])
-    return [_said(own.found, own.for_estimates, noun(analysis)) for own in faults]
+    return [_said(analysis, own.found, own.for_estimates) for own in faults]
 
 
 def lesser_doubt(analysis: Regression, key: str) -> str:
     """What a check that gave only a caution means for a summary's finding."""
     fault = _FAULTS.get(key) if _verdict(analysis, key) == "caution" else None
-    return _said(fault.suspected, fault.for_finding, noun(analysis)) if fault else ""
+    return _said(analysis, fault.suspected, fault.for_finding) if fault else ""
 
 
 def _beyond_sentence(review: Review) -> str:
     found = review.found
     beyond, tested = int(found.extrapolated[found.is_tested].sum()), int(found.is_tested.sum())
+    if beyond <= tested / 10 * is_about_total(review):
+        return ""
+    ways = [
+        f"{series(own, 3, 'or')} is outside its fitted range"
+        for own in [review.out_of_range]
+        if own
+    ]
+    ways.append("the inputs combine in a way that was not fitted")
     return (
-        f"For {beyond:,} of the {rows(review, tested)}, the expectation extrapolates: "
-        f"{agree(beyond, 'its', 'their')} values, or their combination, lie beyond the fitted data."
-    ) * (beyond > tested / 10 * is_about_total(review))
+        f"For {beyond:,} of the {rows(review, tested)}, {', or '.join(ways)}, so the expectation "
+        "is less sure."
+    )
 
 
 def _lone_sentence(review: Review) -> str:
@@ -159,12 +207,13 @@ def _faults(review: Review) -> Iterator[tuple[bool, str]]:
         if key == "equal_variance" and not groups:
             groups = [own.group for own in review.analyses if own.verdicts[key] == "caution"]
             fault, consequence = suspected, "the intervals for single {rows} may not be reliable"
-        if key == "linearity" and is_about_total(review):
-            consequence = "the total could be off if the {rows} tested are unlike those fitted"
         if groups and not told.get(key):
+            first = next(own for own in review.analyses if own.group == groups[0])
+            fault = fault.replace("{curved}", "the inputs") if groups[1:] else fault
             names = series((unit_name(review, own) for own in groups), 5)
             is_wide = 5 * len(groups) >= len(review.analyses) or bool(named & {*groups})
-            text = _said(fault, consequence, word, f"in {names}, " * review.is_grouped)
+            text = _said(first, fault, consequence, word, f"in {names}, " * review.is_grouped)
+            text = joined(text, key == "linearity" and _curve_sentence(review))
             yield is_wide and (is_sure or not review.is_grouped), text
 
 
@@ -180,11 +229,9 @@ def review_faults(review: Review) -> tuple[list[str], list[str]]:
 def harmless(review: Review) -> str:
     """Why a check that failed is not among the test's faults."""
     verdicts, total = review.first.verdicts, tested_total(review)
+    is_allowed = verdicts["independence"] != "ok" and total and allowance(review, total)
     return joined(
-        verdicts["independence"] != "ok"
-        and total
-        and allowance(review, total)
-        and "The total's range allows for the lack of independence.",
+        is_allowed and "The total's range allows for errors that are not independent.",
         verdicts["collinearity"] in ("problem", "caution")
         and "Collinearity blurs single coefficients, but not the expectation.",
     )

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import date
 
-from reportgen.data.dataset import LeftOut
+from reportgen.data.dataset import LeftOut, Variable
+from reportgen.data.serial import EPOCH, month_text
 from reportgen.document.formats import INTEGER, TEXT
 from reportgen.document.model import Table
 from reportgen.models.analysis import Analysis
 from reportgen.models.timeline import conditions_of
 from reportgen.topics.columns import Field, table
+from reportgen.topics.naming import counted
 from reportgen.words import agree, count, joined, row_list, row_numbers, sentence, series
 
 _KEPT = "kept for the test"
@@ -22,6 +25,7 @@ _VERBS = {
     ">": ("is above", "is after"),
     ">=": ("is at least", "is no earlier than"),
 }
+_UNUSED = {"<": "from {} onwards", "<=": "after {}", ">": "up to {}", ">=": "before {}"}
 
 
 def rows_sentence(used: int, left_out: Sequence[LeftOut], whose: str = "read") -> str:
@@ -49,26 +53,51 @@ def _is_kept(entry: LeftOut) -> bool:
     return entry.code == "held_out"
 
 
+def _value(variable: Variable, text: str) -> str:
+    """A date as the rest of a report writes it."""
+    try:
+        day = date.fromisoformat(text) if variable.kind == "date" else None
+    except ValueError:
+        day = None
+    return f"{day.day} {month_text((day - EPOCH.date()).days)}" if day else text
+
+
 def conditions_text(analysis: Analysis, conditions: Sequence[str]) -> str:
-    """ "Date is before 2014-03-01 and Region is North"."""
+    """ "Date is before 1 Mar 2014 and Region is North"."""
     return series(
-        f"{variable.title} {_VERBS[own.operator][variable.kind == 'date']} {own.value}"
+        f"{variable.title} {_VERBS[own.operator][variable.kind == 'date']} "
+        f"{_value(variable, own.value)}"
         for variable, own in conditions_of(analysis.design, conditions)
     )
 
 
-def rows_in_brief(used: int, left_out: Sequence[LeftOut], where: str = "") -> str:
-    """Of the rows that were left out, if any were. `where` words the user's own choice of rows."""
-    chosen = [entry for entry in left_out if where and entry.code == "where"]
-    gone = [e for e in left_out if not _is_kept(e) and not (where and e.code == "where")]
-    read, size, unwanted = (sum(len(e.rows) for e in own) for own in (left_out, gone, chosen))
-    reasons = [_why(e) + f" ({len(e.rows):,})" * bool(gone[1:]) for e in gone]
-    why, wanted = f": {'; '.join(reasons)}" * (len(gone) <= 3), used + read - unwanted
-    whole = "those" if chosen else f"the {count(wanted, 'row')} read"
-    return joined(
-        chosen and f"Of the file's {used + read:,} rows, this covers the {wanted:,} where {where}.",
-        gone and f"Of {whole}, {size:,} {agree(size, 'was', 'were')} left out{why}.",
+def scope_sentences(analysis: Analysis) -> str:
+    """The user's own choice of rows, and any others that were left out."""
+    design, where = analysis.design, analysis.spec.where
+    gone = [entry for entry in design.left_out if not (where and entry.code == "where")]
+    wanted = len(design.used) + sum(len(entry.rows) for entry in gone)
+    if len(gone) == len(design.left_out):
+        return rows_in_brief(len(design.used), gone)
+    chosen = (
+        f"This covers only the {counted(analysis, wanted)} where "
+        f"{conditions_text(analysis, where)}."
     )
+    (variable, own), *others = conditions_of(design, where)
+    if variable.kind == "date" and not others and own.operator in _UNUSED:
+        chosen = (
+            f"The data {_UNUSED[own.operator].format(_value(variable, own.value))} were not used."
+        )
+    return joined(chosen, rows_in_brief(len(design.used), gone, "those"))
+
+
+def rows_in_brief(used: int, left_out: Sequence[LeftOut], whole: str = "") -> str:
+    """Of the rows that were left out, if any were."""
+    gone = [entry for entry in left_out if not _is_kept(entry)]
+    read, size = (sum(len(entry.rows) for entry in own) for own in (left_out, gone))
+    reasons = (_why(entry) + f" ({len(entry.rows):,})" * bool(gone[1:]) for entry in gone)
+    why = f": {'; '.join(reasons)}" * (len(gone) <= 3)
+    whole = whole or f"the {count(used + read, 'row')} read"
+    return f"Of {whole}, {size:,} {agree(size, 'was', 'were')} left out{why}." * bool(gone)
 
 
 def rows_table(used: int, left_out: Sequence[LeftOut], whose: str = "read") -> Table:

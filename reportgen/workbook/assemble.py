@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 # This many analyses get sheets of their own. The others share one more set, with no Calculator.
 MOST_OWN = 12
 _CONTENTS = {
-    "Ranking": "The estimates, highest first, with their ranges and inputs.",
+    "Ranking": "Each row in order of size, with its inputs.",
     "Total": "The expected total and its interval, beside any actual total.",
     "Subtotals": "The same for each group, in the order of what it has to explain.",
     "Exceptions": "Each row that is outside its interval or beyond the threshold.",

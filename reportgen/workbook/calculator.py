@@ -125,7 +125,6 @@ class Calculator:
                 Header("Check", "Whether the value can be used.", 19, "center"),
             ]
         )
-        page.need(0, min(width_for(list(self.sources)), 40))
         top = page.at
         for source in self.sources:
             page.label(self.entries[source], _ENTRY)
@@ -194,13 +193,20 @@ class Calculator:
         )
         # In a cell formatted as text, Excel does not turn a level such as "1-2" into a date.
         number = "@" if field.as_text and not isinstance(cell, Formula) else number
+        title = field.variable.title
+        title = (
+            source
+            if field.variable.origin or title == field.variable.name
+            else f"{source}: {title}"
+        )
+        self.page.need(0, min(width_for([title]), 40))
         if factor:
-            self._add_input(source, cell, number, self._level_check(source, factor))
+            self._add_input(title, cell, number, self._level_check(source, factor))
         elif codings:
             ends = self.screen.choose([codings[0].low, codings[0].high], [])
-            self._add_input(source, cell, number, self._range_check(source, ends), ends)
+            self._add_input(title, cell, number, self._range_check(source, ends), ends)
         else:
-            self._add_input(source, cell, number, self._source_check(source))
+            self._add_input(title, cell, number, self._source_check(source))
 
     def _first_value(self, source: str, factor: Coding | None) -> float:
         variable, typed = self.fields[source].variable, self.typed.get(source)

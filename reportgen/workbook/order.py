@@ -71,6 +71,7 @@ def arranged(listed: Sequence[Listed], style: str, is_crowded: bool = False) -> 
     hidden = {"Chart data", *_HIDDEN.get(style, ())}
     if style == "summary":
         hidden.update(*(_OUTDONE.get(entry.kind, ()) for entry in listed))
+        hidden -= {"Total" for entry in listed if entry.kind == "Live test"}
     for sheet, kind, _, number, _ in listed:
         sheet.tab = "live" if number > 1 else order[kind]
         sheet.hidden |= kind in hidden or (is_crowded and number > 1)

@@ -4,21 +4,43 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+import numpy as np
+
 from reportgen.document.model import Table
 from reportgen.models.analysis import EVERY_CASE_UP_TO
+from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.review import Review
 from reportgen.topics.estimates import MOST_UNRANKED, asked_for
 from reportgen.topics.naming import counted, heading, is_chance
-from reportgen.topics.predictions import bounds_note, for_page
+from reportgen.topics.predictions import bounds_note, for_page, predictions_table
 from reportgen.topics.results import Reported, telling_of
 from reportgen.words import joined
 
 _ORDER = ("rank", "id", "row", "predicted", "mean", "low", "high", "observed", "outcome")
 
 
+def _by_difference(item: Reported) -> Table | None:
+    """Where one group is set against another, its rows from furthest below to furthest above."""
+    analysis = item.analysis
+    if not (isinstance(analysis, LinearAnalysis) and analysis.is_test and Review([analysis]).split):
+        return None
+    found = analysis.tested
+    made = predictions_table(analysis, found.take(np.argsort(found.difference)[:EVERY_CASE_UP_TO]))
+    keys = {own.key: own for own in made.columns if own.printed or own.key.startswith("input[")}
+    order = ("id", "row", "observed", "predicted", "difference", "share")
+    columns = [keys[key] for key in order if key in keys]
+    columns += [own for key, own in keys.items() if key.startswith("input[")]
+    notes = [note for note in made.notes if note.row is None and note.column == "predicted"]
+    reading = "From furthest below expectation to furthest above."
+    return Table("ranking", "Ranking by Difference", columns, reading, notes, sheet="Ranking")
+
+
 def ranking(item: Reported) -> Table | None:
     analysis, found = item.analysis, asked_for(item.analysis)
-    if found is None or len(found.rows) <= MOST_UNRANKED or not item.screen.shows_cases:
+    if not item.screen.shows_cases:
         return None
+    if found is None or len(found.rows) <= MOST_UNRANKED:
+        return _by_difference(item)
     ranked = found.take(found.ranking[:EVERY_CASE_UP_TO])
     made = telling_of(analysis).predictions(analysis, ranked)
     made = made if is_chance(analysis) else for_page(made, item.linear) or made

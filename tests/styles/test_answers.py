@@ -1,5 +1,7 @@
 """Page one, when estimates or a test of actual values were asked for."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from scenarios import ordinary
 
 import reportgen
 from reportgen.document.charts import Line
-from reportgen.document.model import Facts, Figure, Paragraph, Table
+from reportgen.document.model import Bullets, Facts, Figure, Paragraph, Table
 from reportgen.document.text import plain
 from reportgen.output.terminal import summary_of
 from reportgen.request.spec import STYLES
@@ -212,7 +214,7 @@ def test_a_log_model_gives_medians_means_and_a_total_that_says_why(tmp_path):
     assert shown["predicted"] == pytest.approx(medians)
     assert shown["mean"] == pytest.approx(medians * np.exp(sse / 58 / 2))
     assert f"total is {sum(shown['mean']):,.0f}" in text
-    assert "medians do not add up" in text
+    assert "a sum of medians would misstate it" in text
     assert "% of the actual value" in text
 
 
@@ -254,7 +256,7 @@ def test_a_log_models_key_figure_is_a_percentage():
     result = reportgen.analyze(ordinary(), y="log(y)", x="a")
     (facts,) = blocks(build_report(result._results).sections[:1], Facts)
     typical = result.table("jackknife").mdmre[0]
-    assert (f"±{typical:.1%}", "typical prediction error") in facts.items
+    assert (f"{typical:.1%}", "typical prediction error") in facts.items
 
 
 @pytest.mark.parametrize("options", [{}, {"id": "bid"}])
@@ -295,7 +297,7 @@ def test_flagged_units_are_named_first_and_quiet_ones_not_at_all():
     assert "The unit to look into first is u3 (" in text
     assert f"is u3 (+{printed(ranking)['difference'][1]:.0f}" in text
     assert "4 units, each taken as a whole, 1 is beyond the threshold, 1 lies outside" in text
-    assert "Of those outside, all are above expectation" in text
+    assert "All of those outside belong to u3" in text
 
 
 def test_an_expectation_that_rests_on_one_month_says_so_and_has_an_ordinary_error():
@@ -316,3 +318,76 @@ def test_exceptions_on_one_weekday_are_pointed_out_unless_the_model_has_its_term
     assert "fall on a Monday" in words(sections(frame, **TEST | {"order": "day"}))
     options = {"order": "day", "x": ["x", "weekday(day)"]}
     assert "Monday" not in words(sections(frame, **TEST | options))
+
+
+def limits(found):
+    return " ".join(plain(text) for own in blocks(found, Bullets) for text in own.items)
+
+
+@pytest.mark.parametrize(("response", "weights"), [("cost", None), ("log(cost)", "w")])
+def test_a_missed_curve_is_named_with_the_total_that_its_square_would_give(response, weights):
+    frame = monthly().assign(cost=lambda f: f.y + 3 * f.x**2, w=lambda f: 1 + f.t % 3)
+    options = TEST | {"y": response, "weights": weights}
+    before, after = (
+        reportgen.analyze(frame, **options | {"x": x}).table("prediction_total").share[0]
+        for x in ("x", ["x", "x^2"])
+    )
+    text = words(sections(frame, **options)[:2]).replace("−", "-")
+    assert "The link with x bends" in text
+    said = re.search(r"total's difference from (\S+)% to (\S+)%", text).groups()
+    assert list(map(float, said)) == pytest.approx([100 * before, 100 * after], abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("name", "shift", "is_saving"),
+    [("Energy use", -5, True), ("Energy use", 5, False), ("Cost", 0, False), ("Sales", -5, False)],
+)
+def test_only_clearly_lower_spending_is_called_a_saving(name, shift, is_saving):
+    frame = monthly(shift).rename(columns={"y": name})
+    text = words(sections(frame, **TEST | {"y": name, "order": "month", "style": "summary"}))
+    assert ("saving" in text) == is_saving
+
+
+def test_a_cut_off_date_is_told_as_a_date():
+    options = TEST | {"order": "month", "style": "summary", "where": "month<2025-07-01"}
+    assert "The data from 1 Jul 2025 onwards were not used." in limits(
+        sections(monthly(), **options)
+    )
+
+
+def test_large_sums_of_thousands_are_told_in_millions():
+    frame = monthly().assign(y=lambda f: 5_000 * f.y)
+    text = words(sections(frame, **TEST, unit="y=$ thousands")[:2])
+    assert f"was ${frame.y[60:].sum() / 1_000:,.1f} million" in text
+
+
+@pytest.mark.parametrize(
+    ("levels", "label", "says"),
+    [
+        (("no", "yes"), "a garage", "for houses with a garage than for those without"),
+        (("no", "yes"), "renovated", "where renovated is “yes” than where it is “no”"),
+        (("weekday", "weekend"), "day", "at weekends than on weekdays"),
+        (("detached", "terraced"), "kind", "for terraced houses than for detached houses"),
+        (("in town", "on the coast"), "place", "for houses on the coast than for houses in town"),
+    ],
+)
+def test_levels_are_put_as_a_person_would_put_them(levels, label, says):
+    frame = ordinary().assign(g=np.resize(levels, 60))
+    options = {"focus": "g", "label": f"g={label}", "cases": "houses", "style": "summary"}
+    assert says in words(sections(frame, y="y", x=["g", "a"], **options))
+
+
+def test_alternating_errors_are_not_said_to_run_in_streaks():
+    frame = series(np.random.default_rng(1), 72, -0.8)
+    made = sections(frame, **TEST)
+    assert "run in streaks, so exceptions" not in words(made) + limits(made)
+    assert reportgen.analyze(frame, **TEST).table("checks").verdict[1] != "ok"
+
+
+def test_a_group_set_against_another_is_ranked_in_the_workbook(tmp_path):
+    frame, path = ordinary(), tmp_path / "book.xlsx"
+    reportgen.analyze(frame, y="y", x="a", fit_where="site!=West", style="summary").save(path)
+    base, west = frame[frame.site != "West"], frame[frame.site == "West"]
+    differences = west.y - np.polyval(np.polyfit(base.a, base.y, 1), west.a)
+    listed = pd.read_excel(path, "Ranking", header=3, engine="openpyxl")
+    assert listed.Difference.tolist() == pytest.approx(sorted(differences))

@@ -25,7 +25,7 @@ from reportgen.topics.interactions import interaction_sentences, told
 from reportgen.topics.logistic.accuracy import guess_text, own_telling_sentence, top_fifth_sentence
 from reportgen.topics.logistic.predictions import has_trial
 from reportgen.topics.logistic.shares import comparison, overlap_sentences, reversed_gaps
-from reportgen.topics.logistic.words import cases_text, have_event
+from reportgen.topics.logistic.words import cases_text, counted_things, have_event
 from reportgen.topics.naming import among, amount, heading, noun
 from reportgen.topics.phrases import (
     aside,
@@ -53,6 +53,11 @@ def event_sentence(analysis: LogisticAnalysis, form: str = "") -> str:
     events, cases = analysis.diagnosis.events, cases_text(analysis, analysis.size)
     if analysis.frequencies is not None:
         cases += f" ({count(analysis.n, 'weighted row')})"
+    if analysis.predictions and (things := counted_things(analysis)) and 2 * events < analysis.size:
+        return (
+            f"Of the {cases} used for the model, {percent(1 - events / analysis.size)} have no "
+            f"{things}, so it estimates whether there are any, and not how many."
+        )
     which = f"the {cases} used for the model" if analysis.predictions else f"these {cases}"
     return (
         f"Of {which}, {tally(events)} ({percent(events / analysis.size)}) "

@@ -10,7 +10,8 @@ import numpy as np
 
 from reportgen.design.confidential import FEWEST_CASES
 from reportgen.document.formats import FLAG, INTEGER, PERCENT, ROW, TEXT, Format, rounded, tally
-from reportgen.document.model import Column, Note, Table
+from reportgen.document.model import Column, Table
+from reportgen.document.text import bold
 from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.logistic.forecast import Trial, trial_of
 from reportgen.models.new_rows import AT, FILE
@@ -27,11 +28,11 @@ from reportgen.topics.logistic.accuracy import (
 from reportgen.topics.logistic.words import CHANCE, cases_text, chance_text, column_name, have_event
 from reportgen.topics.naming import counted, heading, noun
 from reportgen.topics.phrases import confidence_text, response_label
-from reportgen.topics.predictions import has_inputs, id_title, input_fields, kept
+from reportgen.topics.predictions import has_inputs, id_title, input_fields, kept, row_notes
 from reportgen.words import agree, joined, sentence, series
 
 _COUNT = Format("fixed", 1, leading_zero=True)
-_MOST_SPOKEN, _MOST_INPUTS, _MOST_RANKED, _FEWEST_TRIED = 3, 5, 20, 20
+_MOST_SPOKEN, _MOST_INPUTS, _MOST_RANKED, _FEWEST_TRIED = 3, 5, 15, 20
 
 
 def chances_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
@@ -48,7 +49,7 @@ def chances_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
     if len(found.rows) <= _MOST_SPOKEN:
         shown = np.flatnonzero(found.is_known).tolist()
         return marked(found, f"{sentence(y)} is {series(said(i, i == shown[0]) for i in shown)}.")
-    first = series(row_name(found, at) for at in found.ranking[: min(known, 3)])
+    first = series(bold(row_name(found, at)) for at in found.ranking[: min(known, 3)])
     above = int((found.predicted > analysis.spec.cut).sum())
     file, ranked = analysis.spec.predict, counted(analysis, known)
     if isinstance(file, Path) and set(found.sources) == {FILE}:
@@ -92,8 +93,9 @@ def trial_sentences(analysis: LogisticAnalysis, found: Predictions) -> list[str]
         return []
     where = cases_text(analysis, trial.n)
     ranked = "" if math.isnan(trial.auc) else telling_sentence(analysis, trial.auc, where)
-    said = [ranked, top_fifth_sentence(analysis, trial), drift_sentence(analysis, trial)]
-    said.append(accuracy_sentence(analysis, trial))
+    top = top_fifth_sentence(analysis, trial)
+    top = bold(top) if top and analysis.spec.style == "summary" else top
+    said = [ranked, top, drift_sentence(analysis, trial), accuracy_sentence(analysis, trial)]
     return list(filter(None, said))
 
 
@@ -182,13 +184,12 @@ def ranked_table(analysis: LogisticAnalysis, found: Predictions) -> Table:
         title=heading(analysis) + ", highest first" * is_ranked,
         columns=list(map(_for_page, columns)),
         reading="",
-        notes=[
-            Note(text.rstrip("."), "predicted", i) for i, text in enumerate(shown.notes) if text
-        ],
+        notes=row_notes(shown, range(len(shown.rows))),
         legend=joined(
             found.rows[len(shown.rows) :]
             and f"The {len(shown.rows)} highest of {len(found.rows):,}.",
             is_whole and "The workbook's Ranking sheet goes on from here.",
+            shown.is_tested.any() and "The actual outcomes serve only to check the model.",
         ),
         instead=ranked_table(analysis, found.typed) if made.instead else None,
         per_case=set(found.sources) != {AT},

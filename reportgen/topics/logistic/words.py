@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from reportgen.data.dataset import Variable
 from reportgen.document.formats import Format, tally
 from reportgen.document.model import Note
 from reportgen.expression import Call, Name, Number
@@ -27,17 +28,34 @@ def outcome(analysis: LogisticAnalysis, is_event: bool = True) -> str:
 
 def _state(analysis: LogisticAnalysis) -> tuple[bool, str]:
     """Whether cases "have" the event, rather than "are" it, and the words that follow."""
-    variable, dataset = analysis.design.response.variable, analysis.design.dataset
     verb, _, rest = analysis.event_name.partition(" ")
     if verb.islower() and verb.endswith("ing"):
         return verb == "having", rest if verb == "having" else f"recorded as {analysis.event_name}"
-    match variable.origin and analysis.design.model.event == (0, 1) and variable.origin.expression:
-        case Call(function=test, arguments=(Name(name), Number(limit))) if test in _TESTS:
-            source = dataset.as_named(variable.origin.inputs[name])  # type: ignore[union-attr]
-            return True, f"{source.title} {_TESTS[test].format(amount(source, limit, 6))}"
+    if verb.lower().lstrip("“") == "has" and rest:
+        return True, rest.rstrip("”")
+    if found := _comparison(analysis):
+        source, test, limit = found
+        words = f"{source.title} {_TESTS[test].format(amount(source, limit, 6))}"
+        return True, counted_things(analysis) or words
     if analysis.event_name == outcome(analysis):
         return False, f"recorded as {outcome(analysis)}"
     return True, f"{outcome(analysis)} for {column_name(analysis)}"
+
+
+def _comparison(analysis: LogisticAnalysis) -> tuple[Variable, str, float] | None:
+    """The column, the test and the limit, if the event is that a column passes a limit."""
+    variable, dataset = analysis.design.response.variable, analysis.design.dataset
+    match variable.origin and analysis.design.model.event == (0, 1) and variable.origin.expression:
+        case Call(function=test, arguments=(Name(name), Number(limit))) if test in _TESTS:
+            return dataset.as_named(variable.origin.inputs[name]), test, limit  # type: ignore[union-attr]
+    return None
+
+
+def counted_things(analysis: LogisticAnalysis) -> str:
+    """ "defects", if the event is that there are any."""
+    source, *test = _comparison(analysis) or (None, "", 0)
+    is_any = source and test in ([">", 0], [">=", 1]) and singular(source.title) != source.title
+    return source.title if source and is_any else ""
 
 
 def have_event(analysis: LogisticAnalysis, form: str = "have") -> str:
