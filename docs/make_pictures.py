@@ -42,21 +42,23 @@ def the_app(folder: Path) -> None:
     framed.save(DOCS / "pictures" / "app.png", optimize=True)
 
 
-def the_paper(folder: Path) -> None:
-    """The summary and the table of steps, from the guide's own command."""
-    guide = (DOCS / "assignment.md").read_text(encoding="utf-8")
-    command = shlex.split(next(line for line in guide.splitlines() if "--author" in line))
-    run = [sys.executable, "-m", *command[:-1], str(folder / "paper")]
+def two_pages(folder: Path, guide: str, word: str, shown: tuple[int, int], name: str) -> None:
+    """Of the report from the guide's first command that has this word."""
+    lines = (DOCS / guide).read_text(encoding="utf-8").splitlines()
+    command = shlex.split(next(line for line in lines if word in line))
+    run = [sys.executable, "-m", *command[:-1], str(folder / name)]
     subprocess.run(run, cwd=DOCS.parent, check=True, capture_output=True)
     subprocess.run(
-        ["pdftoppm", "-png", "-r", "70", "paper/report.pdf", "p"], cwd=folder, check=True
+        ["pdftoppm", "-png", "-r", "70", "report.pdf", "p"], cwd=folder / name, check=True
     )
-    pages = sorted(folder.glob("p-*.png"))
-    left, right = (ImageOps.expand(Image.open(pages[at]), 1, "#cbd2d9") for at in (2, 4))
+    pages = sorted((folder / name).glob("p-*.png"))
+    left, right = (ImageOps.expand(Image.open(pages[at]), 1, "#cbd2d9") for at in shown)
     both = Image.new("RGB", (2 * left.width + 12, left.height), "white")
     both.paste(left)
     both.paste(right, (left.width + 12, 0))
-    both.quantize(32).save(DOCS / "pictures" / "paper.png", optimize=True)
+    both.quantize(256, Image.Quantize.MAXCOVERAGE).save(
+        DOCS / "pictures" / f"{name}.png", optimize=True
+    )
 
 
 def main() -> None:
@@ -71,7 +73,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         the_app(folder)
-        the_paper(folder)
+        two_pages(folder, "assignment.md", "--author", (2, 4), "paper")
+        two_pages(folder, "audit.md", "--style audit", (0, 1), "audit")
         first_page(result.save(folder / "page.pdf"), "report.png", 90, crop=False)
         book = openpyxl.load_workbook(result.save(folder / "whole.xlsx"), rich_text=True)
         for name in set(book.sheetnames) - {"Coefficients"}:

@@ -88,7 +88,7 @@ def test_formats_highlights_and_footnotes_leave_the_numbers_whole(results):
     assert (first[1].fill.fill_type, second[1].fill.fill_type) == ("solid", None)
     assert len(sheet.conditional_formatting) == 1
     assert line(rows_of(sheet), "Shaded")[0] == "p below .05."
-    assert line(rows_of(sheet), "a. Odd")
+    assert line(rows_of(sheet), "a. Odd.")
 
 
 def test_the_index_comes_first_and_links_to_every_sheet(results, file):
