@@ -17,8 +17,9 @@ from reportgen.topics.naming import glossary
 from reportgen.topics.phrases import predictor_labels
 from reportgen.topics.predictions import for_page
 from reportgen.topics.steps import steps_figure
+from reportgen.words import joined
 
-_FEW_ROWS, _MOST_FOLDED_ROWS = 6, 150
+_FEW_ROWS, _MOST_FOLDED_ROWS, _LONG, _HEAD = 6, 150, 100, 15
 _TABLES_OF_CHECKS = {
     "linearity": ("logit_linearity",),
     "calibration": ("hosmer_lemeshow", "hosmer_lemeshow_groups"),
@@ -31,8 +32,8 @@ _TABLES_OF_CHECKS = {
 def full_sections(parts: Parts) -> list[Section]:
     tables, answer = parts.tables, Answer(parts)
     data = [
-        tables["descriptives"],
-        tables["correlations"],
+        cut_short(tables["descriptives"]),
+        cut_short(tables["correlations"]),
         *folded(parts, "correlations_p", "correlations_n"),
     ]
     validation = [tables.get("jackknife"), tables.get("cross_validation")]
@@ -79,7 +80,17 @@ def _in_detail(parts: Parts, answer: Answer) -> Section:
 
 def folded(parts: Parts, *keys: str) -> list[Table]:
     """What few read is on the web page, folded away, and in the workbook."""
-    return [replace(parts.tables[key], folded=True) for key in keys if key in parts.tables]
+    tables = (parts.tables[key] for key in keys if key in parts.tables)
+    return [replace(cut_short(table), folded=True) for table in tables]
+
+
+def cut_short(table: Table) -> Table:
+    """Of the tables with a row for each of very many columns, a page has only one in full."""
+    rows = range(len(table)) if table.excerpt is None else table.excerpt
+    if len(rows) <= _LONG:
+        return table
+    note = f"Only the first {_HEAD} of {len(rows):,} rows are shown."
+    return replace(table, excerpt=rows[:_HEAD], excerpt_note=joined(table.excerpt_note, note))
 
 
 def _told(table: Table | None) -> list[Block | None]:
@@ -112,7 +123,9 @@ def _coefficients(parts: Parts) -> list[Block | None]:
         folded=len(whole) - len(final) > READABLE_ROWS,
     )
     is_short = len(whole) <= _MOST_FOLDED_ROWS
-    return [final, parts.tables.get("robust_coefficients"), shares, earlier if is_short else None]
+    robust = parts.tables.get("robust_coefficients")
+    first = cut_short(final) if robust else final
+    return [first, robust, cut_short(shares), earlier if is_short else None]
 
 
 def _model(parts: Parts) -> Section:

@@ -160,6 +160,10 @@ def equation(analysis: LinearAnalysis) -> Paragraph:
         abs(slope.b * mean) for slope, mean in zip(analysis.slopes, solution.means, strict=False)
     )
     digits = int(min(max(math.log10(max(max(sizes, default=0) / scale, 1)) + 3.5, 4), 12))
+    return equation_in(analysis, analysis.design.response.title, digits)
+
+
+def equation_in(analysis: Regression, left: str, digits: int) -> Paragraph:
     text = ""
     for at, coefficient in enumerate(analysis.coefficients[: _MOST_TERMS + 1]):
         number = rounded(abs(coefficient.b), digits)
@@ -169,4 +173,4 @@ def equation(analysis: LinearAnalysis) -> Paragraph:
         text += f"{number}\xa0×\xa0{coefficient.title}" if coefficient.predictor else number
     if rest := len(analysis.coefficients[_MOST_TERMS + 1 :]):
         text += f" + … ({count(rest, 'more term')})"
-    return Paragraph(f"{analysis.design.response.title} = {text or '0'}", "equation")
+    return Paragraph(f"{left} = {text or '0'}", "equation")

@@ -147,6 +147,8 @@ def _of_least_squares(analysis: LinearAnalysis) -> str:
 def _of_likelihood(analysis: Regression) -> str:
     if not analysis.final.names:
         return "The model has no coefficient to check."
+    if (columns := analysis.final.k) > LINEST_COLUMNS:
+        return f"The model has {columns:,} columns, and at most {LINEST_COLUMNS} are recomputed."
     if analysis.verdicts["separation"] == "problem":
         return "Because of separation, some coefficients have no finite value to work from."
     return ""

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reportgen.document.formats import AMOUNT, DECIMAL, INTEGER, MINUS, P, rounded
+from reportgen.document.formats import AMOUNT, DECIMAL, INTEGER, P
 from reportgen.document.model import Note, Paragraph, Table
 from reportgen.models.inference import Inference
 from reportgen.models.logistic.analysis import LogisticAnalysis
@@ -14,13 +14,13 @@ from reportgen.models.logistic.stages import LogitCoefficient
 from reportgen.topics.checks.collinearity import VIF_RULES
 from reportgen.topics.columns import Field, evened, final_model_only, model_field, table, term_field
 from reportgen.topics.errors import errors_name, ordinary_opening
+from reportgen.topics.findings import equation_in
 from reportgen.topics.logistic.fit import chi2_fields
 from reportgen.topics.logistic.words import ODDS, event_notes
 from reportgen.topics.naming import titled
 from reportgen.topics.phrases import confidence_text, level
-from reportgen.words import count, series
+from reportgen.words import series
 
-_MOST_TERMS = 8
 _UNBOUNDED = "No finite value, because of separation"
 
 
@@ -89,13 +89,7 @@ def _factor_tests(analysis: LogisticAnalysis) -> Table | None:
 def equation(analysis: LogisticAnalysis) -> Paragraph | None:
     if analysis.separation:
         return None
-    text = ""
-    for own in analysis.coefficients[: _MOST_TERMS + 1]:
-        sign = (f" {MINUS}\xa0" if own.b < 0 else " +\xa0") if text else MINUS * (own.b < 0)
-        text += sign + rounded(abs(own.b), 4) + (f"\xa0×\xa0{own.title}" if own.predictor else "")
-    if rest := len(analysis.coefficients[_MOST_TERMS + 1 :]):
-        text += f" + … ({count(rest, 'more term')})"
-    return Paragraph(f"Log odds of {analysis.event_name} = {text or '0'}", "equation")
+    return equation_in(analysis, f"Log odds of {analysis.event_name}", 4)
 
 
 TABLES = {"coefficients": _coefficients, "factor_tests": _factor_tests}

@@ -9,9 +9,10 @@ from reportgen.document.formats import SHARE, TEXT
 from reportgen.document.model import Figure, Table
 from reportgen.document.text import italic
 from reportgen.messages import per_case
-from reportgen.models.linear.analysis import LinearAnalysis, Sensitivity
+from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.doubts import changed_by_hc3, is_sorted_by_response
 from reportgen.models.linear.overlap import VIF_LIMITS
+from reportgen.models.records import Sensitivity
 from reportgen.models.study import Regression
 from reportgen.topics.checks import independence, normality
 from reportgen.topics.checks.overview import Check, is_weak
