@@ -309,7 +309,7 @@ def analysed(data, options):
         except reportgen.ReportgenError as error:
             found = error.message
         said.append(" ".join(found.typed.split()))
-        if found.code == "identifier":  # its remedy goes with taking the term out
+        if any("id" in remedy.change for remedy in found.remedies):  # if the term is taken out
             break
         assert not said[1:] or said[-1] != said[-2], f"The remedy changes nothing: {said[-1]}"
         assert not codes or found.code not in SLIPS, f"{codes[-1]} has a wrong remedy: {said[-1]}"
