@@ -196,6 +196,8 @@ def _interactions(analysis: Analysis) -> Table | None:
     verdict = f"{held or 'none'} of the {len(found)} {agree(held or 1, 'is', 'are')} significant"
     if not found[1:]:
         verdict = f"the interaction is {'' if held else 'not '}significant"
+    if all(math.isnan(one.test.p) for one in found):
+        verdict = f"the {agree(len(found), 'interaction', 'interactions')} cannot be tested"
     reading = f"With {errors}, {verdict}."
     if not is_f:
         reading += " The test is of the log odds: a difference in the chance can vary without it."
