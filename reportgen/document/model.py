@@ -214,6 +214,14 @@ class Section:
     verdict: str = ""
     appendix: bool = False
 
+    @property
+    def is_references(self) -> bool:
+        return any(isinstance(b, Paragraph) and b.role == "reference" for b in self.blocks)
+
+    @property
+    def starts_page(self) -> bool:
+        return self.appendix or self.is_references
+
 
 @dataclass(frozen=True)
 class Report:

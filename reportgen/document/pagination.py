@@ -58,7 +58,7 @@ class _Run(NamedTuple):
 def paginated(report: Report, setting_of: Callable[[Report], Setting]) -> Paginated:
     """In the largest type that leaves no page nearly empty, or else in the usual."""
     report = report.unfolded()
-    starts = [at for at, section in enumerate(report.sections) if section.appendix and at]
+    starts = [at for at, section in enumerate(report.sections) if section.starts_page and at]
     spans = list(map(range, [0, *starts], [*starts, len(report.sections)]))
     layouts: _Layouts = {}
     tried = []
@@ -107,7 +107,11 @@ class _Setter:
     def is_short(self, run: _Run) -> bool:
         """Whether its last page holds too little, or is so full that it may spill over."""
         least = _LEAST_LAST.get(self.report.style, _STUB)
-        is_stub = run.end.page > 0 and run.end.y < least * self.height
+        is_stub = (
+            not run.sections[-1].is_references
+            and run.end.page > 0
+            and run.end.y < least * self.height
+        )
         return is_stub or run.end.y > self.height - _SLACK * (1 if self.setting.is_word else 0.5)
 
     def best(self, span: range) -> _Run:

@@ -106,7 +106,7 @@ def word_setting(report: Report) -> Setting:
     if report.is_paper:
         # Its text stays double-spaced, so only formulas and the tables' rows can give way.
         below_formula = round(10 * report.type_scale**9)
-        types = _paper_types(Type(12, spacing=2), Type(10, 4, 12, 1.1), below_formula)
+        types = _paper_types(Type(12, spacing=2), Type(10, 4, 16, 1.1), below_formula)
         types |= {"cell": Type(cell + 0.5, pad=5 - round(40 * (1 - report.type_scale)))}
         types |= {"end": Type(10)}
         return Setting(paper, 25.4, 25.4, 25.4, "times", types, is_word=True)

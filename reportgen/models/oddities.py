@@ -26,8 +26,10 @@ class Oddity(NamedTuple):
 
     @property
     def is_implausible(self) -> bool:
-        """Sizes that span orders of magnitude have true giants, but ages and ratings do not."""
-        return 0 <= self.low < self.high <= 10 * max(self.low, self.high >= 2)
+        """Sizes that span orders of magnitude have true giants, and a class may have a student
+        of twice the usual age. But no rating or age is negative, or many times the highest."""
+        is_narrow = self.low >= 0 and 2 <= self.high <= max(3 * self.low, 10)
+        return is_narrow and bool(((self.values > 4 * self.high) | (self.values < 0)).all())
 
 
 def oddity_of(coding: Coding, positions: Ints) -> Oddity | None:

@@ -60,7 +60,7 @@ def context_of(report: Report, pictures: Sequence[bytes] | None) -> dict[str, An
         "margins": _fields(setting, "side", "top", "bottom"),
         "sections": [
             {
-                "section": _fields(section, "title", "level", "verdict", "appendix"),
+                "section": _fields(section, "title", "level", "verdict", "appendix", "starts_page"),
                 "listed": at in listed,
                 "label": labels[at],
                 "anchor": f"section-{at}",

@@ -16,7 +16,8 @@ _GENERATED = f"{string.printable}\xa0‘’“”•◦…‐"
 def with_fonts(page: str, family: Family) -> str:
     """Add the "Report Sans" or "Report Serif" family, cut down to the page's characters.
 
-    The serif lacks some mathematical signs, so it brings along those of the sans.
+    The serif lacks some mathematical signs, so it brings along those of the sans. A space is set
+    in the font of the sign before it.
     """
     used = set(html.unescape(page) + _GENERATED)
     used |= set("".join(used).upper())
@@ -26,7 +27,7 @@ def with_fonts(page: str, family: Family) -> str:
         rules.append(_font_face(face, used))
         sans = face._replace(family="sans")
         if spare := {c for c in used if not covers(face, c) and covers(sans, c)}:
-            rules.append(_font_face(sans, spare))
+            rules.append(_font_face(sans, spare | set(" \xa0")))
     return with_style(page, "\n".join(rules))
 
 

@@ -16,7 +16,7 @@ from reportgen.topics.findings import equation
 from reportgen.topics.fit import fit_figure
 from reportgen.topics.focus import focus_paragraph
 from reportgen.topics.interactions import interaction_figures, told
-from reportgen.topics.paper import findings, method, question, regression
+from reportgen.topics.paper import findings, method, question, regression, scales
 from reportgen.topics.paper.assumptions import concerns
 from reportgen.topics.paper.mediation import mediation_paragraphs
 from reportgen.topics.paper.moderation import interaction_paragraphs
@@ -82,13 +82,13 @@ def linear_chapter(parts: Parts) -> Chapter:
         ),
         [
             joined(
-                findings.scales_text(analysis),
+                scales.in_brief(analysis),
                 findings.summary_text(analysis),
                 trial and trial.in_brief(),
             ),
             warning,
         ],
-        joined(*(said for said, _ in found.values())),
+        joined(*(said for said, _ in found.values()), again.beyond_checks()),
         results,
         [again.doubt() if again else "", *(doubt for _, doubt in found.values())],
         (f"A second question was how well the model predicts {trial.who}.", trial.verdict())

@@ -23,13 +23,20 @@ from reportgen.topics.naming import counted, glossary
 from reportgen.topics.paper import findings, method, question, sample
 from reportgen.topics.paper.assumptions import checks_table, passed_text, residual_figure
 from reportgen.topics.paper.references import references
-from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, in_words, listed, opening
+from reportgen.topics.paper.scales import scorings
+from reportgen.topics.paper.wording import (
+    ORDINALS,
+    THIS_FIGURE,
+    THIS_TABLE,
+    in_words,
+    listed,
+    opening,
+)
 from reportgen.topics.phrases import response_label
 from reportgen.topics.results import Results
 from reportgen.words import joined
 
-_MOST_NOTES = 4
-_ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth")
+_MOST_NOTES, _ONE_LINE = 4, 90
 _HEADS = ("Method", "Results", "Diagnostics")  # which may have only subsections
 
 
@@ -52,7 +59,7 @@ def as_assignment(report: Report, results: Results, briefs: Sequence[Section]) -
             kept.append(replace(own, blocks=blocks))
     title = report.title if spec.title else question.title_of(results.study.analyses)
     datasets = (own.design.dataset for own in results.study.analyses)
-    labels = {own.label for dataset in datasets for own in dataset.variables.values() if own.label}
+    labels = {own.title for dataset in datasets for own in dataset.variables.values()}
     return as_paper(replace(report, title=title, sections=kept[::-1]), labels)
 
 
@@ -73,6 +80,7 @@ class Paper:
         self._chapters = [_chapter(Parts(results, item)) for item in results.analyses]
         written = {part.title.lower() for own in self._chapters for part in own.results}
         answers = [own for own in answers if own.title.partition(":")[0].lower() not in written]
+        self._best = findings.comparison_text(results.study)
         self._answers = list(map(_in_apa, answers))
         firsts = (block for own in answers for block in own.blocks[:1])
         self._leads = [b.text for b in firsts if isinstance(b, Paragraph) and b.role == "lead"]
@@ -104,7 +112,7 @@ class Paper:
             aim += f", separately in {size} groups"
         if others:
             each = self._each(lambda own: joined(*own.summary))
-            return _prose("Summary", joined(f"{aim}.", *self._leads), *each)
+            return _prose("Summary", joined(f"{aim}.", *self._leads), *each, self._best)
         found, doubts = self._chapters[0].summary
         return _prose("Summary", joined(f"{aim}.", found, *self._leads), doubts)
 
@@ -128,18 +136,30 @@ class Paper:
         samples = self._each(lambda own: method.sample_text(own.parts.analysis))
         if results.study.is_grouped:
             samples = [method.groups_text(results.study)]
-        *procedures, last = self._each(lambda own: own.procedure)
+        procedures = self._each(lambda own: own.procedure)
         warnings = [n.text for n in results.all_notices if n.warning and n.code != "close_call"]
         closing = [
-            *dict.fromkeys(map(method.conventions_text, self._analyses)),
+            method.conventions_text(self._analyses),
             *warnings[:_MOST_NOTES],
         ]
-        texts = [*procedures, last, joined(*closing)] if procedures else [joined(last, *closing)]
+        texts = [*procedures, joined(*closing)]
+        texts = [joined(*texts)] if len(texts) == 2 and len(texts[0]) < _ONE_LINE else texts
         described = [*samples, variables] if samples[1:] else [joined(*samples, variables)]
         # The text gives one scale's alpha, so that needs no table.
-        scales = (apa(own) for own in scale_tables(items) if own and len(own) > 1)
+        tables = [own for own in scale_tables(items) if own and len(own) > 1]
+        scored = {name: text for own in self._analyses for name, text in scorings(own).items()}
+        said = f"{THIS_TABLE} gives the statistics of the items."
+        scales = (
+            apa(own, reading=said) if scored and own.key == "item_statistics" else apa(own)
+            for own in tables
+        )
         screened = self._each(lambda own: own.again.screening() if own.again else "")
-        made = *map(Paragraph, screened), definitions(items), *scales
+        made = (
+            *map(Paragraph, screened),
+            definitions(items, without=scored),
+            *map(Paragraph, scored.values()),
+            *scales,
+        )
         return [
             Section("Method", []),
             section("Sample and Measures", *map(Paragraph, described), *made, level=2),
@@ -187,7 +207,12 @@ class Paper:
         fits = fits.showing(
             *(c.key for c in fits.columns if c.printed and c.key in shown), notes=()
         )
-        said = f"{THIS_TABLE} compares the models. {findings.comparison_text(self._results.study)}"
+        why = (
+            "They differ in their outcome, kind, or cases, so their fit is not directly comparable."
+        )
+        if self._results.study.is_grouped:
+            why = "Each group was fitted separately, so no difference between groups was tested."
+        said = f"{THIS_TABLE} compares the models. {self._best or why}"
         figure = comparison_figure(self._results.study) if self._results.study.is_grouped else None
         blocks = (
             apa(fits, reading=said),
@@ -216,9 +241,9 @@ class Paper:
             f"in “{self._name(numbers)}”, {doubt}"
             if len(numbers) == 1 < len(self._chapters)
             else doubt
-            for doubt, numbers in doubts.items()
+            for doubt, numbers in sorted(doubts.items(), key=lambda own: len(own[1]))
         ]
-        return _prose("Conclusion", *answers, _limitations(limits))
+        return _prose("Conclusion", *answers, self._best, _limitations(limits))
 
     def sections(self) -> list[Section]:
         """Without the appendices."""
@@ -264,7 +289,7 @@ def _limitations(doubts: list[str]) -> str:
     *firsts, last = doubts
     told = (
         f"{word}, {doubt}."
-        for word, doubt in zip(chain(_ORDINALS, repeat("Also")), firsts, strict=False)
+        for word, doubt in zip(chain(ORDINALS, repeat("Also")), firsts, strict=False)
     )
     closing = f"{'Finally' if firsts[1:] else 'Second'}, {last}."
     return joined(f"The study has {in_words(len(doubts))} limitations.", *told, closing)

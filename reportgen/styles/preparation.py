@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from reportgen.document.model import Block, Paragraph, Table
 from reportgen.styles.parts import Parts, shortened
@@ -15,8 +15,10 @@ _LETTERS_IN_A_PARAGRAPH = 700
 _LETTERS_ON_PAGE_ONE = 420
 
 
-def definitions(items: Sequence[Reported], most: int = _MOST_LISTED) -> Block:
-    said = definitions_of([item.analysis for item in items])
+def definitions(
+    items: Sequence[Reported], most: int = _MOST_LISTED, without: Container[str] = ()
+) -> Block:
+    said = definitions_of([item.analysis for item in items], without)
     is_short = len(said) <= min(most, 4) and sum(map(len, said)) < _LETTERS_IN_A_PARAGRAPH
     return Paragraph(" ".join(said)) if is_short else shortened(said, most)
 

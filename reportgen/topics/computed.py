@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from reportgen.data.dataset import Dataset, Variable, lineage, sources
@@ -94,7 +94,7 @@ def definitions(analysis: Analysis) -> dict[str, str]:
     return {name: text for name, text in said.items() if text}
 
 
-def definitions_of(analyses: Sequence[Analysis]) -> list[str]:
+def definitions_of(analyses: Sequence[Analysis], without: Container[str] = ()) -> list[str]:
     """Each once. Where analyses make a column in different ways, each way says whose it is."""
     users: dict[str, dict[str, list[str]]] = {}
     for analysis in {analysis.spec: analysis for analysis in analyses}.values():
@@ -102,7 +102,8 @@ def definitions_of(analyses: Sequence[Analysis]) -> list[str]:
             users.setdefault(name, {}).setdefault(text, []).append(analysis.spec.name or "")
     return [
         f"In {series(names, 3)}: {text}" if len(ways) > 1 else text
-        for ways in users.values()
+        for column, ways in users.items()
+        if column not in without
         for text, names in ways.items()
     ]
 

@@ -334,7 +334,7 @@ def interaction_figures(one: Interaction, apart: bool = False) -> list[Figure]:
     has_others = bool(predictor_labels(analysis)[len(names) :])
     drawn = joined(
         f"The lines{' in the first panel' * bool(regions and not apart)} are the model's estimates "
-        f"of {y}{', with the other predictors as they are' * has_others}.",
+        f"of {y}{', averaged over the other predictors' * has_others}.",
         len(lines) <= 2
         and one.is_measured(one.lines[0])
         and f"Shading marks their {confidence_text(analysis)} confidence intervals.",
@@ -355,6 +355,9 @@ def interaction_figures(one: Interaction, apart: bool = False) -> list[Figure]:
         other = agree(len(regions), "The second", "Each other")
         said = f"{other} has {differences} (Johnson–Neyman plot)."
         return [figure(title, [_lines_panel(one), *regions], drawn, said, band)]
+    if not regions[1:]:  # the note can say what a lone panel compares
+        regions = [regions[0]._replace(title="")]
+        differences = f"how much higher the estimate is {compared(analysis, one.regions[0].move)}"
     zones = f"The line is {differences}. {band} The difference is significant in the green areas."
     return [
         figure(title, [_lines_panel(one)], drawn),

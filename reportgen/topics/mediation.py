@@ -259,7 +259,8 @@ def in_figures(analysis: Analysis, mediation: Table) -> Table:
     errors = "" if analysis.inference.is_ordinary else errors_in_full(analysis)
     spread = "" if found.is_two_valued else f" for one of {focus_label(found)}"
     legend = joined(
-        f"Indirect effects are judged by percentiles of {resampling(analysis, found)}.",
+        f"The intervals and {italic('p')} values of indirect effects are from the percentiles of "
+        f"{resampling(analysis, found)}.",
         errors and f"Total and direct effects are judged with {errors}.",
         f"Standardized effects are in standard deviations of {fitted_label(analysis)}{spread}.",
     )
@@ -392,7 +393,8 @@ def path_figure(analysis: Analysis) -> Figure | None:
     reading = joined(
         f"Unstandardized coefficients; {C_PRIME} is the direct effect and {C} the total.",
         found.covariates and f"Every path holds {covariate_names(found)} equal.",
-        f"An asterisk marks {italic('p')}\xa0<\xa0{level(alpha)}, and other paths are dashed.",
+        any(own.dashed for own in arrows) and "Dashed paths are not significant.",
+        f"*{italic('p')}\xa0<\xa0{level(alpha)}.",
     )
     chart = Chart([panel], WIDTH, max(22 + 12 * size, 40))
     return Figure("Path Diagram", chart, reading, per_case=False)

@@ -227,7 +227,7 @@ def test_a_limit_near_zero_shows_its_side_and_is_called_close(tmp_path):
     options = {"alpha": p * 1.02, "confidence": 100 - 102 * p, "style": "assignment"}
     reportgen.analyze(frame, formats="html", **MODEL | options).save(tmp_path)
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert "path through m1, the evidence is so near the border" in page
+    assert "indirect effect through m1 ended close to zero" in page
     assert "[0.00," not in page
 
 

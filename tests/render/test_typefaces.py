@@ -1,7 +1,9 @@
 """The fonts, read back with fontTools, and the column widths that come from them."""
 
+import base64
 import io
 import itertools
+import re
 
 import pytest
 from fontTools.ttLib import TTFont
@@ -70,3 +72,11 @@ def test_every_part_fits_the_page_and_every_column_its_title_and_number(columns,
                 width_of(title.text, Face(family, True)), width_of(cell.text, Face(family))
             )
             assert width >= (needed + 0.8) * em
+
+
+def test_a_borrowed_sign_brings_its_spaces():
+    page = with_fonts("<html><head></head><body>≥\xa0.43</body></html>", "serif")
+    borrowed = re.search(r'"Report Sans".*?base64,([^)]+)', page)[1]
+    assert {0x20, 0xA0, ord("≥")} <= set(
+        TTFont(io.BytesIO(base64.b64decode(borrowed))).getBestCmap()
+    )

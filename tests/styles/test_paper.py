@@ -42,6 +42,7 @@ def test_a_slip_is_in_the_summary_and_the_analysis_is_repeated_without_it():
     assert "b became a significant negative predictor" in summary
     assert f"ΔR2 = {share(r2(rest, 'y', 'a', 'b') - r2(rest, 'y', 'b'))}, ΔF(1, 56)" in again
     assert prose(report).count("222") == 2
+    assert "almost certainly a recording error" in summary
 
 
 def test_a_slip_in_a_predictor_that_the_selection_dropped_is_told_too():
@@ -49,6 +50,7 @@ def test_a_slip_in_a_predictor_that_the_selection_dropped_is_told_too():
     data.loc[27, "b"] = 222
     report = paper(data, y="y", blocks=[("backward", ["a", "b"])], p_remove=0.02, p_enter=0.01)
     assert "The selection retained a." in prose(report, "Summary")
+    assert "the final model, which omits b" in prose(report, "Assumptions")
     assert "then retained a and b" in prose(report, "Sensitivity Analysis")
 
 
@@ -86,7 +88,7 @@ def test_several_analyses_make_one_paper(tmp_path):
     titles = [own.title for own in report.sections if own.title and own.level == 1]
     assert titles[:5] == ["Summary", "Research Questions", "Method", "Results", "Conclusion"]
     assert prose(report).count("The sample consisted of 60 cases") == 1
-    assert "“Two” fitted best" in prose(report, "Comparison")
+    assert "The second model, with a and b, fitted best" in prose(report, "Summary")
 
 
 @pytest.mark.parametrize("name", ["simple", "products", "long", "troubled", "groups"])
@@ -125,7 +127,9 @@ def test_a_work_is_listed_only_if_it_is_cited():
     plain_model, moderated = (paper(ordinary(), y="y", x=x) for x in ("a", "a*b"))
     assert "Neyman" not in prose(plain_model)
     assert "(Johnson & Neyman, 1936)" in prose(moderated, "Data Analysis")
-    assert re.findall(r"\((\d{4})\)", prose(moderated, "References")) == ["1988", "1936"]
+    assert re.findall(r"\((\d{4})\)", prose(moderated, "References")) == [
+        *("1979", "1988", "1977", "1950", "1936", "1969", "1965")
+    ]
 
 
 def test_a_label_is_set_as_the_sentence_needs():
@@ -144,4 +148,28 @@ def test_many_predictors_are_counted_and_not_listed():
 
 def test_a_file_that_is_sorted_by_its_outcome_is_said_to_be():
     data = ordinary().sort_values("y")
-    assert "largely sorted by y" in prose(paper(data, y="y", x="b"), "Assumptions")
+    assert "rows were sorted largely by y" in prose(paper(data, y="y", x="b"), "Assumptions")
+
+
+def test_a_mature_student_is_not_called_an_error():
+    data = ordinary().assign(age=np.resize([18, 19, 20, 21, 22], 60))
+    data.loc[27, "age"] = 45
+    assert "this may be a recording error" in prose(paper(data, y="y", x=["a", "age"]), "Summary")
+
+
+def test_a_slope_for_a_log_has_the_interval_of_its_own_figure():
+    data = ordinary()
+    (b, _), cov = np.polyfit(np.log(data.a), data.y, 1, cov=True)
+    low, high = (b + np.array([-1, 1]) * 2.001717 * np.sqrt(cov[0, 0])) * np.log(1.1)  # t(58)
+    said = prose(paper(data, y="y", x="log(a)"))
+    assert "a was log-transformed (natural logarithm)" in said
+    assert f"each 10% rise in a (95% CI from {low:.2f} to {high:.2f} " in said
+
+
+def test_a_scale_is_described_with_its_reversed_items():
+    data = ordinary()
+    data[["q1", "q2", "q3"]] = np.random.default_rng(1).integers(1, 6, (60, 3))
+    report = paper(data, y="y", x="hope", compute=["hope = scale(q1, reverse(q2, 1, 5), q3)"])
+    said = prose(report, "Sample and Measures")
+    assert "mean of three items (q1, q2, and q3). Item q2 was first reverse-scored" in said
+    assert said.count("Cronbach") == 1

@@ -31,10 +31,10 @@ def changed_by_hc3(analysis: LinearAnalysis) -> tuple[list[str], list[str]] | No
 
 
 def is_sorted_by_response(analysis: LinearAnalysis) -> bool:
-    """Whether nearly every change from one row to the next goes the same way."""
+    """Whether no order was given, and nearly every change from row to row goes the same way."""
     steps = np.sign(np.diff(analysis.design.response.variable.values[analysis.positions]))
     steps = np.nan_to_num(steps)
-    return bool(abs(steps.sum()) > 0.9 * np.count_nonzero(steps))
+    return not analysis.spec.order and bool(abs(steps.sum()) > 0.9 * np.count_nonzero(steps))
 
 
 def share_of_terms(analysis: LinearAnalysis, terms: Sequence[int]) -> float:

@@ -89,6 +89,15 @@ class Mediation:
         """A factor's indirect effects share the significance level, as Bonferroni has it."""
         return route.rate.p * (len(self.routes) if route.kind == "indirect" else 1)
 
+    @property
+    def close_calls(self) -> list[Route]:
+        """The indirect effects whose verdict other resamples could change."""
+        # Twice the standard error that resampling alone gives a p at the significance level.
+        border = self.alpha / len(self.routes)
+        reach = 2 * math.sqrt(border * (2 - border) / self.resamples)
+        routes = (*[self.told.indirect] * bool(self.mediators[1:]), *self.told.specific)
+        return [route for route in routes if abs(route.rate.p - border) < reach]
+
     def is_found(self, route: Route) -> bool:
         return self.p_of(route) < self.alpha
 
@@ -103,13 +112,7 @@ class Mediation:
             text = f"A mediator with two values ({series(names)}) is fitted by least squares too, "
             text += "so its path is a difference in shares."
             notices.append(Notice("two_valued_mediator", text, "model"))
-        # Twice the standard error that resampling alone gives a p at the significance level.
-        border = self.alpha / len(self.routes)
-        reach = 2 * math.sqrt(border * (2 - border) / self.resamples)
-        close = [
-            r for r in (self.told.indirect, *self.told.specific) if abs(r.rate.p - border) < reach
-        ]
-        if names := [r.via.term_title if r.via else "" for r in close]:
+        if names := [r.via.term_title if r.via else "" for r in self.close_calls]:
             own = list(filter(None, names))
             paths = f"{agree(len(own), 'path', 'separate paths')} through {series(own)}"
             text = f"For the {paths if own else 'indirect link as a whole'}, the evidence is so "

@@ -51,7 +51,7 @@ def wording(analysis: LinearAnalysis) -> Wording:
         )
         evidence.append(
             f"The critical Mahalanobis distance is {limit} ({p_text(0)})"
-            + (", but no row beyond it has much hold over the fit." if is_harmless else ".")
+            + (", but no row beyond it has much influence on the fit." if is_harmless else ".")
         )
     return Wording(
         joined(*evidence),
@@ -77,7 +77,7 @@ def figures(analysis: LinearAnalysis, cloud: Cloud) -> list[Figure]:
         Panel(by_leverage, Axis("Leverage"), RESIDUAL_AXIS),
         Panel(by_row, Axis("Row of the data", kind="integer"), Axis("Cook's distance")),
     ]
-    reading = "A case has a hold over the fit when it has both high leverage and a large residual."
+    reading = "Cook's distance combines a case's leverage with its residual."
     chart = Chart(panels, WIDTH, 50, 2)
     return [Figure("Leverage and Cook's Distance", chart, reading + cloud.caption)]
 

@@ -24,8 +24,10 @@ def wording(analysis: LinearAnalysis) -> Wording:
     if found.squares:
         at, test = max(found.squares.items(), key=lambda item: item[1].value)
         predictor = analysis.final.predictors[at]
-        if test.p * len(found.squares) < alpha or not found.reset:
-            is_slight = test.p < alpha and analysis.verdicts["linearity"] == "ok"
+        is_ok = analysis.verdicts["linearity"] == "ok"
+        adjusted = test.p * len(found.squares) * (2 if is_ok else 1)  # as in the verdict
+        if adjusted < alpha or not found.reset:
+            is_slight = is_ok and adjusted < alpha
             evidence.append(
                 f"Adding the square of {predictor.title}: {p_text(test.p)}"
                 + (", a curve too slight to matter." if is_slight else ".")

@@ -49,8 +49,8 @@ def _linearity(analysis: LinearAnalysis) -> Concern:
     return (
         f"{opening(name)} {'showed' if is_clear else 'suggested some'} curvature that the model "
         f"does not capture, {result_text(test)}, so the slopes are best read as average trends.",
-        f"the relationships {'are not all' if is_clear else 'may not all be'} straight lines, as "
-        "the model takes them to be",
+        f"the relationships {'were' if is_clear else 'may be'} curved in a way that the model "
+        "does not capture",
     )
 
 
@@ -62,16 +62,19 @@ def _allowed_for(analysis: LinearAnalysis) -> str:
 
 def _independence(analysis: LinearAnalysis) -> Concern:
     test = analysis.diagnosis.durbin_watson
-    said = (
-        f"In {run_order(analysis)}, neighbouring residuals were correlated, Durbin–Watson "
-        f"{equals(italic('d'), test.d)}, {p_text(test.p)}"
-    )
-    sorting = "" if analysis.spec.order else " A sorted file can produce such a pattern by itself."
-    if sorting and is_sorted_by_response(analysis):
-        y = response_label(analysis)
-        sorting = f" The file is largely sorted by {y}, which by itself produces such a pattern."
+    figures = f"{equals(italic('d'), test.d)}, {p_text(test.p)}"
+    if is_sorted_by_response(analysis):
+        return (
+            f"The Durbin–Watson test ({figures}) was uninformative, because the rows were sorted "
+            f"largely by {response_label(analysis)}. The observations were assumed to be "
+            "independent."
+        ), ""
+    order = run_order(analysis) if analysis.spec.order else "the order of the data"
+    said = f"In {order}, adjacent residuals were correlated, Durbin–Watson {figures}"
+    sorting = "" if analysis.spec.order else " This can arise merely from how the rows are sorted."
     if analysis.inference.kind == "hac" or analysis.spec.cluster:
-        return said + _allowed_for(analysis) + sorting, ""
+        is_precaution = sorting and analysis.inference.errors.prompted_by
+        return said + ("." if is_precaution else _allowed_for(analysis)) + sorting, ""
     return f"{said}.{sorting}", (
         f"the {cases(analysis)} may not be independent, in which case the {italic('p')} values "
         f"are {'too small' if test.d < 2 else 'inexact'}"
@@ -117,8 +120,9 @@ def _overlaps(analysis: Regression) -> tuple[str, list[int]]:
     plain = [term for term in overlap.involved if not shared & {*terms[term].columns}]
     if len(plain) == len(overlap.involved):
         return "", plain
+    kind = "product" if analysis.interactions else "power"
     return (
-        f"The {'product' if analysis.interactions else 'power'} term overlapped with its own parts "
+        f"The {kind} term was correlated with its components "
         f"(largest {equals('VIF', max(overlap.inflation.values()))}), which is to be expected and "
         "does not affect its test.",
         [term for term in plain if overlap.inflation[term] > VIF_LIMITS[1]],
@@ -221,11 +225,16 @@ def checks_table(analysis: Regression, checks: Sequence[Check], name: str) -> Ta
             said, worries = _overlaps(analysis)
             if said and not worries:
                 check = check._replace(evidence=said, verdict="expected")
+        is_linked = check.key == "independence" and check.verdict in ("caution", "problem")
+        if is_linked and isinstance(analysis, LinearAnalysis) and is_sorted_by_response(analysis):
+            check = check._replace(evidence=_independence(analysis)[0], verdict="assumed")
+        elif is_linked and not analysis.spec.order:  # the file's own order may mean nothing
+            check = check._replace(verdict="caution")
         rows.append(check._replace(verdict="problem") if check.overturns else check)
     fields = [
         Field("name", "Assumption", TEXT, "", stub=True),
         Field("evidence", "Evidence", TEXT, ""),
-        Field("verdict", "Verdict", TEXT, "",
+        Field("verdict", "Result", TEXT, "",
               of=lambda check: _VERDICTS.get(check.verdict, check.verdict.title())),
     ]  # fmt: skip
     which = "final model" if analysis.stages[1:] else "model"
@@ -242,9 +251,9 @@ def residual_figure(analysis: Regression, cloud: Cloud) -> Figure | None:
         return None
     scatter = independence.figures(analysis, cloud)[0].chart.panels[0]
     shapes = [own for made in normality.figures(analysis, cloud) for own in made.chart.panels[::2]]
-    panels = [scatter._replace(title="Against the fit"), *shapes]
+    panels = [scatter._replace(title="Residuals and fit"), *shapes]
     reading = (
-        "If the model suits the data, the residuals form a level band, and follow the normal "
-        f"curve and the diagonal.{cloud.caption}"
+        "The standardized residuals are shown against the predicted values, and compared with a "
+        f"normal distribution (the curve and the diagonal).{cloud.caption}"
     )
     return Figure("Plots of the Residuals", Chart(panels, WIDTH, 56, len(panels)), reading)

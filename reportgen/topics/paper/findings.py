@@ -6,7 +6,7 @@ import math
 from collections import defaultdict
 from collections.abc import Container
 
-from reportgen.document.formats import SHARE
+from reportgen.document.formats import DECIMAL
 from reportgen.models.analysis import Analysis
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.questions.effects import Effect
@@ -20,11 +20,11 @@ from reportgen.topics.mediation import CAUSAL_ORDER
 from reportgen.topics.paper import mediation, moderation
 from reportgen.topics.paper.question import question_of
 from reportgen.topics.paper.regression import asked_about, pruning
-from reportgen.topics.paper.sample import is_grouping
 from reportgen.topics.paper.wording import (
-    cases,
+    ORDINALS,
     clauses,
     cohens_size,
+    exact_p,
     explained,
     held_terms,
     in_units,
@@ -33,14 +33,12 @@ from reportgen.topics.paper.wording import (
     name_of,
     named,
     opening,
-    share,
     sides,
     significant,
     variance,
     y_was,
 )
 from reportgen.topics.phrases import R2, equals, predictor_labels, response_label
-from reportgen.topics.reliability import ALPHA, column_title, scales_of
 from reportgen.words import agree, joined
 
 _MOST_SIZED, _MOST_NAMED = 2, 6
@@ -57,7 +55,9 @@ def _found(analysis: Analysis) -> list[Effect]:
 
 def _held(analysis: Analysis) -> str:
     return (
-        "With the other predictors held equal," if predictor_labels(analysis)[1:] else "On average,"
+        "With the other predictors held constant,"
+        if predictor_labels(analysis)[1:]
+        else "On average,"
     )
 
 
@@ -78,15 +78,16 @@ def _turns(analysis: Analysis) -> list[str]:
     return [opening(turn_sentence(analysis, curve)) for curve in curves[:_MOST_SIZED]]
 
 
-def scales_text(analysis: Analysis) -> str:
-    scales = [own for own in scales_of(analysis) if not math.isnan(own.reliability.alpha)]
-    return joined(
-        *(
-            f"{opening(column_title(analysis, own.name))} was scored from "
-            f"{in_words(len(own.items))} items ({equals(ALPHA, own.reliability.alpha, SHARE)})."
-            for own in scales[:_MOST_SIZED]
-        )
-    )
+def _idle(analysis: Analysis, doubted: Container[str] = ()) -> str:
+    """The predictors that the question names, and that were not significant beside the others."""
+    asked = asked_about(analysis)
+    found = {e.move.column for e in analysis.effects if e.is_found or e.partners}
+    names = [c.label for c in analysis.codings.values() if c.piece.column in asked - found]
+    names = [name for name in dict.fromkeys(names) if name not in doubted]
+    if not names or not asked & found:
+        return ""
+    which = named(names, "the other {} added predictors", 3)
+    return f"{opening(which)} did not contribute significantly."
 
 
 def summary_text(analysis: LinearAnalysis) -> str:
@@ -124,7 +125,7 @@ def summary_text(analysis: LinearAnalysis) -> str:
             f"{significant(analysis, asked.second_p)}."
         )
     if not found:
-        said += [sizes(analysis), *_turns(analysis)]
+        said += [sizes(analysis), _idle(analysis), *_turns(analysis)]
     if not analysis.asked.is_ordinary:
         said.append(f"The tests use {errors_in_full(analysis)}.")
     elif names := analysis.overturned:
@@ -149,11 +150,13 @@ def _directions(analysis: Analysis) -> str:
         for move in (move for move in moves if move.kind == "level"):
             higher, _, lower = sides(analysis, move).partition(" than ")
             alike[lower].append(higher)
-        having = f"for {cases(analysis)} with "
         for lower, (first_side, *rest) in alike.items():
-            groups = listed([first_side, *(text.removeprefix(having) for text in rest)], joint="or")
+            groups = listed(
+                [first_side, *(text.removeprefix("with ") for text in rest)], joint="or"
+            )
             ways.append(f"{word} {groups} than {lower}")
-    said, *more = [clauses(own) for own in (related, ways) if own] or [""]
+    order = (ways, related) if firsts and firsts[0].move.kind == "level" else (related, ways)
+    said, *more = [clauses(own) for own in order if own] or [""]
     again = (f"{y_was(analysis, again=True)} {text}." for text in more)
     left = len(_found(analysis)) - len(firsts)
     others = f"The model had {in_words(left)} further significant {agree(left, 'term', 'terms')}."
@@ -202,7 +205,7 @@ def meaning_text(analysis: Analysis, doubted: Container[str] = ()) -> str:
         counts = (in_words(len(stage.terms)) for stage in (analysis.stages[0], final))
         kept = "The selection reduced {} predictors to {}".format(*counts)
         said.insert(0, f"{kept}, with {loss} significant loss of fit.")
-    return joined(*said, _redundant(analysis, doubted), size)
+    return joined(*said, _redundant(analysis, doubted) or _idle(analysis, doubted), size)
 
 
 def _clause(sentence: str) -> str:
@@ -211,28 +214,36 @@ def _clause(sentence: str) -> str:
 
 def design_doubts(analysis: Analysis) -> list[str]:
     """Clauses for the limitations, whatever the checks found."""
+    asked, alpha = question_of(analysis), analysis.spec.alpha
     doubts = [
         "the predictors were chosen on the same data that tested them, so the evidence for them "
-        "looks stronger than it is" * (analysis.spec.stepped and analysis.final.k > 0),
-        *(_clause(notice.text) for notice in analysis.notices if notice.code == "close_call"),
+        "looks stronger than it is" * (analysis.spec.stepped and analysis.final.k > 0)
     ]
-    if analysis.mediation:
-        return [*doubts, _clause(CAUSAL_ORDER)]
+    if found := analysis.mediation:
+        return [*doubts, mediation.narrow_doubt(analysis, found), _clause(CAUSAL_ORDER)]
+    if 0.8 * alpha < asked.p < alpha:
+        doubts.append(f"{asked.subject} was only just significant ({exact_p(analysis, asked.p)})")
     cause = "a regression shows association, and cannot by itself establish cause"
-    if analysis.focus and is_grouping(analysis, analysis.focus.coding):
-        cause = "the results show cause only for a variable that was assigned at random"
+    for one in told(analysis)[:1] if not analysis.spec.name else ():
+        cause = (
+            "a regression cannot by itself establish cause, so the moderation may reflect "
+            f"something else that goes with {listed(coding.label for coding in one.moderators)}"
+        )
     return [*doubts, cause]
 
 
 def comparison_text(study: Study) -> str:
+    """Which model fitted best, if they can be compared."""
     analyses = [own for own in study.analyses if isinstance(own, LinearAnalysis)]
-    if study.is_grouped:
-        return "Each group was fitted separately, so no difference between groups was tested."
-    if len(analyses) < len(study.analyses) or not all(
-        same_footing(a, analyses[0]) for a in analyses
-    ):
-        return (
-            "They differ in their outcome or their cases, so their fit is not directly comparable."
-        )
-    best = max(analyses, key=lambda own: own.final.adj_r2)
-    return f"“{best.name}” fitted best, adjusted {share(R2, best.final.adj_r2)}."
+    is_alike = len(analyses) == len(study.analyses) > 1 and not study.is_grouped
+    if not is_alike or not all(same_footing(own, analyses[0]) for own in analyses):
+        return ""
+    best, *others = sorted(analyses, key=lambda own: -own.final.adj_r2)
+    terms = named(list(map(best.term_title, sorted(best.final.terms))), "{} predictors", 4)
+    rest = listed(DECIMAL.show(own.final.adj_r2) for own in others)
+    is_lowest = best is min(analyses, key=lambda own: own.criteria[-1].akaike)
+    return (
+        f"The {ORDINALS[analyses.index(best)].lower()} model, with {terms or 'no predictor'}, "
+        f"fitted best (adjusted {equals(R2, best.final.adj_r2, DECIMAL)}, against {rest})"
+        f"{', and had the lowest AIC' * is_lowest}."
+    )

@@ -23,7 +23,6 @@ from reportgen.topics.mediation import (
     resampling,
     spread_of,
 )
-from reportgen.topics.paper.references import PREACHER_HAYES
 from reportgen.topics.paper.wording import (
     amount_of,
     in_units,
@@ -63,7 +62,7 @@ def mediation_method(analysis: Analysis, found: Mediation) -> str:
         f"Indirect effects ({A}{B}) were tested with {confidence_text(analysis)} percentile "
         f"bootstrap confidence intervals from {resampling(analysis, found)} (random seed "
         f"{analysis.spec.seed}), and were significant if the interval excluded zero "
-        f"({PREACHER_HAYES}).",
+        "(Preacher & Hayes, 2008).",
         found.routes[1:]
         and f"The significance level was shared among the {len(found.routes)} comparisons, so an "
         "interval that only just excluded zero was not enough.",
@@ -135,11 +134,12 @@ def mediation_paragraphs(analysis: Analysis, found: Mediation) -> list[Paragraph
     texts, y, size = [], y_was(analysis), len(found.mediators)
     for routes in found.routes if len(found.routes) < _MOST_TOLD else [found.told]:
         total, direct, indirect = routes.total, routes.direct, routes.indirect
+        side = sides(analysis, direct.effect.move).partition(" than ")[0]
         whole = joined(
             f"Overall, {y} {in_units(analysis, total.effect)}. This total effect "
             f"{_tested(analysis, found, total, C)}.",
-            f"With {mediators(found) if size == 1 else 'the mediators'} held equal, {y} "
-            f"{amount_of(analysis, direct.effect)}. This direct effect "
+            f"With {mediators(found) if size == 1 else 'the mediators'} held constant, {y} "
+            f"{amount_of(analysis, direct.effect)} {side}. This direct effect "
             f"{_tested(analysis, found, direct, C_PRIME)}.",
             size > 1
             and f"The total indirect effect {_was(found, indirect)}, "
@@ -167,25 +167,47 @@ def mediation_summary(analysis: Analysis, found: Mediation) -> list[str]:
         f"({move_label(told.total.effect.move)})." * bool(found.routes[1:]),
         f"Taken singly, the indirect effect was significant through {listed(each)}." * bool(each),
         f"The total effect was {total}, and the direct effect was {direct}.",
+        *_mechanisms(analysis, found),
+    ]
+
+
+def narrow_doubt(analysis: Analysis, found: Mediation) -> str:
+    """A clause on the indirect effects whose intervals only just exclude or include zero."""
+    if not (close := found.close_calls):
+        return ""
+    names = [route.via.term_title for route in close if route.via]
+    limits = listed(
+        _form(found, r).show(min(r.rate.ci_low, r.rate.ci_high, key=abs)) for r in close
+    )
+    which = f" through {listed(names)}" * (len(names) == len(close))
+    return (
+        f"the {agree(len(close), 'interval', 'intervals')} of the indirect "
+        f"{agree(len(close), 'effect', 'effects')}{which} ended close to zero ({limits}), so "
+        f"{agree(len(close), 'that result needs', 'those results need')} replication"
+    )
+
+
+def _mechanisms(analysis: Analysis, found: Mediation) -> list[str]:
+    """Which way the significant paths run."""
+    ways: dict[tuple[str, str], list[str]] = {}
+    for route in filter(found.is_found, found.told.specific):
+        if route.via and (halves := directions_of(analysis, found, route)):
+            ways.setdefault(halves, []).append(route.via.term_title)
+    return [
+        f"{opening(listed(names))} {agree(len(names), 'was', 'were')} {first} "
+        f"{sides(analysis, found.told.total.effect.move)}, and higher values of "
+        f"{agree(len(names), 'it', 'each')} went with {second} {response_label(analysis)}."
+        for (first, second), names in ways.items()
     ]
 
 
 def mediation_meaning(analysis: Analysis, found: Mediation) -> str:
     """For the conclusion."""
-    told, y = found.told, response_label(analysis)
+    told = found.told
     is_found = any(map(found.is_found, (told.indirect, *told.specific)))
     weak = [r.via.term_title for r in told.specific if r.via and not found.is_found(r)]
-    ways: dict[tuple[str, str], list[str]] = {}
-    for route in filter(found.is_found, told.specific):
-        if route.via and (halves := directions_of(analysis, found, route)):
-            ways.setdefault(halves, []).append(route.via.term_title)
     return joined(
-        *(
-            f"{opening(listed(names))} {agree(len(names), 'was', 'were')} {first} "
-            f"{sides(analysis, told.total.effect.move)}, and higher values of "
-            f"{agree(len(names), 'it', 'each')} went with {second} {y}."
-            for (first, second), names in ways.items()
-        ),
+        *_mechanisms(analysis, found),
         is_found
         and weak
         and f"The data did not show an indirect effect through {listed(weak, joint='or')} alone.",

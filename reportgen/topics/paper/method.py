@@ -17,7 +17,6 @@ from reportgen.topics.interactions import told
 from reportgen.topics.naming import counted, noun, unit_after
 from reportgen.topics.paper.mediation import mediation_method
 from reportgen.topics.paper.question import question_of
-from reportgen.topics.paper.references import COHEN, CRONBACH, JOHNSON_NEYMAN
 from reportgen.topics.paper.sample import is_grouping
 from reportgen.topics.paper.wording import F2, in_words, listed, named, opening
 from reportgen.topics.phrases import level
@@ -36,6 +35,15 @@ _GAP_RULES = {
     "listwise": "listwise deletion",
     "pairwise": "pairwise deletion",
     "mean": "mean substitution",
+}
+_CHECKS = {
+    "linearity": "linearity (regression specification error test, RESET; Ramsey, 1969)",
+    "independence": "independence (Durbin & Watson, 1950)",
+    "normality": "normality (Shapiro & Wilk, 1965)",
+    "equal_variance": "equal variance (Breusch & Pagan, 1979)",
+    "collinearity": "collinearity (variance inflation factor, VIF)",
+    "outliers": "outliers (studentized deleted residuals)",
+    "influence": "influential cases (Cook, 1977)",
 }
 _NOT_CASES = ("empty", "units", "note", "repeated_header", "other_table", "workings", "total")
 _MOST_REASONS, _MOST_CODED = 4, 6
@@ -75,7 +83,7 @@ def sample_text(analysis: Analysis) -> str:
         and f"The tests use the fewest that any two variables share, {n}.",
         f"Missing values were handled by {_GAP_RULES[spec.missing]}."
         if has_gaps
-        else "There were no missing values on the variables analysed." * (not lost),
+        else "There were no missing values on the variables used." * (not lost),
     )
 
 
@@ -113,7 +121,7 @@ def variables_text(analyses: Sequence[Analysis]) -> str:
     for analysis in analyses:
         design, found = analysis.design, analysis.mediation
         y = design.response
-        form = f", analysed as {y.title}" * bool(y.piece.steps)
+        form = f", entered as {y.title}" * (bool(y.piece.steps) and not y.is_logged)
         roles["outcome"][y.variable.title + unit_after(y.variable) + form] = None
         special = {
             c.piece.column: "moderator" for one in told(analysis)[:1] for c in one.moderators
@@ -129,7 +137,24 @@ def variables_text(analyses: Sequence[Analysis]) -> str:
             f"The {agree(len(own), f'{role} was', f'{role}s were')} "
             f"{named(list(own), '{} other variables', 12)}."
             for role, own in roles.items()
-        )
+        ),
+        _logs(analyses),
+    )
+
+
+def _logs(analyses: Sequence[Analysis]) -> str:
+    codings = [c for own in analyses for c in (own.design.response, *own.codings.values())]
+    logged = defaultdict[str, dict[str, None]](dict)
+    for coding in (own for own in codings if own.is_logged):
+        base = "natural" if coding.piece.functions == ("log",) else "base-10"
+        logged[base][coding.variable.title] = None
+    return joined(
+        *(
+            f"{opening(named(list(own), '{} variables'))} {agree(len(own), 'was', 'were')} "
+            f"log-transformed ({base} logarithm)."
+            for base, own in logged.items()
+        ),
+        logged and "The text also expresses coefficients on that scale as percentage changes.",
     )
 
 
@@ -142,7 +167,7 @@ def groups_text(study: Study) -> str:
         len(e.rows) for own in study.accounts[:1] for e in own.left_out if e.code not in _NOT_CASES
     )
     return joined(
-        f"The {noun(first, 'cases')} were analysed separately by "
+        f"The {noun(first, 'cases')} were examined separately by "
         f"{first.design.dataset[first.spec.by].title if first.spec.by else 'group'}: {sizes}.",
         lost and f"Another {in_words(lost)} {agree(lost, 'was', 'were')} excluded.",
     )
@@ -161,15 +186,21 @@ def criteria_text(analysis: LinearAnalysis) -> str:
         methods & {"stepwise", "forward"}
         and f"At each step, the strongest candidate entered if its {enter}.",
         methods & {"stepwise", "backward"}
-        and f"The weakest predictor was removed for as long as its {leave}.",
+        and f"At each step, the weakest predictor was removed if its {leave}.",
     )
 
 
 def _entry(analysis: Analysis) -> str:
-    """The order in which the predictors went in."""
+    """The order in which the predictors went in. One of several analyses names its own."""
     blocks = analysis.design.model.blocks
     if not blocks[1:]:
-        return "" if (how := blocks[0][0]) == "enter" else f"The predictors were {_VERBS[how]}."
+        how, terms = blocks[0]
+        which = named(list(map(analysis.term_title, terms)), "{} variables", 10)
+        return joined(
+            analysis.spec.name
+            and f"The {agree(len(terms), 'predictor was', 'terms were')} {which}.",
+            how != "enter" and f"The predictors were {_VERBS[how]}.",
+        )
     place = "in block" if analysis.spec.stepped else "in Step"
     moves = [
         f"{named(list(map(analysis.term_title, terms)), '{} predictors', 10)} "
@@ -204,19 +235,45 @@ def _probing(one: Interaction) -> str:
     )
     at = at if len(one.slopes) == 3 * len(one.moves) or at == "each level" else "chosen values"
     return joined(
-        f"The model included the product of {listed(coding.title for coding in codings)}"
-        + (", which were not centred." if is_raw and any(map(one.is_measured, codings)) else "."),
+        not one.analysis.spec.name
+        and f"The model included the product of {listed(coding.title for coding in codings)}"
+        + (
+            ", which were left in their original units."
+            if is_raw and any(map(one.is_measured, codings))
+            else "."
+        ),
         f"The interaction was probed with simple slopes at {at} of {by}"
-        + (f" and with regions of significance ({JOHNSON_NEYMAN})." if one.regions else "."),
+        + (" and with regions of significance (Johnson & Neyman, 1936)." if one.regions else "."),
     )
 
 
-def conventions_text(analysis: Analysis) -> str:
+def _checks_text(analyses: Sequence[LinearAnalysis]) -> str:
+    """Only of the checks that could be made."""
+    made = {key for own in analyses for key, was in own.verdicts.items() if was != "untestable"}
+    if all(len(own.final.terms) < 2 for own in analyses):
+        made.discard("collinearity")
+    if any(
+        own.diagnosis.normality and own.diagnosis.normality.statistic != "W" for own in analyses
+    ):
+        made.discard("normality")
+    tools = [text for key, text in _CHECKS.items() if key in made]
+    return (
+        f"{'Each' if analyses[1:] else 'The'} model was checked for {listed(tools)}."
+        if tools
+        else ""
+    )
+
+
+def conventions_text(analyses: Sequence[Analysis]) -> str:
+    linear = [own for own in analyses if isinstance(own, LinearAnalysis)]
+    levels = listed(dict.fromkeys(level(own.spec.alpha) for own in analyses), joint="or")
     return joined(
-        scales_of(analysis) and f"Internal consistency was estimated by α ({CRONBACH}).",
-        isinstance(analysis, LinearAnalysis)
-        and f"Effect sizes were judged by Cohen's benchmarks for {F2}: 0.02 is small, 0.15 medium, "
-        f"and 0.35 large ({COHEN}).",
-        f"Tests were two-tailed, with a significance level of {level(analysis.spec.alpha)}, and "
-        f"were run in reportgen (Version {VERSION}).",
+        any(map(scales_of, analyses))
+        and "Internal consistency was estimated by α (Cronbach, 1951).",
+        _checks_text(linear),
+        linear
+        and f"Effect sizes were judged by the benchmarks for {F2} of 0.02 (small), 0.15 (medium), "
+        "and 0.35 (large; Cohen, 1988).",
+        f"Tests were two-tailed, with a significance level of {levels}, and were run in the "
+        f"statistical program reportgen (Version {VERSION}).",
     )

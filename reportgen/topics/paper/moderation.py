@@ -8,6 +8,7 @@ from reportgen.document.model import Paragraph
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.doubts import share_of_terms
 from reportgen.models.questions.interactions import Interaction, Regions, Slope
+from reportgen.topics.curves import near
 from reportgen.topics.differences import in_apa
 from reportgen.topics.errors import errors_in_full
 from reportgen.topics.interactions import stretch, where
@@ -24,12 +25,14 @@ from reportgen.topics.paper.wording import (
     share,
     sides,
     significant,
+    with_range,
     y_was,
 )
 from reportgen.topics.phrases import R2, p_text, percent, result_text
 from reportgen.words import joined
 
 _MOST_IN_PROSE = 4
+_LEVELS = ("low", "middle", "high")
 
 
 def _gain(one: Interaction) -> float:
@@ -42,24 +45,33 @@ def test_figures(one: Interaction) -> str:
     return ("" if math.isnan(gain) else f"{share(f'Δ{R2}', gain)}, ") + result_text(one.test)
 
 
-def _place(one: Interaction, slope: Slope) -> str:
-    coding = one.moderators[0]
-    if one.moderators[1:] or one.is_measured(coding):
+def _place(one: Interaction, slope: Slope, again: bool = False) -> str:
+    """ "at a high level of age (61, the 84th percentile)", or "for women"."""
+    coding, (value, why) = one.moderators[0], slope.at[0]
+    if not one.moderators[1:] and not one.is_measured(coding):
+        return group(one.analysis, coding.variable, value)
+    if one.moderators[1:] or not why or len(one.slopes) != len(_LEVELS):
         return past(where(one, slope))
-    return group(one.analysis, coding.variable, slope.at[0].value)
+    height = _LEVELS[sum(own.at[0].value < value for own in one.slopes)]
+    why = f"the {why}" if why.endswith("percentile") else why
+    return (
+        f"at a {height} level{f' of {coding.label}' * (not again)} ({near(coding, value)}, {why})"
+    )
 
 
-def _slopes(one: Interaction) -> list[str]:
-    """The first says what is compared, and the others take that up."""
-    analysis, texts = one.analysis, list[str]()
+def _slopes(one: Interaction, figures: bool = True) -> list[str]:
+    """The first that is significant says what is compared, and the others take that up."""
+    analysis, texts, is_said = one.analysis, list[str](), False
     for slope in (slope for slope in one.slopes if not math.isnan(slope.rate.p)):
-        why = f" ({slope.at[0].why})" if slope.at[0].why and not slope.at[1:] else ""
         is_rate = slope.effect.move.kind in ("step", "level")
-        figures = in_apa(analysis, slope.rate) if is_rate else p_text(slope.effect.p)
-        size = f"{y_was(analysis)} {in_units(analysis, slope.effect)}"
+        test = in_apa(analysis, slope.rate) if is_rate else p_text(slope.effect.p)
+        size = f"{y_was(analysis)} {(with_range if figures else in_units)(analysis, slope.effect)}"
         if not slope.rate.p < analysis.spec.alpha:
             size = f"{_subject(one)} was not significant"
-        texts.append(f"{opening(_place(one, slope))}{why}, {size}, {figures}.")
+        elif is_said and not figures:
+            size = f"{y_was(analysis, again=True).lower()} {amount_of(analysis, slope.effect)}"
+        is_said = is_said or slope.rate.p < analysis.spec.alpha
+        texts.append(f"{opening(_place(one, slope, bool(texts)))}, {size}{f', {test}' * figures}.")
     return texts
 
 
@@ -75,14 +87,18 @@ def _regions(one: Interaction, found: Regions, shares: bool) -> str:
         sign = found.regions[0].sign
         was = f"significantly {'positive' if sign > 0 else 'negative'}" if sign else "significant"
         return f"{_subject(one)} was {was} at {'every' if sign else 'no'} observed value of {name}"
-    parts = [
-        f"significantly {'positive' if region.sign > 0 else 'negative'} where "
-        f"{'it' if at else name} was {stretch(one, found, region)}"
-        + f" ({percent(region.share)} of the {cases(one.analysis)})"
-        * shares
-        for at, region in enumerate(region for region in found.regions if region.sign)
-    ]
-    return f"{_subject(one)} was {clauses(parts)}"
+    parts, move = list[str](), found.move
+    for region in sorted((own for own in found.regions if own.sign), key=lambda own: -own.share):
+        way = "positive" if region.sign > 0 else "negative"
+        if move.kind == "level":
+            way = "higher" if region.sign > 0 else "lower"
+            way += f" {sides(one.analysis, move)}" * (not parts)
+        parts.append(
+            f"significantly {way} where {'it' if parts else name} was {stretch(one, found, region)}"
+            + f" ({percent(region.share)} of the {cases(one.analysis)})" * shares
+        )
+    subject = y_was(one.analysis) if move.kind == "level" else f"{_subject(one)} was"
+    return f"{subject} {clauses(parts)}"
 
 
 def interaction_paragraphs(one: Interaction) -> list[Paragraph]:
@@ -109,57 +125,35 @@ def interaction_paragraphs(one: Interaction) -> list[Paragraph]:
     signs = {region.sign for region in one.regions[0].regions}
     regions = joined(
         f"By the Johnson–Neyman technique, {_regions(one, one.regions[0], shares=True)}.",
-        0 in signs and len(signs) > 1 and "Elsewhere it was not significant.",
+        0 in signs and len(signs) > 1 and f"Elsewhere {_subject(one)} was not significant.",
     )
     return [Paragraph(text), Paragraph(regions)]
 
 
 def pattern(one: Interaction) -> str:
     """Which way a significant interaction goes, without statistics."""
-    analysis, y = one.analysis, y_was(one.analysis)
-    if not one.test.p < analysis.spec.alpha or not one.extremes or one.moves[1:]:
-        return ""
-    weak, strong = sorted(one.extremes, key=lambda slope: abs(slope.rate.b))
-    way, other = ("higher" if s.effect.estimate > 0 else "lower" for s in (strong, weak))
-    if not strong.rate.p < analysis.spec.alpha:
-        return "No simple slope was significant by itself."
-    it = y_was(analysis, again=True).lower()
-    rest = f"{it} {amount_of(analysis, weak.effect)}"
-    if not weak.rate.p < analysis.spec.alpha:
-        rest = "there was no significant difference"
-    elif way == other:
-        rest = f"{it} only {amount_of(analysis, weak.effect)}"
-    return (
-        f"{opening(_place(one, strong))}, {y} {amount_of(analysis, strong.effect)} "
-        f"{sides(analysis, strong.effect.move)}; {_place(one, weak)}, {rest}."
-    )
-
-
-def direction(one: Interaction) -> str:
-    """The same in words alone, for a conclusion."""
     analysis = one.analysis
     if not one.test.p < analysis.spec.alpha or not one.extremes or one.moves[1:]:
         return ""
     weak, strong = sorted(one.extremes, key=lambda slope: abs(slope.rate.b))
     if not strong.rate.p < analysis.spec.alpha:
-        return pattern(one)
-    places = [_place(one, slope) for slope in (strong, weak)]
-    if not one.moderators[1:] and one.is_measured(coding := one.moderators[0]):
-        levels = ("high", "low") if strong is one.extremes[1] else ("low", "high")
-        places = [f"at {levels[0]} levels of {coding.label}", f"at {levels[1]} levels"]
-    way = "higher" if strong.effect.estimate > 0 else "lower"
-    rest = "smaller" if weak.rate.b * strong.rate.b > 0 else "reversed"
-    rest = rest if weak.rate.p < analysis.spec.alpha else "not significant"
-    regions = [region for own in one.regions for region in own.regions]
-    is_crossed = rest == "not significant" and {-1, 1} <= {region.sign for region in regions}
-    said, link = f"{y_was(analysis)} {way} {sides(analysis, strong.effect.move)}", "difference"
-    if strong.effect.move.kind != "level":
-        sign = "positively" if way == "higher" else "negatively"
-        said, link = f"{y_was(analysis)} {sign} related to {one.focal.label}", "slope"
+        return "No simple slope was significant by itself."
+    if not any(map(one.is_measured, one.moderators)) and len(one.slopes) <= _MOST_IN_PROSE:
+        return joined(*_slopes(one, figures=False))
+    rest = "there was no significant difference"
+    if weak.rate.p < analysis.spec.alpha:
+        only = "only " * (weak.rate.b * strong.rate.b > 0)
+        rest = f"{y_was(analysis, again=True).lower()} {only}{amount_of(analysis, weak.effect)}"
     return (
-        f"{opening(places[0])}, {said}. {opening(places[1])}, the {link} was {rest}"
-        f"{', except at the very extreme, where it was reversed' * is_crossed}."
+        f"{opening(_place(one, strong))}, {y_was(analysis)} {in_units(analysis, strong.effect)}. "
+        f"{opening(_place(one, weak, again=True))}, {rest}."
     )
+
+
+def direction(one: Interaction) -> str:
+    """The same for a conclusion, from the regions if the effect is significant only in some."""
+    regions = regions_in_brief(one) if one.regions and one.regions[0].regions[1:] else ""
+    return regions or pattern(one)
 
 
 def regions_in_brief(one: Interaction) -> str:

@@ -82,7 +82,7 @@ def _mediation(analysis: Analysis) -> Question | None:
     return Question(
         f"{agree(size, 'simple', 'parallel')} mediation analysis",
         f"{through} as {agree(size, 'a mediator', 'mediators')} between {x} and {y}",
-        whether + f", with {held} held equal" * bool(held),
+        whether + f", with {held} held constant" * bool(held),
         f"{subject} is zero",
         f"there is an indirect effect of {x} on {y}",
         subject,
@@ -120,7 +120,7 @@ def _focus(analysis: Analysis) -> Question | None:
     return Question(
         f"{'multiple' if others else 'simple'} {_model(analysis)}",
         f"{x} as a predictor of {y}",
-        f"{_is(y)} related to {x}" + f", with {others} held equal" * bool(others),
+        f"{_is(y)} related to {x}" + f", with {others} held constant" * bool(others),
         "there is no such relationship",
         f"{_is(y)} related to {x}",
         f"the relationship with {x}",
@@ -232,6 +232,8 @@ def decision(analysis: Analysis) -> str:
         said += "rejected" if second else "not"
     elif not analysis.asked.is_ordinary:
         said += f", using {errors}"
+    if second and "at least one" in claim:  # the conclusion goes on to say which
+        return f"{said}."
     evidence = "The results indicate that" if second else "There was no significant evidence that"
     return f"{said}. {evidence} {claim}."
 

@@ -5,22 +5,36 @@ from __future__ import annotations
 from reportgen.document.model import Paragraph
 from reportgen.document.text import italic
 
-COHEN, CRONBACH = "Cohen, 1988", "Cronbach, 1951"
-JOHNSON_NEYMAN, PREACHER_HAYES = "Johnson & Neyman, 1936", "Preacher & Hayes, 2008"
+# By citation, in alphabetical order. The text between asterisks is set in italics.
 _WORKS = {
-    COHEN: f"Cohen, J. (1988). {italic('Statistical power analysis for the behavioral sciences')} "
+    "Breusch & Pagan, 1979": "Breusch, T. S., & Pagan, A. R. (1979). A simple test for "
+    "heteroscedasticity and random coefficient variation. *Econometrica, 47*(5), 1287–1294. "
+    "https://doi.org/10.2307/1911963",
+    "Cohen, 1988": "Cohen, J. (1988). *Statistical power analysis for the behavioral sciences* "
     "(2nd ed.). Lawrence Erlbaum Associates.",
-    CRONBACH: "Cronbach, L. J. (1951). Coefficient alpha and the internal structure of tests. "
-    f"{italic('Psychometrika, 16')}(3), 297–334.",
-    JOHNSON_NEYMAN: "Johnson, P. O., & Neyman, J. (1936). Tests of certain linear hypotheses and "
-    "their application to some educational problems. "
-    f"{italic('Statistical Research Memoirs, 1')}, 57–93.",
-    PREACHER_HAYES: "Preacher, K. J., & Hayes, A. F. (2008). Asymptotic and resampling strategies "
-    "for assessing and comparing indirect effects in multiple mediator models. "
-    f"{italic('Behavior Research Methods, 40')}(3), 879–891.",
+    "Cook, 1977": "Cook, R. D. (1977). Detection of influential observation in linear regression. "
+    "*Technometrics, 19*(1), 15–18. https://doi.org/10.1080/00401706.1977.10489493",
+    "Cronbach, 1951": "Cronbach, L. J. (1951). Coefficient alpha and the internal structure of "
+    "tests. *Psychometrika, 16*(3), 297–334. https://doi.org/10.1007/BF02310555",
+    "Durbin & Watson, 1950": "Durbin, J., & Watson, G. S. (1950). Testing for serial correlation "
+    "in least squares regression: I. *Biometrika, 37*(3–4), 409–428. "
+    "https://doi.org/10.1093/biomet/37.3-4.409",
+    "Johnson & Neyman, 1936": "Johnson, P. O., & Neyman, J. (1936). Tests of certain linear "
+    "hypotheses and their application to some educational problems. *Statistical Research "
+    "Memoirs, 1*, 57–93.",
+    "Preacher & Hayes, 2008": "Preacher, K. J., & Hayes, A. F. (2008). Asymptotic and resampling "
+    "strategies for assessing and comparing indirect effects in multiple mediator models. "
+    "*Behavior Research Methods, 40*(3), 879–891. https://doi.org/10.3758/BRM.40.3.879",
+    "Ramsey, 1969": "Ramsey, J. B. (1969). Tests for specification errors in classical linear "
+    "least-squares regression analysis. *Journal of the Royal Statistical Society: Series B, "
+    "31*(2), 350–371. https://doi.org/10.1111/j.2517-6161.1969.tb00796.x",
+    "Shapiro & Wilk, 1965": "Shapiro, S. S., & Wilk, M. B. (1965). An analysis of variance test "
+    "for normality (complete samples). *Biometrika, 52*(3–4), 591–611. "
+    "https://doi.org/10.1093/biomet/52.3-4.591",
 }
 
 
 def references(method: str) -> list[Paragraph]:
     """Of the works that the text of the Method cites."""
-    return [Paragraph(work, "reference") for cited, work in _WORKS.items() if cited in method]
+    parts = (work.split("*") for citation, work in _WORKS.items() if citation in method)
+    return [Paragraph(start + italic(source) + end, "reference") for start, source, end in parts]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from reportgen.document.formats import DECIMAL, SHARE, TEXT, Format, tally
@@ -28,7 +28,6 @@ from reportgen.topics.paper.wording import (
     exact_p,
     explained,
     held_terms,
-    in_units,
     listed,
     name_of,
     named,
@@ -37,6 +36,7 @@ from reportgen.topics.paper.wording import (
     share_form,
     significant,
     variance,
+    with_range,
     y_was,
 )
 from reportgen.topics.phrases import (
@@ -178,7 +178,7 @@ def _meaning(analysis: Analysis, slope: Coefficient) -> str:
         move = effect.move
         is_own = not level or (move.start, move.end) == (coding.codes[0], coding.codes[level])
         if move.column == coding.piece.column and is_own:
-            return in_units(analysis, effect)
+            return with_range(analysis, effect)
     return ""
 
 
@@ -214,7 +214,9 @@ def slope_paragraphs(analysis: LinearAnalysis) -> list[Paragraph]:
     ranked = sorted(slopes, key=lambda s: (_column(s) not in asked, -strength[_column(s)]))
     found = [slope for slope in ranked if slope.p < alpha or final.k == 1]
     held = (
-        "With the other predictors held equal" if predictor_labels(analysis)[1:] else "On average"
+        "With the other predictors held constant"
+        if predictor_labels(analysis)[1:]
+        else "On average"
     )
     texts, subject = [], f"{held}, {y}"
     for at, slope in enumerate(found[:_MOST_IN_PROSE]):
@@ -247,7 +249,7 @@ def slope_paragraphs(analysis: LinearAnalysis) -> list[Paragraph]:
     if shared := listed(titles):
         closing.append(
             f"Because of the interaction, the coefficients of {shared} are not main effects: each "
-            "applies only where the other variable is coded 0."
+            "applies only where the other variable is 0 (or at its reference level)."
             if crossed
             else f"The terms that share {shared} describe one curve, and must be read together."
         )
@@ -284,10 +286,9 @@ def second_look(analysis: Analysis) -> Paragraph | None:
     if not (check := analysis.inference.errors.prompted_by) or not analysis.final.k:
         return None
 
-    texts = [
-        f"Because the residuals {_FAULTS[check]}, the tests were repeated with "
-        f"{errors_in_full(analysis)}."
-    ]
+    why = f"Because the residuals {_FAULTS[check]}"
+    why = "As a precaution" if check == "independence" and not analysis.spec.order else why
+    texts = [f"{why}, the tests were repeated with {errors_in_full(analysis)}."]
     if analysis.addition and analysis.addition.columns[1:]:
         first, test = map(analysis.added_test, (analysis.ordinary, analysis.inference))
         texts.append(f"The last step {outcome(analysis, first.p, test.p)}, {result_text(test)}.")
@@ -359,9 +360,14 @@ def hierarchy_table(analysis: LinearAnalysis) -> Table | None:
         blank = [None] * len(totals)
         for title, cells in ((italic("B"), b), (italic("SE"), se + blank), ("β", beta + blank)):
             fields.append(Field(f"{len(fields)}", title, APA_AMOUNT, "", group, of=cells))
+    adds_up = all(
+        round(100 * a.r2) + round(100 * b.r2_change) == round(100 * b.r2)
+        for a, b in pairwise(stages)
+    )
     legend = joined(
         f"{italic('N')}\xa0=\xa0{tally(analysis.size)}.",
-        "AIC = Akaike information criterion, as SPSS computes it.",
+        "AIC = Akaike information criterion, without its constant term.",
+        is_whole and not adds_up and "The steps do not add up exactly because of rounding.",
         not analysis.inference.is_ordinary and "The standard errors are the ordinary ones.",
         f"{STARS}.",
     )

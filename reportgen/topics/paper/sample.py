@@ -110,6 +110,7 @@ def correlation_text(analysis: Analysis) -> str:
         at := _correlated(analysis)[1:], key=lambda i: np.nan_to_num(abs(found.r[0, i]), nan=-1)
     )
     y, x = (analysis.titled(found.variables[i].term) for i in (0, best))
+    x = x.removesuffix(" (yes)")
     if np.isnan(found.r[0, best]):
         return f"No predictor varied, so none had a correlation with {y}."
     p = found.p_two_tailed[0, best]
@@ -139,7 +140,7 @@ def correlation_triangle(analysis: Analysis) -> Table | None:
         "The correlations are uncentred, as the model has no constant. " * analysis.spec.no_constant
     )
     shown = excerpt(range(min(len(at), READABLE_ROWS)), "Only the first variables are shown.")
-    legend += f"{STARS} (two-tailed)."
+    legend += f"The tests are two-tailed. {STARS}."
     reading = f"{THIS_TABLE} gives the correlations. {correlation_text(analysis)}"
     return table(
         "Pearson Correlations", None, fields, reading, legend=legend, key="triangle", **shown

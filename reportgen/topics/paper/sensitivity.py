@@ -133,12 +133,17 @@ class Repeat:
         return self._unusual()
 
     def _unusual(self) -> str:
-        who = self._who(len(self.cases)).replace(" ", " unusual ", 1)
+        odd, size = self.analysis.oddities, len(self.cases)
+        who = self._who(size).replace(" ", " unusual ", 1)
+        if size == 1 and len(odd) == 1:
+            kind = "implausible" if odd[0].is_implausible else "extreme"
+            who = self._who(1).replace("one", "the", 1)
+            who += f" with the {kind} value of {odd[0].coding.variable.title}"
         return f"{who} ({case_names(self.analysis, self.cases)})"
 
     def _slip(self, odd: Oddity) -> str:
         size = len(odd.cases)
-        how = agree(size, "is probably", "are probably") if odd.is_implausible else "may be"
+        how = agree(size, "is", "are") + " almost certainly" if odd.is_implausible else "may be"
         slip = agree(size, "a recording error", "recording errors")
         return (
             f"{opening(self._recorded(odd))} for {self._who(size)} "
@@ -148,12 +153,17 @@ class Repeat:
 
     def screening(self) -> str:
         """For the Method."""
-        if not (odd := [self._recorded(own) for own in self.analysis.oddities[:_MOST_TOLD]]):
-            return ""
-        return (
-            f"Screening found that {listed(odd)}, far from every other value. The main analysis "
-            "used the data as recorded, and a sensitivity analysis repeated it without "
-            f"{case_names(self.analysis, self.cases)}."
+        odd = [
+            f"{self._recorded(own)} for {self._who(len(own.cases))} "
+            f"({case_names(self.analysis, own.cases)})"
+            for own in self.analysis.oddities[:_MOST_TOLD]
+        ]
+        return joined(
+            odd and f"Screening found that {listed(odd)}, far from every other value.",
+            odd
+            and "As the data alone cannot supply a correction, the main analysis used them as "
+            f"recorded, and a sensitivity analysis left out "
+            f"{case_names(self.analysis, self.cases)}.",
         )
 
     def in_brief(self) -> str:
@@ -165,6 +175,18 @@ class Repeat:
             f"Without {self._those()}, {said}."
             if not self._changed
             else f"Without {self._those()}, {said}, but {self._changes()}.",
+        )
+
+    def beyond_checks(self) -> str:
+        """The checks cannot see a slip in a column that the selection dropped."""
+        held = {piece.column for piece in self.analysis.codings}
+        odd = [own.coding for own in self.analysis.oddities if own.coding.piece.column not in held]
+        return (
+            f"These checks are of the final model, which omits {listed(c.label for c in odd)}. The "
+            f"influence of {case_names(self.analysis, self.cases)} on the selection is examined in "
+            "the sensitivity analysis below."
+            if odd and self
+            else ""
         )
 
     def doubt(self) -> str:
@@ -182,9 +204,17 @@ class Repeat:
         told = []
         for way, names in self._changed.items():
             for name in names[:_MOST_TOLD]:
-                new = self._pairs[name][1]
-                said = f"{way}, {in_apa(after, new)}" if new else "was no longer selected"
-                told.append(f"The coefficient of {name} {said}.")
+                old, new = self._pairs[name]
+                said = (
+                    f"The coefficient of {name} {way}"
+                    if old
+                    else f"{opening(name)} was now selected and was significant"
+                )
+                told.append(
+                    f"{said}, {in_apa(after, new)}."
+                    if new
+                    else f"{opening(name)} was no longer selected."
+                )
             if rest := names[_MOST_TOLD:]:
                 told.append(f"{opening(listed(rest))} also {way}.")
         held = f"No {'other ' * bool(told)}conclusion about a predictor changed."

@@ -11,9 +11,16 @@ from reportgen.document.text import italic, sup
 from reportgen.models.analysis import Analysis
 from reportgen.models.questions.effects import Effect, Move
 from reportgen.models.records import Coefficient
-from reportgen.topics.differences import change, compared, unit_of
+from reportgen.topics.differences import change, compared, span, unit_of
 from reportgen.topics.naming import among, noun
-from reportgen.topics.phrases import equals, p_text, percent, response_label, variation
+from reportgen.topics.phrases import (
+    confidence_text,
+    equals,
+    p_text,
+    percent,
+    response_label,
+    variation,
+)
 from reportgen.words import series
 
 # Until tables and figures have their numbers, these stand for a table in its own reading, and for
@@ -22,6 +29,7 @@ THIS_TABLE, THIS_FIGURE = "\ufdee", "\ufdef"
 F2, SR2 = (italic(symbol) + sup("2") for symbol in ("f", "sr"))
 _COHEN = {"large": 0.35, "medium": 0.15, "small": 0.02, "negligible": 0}
 _MOST_LETTERS = 220  # in a list of names
+ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth")
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 # A plain word, and so no symbol, unit, function or name such as pain_cat.
 _WORD = re.compile(r"(?<![^ “-])[a-z]{2,}(?=$|[ ,:?”’'-])")
@@ -158,18 +166,22 @@ def past(phrase: str) -> str:
 
 
 def group(analysis: Analysis, variable: Variable, value: float, again: bool = False) -> str:
-    """ "for women", "in the “placebo” group", or "for patients with diabetes"."""
+    """ "for women", "in the placebo group", or "with diabetes"."""
     text, usual = variable.shown(value), among(analysis, variable, value, again)
     if text.lower() in ("yes", "no"):
-        having = "with" if text.lower() == "yes" else "without"
         return (
-            f"for those {having}" if again else f"for {cases(analysis)} {having} {variable.title}"
+            f"{'with' if text.lower() == 'yes' else 'without'}{f' {variable.title}' * (not again)}"
         )
     others = (c.levels for c in analysis.codings.values() if c.variable.name != variable.name)
     is_vague = (not again and _VAGUE_LEVEL.fullmatch(text)) or any(text in own for own in others)
     if is_vague or usual.startswith("for") or not any(map(str.isalpha, text)):
         return past(usual)
-    return f"in the “{text}” group" if variable.kind != "date" else past(usual)
+    is_name = text.count(" ") < 2 and not _MINOR.fullmatch(text.partition(" ")[0])
+    return (
+        past(usual)
+        if variable.kind == "date"
+        else f"in the {text if is_name else f'“{text}”'} group"
+    )
 
 
 def sides(analysis: Analysis, move: Move) -> str:
@@ -194,6 +206,15 @@ def amount_of(analysis: Analysis, effect: Effect) -> str:
 def in_units(analysis: Analysis, effect: Effect) -> str:
     """ "0.72 points higher for each additional hour of sleep"."""
     return f"{amount_of(analysis, effect)} {sides(analysis, effect.move)}"
+
+
+def with_range(analysis: Analysis, effect: Effect) -> str:
+    """The same, with an interval of its own where it is not the coefficient itself."""
+    is_converted = effect.move.kind == "percent" or analysis.design.response.is_bent
+    reach = span(analysis, effect) if is_converted else ""
+    return in_units(analysis, effect) + f" ({confidence_text(analysis)}\xa0CI {reach})" * bool(
+        reach
+    )
 
 
 def clauses(items: list[str]) -> str:
