@@ -198,9 +198,8 @@ def sides(analysis: Analysis, move: Move) -> str:
 
 def amount_of(analysis: Analysis, effect: Effect) -> str:
     """ "0.72 points higher", or "0.72 units higher" if the unit has no name."""
-    size, _, way = change(analysis, effect).rpartition(" ")
-    is_bare = not unit_of(analysis)
-    return f"{size}\xa0units {way}" if is_bare else f"{size} {way}"
+    size, _, way = (text := change(analysis, effect)).rpartition(" ")
+    return f"{size}\xa0units {way}" if size and not unit_of(analysis) else text
 
 
 def in_units(analysis: Analysis, effect: Effect) -> str:
