@@ -167,7 +167,7 @@ def _choose_rows(
             ledger.drop(
                 np.isnan(variable.values),
                 "gap",
-                f"No value for {variable.title if variable.origin else variable.name}",
+                f"No value for {variable.title}",
             )
     elif spec.missing == "pairwise":
         blank = np.logical_and.reduce([np.isnan(variable.values) for variable in variables])

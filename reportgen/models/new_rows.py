@@ -78,13 +78,13 @@ class NewData:
         return found
 
     @property
-    def _datasets(self) -> list[Dataset]:
+    def datasets(self) -> list[Dataset]:
         return [dataset for dataset, _ in self._prepared.values()]
 
     @property
     def all_rows(self) -> set[int]:
         """The sheet rows that have been read, of whichever group."""
-        return {row for dataset in self._datasets for row in dataset.rows.tolist()}
+        return {row for dataset in self.datasets for row in dataset.rows.tolist()}
 
     def _prepare(self, columns: Sequence[str], design: Design) -> tuple[Dataset, Notes]:
         """The file with the model's columns, which are computed from its own where need be."""
@@ -145,7 +145,7 @@ class NewData:
     def notices(self, groups: Collection[str] | None = None) -> list[Notice]:
         """About the reading, and about the rows that belong to none of the fitted `groups`."""
         found: list[Notice] = []
-        for dataset in self._datasets:
+        for dataset in self.datasets:
             own = [notice for v in dataset.variables.values() for notice in v.notices]
             own += dataset.notices
             for code, reason, rows in dataset.skipped:

@@ -72,6 +72,7 @@ class Study:
     failures: list[Failure] = field(default_factory=list)
     ungrouped: list[LeftOut] = field(default_factory=list)
     accounts: list[Account] = field(default_factory=list)
+    predicted: list[Dataset] = field(default_factory=list)  # from other files
 
     @property
     def spec(self) -> Spec:
@@ -190,6 +191,7 @@ def _run_spec(study: Study, dataset: Dataset, spec: Spec) -> list[Variable]:
         analysis.predictions = analysis.requested_predictions(file)
         analysis.notices.extend(file.notices() if file else ())
         study.analyses.append(analysis)
+    study.predicted.extend(file.datasets[:1] if file else ())
     used = _readings(dataset, model, spec)
     return used + [dataset.as_named(own) if own.origin else own for own in lineage(used)]
 

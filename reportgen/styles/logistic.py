@@ -15,7 +15,6 @@ from reportgen.styles.apa import apa
 from reportgen.styles.parts import Parts, section, shortened, source_fields
 from reportgen.styles.preparation import definitions, on_page_one, preparation
 from reportgen.styles.questions import Answer
-from reportgen.topics.blocks import listed_names
 from reportgen.topics.checks.overview import checks_reading
 from reportgen.topics.columns import WIDEST_MATRIX
 from reportgen.topics.errors import errors_sentence
@@ -24,15 +23,15 @@ from reportgen.topics.logistic import accuracy, findings, predictions, shares, w
 from reportgen.topics.logistic.cases import surprises
 from reportgen.topics.logistic.coefficients import equation, final_coefficients
 from reportgen.topics.logistic.fit import criteria_text
-from reportgen.topics.logistic.words import have_event, outcome
+from reportgen.topics.logistic.words import cases_text, have_event, outcome
 from reportgen.topics.naming import glossary, noun
 from reportgen.topics.paper.method import procedure_text
 from reportgen.topics.paper.regression import factors_text
 from reportgen.topics.paper.sample import correlation_triangle
-from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE
+from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, opening
 from reportgen.topics.phrases import APA_AMOUNT, STATISTIC, confidence_text, predictor_labels
 from reportgen.topics.results import Reported
-from reportgen.words import joined
+from reportgen.words import joined, series
 
 # Beyond this many letters and rows of a table, a summary's chart would start a second page.
 _PAGE, _ROW = 2_200, 110
@@ -41,6 +40,10 @@ _PAGE, _ROW = 2_200, 110
 def _of(parts: Parts) -> LogisticAnalysis:
     assert isinstance(parts.analysis, LogisticAnalysis)
     return parts.analysis
+
+
+def _bias(parts: Parts) -> str:
+    return joined(*(notice.text for notice in parts.notices if notice.code == "gaps_differ"))
 
 
 def _opening(parts: Parts) -> list[Block | None]:
@@ -52,6 +55,7 @@ def _opening(parts: Parts) -> list[Block | None]:
         Paragraph(answer, "body" if is_second else "lead"),
         Bullets(points),
         Paragraph(telling),
+        Paragraph(_bias(parts), "warning"),
         glossary(parts.analysis),
         on_page_one(parts),
         summary.alarm(parts.item) if is_summary else parts.alarm(),
@@ -85,17 +89,33 @@ def estimates_section(item: Reported, found: Predictions, style: str) -> Section
     if not sentence and found.typed.rows:
         sentence = predictions.chances_sentence(analysis, found.typed)
     doubts, is_rare = predictions.doubts(analysis, found), bool(found.extrapolated.mean() <= 0.1)
-    said = predictions.trial_sentences(analysis, found)[: -1 if style == "summary" else None]
-    total = is_alone and predictions.total_sentence(analysis, found)
+    head = item.screen.text(predictions.head_sentence(analysis, found))
+    said = predictions.trial_sentences(analysis, found)
+    total = predictions.total_sentence(analysis, found) * is_alone
+    blocks: list[Block | None] = [
+        Paragraph(joined(head, *said[:2])),
+        Paragraph(joined(total, *said[2:], doubts * is_rare)),
+        item.tables.get("holdout") if said and is_alone else None,
+    ]
+    if style == "summary" and said and is_alone and not analysis.focus:  # `background` goes on
+        blocks = [Paragraph(joined(head, said[1]))]
     return section(
         "Estimates",
         Paragraph(sentence, "lead"),
         predictions.ranked_table(analysis, found),
         Paragraph(doubts * (not is_rare), "warning"),
-        Paragraph(joined(*(said[:2][::-1] if style == "summary" else said[:2]))),
-        Paragraph(joined(total, *said[2:], doubts * is_rare)),
-        item.tables.get("holdout") if said and is_alone and style != "summary" else None,
+        *blocks,
     )
+
+
+def background(parts: Parts) -> tuple[str, list[str]]:
+    """For a summary of estimates: what they rest on, and how far to trust them."""
+    analysis, found = _of(parts), asked_for(_of(parts))
+    answer, _, telling = findings.opening(analysis)
+    limits = [telling]
+    if found and (said := predictions.trial_sentences(analysis, found)):
+        limits = [said[0], joined(predictions.total_sentence(analysis, found), *said[2:-1])]
+    return answer, [*limits, *(check.meaning for check in parts.item.graded("problem"))]
 
 
 def summary_sections(parts: Parts) -> list[Section]:
@@ -106,18 +126,18 @@ def summary_sections(parts: Parts) -> list[Section]:
         *(block.text for block in _held_out(parts, True) if isinstance(block, Paragraph)),
         *summary.limits_of(parts),
     ]
+    limits = [text for text in limits if text != _bias(parts)]
     is_list = (found := asked_for(analysis)) and len(found.rows) > MOST_UNRANKED
-    opening = _opening(parts)
     table = answer.table or (None if is_list else parts.tables.get("effects"))
-    used = len(parts.item.finding) + len(parts.item.doubts) + sum(map(len, limits))
+    used = len(parts.item.finding) + len(parts.item.doubts + _bias(parts)) + sum(map(len, limits))
     used += _ROW * len(table.excerpt or range(len(table))) if table else 0
     has_room = used < _PAGE and analysis.predictions is None
     figure = answer.figure or (findings.chances_figure(analysis, 48) if has_room else None)
     made = definitions([parts.item], 4) if parts.is_alone and not on_page_one(parts) else None
     facts = None if predictions.has_trial(analysis) else findings.facts(analysis)
     return [
-        section("The answer", *opening, facts, table, figure),
-        section("How far to trust it", shortened(filter(None, limits), 8), made),
+        section("The answer", *_opening(parts), facts, table, figure),
+        section("How far to trust it", shortened(limits, 8), made),
     ]
 
 
@@ -152,7 +172,7 @@ def full_sections(parts: Parts) -> list[Section]:
             *_unnumbered(answer.table or tables.get("effects")),
             Verdicts([(check.name, check.verdict) for check in parts.item.checks]),
             *_unnumbered(answer.figure or picture),
-            *parts.small_print(),
+            *(own for own in parts.small_print() if own.text != _bias(parts)),
         ),
         section("The rows kept for testing", *_held_out(parts), tables.get("prediction_total"))
         if _held_out(parts)
@@ -234,12 +254,21 @@ def chapter(parts: Parts) -> assignment.Chapter:
         section("Regression", *regression, level=2),
         section("Classification", *(classified if analysis.final.k else ()), level=2),
     ]
-    procedure = joined(method, writeup.coding_sentence(analysis), criteria_text(analysis))
+    procedure = joined(
+        method,
+        writeup.coding_sentence(analysis),
+        criteria_text(analysis),
+        writeup.validation_text(analysis),
+    )
     found = list(writeup.concerns(analysis, parts.item.graded("problem", "caution")))
+    pairs = zip(parts.item.graded("problem", "caution"), found, strict=False)
+    grave = (doubt for check, (_, doubt) in pairs if check in parts.item.alarming)
+    alarms = [f"{opening(doubt)}." for doubt in grave if doubt]
+    alarms += summary.odd_values([parts.item])
     return assignment.Chapter(
         parts,
         procedure,
-        [writeup.summary_text(analysis), parts.item.doubts],
+        [writeup.summary_text(analysis), joined(*alarms)],
         joined(*(said for said, _ in found)),
         [*results, *assignment.questions(parts, Answer(parts))],
         [doubt for _, doubt in found],
@@ -251,49 +280,59 @@ def chapter(parts: Parts) -> assignment.Chapter:
 def audit_sections(parts: Parts) -> list[Section]:
     """The number of events against its expectation, where rows were kept for a test."""
     analysis, tables, tested = _of(parts), parts.tables, _held_out(parts)
-    labels = predictor_labels(analysis)
-    named = listed_names(labels, f"{len(labels)} predictors") or "no predictor"
+    named = series(predictor_labels(analysis), 10) or "no predictor"
     purpose = joined(
         f"To find which {noun(analysis)} are likely {have_event(analysis, 'to have')}, by a "
         f"logistic regression on {named}, and to test its chances against the recorded outcomes.",
         tested and "The number of such cases among the rows kept for the test is compared with "
         "the number that the model expects.",
     )  # fmt: skip
-    graded = parts.item.graded("problem", "caution")
+    new, is_listed = predictions.new_trial(analysis), bool(asked_for(analysis))
     limits = [
-        "The model gives chances, so no single outcome is an exception, however unlikely.",
-        *(check.meaning for check in graded),
+        "The model gives chances. An unlikely outcome is therefore no evidence of an error.",
+        accuracy.drift_sentence(analysis, new) if new else "",
+        *(check.meaning for check in parts.item.graded("problem", "caution")),
         *parts.caveats(6),
     ]
-    coefficients = final_coefficients(analysis, analysis.inference)
-    source = [source_fields(parts.study)] * parts.is_alone
-    new = predictions.new_trial(analysis)
     notes = [text for text in parts.notes().items if text not in limits]
+    if "xlsx" in analysis.spec.formats and not analysis.lists_every_case:
+        notes.append("The workbook holds only flagged rows, so a reviewer needs the data file too.")
+    references = [notice.text for notice in parts.notices if notice.code == "reference_level"]
+    checks = tables["checks"].showing("name", "verdict", "evidence")
+    fitted = f"The checks are of the {cases_text(analysis, analysis.size)} used for the model."
     return [
         section("Purpose", Paragraph(purpose)),
         section(
-            "Result",
+            "What lies behind it" if is_listed else "Result",
             *([Paragraph(tested[0].text, "lead")] if tested else []),  # type: ignore[union-attr]
             *([tables.get("prediction_total"), *tested[1:]] if tested else []),
             *_opening(parts),
-            Paragraph(accuracy.bands_sentence(analysis, new or analysis.trial)),
             None if new else findings.facts(analysis),
             *_unnumbered(Answer(parts).table or tables.get("effects")),
         ),
         section(
             "The model against the recorded outcomes",
             accuracy.bands_table(analysis, new),
-            None if new else tables["classification_table"],
+            *(() if new else map(tables.get, ("cross_validation", "classification_table"))),
             surprises(analysis, casewise) if (casewise := tables.get("casewise")) else None,
         ),
         section(
             "The model",
             None if on_page_one(parts) else definitions([parts.item]),
-            replace(coefficients, reading=errors_sentence(analysis, "The ranges")),
-            tables["checks"].showing("name", "verdict", "evidence"),
+            replace(
+                final_coefficients(analysis, analysis.inference),
+                reading=joined(*references, errors_sentence(analysis, "The ranges")),
+            ),
+            tables.get("factor_tests"),
+            replace(checks, reading=joined(fitted, checks.reading)),
         ),
-        section("Source and reconciliation", *source, parts.rows(), Bullets(notes)),
-        section("Limitations", Bullets(limits)),
+        section(
+            "Source and reconciliation",
+            source_fields(parts.study) if parts.is_alone else None,
+            parts.rows(),
+            Bullets([text for text in notes if text not in references]),
+        ),
+        section("Limitations", shortened(limits, 12)),
     ]
 
 

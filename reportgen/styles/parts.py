@@ -102,8 +102,11 @@ def source_fields(study: Study) -> Fields:
         ("Data", source.name),
         ("Sheet", tidy(source.sheet)),
         ("SHA-256", source.sha256 and code(source.sha256)),
-        ("Made with", f"reportgen {VERSION}"),
     ]
+    for sha, own in {own.source.sha256: own for own in study.predicted}.items():
+        name = f"{own.source.name}, {count(len(own.rows), 'row')}"
+        fields += [("To predict", name), ("Its SHA-256", code(sha))] * bool(sha)
+    fields.append(("Made with", f"reportgen {VERSION}"))
     if study.spec.data:
         stored, command = "reportgen run analysis.toml", tidy(command_for(study.spec))
         command = command if len(study.specs) == 1 and 0 < len(command) < 500 else stored

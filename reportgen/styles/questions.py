@@ -52,7 +52,9 @@ class Answer:
             return None
         drawn = analysis.focus.column if analysis.focus else None
         found = turning_curves(analysis) if turning_only else analysis.curves
-        found = [c for c in found if not (powers_only and c.coding.is_logged)]
+        found = [
+            c for c in found if not (powers_only and "log" in "".join(c.coding.piece.functions))
+        ]
         return curves_figure(analysis, [c for c in found if c.coding.piece.column != drawn])
 
     def mediation_tables(self) -> list[Table]:

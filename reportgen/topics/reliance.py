@@ -145,7 +145,8 @@ def estimate_faults(analysis: Regression) -> list[str]:
 
 def lesser_doubt(analysis: Regression, key: str) -> str:
     """What a check that gave only a caution means for a summary's finding."""
-    fault = _FAULTS.get(key) if _verdict(analysis, key) == "caution" else None
+    is_general = _verdict(analysis, key) == "caution" and not is_chance(analysis)
+    fault = _FAULTS.get(key) if is_general else None
     return _said(analysis, fault.suspected, fault.for_finding) if fault else ""
 
 

@@ -103,7 +103,9 @@ def test_page_one_names_the_event_and_speaks_in_percentage_points():
     assert finding.startswith(f"Of these 240 employees, {events} ({events / 240:.0%}) have")
     assert "have “Yes” for left" in finding
     assert "percentage points higher" in finding
-    assert f"{1 - events / 240:.0%} by always guessing “No”" in text_of("plain", "summary")
+    assert f"{1 - events / 240:.0%} by always guessing the commoner outcome" in text_of(
+        "plain", "summary"
+    )
 
 
 def test_a_separated_level_is_named_and_has_no_coefficient():
@@ -240,8 +242,8 @@ def test_page_one_sets_the_actual_shares_beside_a_difference():
     low, high = frame.groupby("side").y.mean()
     result = reportgen.analyze(frame, y="y", x="side", style="summary")
     page = str(render_html(build_report(result._results), None, None))
-    assert "is higher where side is up" in page
-    assert f"{high:.0%} of those with “up” have 1 for y, against {low:.0%} of those" in page
+    assert "is higher for rows with “up” side" in page
+    assert f"{high:.0%} of those with “up” side have 1 for y, against {low:.0%} of those" in page
 
 
 def test_a_rare_level_does_not_speak_for_its_factor():

@@ -142,6 +142,8 @@ class LogisticAnalysis(Analysis):
         title = variable.title
         if key(event) in _YES and key(other) in _NO:
             return title if title != variable.name or _NOUN.fullmatch(title) else f"“{title}”"
+        if title != variable.name and re.match(rf"[a-z]+ing .*\b{re.escape(event)}$", title):
+            return title
         return (
             f"“{event}”"
             if event[:1].isalpha() and key(event) not in _NO

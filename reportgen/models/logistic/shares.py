@@ -86,9 +86,9 @@ def bias_notices(design: Design, event: str) -> list[Notice]:
     if not _differ(len(lost_y), lost_y.sum(), len(y), y.sum()):
         return []
     text = (
-        f"The {len(lost_y):,} rows left out for a gap are unlike the rest: the rate of {event} is "
-        f"{lost_y.mean():.0%} among them, against {y.mean():.0%}. "
-        "The results may not hold for them."
+        f"{len(lost_y):,} rows were left out for missing values, and they are unlike the rest: the "
+        f"rate of {event} is {lost_y.mean():.0%} among them, against {y.mean():.0%} among those "
+        "analysed. The results may not hold for them."
     )
     return [Notice("gaps_differ", text, "rows", warning=True)]
 

@@ -27,12 +27,12 @@ _AUC = "The share of pairs, one with each outcome, in which the event has the hi
 def own_telling_sentence(analysis: LogisticAnalysis) -> str:
     """On cases held back, unless there are too many for that to matter, or too few."""
     if found := analysis.cross_validation:
-        return telling_sentence(analysis, found.auc, noun(analysis))
+        where = f"In {found.folds} tests, each on {noun(analysis)} held back from a refit, the"
+        return telling_sentence(analysis, found.auc, where)
     return telling_sentence(analysis, analysis.ranking.auc)
 
 
-def telling_sentence(analysis: LogisticAnalysis, auc: float, others: str = "") -> str:
-    where = f"Tested on {others} that it was not fitted to, the" if others else "The"
+def telling_sentence(analysis: LogisticAnalysis, auc: float, where: str = "The") -> str:
     return (
         f"{where} model tells the two outcomes apart {how_well(auc)}: shown one "
         f"{singular(noun(analysis))} of each kind, it picks the right one {percent(auc)} of the "
@@ -41,7 +41,10 @@ def telling_sentence(analysis: LogisticAnalysis, auc: float, others: str = "") -
 
 
 def guess_text(analysis: LogisticAnalysis, trial: Trial) -> str:
-    return f"always guessing {outcome(analysis, 2 * trial.events > trial.n)}"
+    """A bare "No" would not say no to what."""
+    commoner = outcome(analysis, 2 * trial.events > trial.n)
+    is_bare = commoner.strip("“”").lower() in ("yes", "no", "true", "false") or commoner[0] != "“"
+    return f"always guessing {'the commoner outcome' if is_bare else commoner}"
 
 
 def accuracy_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
@@ -204,26 +207,29 @@ def bands_table(analysis: LogisticAnalysis, new: Trial | None = None) -> Table:
               of=lambda own: own.events - own.expected),
     ]  # fmt: skip
     reading = (
-        f"The {noun(analysis)} {'tested' if new else 'used for the model'} are banded from the "
+        f"The {cases_text(analysis, (new or analysis.trial).n)} "
+        f"{'tested' if new else 'used for the model'} are banded from the "
         f"highest chances to the lowest, and those {have_event(analysis, 'with')} are counted."
     )
+    reading = joined(reading, _bands_sentence(analysis, new or analysis.trial))
     title, is_few = "Expected and Actual, by Band", min(own.n for own in groups) < FEWEST_CASES
     return table(title, groups, fields, reading, key="bands", per_case=is_few)
 
 
-def bands_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
+def _bands_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
     """How far the chances of the bands lie from their outcomes."""
     groups = trial.ranking.groups
     if len(groups) < 3 or min(own.n for own in groups) < 10:
         return ""
     low, high = (percent(own.events / own.n) for own in (groups[0], groups[-1]))
     gap = 100 * max(abs(own.events - own.expected) / own.n for own in groups)
-    way = "more than" if trial.ranking.hosmer_lemeshow.p < analysis.spec.alpha else "no more than"
+    is_off = trial.ranking.hosmer_lemeshow.p < analysis.spec.alpha
+    size = "more than sampling would explain" if is_off else "within sampling error"
+    if is_off and trial is analysis.trial and analysis.verdicts["calibration"] == "ok":
+        size += ", though the misfit as a whole is small"
     return (
-        f"With the {cases_text(analysis, trial.n)} in {len(groups)} bands by their chances, the "
-        f"share {have_event(analysis, 'with')} runs from "
-        f"{low} in the lowest to {high} in the highest. It differs from the model's expectation "
-        f"by up to {gap:.1f} percentage points, which is {way} sampling alone would explain."
+        f"The actual share runs from {high} in the top band to {low} in the bottom one. The widest "
+        f"gap from a band's expectation is {gap:.1f} percentage points, which is {size}."
     )
 
 
@@ -241,7 +247,8 @@ def _cross_validation(analysis: LogisticAnalysis) -> Table | None:
     part = f"the values of {analysis.spec.cluster}" if analysis.spec.cluster else "the cases"
     reading = (
         f"The {what} {found.folds} times, each time without one part of {part}, and tested on "
-        f"that part. The AUC goes from {r_text(analysis.ranking.auc)} to {r_text(found.auc)}."
+        "that part. The AUC, which is how often it picks the right one of a pair, goes from "
+        f"{r_text(analysis.ranking.auc)} on its own cases to {r_text(found.auc)} on those."
     )
     return table("Cross-Validation", [found], fields, reading, sheet="Validation")
 

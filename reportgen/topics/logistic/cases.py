@@ -15,7 +15,7 @@ from reportgen.models.logistic.cases import LogisticCases
 from reportgen.topics.cases import WORST_SHOWN, identity_fields
 from reportgen.topics.columns import Field, excerpt, table
 from reportgen.topics.logistic.words import CHANCE, event_notes
-from reportgen.topics.naming import heading, noun
+from reportgen.topics.naming import counted, heading
 from reportgen.words import agree, count
 
 _SMALL = Format("fixed", 4)
@@ -85,8 +85,8 @@ def surprises(analysis: LogisticAnalysis, casewise: Table) -> Table:
     columns = [chance if own.key == chance.key else own for own in casewise.columns]
     shown = (c.key for c in columns if c.printed and c.key in ("row", "id", "outcome", "predicted"))
     reading = (
-        f"These {noun(analysis)} had an outcome that the model thought very unlikely: their "
-        f"studentized residuals lie beyond ±{analysis.spec.casewise:g}."
+        f"For {counted(analysis, len(casewise))}, the model thought the outcome very unlikely: the "
+        f"studentized residual lies beyond ±{analysis.spec.casewise:g}."
     )
     made = replace(casewise, columns=columns, title="Least Expected Outcomes", notes=())
     return made.showing(*shown, reading=reading)

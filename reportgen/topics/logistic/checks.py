@@ -134,16 +134,17 @@ def _linearity(analysis: LogisticAnalysis) -> Wording:
 def _calibration(analysis: LogisticAnalysis) -> Wording:
     test = analysis.diagnosis.calibration
     assert test
-    is_joined = test.df != analysis.ranking.hosmer_lemeshow.df
+    gives, whole = result_text(test), analysis.ranking.hosmer_lemeshow
+    if test.df != whole.df:
+        gives = f"{result_text(whole)}, and with its sparse groups joined {gives}"
     is_slight = test.p < analysis.spec.alpha and analysis.verdicts["calibration"] == "ok"
-    how = ", with its sparse groups joined," if is_joined else ""
     return Wording(
         joined(
-            f"Hosmer and Lemeshow's test{how} gives {result_text(test)}.",
+            f"Hosmer and Lemeshow's test gives {gives}.",
             is_slight and "The lack of fit is significant, but small.",
             is_slight and misfit_sentence(analysis),
         ),
-        "The event is about as frequent as the model's chances say.",
+        "The model's chances are close to the actual shares.",
         (
             f"The model's chances {hedged(analysis, 'calibration', 'are')} too high for some "
             f"{noun(analysis)} and too low for others. {misfit_sentence(analysis)}".strip(),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,8 +26,8 @@ from reportgen.topics.interactions import interaction_sentences, told
 from reportgen.topics.logistic.accuracy import guess_text, own_telling_sentence, top_fifth_sentence
 from reportgen.topics.logistic.predictions import has_trial
 from reportgen.topics.logistic.shares import comparison, overlap_sentences, reversed_gaps
-from reportgen.topics.logistic.words import cases_text, counted_things, have_event
-from reportgen.topics.naming import among, amount, heading, noun
+from reportgen.topics.logistic.words import cases_text, counted_things, have_event, members
+from reportgen.topics.naming import amount, as_title, heading, noun
 from reportgen.topics.phrases import (
     aside,
     confidence_text,
@@ -53,7 +54,8 @@ def event_sentence(analysis: LogisticAnalysis, form: str = "") -> str:
     events, cases = analysis.diagnosis.events, cases_text(analysis, analysis.size)
     if analysis.frequencies is not None:
         cases += f" ({count(analysis.n, 'weighted row')})"
-    if analysis.predictions and (things := counted_things(analysis)) and 2 * events < analysis.size:
+    things = analysis.predictions and not form and counted_things(analysis)
+    if things and 2 * events < analysis.size:
         return (
             f"Of the {cases} used for the model, {percent(1 - events / analysis.size)} have no "
             f"{things}, so it estimates whether there are any, and not how many."
@@ -78,22 +80,29 @@ def opening(analysis: LogisticAnalysis) -> Opening:
     is_asked = analysis.focus or analysis.addition or told(analysis) or turning_curves(analysis)
     if is_asked or not found:
         return Opening(_answer(analysis), [], joined(telling, *_overlaps(analysis)))
-    first, rest = found[:_MOST_DRAWN], [e.move.coding.label for e in found[_MOST_DRAWN:]]
-    who = series(_higher_side(analysis, effect) for effect in first)
-    more = joined(rest and f"The chance also differs with {series(rest, 5)}.", *_overlaps(analysis))
+    first, rest = found[:_MOST_DRAWN], found[_MOST_DRAWN:]
+    more = f"The chance is also higher {_who(analysis, rest[:_MOST_LEVELS])}." if rest else ""
     return Opening(
-        f"{event_sentence(analysis)} {sentence(response_label(analysis))} is higher {who}.",
-        [*(comparison(analysis, effect) for effect in first), *filter(None, [more])],
+        f"{event_sentence(analysis)} {sentence(response_label(analysis))} is higher "
+        f"{_who(analysis, first)}.",
+        [*(comparison(analysis, e) for e in first), *filter(None, [more, *_overlaps(analysis)])],
         telling,
     )
 
 
-def _higher_side(analysis: LogisticAnalysis, effect: Effect) -> str:
-    move, is_up = effect.move, effect.estimate > 0
-    if move.kind == "level":
-        return among(analysis, move.coding.variable, move.end if is_up else move.start)
-    ways = ("early", "late") if move.coding.variable.kind == "date" else ("low", "high")
-    return f"where {move.coding.label} is {ways[is_up]}"
+def _who(analysis: LogisticAnalysis, effects: Sequence[Effect]) -> str:
+    """ "for women, and for customers with lower Tenure or no Internet service"."""
+    groups, having = [], f"{noun(analysis)} with "
+    for effect in effects:
+        move, is_up, variable = effect.move, effect.estimate > 0, effect.move.coding.variable
+        ways = ("earlier", "later") if variable.kind == "date" else ("lower", "higher")
+        if move.kind == "level":
+            groups.append(members(analysis, variable, move.end if is_up else move.start))
+        else:
+            groups.append(f"{having}{ways[is_up]} {variable.title}")
+    traits = series((own.removeprefix(having) for own in groups if own.startswith(having)), 8, "or")
+    others = [own for own in groups if not own.startswith(having)]
+    return ", and ".join(f"for {own}" for own in others + [having + traits] * bool(traits))
 
 
 def _answer(analysis: LogisticAnalysis) -> str:
@@ -176,7 +185,7 @@ def _panel(
 ) -> tuple[Panel, float]:
     """Without its axis of chances, which the panels share. Then the highest chance in it."""
     x, estimate, low, high = analysis.profile(move)
-    overall, name = analysis.trial.events / analysis.trial.n, move.coding.label
+    overall, name = analysis.trial.events / analysis.trial.n, as_title(move.coding.label)
     layers: list[Layer]
     if move.kind == "level":
         y, variable = -np.arange(len(x), dtype=float), move.coding.variable

@@ -100,8 +100,8 @@ def _model_summary(analysis: LogisticAnalysis) -> Table:
     ]  # fmt: skip
     final = analysis.final
     reading = (
-        f"Nagelkerke's R Square is {r_text(final.r2)}. It measures a gain in likelihood, and is no "
-        "share of variation."
+        f"Nagelkerke's R Square is {r_text(final.r2)}. It measures a gain in likelihood, not a "
+        "share of the variation."
     )
     notes = [Note(f"Without predictors it is {DECIMAL.show(final.null_minus2ll)}", "minus2ll")]
     shown = ends_only(len(analysis.stages))

@@ -12,6 +12,7 @@ from reportgen.design.confidential import FEWEST_CASES
 from reportgen.document.formats import FLAG, INTEGER, PERCENT, ROW, TEXT, Format, rounded, tally
 from reportgen.document.model import Column, Table
 from reportgen.document.text import bold
+from reportgen.messages import per_case
 from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.logistic.forecast import Trial, trial_of
 from reportgen.models.new_rows import AT, FILE
@@ -35,6 +36,24 @@ _COUNT = Format("fixed", 1, leading_zero=True)
 _MOST_SPOKEN, _MOST_INPUTS, _MOST_RANKED, _FEWEST_TRIED = 3, 5, 15, 20
 
 
+def source_text(analysis: LogisticAnalysis, found: Predictions) -> str:
+    file = analysis.spec.predict
+    return f" in {file.name}" if isinstance(file, Path) and set(found.sources) == {FILE} else ""
+
+
+def head_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
+    """What the recorded outcomes of a ranked list are for, and how its head fared."""
+    head = found.ranking[:_MOST_RANKED]
+    if len(found.rows) <= 2 * _MOST_RANKED or not found.is_tested[head].all():
+        return ""
+    hits = int(found.observed[head].sum())
+    text = (
+        "The actual outcomes are on record, and were used only to check the ranking: "
+        f"{hits} of the top {len(head)} {have_event(analysis, 'has' if hits == 1 else 'have')}."
+    )
+    return per_case(text, "")
+
+
 def chances_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
     y, known = response_label(analysis), int(found.is_known.sum())
     if not known:
@@ -51,9 +70,7 @@ def chances_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
         return marked(found, f"{sentence(y)} is {series(said(i, i == shown[0]) for i in shown)}.")
     first = series(bold(row_name(found, at)) for at in found.ranking[: min(known, 3)])
     above = int((found.predicted > analysis.spec.cut).sum())
-    file, ranked = analysis.spec.predict, counted(analysis, known)
-    if isinstance(file, Path) and set(found.sources) == {FILE}:
-        ranked += f" in {file.name}"
+    ranked = counted(analysis, known) + source_text(analysis, found)
     return joined(
         marked(found, f"{sentence(y)} is highest for {first}."),
         f"The model ranks {ranked}, and puts the chance above "
@@ -91,7 +108,7 @@ def trial_sentences(analysis: LogisticAnalysis, found: Predictions) -> list[str]
     trial = trial_of(found, analysis.spec.cut)
     if not trial or found.is_tested.sum() < _FEWEST_TRIED:
         return []
-    where = cases_text(analysis, trial.n)
+    where = f"Tested on {cases_text(analysis, trial.n)} that it was not fitted to, the"
     ranked = "" if math.isnan(trial.auc) else telling_sentence(analysis, trial.auc, where)
     top = top_fifth_sentence(analysis, trial)
     top = bold(top) if top and analysis.spec.style == "summary" else top
@@ -113,7 +130,7 @@ def new_trial(analysis: LogisticAnalysis) -> Trial | None:
 
 def doubts(analysis: LogisticAnalysis, found: Predictions) -> str:
     beyond, failed = int(found.extrapolated.sum()), int((~found.is_known).sum())
-    which = f"Of the {len(found.rows):,}, {beyond:,} {agree(beyond, 'is', 'are')}"
+    which = f"{beyond:,} of the {len(found.rows):,} {agree(beyond, 'is', 'are')}"
     which = which if found.rows[1:] else "This one is"
     return joined(
         beyond and f"{which} unlike the {noun(analysis)} used for the model, so "
@@ -189,7 +206,6 @@ def ranked_table(analysis: LogisticAnalysis, found: Predictions) -> Table:
             found.rows[len(shown.rows) :]
             and f"The {len(shown.rows)} highest of {len(found.rows):,}.",
             is_whole and "The workbook's Ranking sheet goes on from here.",
-            shown.is_tested.any() and "The actual outcomes serve only to check the model.",
         ),
         instead=ranked_table(analysis, found.typed) if made.instead else None,
         per_case=set(found.sources) != {AT},
@@ -214,7 +230,9 @@ def _holdout(analysis: LogisticAnalysis) -> Table | None:
     ]  # fmt: skip
     is_few = found.is_tested.sum() < FEWEST_CASES
     rows = [analysis.trial, trial]
-    return table("Accuracy on New Cases", rows, fields, sheet="Validation", per_case=bool(is_few))
+    return table(
+        "Accuracy on Fitted and New Cases", rows, fields, sheet="Validation", per_case=bool(is_few)
+    )
 
 
 def _total(analysis: LogisticAnalysis) -> Table | None:

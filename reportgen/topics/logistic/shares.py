@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import replace
 
 from reportgen.design.confidential import FEWEST_CASES
 from reportgen.document.formats import INTEGER, PERCENT, TEXT
 from reportgen.document.model import Note, Table
 from reportgen.document.text import bold, italic
+from reportgen.messages import per_case
 from reportgen.models.linear.overlap import VIF_LIMITS
 from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.logistic.shares import Gap, Share
@@ -16,8 +18,8 @@ from reportgen.models.questions.effects import Effect
 from reportgen.topics import effects
 from reportgen.topics.columns import Field, evened, excerpt, table
 from reportgen.topics.differences import change, compared
-from reportgen.topics.logistic.words import have_event, outcome
-from reportgen.topics.naming import amount, as_title, axis_title, noun, scale_of, those
+from reportgen.topics.logistic.words import have_event, members, outcome
+from reportgen.topics.naming import amount, as_title, axis_title, noun, scale_of
 from reportgen.topics.phrases import (
     APA_AMOUNT,
     STATISTIC,
@@ -28,6 +30,7 @@ from reportgen.topics.phrases import (
 from reportgen.words import agree, joined, sentence, series
 
 _MOST_COMPARED, _MOST_BLURRED, _MOST_LEVELS, _MOST_ROWS = 8, 2, 12, 60
+_NO = re.compile(r"(?<=rather than )[Nn]o$")
 
 
 def group_name(share: Share) -> str:
@@ -67,10 +70,15 @@ def _sides(analysis: LogisticAnalysis, gap: Gap, verb: str = "") -> str:
     """ "43% of those with “A”, against 3% of those with “B”", with the higher share first."""
     sides = []
     for own in sorted((gap.end, gap.start), key=lambda own: -own.share):
-        who = f"those at {group_name(own)}"
+        variable = own.coding.variable
         if own.low == own.high:
-            who = those(analysis, own.coding.variable, own.high, again=True)
-            who = f"those with “{group_name(own)}”" if who.startswith("where") else who
+            who = members(analysis, variable, own.high).replace(
+                f"{noun(analysis)} with", "those with"
+            )
+        elif math.isfinite(own.low):
+            who = f"those with {variable.title} {group_name(own)}"
+        else:
+            who = f"those with {variable.title} of {amount(variable, own.high, 6)} or less"
         sides.append(f"{percent(own.share)} of {who}")
     return f"{joined(sides[0], verb)}, against {sides[1]}"
 
@@ -83,17 +91,30 @@ def comparison(analysis: LogisticAnalysis, effect: Effect) -> str:
     if gap and move.kind == "level" and gap.size * effect.estimate > 0:
         said = f"the gap is {size.rpartition(' ')[0]}"
     elif move.kind == "step":
-        said = said.removesuffix(f" of {move.coding.label}")
+        said = said.removesuffix(f" of {move.coding.label}").removesuffix("\xa0units")
+    elif move.kind == "span" and (move.start, move.end) != (move.coding.low, move.coding.high):
+        ends = (amount(move.coding.variable, end) for end in (move.end, move.start))
+        sides = per_case(" ({} against {})".format(*ends))
+        said = f"the chance is {size} at the upper quartile than at the lower{sides}"
     said = sentence(said) if is_alone else f"Other things being equal, {said}"
     actual = gap and f"{_sides(analysis, gap, have_event(analysis))}."
     return joined(bold(f"{as_title(move.coding.label)}:"), actual, f"{said}.")
 
 
+def _overlapping(analysis: LogisticAnalysis, gap: Gap) -> str:
+    overlap, terms = analysis.diagnosis.overlap, analysis.design.model.terms
+    others = [t for t in overlap.involved if gap.effect.move.column not in terms[t].columns]
+    is_few = 0 < len(others) < 3
+    return series(map(analysis.term_title, others)) if is_few else "other predictors"
+
+
 def overlap_sentences(analysis: LogisticAnalysis) -> list[str]:
     """Where the shares as recorded and the model tell different stories."""
+    event = have_event(analysis)
     said = [
-        f"{as_title(gap.end.coding.label)} seems to matter by itself ({_sides(analysis, gap)}), "
-        "but shows no clear link once the predictors that go with it are held equal."
+        f"{as_title(gap.end.coding.label)} seems to matter: {_sides(analysis, gap, event)}. But "
+        f"it goes with {_overlapping(analysis, gap)}, and among {noun(analysis)} "
+        "otherwise alike it makes no clear difference."
         for gap in blurred_gaps(analysis)[:1]
     ]
     if turned := [gap.effect.move.coding.label for gap in reversed_gaps(analysis)]:
@@ -119,7 +140,12 @@ def _effects(analysis: LogisticAnalysis) -> Table | None:
             notes.append(
                 Note(f"Only among the {noun(analysis)} to which both apply", "estimate", row)
             )
-    title = f"Differences in {response_label(analysis)}"
+    title, (stub, *rest) = f"Differences in {response_label(analysis)}", made.columns
+    labels = [
+        as_title(_NO.sub("none", text) if effect.move.coding.levels[2:] else text)
+        for text, effect in zip(stub.values, found, strict=True)
+    ]
+    made = replace(made, columns=[replace(stub, values=labels), *rest])
     return replace(made, title=title, notes=notes, **_compared(analysis))
 
 
@@ -133,7 +159,7 @@ def _compared(analysis: LogisticAnalysis) -> dict:
     rows, total = list(map(id, analysis.effects)), len(predictor_labels(analysis))
     note = joined(
         total > len(chosen) and f"These are {len(chosen)} of the {total} predictors.",
-        rows[len(firsts) :] and "Of several categories, two that lie far apart are shown.",
+        rows[len(firsts) :] and "Among categories, only the main contrast is shown.",
     )
     return excerpt(list(map(rows.index, chosen)), note)
 

@@ -10,7 +10,7 @@ from reportgen.document.model import Note
 from reportgen.expression import Call, Name, Number
 from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.topics.columns import title_notes
-from reportgen.topics.naming import amount, noun
+from reportgen.topics.naming import among, amount, noun
 from reportgen.topics.phrases import percent
 from reportgen.words import singular
 
@@ -62,6 +62,17 @@ def have_event(analysis: LogisticAnalysis, form: str = "have") -> str:
     """ "have a defect", or "are recorded as leaving". `form` is a form of "to have"."""
     has, words = _state(analysis)
     return f"{form if has else _BEING[form]} {words}".strip()
+
+
+def members(analysis: LogisticAnalysis, variable: Variable, value: float) -> str:
+    """Of a level: "women", or "customers with “DSL” internet service"."""
+    if (text := among(analysis, variable, value)).startswith("for "):
+        return text.removeprefix("for ")
+    text, title = amount(variable, value), variable.title
+    trait = f"“{text}” {title}" if text[:2].isalpha() else f"{title} {text}"
+    trait = title if text.lower() in ("yes", "true") else trait
+    trait = f"no {title}" if text.lower() in ("no", "false", "none") else trait
+    return f"{noun(analysis)} with {trait}"
 
 
 def column_name(analysis: LogisticAnalysis) -> str:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from reportgen.document.formats import SHARE, Format, rounded
 from reportgen.document.model import Paragraph
 from reportgen.document.text import italic
+from reportgen.messages import per_case
 from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.logistic.stages import LogisticStage, LogitCoefficient
 from reportgen.models.questions.effects import Effect
@@ -16,13 +17,14 @@ from reportgen.models.records import Test
 from reportgen.topics.checks.overview import Check
 from reportgen.topics.differences import change
 from reportgen.topics.errors import errors_in_full
+from reportgen.topics.estimates import asked_for
 from reportgen.topics.interactions import told
-from reportgen.topics.logistic.accuracy import guess_text, misfit_sentence
+from reportgen.topics.logistic.accuracy import drift_sentence, guess_text, misfit_sentence
 from reportgen.topics.logistic.findings import event_sentence
-from reportgen.topics.logistic.predictions import new_trial
+from reportgen.topics.logistic.predictions import new_trial, source_text
 from reportgen.topics.logistic.shares import blurred_gaps, reversed_gaps
 from reportgen.topics.logistic.words import cases_text, column_name, how_well, outcome
-from reportgen.topics.naming import difference, noun
+from reportgen.topics.naming import counted, difference, noun
 from reportgen.topics.paper import assumptions, findings, moderation, wording
 from reportgen.topics.paper.question import question_of
 from reportgen.topics.paper.regression import shared_columns
@@ -45,7 +47,6 @@ _DOUBTS = {
     "events": "the rarer outcome had few cases for a model of this size",
     "separation": "some coefficients had no finite estimate, because of separation",
     "calibration": "the fitted chances were too high for some cases and too low for others",
-    "influence": "the estimates depend unusually strongly on single cases",
 }
 
 
@@ -55,6 +56,17 @@ def coding_sentence(analysis: LogisticAnalysis) -> str:
         f"{outcome(analysis, False)} was coded 0. Differences in the chance are averages over the "
         f"{wording.cases(analysis)}."
     )
+
+
+def validation_text(analysis: LogisticAnalysis) -> str:
+    checked, found, new = analysis.cross_validation, asked_for(analysis), new_trial(analysis)
+    ranked = found and f"{counted(analysis, len(found.rows))}{source_text(analysis, found)}"
+    return joined(
+        checked and f"Its discrimination was checked by {checked.folds}-fold cross-validation.",
+        ranked and f"The fitted model was then used to estimate the chance for {ranked}.",
+        new and f"The recorded outcomes of {cases_text(analysis, new.n)} that played no part in "
+        "the fit served to test it.",
+    )  # fmt: skip
 
 
 def summary_text(analysis: LogisticAnalysis) -> str:
@@ -101,8 +113,16 @@ def concerns(analysis: LogisticAnalysis, failed: Sequence[Check]) -> Iterator[as
                 f"Box–Tidwell tests showed that the log odds were not linear for {tests}.",
                 f"the log odds were not linear in {names}, so the slopes are only averages",
             )
+        elif check.key == "influence":
+            found, cooks = analysis.without_influential, analysis.diagnosis.cooks
+            size = equals(f"Cook's {italic('D')}", float(cooks[found.cases].max()))
+            was = f"{agree(len(found.cases), 'was', 'were')} unusually influential"
+            was += per_case(f" ({'largest ' * (len(found.cases) > 1)}{size})")
+            yield assumptions.unusual_cases(analysis, found, was, is_refitted=False)
         else:
             yield check.meaning, _DOUBTS[check.key]
+    if (new := new_trial(analysis)) and drift_sentence(analysis, new):
+        yield "", "the chances of the new cases were not well calibrated"
 
 
 def _step(analysis: LogisticAnalysis, stage: LogisticStage) -> str:

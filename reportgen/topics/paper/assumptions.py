@@ -147,7 +147,7 @@ def collinearity(analysis: Regression) -> Concern:
     )
 
 
-def _unusual(analysis: LinearAnalysis, found: Sensitivity, was: str, is_refitted: bool) -> Concern:
+def unusual_cases(analysis: Regression, found: Sensitivity, was: str, is_refitted: bool) -> Concern:
     rows, them = case_names(analysis, found.cases), agree(len(found.cases), "it", "them")
     said = f"{opening(rows)} of the data {was}"
     if is_refitted:
@@ -173,7 +173,7 @@ def concerns(analysis: LinearAnalysis, refitted: list[int]) -> dict[str, Concern
     def unusual(found: Sensitivity, one: str, several: str, figure: str) -> Concern:
         size = len(found.cases)
         was = agree(size, one, several) + per_case(f" ({'largest ' * (size > 1)}{figure})")
-        return _unusual(analysis, found, was, set(found.cases.tolist()) <= set(refitted))
+        return unusual_cases(analysis, found, was, set(found.cases.tolist()) <= set(refitted))
 
     makers: dict[str, Callable[[LinearAnalysis], Concern]] = {
         "linearity": _linearity,

@@ -131,7 +131,11 @@ def variables_text(analyses: Sequence[Analysis]) -> str:
         }
         for coding in design.codings(range(len(design.columns))).values():
             role = None if analyses[1:] else special.get(coding.piece.column)
-            roles[role or "predictor"][coding.variable.title + unit_after(coding.variable)] = None
+            name = coding.variable.title + unit_after(coding.variable)
+            if "log" in "".join(coding.piece.functions):
+                base = ", a natural log" * ("log" in coding.piece.functions)
+                name += f" (entered as {coding.title}{base})"
+            roles[role or "predictor"][name] = None
     return joined(
         *(
             f"The {agree(len(own), f'{role} was', f'{role}s were')} "
