@@ -13,6 +13,7 @@ from reportgen.app.controls import title_of
 from reportgen.app.draft import PATHS, plain
 from reportgen.document import text as styled
 from reportgen.messages import Message, disclosed
+from reportgen.styles.summary import is_allowed_for
 from reportgen.topics.checks.overview import Check
 from reportgen.topics.results import Reported, Results
 from reportgen.words import row_list, sentence
@@ -73,17 +74,7 @@ def advice_of(results: Results) -> list[Advice]:
     """Among many analyses, the first to have each kind of concern speaks for the rest."""
     items = results.analyses
     if len(items) <= _MOST_APART:
-        return [
-            Advice(
-                item.name,
-                item.analysis.spec.name,
-                sorted(item.graded("problem", "caution"), key=lambda check: not check.overturns),
-                item.graded("ok", "untestable"),
-                _alike(notice for notice in item.notices if notice.warning or notice.remedies),
-                _flagged(item),
-            )
-            for item in items
-        ]
+        return list(map(_advice, items))
     concerned: dict[str, list[Reported]] = {}
     for grade, item in product(("problem", "caution"), items):
         for key in (key for key, verdict in item.analysis.verdicts.items() if verdict == grade):
@@ -98,6 +89,17 @@ def advice_of(results: Results) -> list[Advice]:
         ]
         found.append(Advice("", first.analysis.spec.name, checks, [], [], []))
     return found
+
+
+def _advice(item: Reported) -> Advice:
+    """A wrong scale comes first, since it is so often behind the other faults."""
+    faults = item.graded("problem", "caution")
+    met = [check for check in faults if is_allowed_for(item, check)]
+    left = [check for check in faults if check not in met]
+    left.sort(key=lambda c: (not (c.advice and c.advice.code == "wide_scale"), not c.overturns))
+    notices = _alike(notice for notice in item.notices if notice.warning or notice.remedies)
+    passed = [*met, *item.graded("ok", "untestable")]
+    return Advice(item.name, item.analysis.spec.name, left, passed, notices, _flagged(item))
 
 
 def _alike(messages: Iterable[Message]) -> list[list[Message]]:

@@ -162,8 +162,8 @@ CHOICES = {
     "remove_by": {"lr": "Likelihood ratio"},
     "paper": {"a4": "A4"},
     "blocks": {
-        "enter": "Keep all (enter)",
-        "stepwise": "Stepwise",
+        "enter": "Use them all (enter)",
+        "stepwise": "Stepwise selection",
         "forward": "Forward selection",
         "backward": "Backward selection",
         "remove": "Take these out",

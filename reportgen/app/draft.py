@@ -25,6 +25,9 @@ class Draft:
 
     Paths start in the work's folder.
     `said` words the change that led here, and `changed` is the option that it touched.
+    `before` has the finding and the number of concerns as they were, if that change was a remedy.
+    `categories` and `amounts` are the columns of numbers that were said to be such.
+    `forms` has the answers behind each computed column, so that its form can open again.
     `script` is an analysis or syntax file that waits for its data, and `notes` tell of its opening.
     """
 
@@ -32,6 +35,9 @@ class Draft:
     models: list[dict[str, Any]] = field(default_factory=lambda: [{}])
     current: int = 0
     categories: list[str] = field(default_factory=list)
+    amounts: list[str] = field(default_factory=list)
+    forms: dict[str, Any] = field(default_factory=dict)
+    before: list[Any] = field(default_factory=list)
     script: str = ""
     notes: list[str] = field(default_factory=list)
     said: str = ""

@@ -144,9 +144,24 @@ class Editor:
     @_edit
     def remedy(self, form: Form) -> str:
         self.draft.current = range(len(self.draft.models))[form.get("of", self.draft.current)]
-        self.draft.amend(form["change"], self.everywhere)
+        change = dict(form["change"])
+        for method, terms in change.pop("blocks", ()):
+            self._amend_blocks(method, terms)
+        self.draft.amend(change, self.everywhere)
         self._keep_terms(lambda term: term not in form["change"].get("id", ()))
         return str(form["action"])
+
+    def _amend_blocks(self, method: str, terms: list[str]) -> None:
+        """A command can only add a block. Here the list itself changes, where that is the same."""
+        blocks = self.draft.blocks
+        if method == "remove" and {*terms} <= {term for _, own in blocks for term in own}:
+            self._keep_terms(lambda term: term not in terms)
+        elif method == "enter" == blocks[-1][0]:
+            for term in terms:
+                self._put_term(term, len(blocks))
+        else:
+            blocks.append([method, terms])
+        self._without("")
 
     @_edit
     def task(self, form: Form) -> str:
@@ -344,6 +359,8 @@ class Editor:
             draft.amend({"value_label": [f"{column}:{v}={text}" for v, text in pairs if text]})
         if "kind" in form and (form["kind"] == "categories") != (column in draft.categories):
             self._mark(column, form["kind"] == "categories")
+        if form.get("kind") == "amounts":
+            draft.amounts = sorted({*draft.amounts, column})
         draft.changed = ""
         return f"describe {column}"
 
@@ -373,13 +390,44 @@ class Editor:
         for model in self.draft.models:
             steps = [step if own == old else own for own in model.get("compute", [])]
             store(model, "compute", steps if step in steps else [*steps, step])
-        name = getattr(parse_step(step), "name", step)
+        name, was = (getattr(parse_step(own), "name", own) for own in (step, old or step))
+        self.draft.forms.pop(old or "", None)
+        if form["kind"] != "step":
+            self.draft.forms[step] = {**form, "name": name, "old": step, "term": None}
+        if was != name:
+            self._rename(was, name)
         if (term := form.get("term")) and term != self.draft["y"]:
             self.change_term({"term": term, "value": name})
         elif not (self.everywhere or old):
             self.pick({"column": name, "to": "y" if term else self.vacancy()})
         self.draft.changed = "compute" if self.everywhere else "blocks"
         return f"compute {name}"
+
+    def _rename(self, old: str, new: str | None) -> None:
+        """In every model. With no `new` name, whatever uses the column goes too."""
+        for model in self.draft.models:
+            for block in model.get("blocks", ()):
+                terms = (new if term == old else term for term in block[1])
+                block[1] = [t for t in terms if t and (new or old not in self.columns_in(t))]
+            for name, value in list(model.items()):
+                if name == "y" or (name in OPTIONS and OPTIONS[name].metavar == "COLUMN"):
+                    if isinstance(value, list):
+                        store(model, name, [*filter(None, (new if v == old else v for v in value))])
+                    elif value == old:
+                        store(model, name, new)
+        for option in ("label", "unit", "reference"):
+            if values := self.pairs_of(option, old).values():
+                self._set_pair(option, old)
+                self._set_pair(option, new or old, *(values if new else ()))
+
+    @_edit
+    def drop_step(self, form: Form) -> str:
+        name = getattr(parse_step(step := form["step"]), "name", "")
+        self.draft.take_out("compute", step)
+        others = {getattr(parse_step(own), "name", "") for own in self.draft["compute"]}
+        if self.table and name not in {*others, *self.table.reading.dataset.variables, ""}:
+            self._rename(name, None)
+        return f"delete {name or step}"
 
     @_edit
     def condition(self, form: Form) -> str:

@@ -17,14 +17,16 @@ from reportgen import limits
 from reportgen.app.controls import task_of, title_of
 from reportgen.app.draft import EVERY, PATHS, Draft, store
 from reportgen.app.store import Work, safe_name
+from reportgen.app.table import sheet_names
 from reportgen.errors import DataError, RequestError
 from reportgen.output.dropped import witnesses_in
 from reportgen.output.folder import REPORTS, open_job
 from reportgen.output.manifest import digest_of
 from reportgen.reading.dictionary import dictionary_of
+from reportgen.reading.source import DataFile
 from reportgen.request.analysis_file import ANALYSIS_FILE, read_analysis_file, read_dropped_from
 from reportgen.request.job import BY_NUMBER, load_job
-from reportgen.request.spec import OPTIONS, SHARED, Spec, convert
+from reportgen.request.spec import DEFAULTS, OPTIONS, SHARED, Spec, convert
 
 Upload = tuple[str, IO[bytes]]
 _SCRIPTS = (".toml", ".sps")
@@ -109,6 +111,7 @@ def attach(work: Work, draft: Draft, option: str, uploads: Sequence[Upload]) -> 
     if option not in PATHS or option == "output" or not uploads:
         raise RequestError("no_upload", "No file was chosen.")
     draft.said, draft.changed = f"change “{title_of(option)}”", option
+    draft.before = []
     if option == "data":
         return open_files(work, draft, uploads)
     place = work.new_place()
@@ -138,9 +141,22 @@ def open_files(work: Work, draft: Draft, uploads: Iterable[Upload]) -> None:
     if script := next(iter(scripts), draft.script):
         _open_script(work, draft, script, files, tables)
         return
+    _require_table(work.folder / tables[0])
     old, draft.shared["data"] = draft.shared.get("data"), tables[0]
     if old and digest_of(work.folder / old) != digest_of(work.folder / tables[0]):
+        draft.notes.append(
+            f"The data are now {draft.file_name}. Undo brings {Path(old).name} back."
+        )
         _forget_rows(draft)
+
+
+def _require_table(path: Path) -> None:
+    """A file that no answer could make readable must not take good data's place."""
+    try:
+        sheet_names(DataFile(path, is_reread=False), DEFAULTS)
+    except DataError as error:
+        if error.message.code in ("damaged", "not_a_table", "empty_file"):
+            raise DataError(error.message.code, error.message.text, option="data") from None
 
 
 def _kept(work: Work, name: str, content: IO[bytes]) -> dict[str, str]:

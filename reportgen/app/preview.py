@@ -10,6 +10,7 @@ import jinja2
 
 from reportgen.app.advice import Advice, advice_of
 from reportgen.app.opening import EXAMPLES
+from reportgen.document.text import plain
 from reportgen.models.study import run_study
 from reportgen.output.produce import produce
 from reportgen.progress import announce
@@ -54,6 +55,14 @@ class Preview:
     @cached_property
     def advice(self) -> list[Advice]:
         return advice_of(self.results)
+
+    @property
+    def concerns(self) -> int:
+        return len({check.key for own in self.advice for check in own.checks})
+
+    @property
+    def gist(self) -> str:
+        return "" if self.results.is_several else plain(self.results.analyses[0].finding)
 
     def picture(self, at: int) -> bytes:
         with self._drawing:  # in turn, so that the first is not slowed by those below it

@@ -267,11 +267,12 @@ def _edit(work: Work, desk: Desk, form: Mapping[str, Any]) -> None:
     _tried(desk, form)
     editor = Editor(draft, desk.table, request.args.get("step") == "data")
     said = editor.make(form)
-    is_same = (draft.shared, draft.models, draft.categories) == (
-        before.shared,
-        before.models,
-        before.categories,
+    is_same = all(
+        vars(draft)[own] == vars(before)[own] for own in ("shared", "models", "categories")
     )
+    if not is_same:
+        shown = desk.preview if form["do"] == "remedy" and desk.is_fresh(before) else None
+        draft.before = [shown.gist, shown.concerns] if shown else []
     # Words that are still being typed make one step.
     goes_on = form.get("typing") and said == before.said and work.at == len(work.history) - 1
     draft.said = before.said if is_same else said or before.said

@@ -214,6 +214,8 @@ class Table:
         steps = self.spec.compute
         steps = (*(steps[: steps.index(old)] if old in steps else steps), step)
         spec = replace(self.spec, compute=steps, order=order or self.spec.order)
+        if old:  # they may name it, or a column that comes after it
+            spec = replace(spec, label=(), unit=(), value_label=())
         check_steps(spec)
         made = prepare(self.reading.dataset, spec)
         name = getattr(parse_step(step), "name", None)

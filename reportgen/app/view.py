@@ -183,6 +183,18 @@ class View:
         levels = list(dict.fromkeys(levels + given))
         return (column.name, levels, (given or levels)[0]) if levels else None
 
+    def codes_in(self, term: str) -> list[str]:
+        """A plain predictor's values, if they look like codes and nobody has said what they are."""
+        column = self.editor.names.find(term)
+        if not (self.table and column) or column in self.draft.amounts:
+            return []
+        own = self.table.dataset[column]
+        if own.kind != "number" or own.origin or own.unit or is_factor(Piece(column), own):
+            return []
+        shown = self.table.summary(column).values
+        codes = np.unique(own.values[np.isfinite(own.values)]) if 3 <= len(shown) <= 6 else [-1]
+        return shown if codes[0] in (0, 1) and all(np.diff(codes) == 1) else []
+
     def moderators(self) -> list[tuple[str, int, str]]:
         """What the predictor in question interacts with, and by which block's term."""
         return [
@@ -267,11 +279,6 @@ class View:
         if analyses and not analyses[0].spec.by:
             return [own for own in analyses[0].design.left_out if own.code != "held_out"]
         return self.table.left_out if self.table else []
-
-    @property
-    def concerns(self) -> int:
-        advice = self.preview.advice if self.preview else []
-        return len({check.key for own in advice for check in own.checks})
 
     def grid(self) -> dict[str, Any]:
         assert self.table

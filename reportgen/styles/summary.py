@@ -36,7 +36,7 @@ _NORMAL_ENOUGH = 100
 _PAGE, _TABLE, _ROW, _CHART = 4_900, 520, 110, 1_750
 
 
-def _is_allowed_for(item: Reported, check: Check) -> bool:
+def is_allowed_for(item: Reported, check: Check) -> bool:
     """Whether the ranges already take the fault into account."""
     kind = item.analysis.inference.kind
     allowed = {
@@ -48,7 +48,7 @@ def _is_allowed_for(item: Reported, check: Check) -> bool:
 
 
 def _alarming(item: Reported) -> list[Check]:
-    return [check for check in item.alarming if not _is_allowed_for(item, check)][:MOST_ALARMS]
+    return [check for check in item.alarming if not is_allowed_for(item, check)][:MOST_ALARMS]
 
 
 def odd_values(items: Sequence[Reported]) -> list[str]:
@@ -85,7 +85,7 @@ def _is_notable(analysis: Regression) -> bool:
 def limits_of(parts: Parts) -> list[str]:
     item, analysis = parts.item, parts.analysis
     doubts = [check for check in item.graded("problem", "caution") if check not in _alarming(item)]
-    doubts = [check for check in doubts if not _is_allowed_for(item, check)]
+    doubts = [check for check in doubts if not is_allowed_for(item, check)]
     return [
         adjustment_caveat(analysis),
         *[lesser_doubt(analysis, check.key) or check.sentences[0] for check in doubts][:2],

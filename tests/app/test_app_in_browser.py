@@ -101,8 +101,8 @@ def test_a_bad_file_a_formula_and_a_cancelled_job(page, tmp_path):
     (tmp_path / "bad.xlsx").write_bytes(b"\0\1" * 99)
     values = np.random.default_rng(1).normal(size=(20_000, 3)).round(3)
     pd.DataFrame(values, columns=["y", "a", "b"]).to_csv(tmp_path / "long.csv", index=False)
-    page.upload(tmp_path / "bad.xlsx")
-    assert "damaged" in page.one("#empty").text
+    page.one("[data-upload]").send_keys(str(tmp_path / "bad.xlsx"))
+    page.until(lambda: "damaged" in page.one("#refusal").text)
     page.upload(tmp_path / "long.csv")
     page.press("#new-formula")
     page.one("dialog [name=name]").send_keys("twice")

@@ -99,3 +99,45 @@ def test_a_download_is_of_the_moment_it_was_asked_for(exams, examples, tmp_path,
     expected = reportgen.analyze(examples / "study.csv", "Exam score", ["Study hours", "Stress"])
     assert exams.get(address).data == expected.save(tmp_path / "run.json").read_bytes()
     assert not exams.downloads()["ready"]
+
+
+def test_codes_are_asked_about_once(tab):
+    random = np.random.default_rng(3)
+    table = pd.DataFrame({"y": random.normal(size=60), "site": [1, 2, 3] * 20})
+    table["rating"], table["dose"] = random.integers(1, 6, 60), [5, 5, 10, 20] * 15
+    tab.open(("codes.csv", table.to_csv(index=False).encode()))
+    tab.model("y", "site", "rating", "dose")
+    assert len(tab.page.select(".codes")) == 2
+    tab.press("Codes for groups")
+    tab.press("Amounts or ratings")
+    assert not tab.page.select(".codes")
+    assert tab.draft["blocks"] == [["enter", ["factor(site)", "rating", "dose"]]]
+
+
+def test_a_power_law_is_offered_logs_first_and_the_list_changes_in_place(tab):
+    random = np.random.default_rng(4)
+    size = np.exp(random.normal(3, 1.2, 150))
+    table = pd.DataFrame({"cost": size**0.7 * np.exp(random.normal(0, 0.1, 150)), "size": size})
+    tab.step = "report"
+    tab.open(("power.csv", table.to_csv(index=False).encode()))
+    tab.model("log(cost)", "size")
+    assert tab.page.select_one(".check .button").text == "Use the log of size"
+    tab.press("Use the log of size")
+    assert tab.draft["blocks"] == [["enter", ["log(size)"]]]
+    assert "No check to look at now" in tab.text("#outcome")
+    tab.press("Undo that")
+    assert tab.draft["blocks"] == [["enter", ["size"]]] and not tab.page.select("#outcome")
+
+
+def test_a_new_column_is_renamed_and_deleted_in_the_model_too(exams):
+    exams.do("compute", kind="formula", formula="Age * 2", name="Twice")
+    exams.do("pair", option="unit", column="Twice", value="years")
+    exams.step = "data"
+    exams.look()
+    form = json.loads(exams.page.select_one("#computed li .link")["data-dialog"])
+    assert form["formula"] == "Age * 2"
+    assert not exams.do(form.pop("do"), **form | {"name": "Double"})["refusal"]
+    assert exams.draft["blocks"][0][1][-1] == "Double" and exams.draft["unit"] == ["Double=years"]
+    exams.do("drop_step", step=exams.draft["compute"][0])
+    assert exams.draft["blocks"] == [["enter", ["Study hours", "Stress"]]]
+    assert not exams.page.select(".problem, #stale")

@@ -139,9 +139,10 @@ def test_the_report_reads_the_sheet_that_is_shown(tab):
         ("a.png", b"\x89PNG", "no spreadsheet"),
     ],
 )
-def test_a_bad_file_is_explained(tab, name, content, says):
-    answer = tab.open((name, content))
-    assert says in (answer.get("error") or tab.text("#empty"))
+def test_a_bad_file_is_explained_and_changes_nothing(exams, name, content, says):
+    before = exams.draft
+    assert says in exams.open((name, content))["error"] and len(exams.store.recent()) == 1
+    assert says in exams.attach("data", (name, content))["refusal"] and exams.draft == before
 
 
 def test_an_error_stands_at_its_control_and_the_report_is_marked(exams):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from reportgen.design.coding import Coding
 from reportgen.document.charts import Axis, Chart, Line, Panel
 from reportgen.document.model import Figure
 from reportgen.messages import Remedy
@@ -19,6 +20,7 @@ NAME = "Linearity"
 
 def wording(analysis: LinearAnalysis) -> Wording:
     found, alpha, evidence, remedies = analysis.diagnosis, analysis.spec.alpha, [], []
+    logs: list[Remedy] = []
     if found.reset:
         evidence.append(f"Ramsey's RESET: {result_text(found.reset)}.")
     if found.squares:
@@ -36,11 +38,13 @@ def wording(analysis: LinearAnalysis) -> Wording:
         base = piece.column if "power" in piece.functions else piece.name
         powers = [f"{base}^{n}" for n in range(2, 12)]
         new = [power for power in powers if all(power != term.name for term in present)]
-        if len(predictor.parts) == 1 and new:
+        if len(predictor.parts) == 1:
+            logs = _log_remedies(analysis, predictor.parts[0][0])
+        if len(predictor.parts) == 1 and new and test.p < alpha:
             remedies.append(Remedy(f"include the term {new[0]}", {"blocks": [("enter", new[:1])]}))
     verb = hedged(analysis, "linearity", "is")
     fault = f"The relationship {verb} curved in a way that the model misses"
-    advice = advise("curve", "", *remedies, log_remedy(analysis))
+    advice = advise("wide_scale" if logs else "curve", "", *logs, *remedies, log_remedy(analysis))
     if not analysis.final.constant:
         verb = hedged(analysis, "linearity", "do", "may")
         fault = f"The data {verb} not follow a straight line through zero"
@@ -55,6 +59,21 @@ def wording(analysis: LinearAnalysis) -> Wording:
         (f"{fault}, which makes predictions too high in some ranges and too low in others.",),
         advice,
     )
+
+
+def _log_remedies(analysis: LinearAnalysis, coding: Coding) -> list[Remedy]:
+    """For a predictor whose few large values dwarf the rest. The response may need one too."""
+    name, terms = coding.piece.name, analysis.design.model.terms
+    uses = [term.name for term in terms if coding.piece.column in term.columns]
+    if coding.piece.steps or uses != [name] or not 0 < 20 * coding.low <= coding.high:
+        return []
+    if np.nanmedian(coding.variable.values) > coding.high / 4:
+        return []
+    change = {"blocks": [("enter", [f"log({name})"]), ("remove", [name])]}
+    if response := log_remedy(analysis):
+        action = f"use the logs of {analysis.design.response.piece.column} and {name}"
+        return [Remedy(action, {**response.change, **change})]
+    return [Remedy(f"use the log of {name}", change)]
 
 
 def _small_multiples(title: str, reading: str, panels: list[Panel]) -> list[Figure]:

@@ -79,7 +79,7 @@ async function filesOf({ files, items }) {
   return Promise.all(shown.map((entry) => new Promise((resolve) => entry.file(resolve))));
 }
 
-// Calls `take(files, option)` for files that are chosen, or dropped anywhere on the page.
+// Calls `take(files, option)` for files that are chosen, or dropped: with no option, unless on a field.
 export function takeFiles(take) {
   on("change", "[data-upload]", (input) => {
     if (input.files.length) take(Array.from(input.files), input.dataset.upload);
@@ -91,7 +91,7 @@ export function takeFiles(take) {
       event.preventDefault();
       document.body.classList.toggle("dropping", kind === "dragover");
       const option = event.target.closest(".field")?.querySelector("[data-upload]")?.dataset.upload;
-      if (kind === "drop") filesOf(event.dataTransfer).then((files) => take(files, option ?? "data"));
+      if (kind === "drop") filesOf(event.dataTransfer).then((files) => take(files, option));
     });
   }
 }

@@ -37,17 +37,18 @@ async function show(answer) {
     Object.assign(held, { revision: answer.revision, has: "finding", eager: "" });
     return show(await ask(address("view")));
   }
-  if (answer?.status === 404) location.assign("/");
+  if (answer?.go || answer?.status === 404) location.assign(answer.go ?? "/");
   else if (answer?.error) tell(answer.error, true);
   if (!answer?.html) return;
   const [hadFocus, hadError] = [document.activeElement, document.querySelector(".panel [role=alert]")];
-  const wasAsking = byId("asking-period");
+  const [wasAsking, hadOutcome] = [byId("asking-period"), byId("outcome")?.textContent];
   held.revision = answer.revision;
   place.step = answer.step;
   history.replaceState(null, "", `?${new URLSearchParams(place)}`);
   morph(byId("app"), parsed(answer.html).firstElementChild);
   if (!hadFocus.isConnected && !dialog.open) focusPanel();
   if (wasAsking) document.querySelector("[data-reveal] .field:nth-child(2)")?.scrollIntoView({ block: "center" });
+  if (byId("outcome")?.textContent !== hadOutcome) byId("outcome")?.scrollIntoView({ block: "nearest" });
   if (screen !== answer.screen) showTop();
   screen = answer.screen;
   const error = document.querySelector(".panel [role=alert]");
@@ -108,6 +109,14 @@ function valuesOf(form) {
   return values;
 }
 
+function refill(form, values) {
+  for (const field of form.elements) {
+    const value = values[field.name.replace("[]", "")];
+    if (field.type === "checkbox") field.checked = value?.includes(field.value);
+    else if (value !== undefined) field.value = value;
+  }
+}
+
 // Runs the latest call when typing pauses, or at once if something else is about to happen.
 let [later, timer] = [null, 0];
 function soon(call, delay) {
@@ -153,10 +162,8 @@ on("click", "[data-do]", async (button) => {
   flush();
   const edit = JSON.parse(button.dataset.do);
   if (isOff(button)) return;
-  const answer = await (dialog.contains(button) ? sendFromDialog : send)(edit);
+  await (dialog.contains(button) ? sendFromDialog : send)(edit);
   if (edit.do === "download") collect();
-  // Its button has gone with the problem, so nothing else shows that it was done.
-  if (edit.do === "remedy" && answer && !(answer.refusal || answer.error)) tell(`Done: ${edit.action}.`);
 });
 on("click", "[data-go]", async (button) => {
   flush();
@@ -168,9 +175,11 @@ on("click", "[data-go]", async (button) => {
 });
 on("click", "[data-dialog]", async (button) => {
   await queue;
-  const answer = await ask(address("dialog"), JSON.parse(button.dataset.dialog));
+  const asked = JSON.parse(button.dataset.dialog);
+  const answer = await ask(address("dialog"), asked);
   if (!answer?.html) return show(answer);
   dialog.replaceChildren(parsed(answer.html));
+  if (asked.old) refill(dialog.firstElementChild, asked);
   if (dialog.open) dialog.querySelector("[autofocus], select")?.focus();
   else dialog.showModal();
   tried = "";
@@ -185,6 +194,12 @@ on("click", "[data-insert]", (button) => {
   tryOut();
 });
 on("change", "[name='reversed[]']", (box) => (box.closest("div").querySelector("input").checked ||= box.checked));
+// To name a column's values is to say that they are codes.
+on("input", "[data-codes]", (names) => {
+  const kind = names.closest("form").elements.kind;
+  if (kind && !("touched" in kind.dataset)) kind.value = "categories";
+});
+on("change", "dialog [name=kind]", (kind) => (kind.dataset.touched = ""));
 on("click", "[data-fill]", (button) => {
   byId("value").value = button.dataset.fill;
   byId("value").focus();
@@ -228,7 +243,18 @@ document.addEventListener("visibilitychange", () => {
 });
 
 allowDragging(send);
-takeFiles((files, option) => enqueue(() => sendFiles(address(`upload/${option}`), files)));
+let dropped = [];
+const upload = (files, use) => enqueue(() => sendFiles(use === "new" ? "/open" : address(`upload/${use}`), files));
+takeFiles((files, option) => {
+  if (option || !("hasData" in byId("app").dataset)) return upload(files, option ?? "data");
+  dropped = files;
+  byId("dropped-title").textContent = `What is ${files[0].name} for?`;
+  byId("dropped").showModal();
+});
+on("click", "[data-use]", (button) => {
+  byId("dropped").close();
+  upload(dropped, button.dataset.use);
+});
 watch(`/pulse?work=${work}`, (answer) => {
   if (answer.status === 404) location.assign("/");
   else if (!waiting && answer.revision > held.revision) refresh();
