@@ -1,1 +1,5 @@
-"""File or DataFrame -> Dataset: typed columns, their sheet rows, and each decision made."""
+"""From a file or a DataFrame to a Dataset. Start at `source.read`.
+
+`formats` turns a file into sheets of raw `Cells`. `table` finds the header (`locate`, `choose`) and
+gives each row under it a role (`structure`, `totals`). `values` reads each column as a whole.
+"""

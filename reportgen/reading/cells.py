@@ -46,6 +46,17 @@ class Cells(NamedTuple):
             filled[self.text.positions] = True
         return filled
 
+    @property
+    def coded(self) -> tuple[list[str], Ints]:
+        """The distinct cells as text, of which the first is blank, and each cell's place."""
+        texts, codes = self.text.distinct if self.text else ([""], np.zeros(len(self.numbers), int))
+        if (stored := ~np.isnan(self.numbers)).any():
+            numbers, inverse = np.unique(self.numbers[stored], return_inverse=True)
+            codes = codes.copy()
+            codes[stored] = inverse + len(texts)
+            texts = texts + list(map(number_text, numbers.tolist()))
+        return texts, codes
+
     def at(self, position: int) -> str:
         number = self.numbers[position]
         if not np.isnan(number):

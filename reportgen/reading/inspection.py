@@ -13,7 +13,7 @@ from reportgen.data.dataset import Dataset, Source, Variable
 from reportgen.errors import DataError
 from reportgen.messages import disclosed
 from reportgen.names import tidy
-from reportgen.reading.patterns import late
+from reportgen.reading.patterns import LETTER, late
 from reportgen.reading.source import DataFile, pick_sheets
 from reportgen.request.command_text import change_text, option_words, shell_words
 from reportgen.request.spec import DEFAULTS, OPTIONS, Spec
@@ -123,7 +123,7 @@ def _finds(file: DataFile, names: list[str], spec: Spec, source: Source) -> bool
 def _starting_model(dataset: Dataset) -> list[str]:
     """A response and a few predictors that leave enough complete rows to fit."""
     usable = [v for v in dataset.variables.values() if not v.fault and _varies(v.values)]
-    worded = [variable for variable in usable if re.search(r"[^\W\d]", variable.name)]
+    worded = [variable for variable in usable if LETTER.search(variable.name)]
     usable = worded if sum(variable.kind == "number" for variable in worded) > 1 else usable
     numbers = [variable for variable in usable if variable.kind == "number"]
     # A column that counts the rows is the last resort.

@@ -15,3 +15,6 @@ class _Late:
 
 def late(pattern: AnyStr, flags: int = 0) -> re.Pattern[AnyStr]:
     return cast(re.Pattern[AnyStr], _Late(pattern, flags))
+
+
+LETTER, YEAR = late(r"[^\W\d]"), late(r"(19|20)\d\d")

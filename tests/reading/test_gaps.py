@@ -139,3 +139,10 @@ def test_the_decimal_mark_and_the_date_order_have_an_answer_each_way(saved):
     assert [values(d, "x")[0] for d in answers(path, "decimal_mark")] == [1234, 1.234]
     path = saved("y,x\n1,01/02/2025\n2,01/03/2025\n")
     assert [values(d, "x")[0] for d in answers(path, "date_order")] == ["2025-02-01", "2025-01-02"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("cell", ["inf", "1e305"])
+def test_a_vast_number_raises_no_warning_from_numpy(saved, cell):
+    rows = [["name", "y", "x"], ["Ash", 1.5, cell], *([f"T{n}", n % 3, n / 4] for n in range(8))]
+    assert len(read_as(saved(rows)).rows) == 9

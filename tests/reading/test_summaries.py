@@ -142,11 +142,12 @@ def test_a_row_of_medians_is_found_under_or_over_the_cases(size):
         assert (left_out(table), left_out(table[::-1])) == ([size], [0])
 
 
-def test_sorted_cases_that_share_the_least_values_are_no_summaries():
+def test_sorted_cases_that_share_the_least_values_are_no_summaries(saved):
     soil, month, state = np.indices((4, 12, 15)).reshape(3, -1) + 1
     crops = (state[:, None] * month[:, None] + np.arange(6)) % 11 == 10
     table = np.column_stack([crops[:, :2], np.arange(720), soil, month, state, crops[:, 2:]])
     assert skipped(read_as(pd.DataFrame(table).add_prefix("c"), "c0", ["c1"])) == []
+    assert skipped(read_as(saved([[f"c{i}" for i in range(10)], *table]), "c0", ["c1"])) == []
 
 
 def test_a_label_that_every_row_has_marks_none():

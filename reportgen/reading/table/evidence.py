@@ -66,7 +66,7 @@ class Moments(NamedTuple):
 
 def last_place(values: Floats) -> Floats:
     """For each value, the unit of its last decimal."""
-    scaled = np.nan_to_num(values)[..., None] * _POWERS
+    scaled = np.nan_to_num(values).clip(-1e16, 1e16)[..., None] * _POWERS
     is_whole = np.abs(scaled - np.rint(scaled)) <= 1e-14 * np.abs(scaled)
     return np.where(is_whole.any(axis=-1), 1 / _POWERS[is_whole.argmax(axis=-1)], 1e-10)
 

@@ -14,7 +14,7 @@ from reportgen.names import key, tidy
 from reportgen.reading.cells import cell_text
 from reportgen.reading.formats.sheet import Sheet
 from reportgen.reading.header import Header, unknown_columns
-from reportgen.reading.patterns import late
+from reportgen.reading.patterns import LETTER, YEAR
 from reportgen.reading.values.numbers import shape_of, spelling
 from reportgen.reading.values.survey import Kind, kind_of
 from reportgen.request.spec import Spec
@@ -27,8 +27,6 @@ BLOCK = "Block"
 _WIDEST_GUESS = 200
 # The corner and the width of what Excel's own regression writes.
 _TOOLPAK, _TOOLPAK_WIDTH = "SUMMARY OUTPUT", 9
-_LETTER = late(r"[^\W\d]")
-_YEAR = late(r"(19|20)\d\d")
 
 
 class Place(NamedTuple):
@@ -113,7 +111,7 @@ def _may_hold(row: Sequence[Any], wanted: Wanted) -> bool:
         return True
     parts = _possible_columns(first)
     kinds = set(map(type, row))
-    is_worded = all(map(_LETTER.search, parts))
+    is_worded = all(map(LETTER.search, parts))
     if is_worded and kinds <= {float, int, NoneType}:
         return False
     joined = "|".join(row if kinds == {str} else map(cell_text, row))
@@ -170,7 +168,7 @@ def _guess_header(sheet: Sheet) -> int:
             and kind_of(shape_of(text)) in (Kind.WORD, Kind.OTHER, Kind.DATE)
         }
         distinct = {text: i for i, text in words.items()}
-        years = {i for i in figures[at] if _YEAR.fullmatch(row[i])}
+        years = {i for i in figures[at] if YEAR.fullmatch(row[i])}
         # Units and group labels repeat, and so may a name or two.
         heads = {*(words if 2 * len(distinct) > len(words) else distinct.values())}
         heads |= years if len(years) > 1 else set()

@@ -11,7 +11,7 @@ import numpy as np
 
 from reportgen.arrays import Bools, Ints
 from reportgen.names import key
-from reportgen.reading.patterns import late
+from reportgen.reading.patterns import LETTER, YEAR, late
 from reportgen.reading.table.labels import names_a_summary, names_workings
 from reportgen.reading.table.likeness import Likeness
 from reportgen.reading.table.roles import Role
@@ -25,7 +25,6 @@ _PROSE = late(r"([^\W\d]{2,}\W+){3}")
 _TWO_FIGURES = late(r"\W*[\d.,]+\s*([-–~±(]|to )\s*-?[\d.,]+\)?|[^=]+=\s*-?[\d.,]+")
 # A scale such as $000, or a column's number such as (2).
 _SCALE, _NUMBERING = late(r"\D+000\D*|000\D+"), late(r"[(\[](\d\d?)[)\]]")
-_YEAR, _LETTER = late(r"(19|20)\d\d"), late(r"[^\W\d]")
 _MOST_HEADINGS, _LONGEST_WORKINGS, _SAMPLE = 12, 20, 1_000
 
 
@@ -83,8 +82,8 @@ class Structure:
     def _filled(self, rows: Ints, columns: Collection[int]) -> Ints:
         return sum((self._all[i].kinds[rows] != Kind.BLANK for i in columns), np.zeros_like(rows))
 
-    def _open(self, among: Bools) -> Ints:
-        return np.flatnonzero(among & (self.roles == int(Role.CASE)))
+    def _with(self, role: Role, among: Bools | bool = True) -> Ints:
+        return np.flatnonzero((self.roles == int(role)) & among)
 
     def _end_at(self, at: int, role: Role) -> None:
         rest = self.roles[at:]
@@ -123,22 +122,18 @@ class Structure:
             self.roles[[*waiting, at]], waiting = Role.UNITS, []
 
     def _footnotes(self) -> None:
-        """The rows of prose at the foot, which commas or a footnote's number may have split."""
-        first = min(self._all)
-        for at in self._last(200):
+        """The last rows, where prose or a pair of figures, such as 3–12, stands for a number."""
+        for at in self._with(Role.CASE)[::-1][:200].tolist():
             texts = self.words(at)
-            is_prose = is_note(self._all[first].cells.at(at)) or any(map(_PROSE.search, texts))
-            if is_prose and not self._full[at]:
+            if self._bare[at] and texts[1:] and all(map(_TWO_FIGURES.fullmatch, texts)):
+                self.roles[at] = Role.TOTAL
+            elif not self._full[at] and (self._is_note(at) or any(map(_PROSE.search, texts))):
                 self.roles[at] = Role.NOTE
             elif not self._bare[at]:
                 break
-        for at in self._last(_MOST_HEADINGS):
-            texts = self.words(at)
-            if self._bare[at] and texts[1:] and all(map(_TWO_FIGURES.fullmatch, texts)):
-                self.roles[at] = Role.TOTAL  # a range, a mean with its SD, or Σx=15
 
-    def _last(self, most: int) -> list[int]:
-        return np.flatnonzero(self.roles == int(Role.CASE))[::-1][:most].tolist()
+    def _is_note(self, at: int) -> bool:
+        return is_note(self._all[min(self._all)].cells.at(at))
 
     def _worded_rows(self) -> None:
         """Rows with no figures in the columns used: titles, headers, or cases with only gaps."""
@@ -153,10 +148,10 @@ class Structure:
 
         rows = list(map(keys, worded))
         uses = Counter(cell for row in rows for cell in enumerate(row))
-        units = {keys(at): at for at in np.flatnonzero(self.roles == int(Role.UNITS)).tolist()}
+        units = {keys(at): at for at in self._with(Role.UNITS).tolist()}
         names = {self._names[i] for i in self._used}
         own_names = tuple(self._names[i] for i in self._numeric)
-        last = np.flatnonzero(~self._bare & (self.roles == int(Role.CASE))).max(initial=0)
+        last = self._with(Role.CASE, ~self._bare).max(initial=0)
         for at, row in zip(worded, rows, strict=True):
             is_ours = row == own_names or len(names.intersection(row)) > 1
             before = self.roles[at - 1] if at else Role.UNITS
@@ -166,7 +161,7 @@ class Structure:
                 self.roles[at] = Role.UNITS
             elif row in units:  # then the first such row was a case too, with words for its gaps
                 self.roles[units.pop(row)] = Role.CASE
-            elif is_note(self._all[min(self._all)].cells.at(at)):
+            elif self._is_note(at):
                 self.roles[at] = Role.NOTE
             elif 0 < at < last and (is_ours or self._may_be_header(at, row, uses)):
                 if is_ours and last - at > EXCERPT_ROWS:
@@ -183,7 +178,7 @@ class Structure:
 
     def _may_be_header(self, at: int, row: tuple[str, ...], uses: Counter) -> bool:
         """After a break, fresh words stand over the numeric columns, with no sign of a gap."""
-        fresh = {text for i, text in enumerate(row) if _LETTER.search(text) and uses[i, text] == 1}
+        fresh = {text for i, text in enumerate(row) if LETTER.search(text) and uses[i, text] == 1}
         if any(survey.kinds[at] == Kind.GAP for survey in self._numeric.values()):
             return False
         if len(self._numeric) == 1:
@@ -220,12 +215,12 @@ class Structure:
 
     def _workings(self) -> None:
         """After an empty row, the table goes on only with rows that are like those above."""
-        rows = np.flatnonzero(self.roles == int(Role.CASE)).astype(np.int32)
+        rows = self._with(Role.CASE).astype(np.int32)
         if len(rows) < 3:
             return
         # Each run is a stretch of `rows` with no empty row in it.
         leaps = np.flatnonzero(np.diff(rows) > 1) + 1
-        empty = np.flatnonzero(self.roles == int(Role.EMPTY))
+        empty = self._with(Role.EMPTY)
         empty = empty[self._filled(empty, [i for i, s in self._all.items() if s.is_figures]) < 2]
         starts = leaps[empty.searchsorted(rows[leaps]) > empty.searchsorted(rows[leaps - 1])]
         first_end = starts[starts >= 3].min(initial=len(rows))
@@ -267,7 +262,7 @@ class Structure:
     def _copies(self) -> None:
         """A repeated header starts another table after workings, or where rows only recur."""
         repeats = np.flatnonzero(self.roles[: 2 * _SAMPLE] == Role.REPEATED_HEADER).tolist()
-        rows = self._open(~self._bare)[: 2 * _SAMPLE] if repeats else np.arange(0)
+        rows = self._with(Role.CASE, ~self._bare)[: 2 * _SAMPLE] if repeats else np.arange(0)
         columns = [i for i, survey in self._all.items() if survey.is_figures]
         blocks = [
             [tuple(self.text(at, columns)) for at in block.tolist()]
@@ -295,7 +290,7 @@ def _starts_with_figures(survey: Survey) -> bool:
 
 
 def _are_years(texts: Collection[str]) -> bool:
-    return all(map(_YEAR.fullmatch, texts))
+    return all(map(YEAR.fullmatch, texts))
 
 
 def _could_be_gap(text: str) -> bool:

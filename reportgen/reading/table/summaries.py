@@ -218,7 +218,12 @@ def _from_row(table: Table, end: int, span: Span, anchors: list[int]) -> _Findin
         if own >= DOUBTFUL or likeness is not None:
             known[at] = max(own, likeness or 0)
     strangers = [at for at in foot if at not in known]
-    whole = sum({*known.values()}) - sum(not signed[at] for at in strangers)
+    # A statistic is given once, so rows with the same figures count as the strongest of them.
+    once = {
+        table.values[at, table.used].tobytes(): known[at]
+        for at in sorted(known, key=known.__getitem__)
+    }
+    whole = sum(once.values()) - sum(not signed[at] for at in strangers)
     needed = DOUBTFUL if not strangers else SURE if end in known else 2 * SURE
     if (min(whole, best) if strangers else whole) < needed or (strangers and table.only_grows):
         return 0, {}

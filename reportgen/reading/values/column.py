@@ -21,7 +21,7 @@ from reportgen.reading.values.numbers import marks_shown, shapes_in, spelling
 from reportgen.reading.values.survey import GAP_WORDS, Kind, Survey, code_numbers, means_no_value
 from reportgen.request.conditions import COMPARE, Condition
 from reportgen.request.spec import Spec
-from reportgen.words import agree, count, number_text, quoted, row_list, series
+from reportgen.words import agree, count, quoted, row_list, series
 
 _MOST_GAP_KINDS = 8
 
@@ -188,22 +188,9 @@ class Column:
         return np.where(marked, np.nan, values) if marked.any() else values
 
     def _by_content(self, chosen: Bools, width: int | None = 40) -> dict[str, Ints]:
-        positions = np.flatnonzero(chosen)
-        numbers = self.cells.numbers[positions]
-        stored = ~np.isnan(numbers)
+        texts, codes = self.cells.only(chosen).coded
+        ordered, ends = np.flatnonzero(chosen)[codes.argsort()], np.bincount(codes).cumsum()
         found: defaultdict[str, list[Ints]] = defaultdict(list)
-        for number, at in _groups(numbers[stored], positions[stored]):
-            found[number_text(number)].append(at)
-        if self.cells.text and not stored.all():
-            texts, codes = self.cells.text.distinct
-            for code, at in _groups(codes[positions[~stored]], positions[~stored]):
-                found[tidy(texts[code])[:width]].append(at)
+        for text, at in zip(texts[1:], np.split(ordered, ends)[1:], strict=False):
+            found[tidy(text)[:width]].append(at)
         return {mark: np.sort(np.concatenate(parts)) for mark, parts in found.items()}
-
-
-def _groups(keys: np.ndarray, positions: Ints) -> list[tuple[int, Ints]]:
-    if not len(keys):
-        return []
-    order = np.argsort(keys, kind="stable")
-    distinct, starts = np.unique(keys[order], return_index=True)
-    return list(zip(distinct, np.split(positions[order], starts[1:]), strict=True))

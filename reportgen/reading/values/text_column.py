@@ -30,7 +30,7 @@ def text_variable(
     request: Request, cells: Cells, context: Context, gaps: Bools | None = None
 ) -> Variable:
     """Levels in their order. Spellings that differ by case, spaces or a last stop are one."""
-    name, (texts, codes) = request.name, _coded(cells)
+    name, (texts, codes) = request.name, cells.coded
     texts = list(map(as_code, texts)) if request.are_codes else texts
     counts = np.bincount(codes, minlength=len(texts))
     is_long = len(texts) > _MOST_COMPARED
@@ -51,7 +51,9 @@ def text_variable(
     keep = [
         Remedy(f'use "{t}" as a category', {"keep_values": (f"{name}={t}",)}) for t in customary
     ]
-    places = {mark: _where(mark, texts, codes) for mark in marks}
+    places: dict[str, Ints] = {
+        mark: np.flatnonzero(np.array([text == mark for text in texts])[codes]) for mark in marks
+    }
     notices = gap_notices(name, places, context.rows, keep)
     if is_long:
         levels = sorted(sorted({texts[code] for code in present.tolist()}), key=len)
@@ -89,7 +91,7 @@ def code_variable(variable: Variable, cells: Cells) -> Variable | None:
 
     The levels stay numbers unless that would merge two codes, such as 1.1 and 1.10.
     """
-    texts, codes = _coded(cells)
+    texts, codes = cells.coded
     numbers = np.full(len(texts), np.nan)
     numbers[codes] = variable.values
     present = np.flatnonzero(~np.isnan(numbers))
@@ -107,22 +109,6 @@ def code_variable(variable: Variable, cells: Cells) -> Variable | None:
     return replace(
         variable, kind="text", values=numbers[codes], levels=tuple(text for _, text in levels)
     )
-
-
-def _coded(cells: Cells) -> tuple[list[str], Ints]:
-    """The distinct cells as text, and each cell's place among them."""
-    texts, codes = cells.text.distinct if cells.text else ([""], np.zeros(len(cells.numbers), int))
-    stored = ~np.isnan(cells.numbers)
-    if stored.any():
-        distinct, inverse = np.unique(cells.numbers[stored], return_inverse=True)
-        codes = codes.copy()
-        codes[stored] = inverse + len(texts)
-        texts = texts + [number_text(number) for number in distinct.tolist()]
-    return texts, codes
-
-
-def _where(mark: str, texts: list[str], codes: Ints) -> Ints:
-    return np.flatnonzero(np.array([text == mark for text in texts])[codes])
 
 
 def _level_key(text: str) -> str:
