@@ -9,7 +9,16 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from reportgen.document.model import Block, Contents, Facts, Paragraph, Report, Section, Table
+from reportgen.document.model import (
+    Block,
+    Contents,
+    Facts,
+    Figure,
+    Paragraph,
+    Report,
+    Section,
+    Table,
+)
 from reportgen.document.text import bold
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.styles.answers import estimate_sections, review_sections
@@ -19,6 +28,7 @@ from reportgen.styles.parts import Parts, own_text, section, shortened
 from reportgen.styles.preparation import definitions, scale_tables
 from reportgen.topics.checks.overview import figures_for
 from reportgen.topics.comparison import comparison_figure
+from reportgen.topics.errors import errors_in_full
 from reportgen.topics.naming import counted, glossary
 from reportgen.topics.paper import findings, method, question, sample
 from reportgen.topics.paper.assumptions import checks_table, passed_text, residual_figure
@@ -30,9 +40,9 @@ from reportgen.topics.paper.wording import (
     THIS_TABLE,
     in_words,
     listed,
-    opening,
+    title_case,
 )
-from reportgen.topics.phrases import response_label
+from reportgen.topics.phrases import confidence_text, response_label
 from reportgen.topics.results import Results
 from reportgen.words import joined
 
@@ -91,7 +101,7 @@ class Paper:
         for number, chapter in enumerate(self._chapters, 1):
             users.setdefault(say(chapter), []).append(number)
         return [
-            f"{bold(opening(self._name(numbers)) + '.')} {text}" if len(users) > 1 else text
+            f"{bold(title_case(self._name(numbers)) + '.')} {text}" if len(users) > 1 else text
             for text, numbers in users.items()
             if text
         ]
@@ -296,24 +306,26 @@ def _limitations(doubts: list[str]) -> str:
 
 
 def _diagnostics(parts: Parts) -> list[Block | None]:
-    """Every check's evidence, and the pictures of the usual checks and of those that failed."""
-    analysis, checks = parts.analysis, parts.item.checks
-    name = "" if parts.is_alone else parts.item.name
-    usual = residual_figure(analysis, parts.cloud) if parts.is_alone else None
-    figures = [usual] if usual else []
-    for check in checks:
-        is_drawn = check.key == "collinearity" or (usual and check.key == "normality")
-        is_failed = check.verdict in ("caution", "problem")
-        if (is_failed and not is_drawn) or (check.key == "calibration" and parts.is_alone):
-            figures += figures_for(check, analysis, parts.cloud)[:1]
-    is_second = bool(analysis.inference.errors.prompted_by)
-    robust = apa(parts.tables.get("robust_coefficients")) if is_second else None
-    return [
-        checks_table(analysis, checks, name),
-        Paragraph(f"The diagnostic plots are in {THIS_FIGURE}."),
-        *figures,
-        robust,
-    ]
+    """Every check's evidence, with the plots. Among several analyses, only a fault has those."""
+    analysis, failed = parts.analysis, parts.item.graded("problem", "caution")
+    drawn = [own for own in failed if own.key != "collinearity"]
+    figures: list[Figure | None] = []
+    if not isinstance(analysis, LinearAnalysis):
+        drawn += [
+            c for c in parts.item.checks if c.key == "calibration" and c not in drawn
+        ] * parts.is_alone
+        figures += (made for own in drawn for made in figures_for(own, analysis, parts.cloud)[:1])
+    elif drawn or parts.is_alone:
+        figures.append(residual_figure(analysis, parts.cloud))
+    robust = apa(
+        parts.tables.get("robust_coefficients") if analysis.inference.errors.prompted_by else None,
+        *("term", "b", "se", "t", "p", "ci_low", "ci_high"),
+        groups=dict.fromkeys(("ci_low", "ci_high"), f"{confidence_text(analysis)} CI"),
+        reading=f"{THIS_TABLE} gives the coefficients with {errors_in_full(analysis)}.",
+        notes=(),
+    )
+    checks = checks_table(analysis, parts.item.checks, "" if parts.is_alone else parts.item.name)
+    return [checks, Paragraph(f"See {THIS_FIGURE} for the plots."), *figures, robust]
 
 
 def _in_apa(own: Section) -> Section:

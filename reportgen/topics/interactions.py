@@ -357,7 +357,7 @@ def interaction_figures(one: Interaction, apart: bool = False) -> list[Figure]:
         return [figure(title, [_lines_panel(one), *regions], drawn, said, band)]
     if not regions[1:]:  # the note can say what a lone panel compares
         regions = [regions[0]._replace(title="")]
-        differences = f"how much higher the estimate is {compared(analysis, one.regions[0].move)}"
+        differences = f"how much higher {y} is {compared(analysis, one.regions[0].move)}"
     zones = f"The line is {differences}. {band} The difference is significant in the green areas."
     return [
         figure(title, [_lines_panel(one)], drawn),

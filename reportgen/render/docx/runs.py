@@ -19,6 +19,7 @@ def lettering(
     points: float = 0,
     font: str = "",
     styles: Styles = (),
+    overhangs: bool = False,
 ) -> Markup:
     """A run's properties, in the schema's order. A symbol in an italic title is upright."""
     size, script = round(2 * points), script_of(styles)
@@ -28,6 +29,7 @@ def lettering(
         (bold or "bold" in styles, "<w:b/><w:bCs/>"),
         (italic != ("italic" in styles), "<w:i/><w:iCs/>"),
         (colour, f'<w:color w:val="{colour}"/>'),
+        (overhangs, '<w:spacing w:val="30"/>'),
         (size, f'<w:sz w:val="{size}"/><w:szCs w:val="{size}"/>'),
         (script, f'<w:vertAlign w:val="{"sub" if script == "sub" else "super"}script"/>'),
     ]
@@ -39,9 +41,9 @@ def lettering(
 def runs(text: str, bold: bool = False, italic: bool = False, colour: str = "") -> Markup:
     """Escaped text with the inline styles of `document.text`."""
     escaped = str(escape(text)).replace("\n", f"</w:t><w:br/>{_TEXT}")
-    return Markup(
-        "".join(
-            f"<w:r>{lettering(bold, italic, colour, styles=styles)}{_TEXT}{words}</w:t></w:r>"
-            for styles, words in spans(escaped)
-        )
-    )
+    painted = []
+    for styles, words in spans(escaped):
+        is_f = words == "f" and "italic" in styles  # which would touch the 2 of f²
+        look = lettering(bold, italic, colour, styles=styles, overhangs=is_f)
+        painted.append(f"<w:r>{look}{_TEXT}{words}</w:t></w:r>")
+    return Markup("".join(painted))

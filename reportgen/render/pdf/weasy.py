@@ -52,7 +52,8 @@ class _Fetcher(URLFetcher):
 def typeset(page: str, pictures: Pictures, archival: bool) -> bytes:
     fetcher = _Fetcher()
     page = with_backgrounds(_FONT.sub(fetcher.hold_font, page))
-    page = _CELL_END.sub("", page)
+    # Text that would just fit its line but for a closing space is broken after its first word.
+    page = _CELL_END.sub("", page).replace(" <i>", "<i> ")
     return bytes(
         weasyprint.HTML(string=page, url_fetcher=fetcher).write_pdf(
             font_config=FontConfiguration(),

@@ -14,7 +14,7 @@ from reportgen.models.linear.doubts import changed_by_hc3, is_sorted_by_response
 from reportgen.models.linear.overlap import VIF_LIMITS
 from reportgen.models.records import Sensitivity
 from reportgen.models.study import Regression
-from reportgen.topics.checks import independence, normality
+from reportgen.topics.checks import independence, influence, normality, outliers
 from reportgen.topics.checks.overview import Check, is_weak
 from reportgen.topics.cloud import WIDTH, Cloud
 from reportgen.topics.columns import Field, table
@@ -245,15 +245,23 @@ def checks_table(analysis: Regression, checks: Sequence[Check], name: str) -> Ta
     return table(title, rows, fields, reading, key="checked")
 
 
-def residual_figure(analysis: Regression, cloud: Cloud) -> Figure | None:
-    """The three plots that a marker looks for."""
-    if not isinstance(analysis, LinearAnalysis) or analysis.final.perfect:
+def residual_figure(analysis: LinearAnalysis, cloud: Cloud) -> Figure | None:
+    """The three plots that a marker looks for, and one for each fault that they cannot show."""
+    if analysis.final.perfect:
         return None
-    scatter = independence.figures(analysis, cloud)[0].chart.panels[0]
-    shapes = [own for made in normality.figures(analysis, cloud) for own in made.chart.panels[::2]]
-    panels = [scatter._replace(title="Residuals and fit"), *shapes]
+    by_fit, by_order = independence.figures(analysis, cloud)[0].chart.panels
+    panels = [by_fit._replace(title="Residuals and fit")]
+    panels += [own for made in normality.figures(analysis, cloud) for own in made.chart.panels[::2]]
+    failed = {key for key, own in analysis.verdicts.items() if own in ("caution", "problem")}
+    if "independence" in failed:
+        panels.append(by_order._replace(y=by_fit.y, title="Residuals in order"))
+    for key, topic in (("outliers", outliers), ("influence", influence)):
+        for made in topic.figures(analysis, cloud) if key in failed else ():
+            panels.append(made.chart.panels[-1]._replace(title=topic.NAME))
+    across = 2 if len(panels) == 4 else min(len(panels), 3)
     reading = (
         "The standardized residuals are shown against the predicted values, and compared with a "
         f"normal distribution (the curve and the diagonal).{cloud.caption}"
     )
-    return Figure("Plots of the Residuals", Chart(panels, WIDTH, 56, len(panels)), reading)
+    chart = Chart(panels, WIDTH, 90 if panels[3:] else 56, across)
+    return Figure("Diagnostic Plots", chart, reading)

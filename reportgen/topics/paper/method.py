@@ -57,13 +57,16 @@ def sample_text(analysis: Analysis) -> str:
     )
     lost = [entry for entry in design.left_out if entry.code not in _NOT_CASES]
     others = sum(len(entry.rows) for entry in lost)
+    said = {
+        f"No value for {v.name}": f"no value for {v.title}"
+        for v in design.dataset.variables.values()
+    }
+    said |= {
+        entry.reason: "held back to test the model" for entry in lost if entry.code == "held_out"
+    }
     reasons = [
         f"{len(entry.rows):,}: " * bool(lost[1:])
-        + (
-            "held back to test the model"
-            if entry.code == "held_out"
-            else entry.reason[:1].lower() + entry.reason[1:]
-        )
+        + said.get(entry.reason, entry.reason[:1].lower() + entry.reason[1:])
         for entry in lost[:_MOST_REASONS]
     ]
     has_gaps = spec.missing != "listwise" or any(e.code in ("gap", "undecided") for e in lost)
