@@ -172,7 +172,7 @@ def test_reading_precedes_the_table_and_notes_follow():
     assert [p.text for p in opened(file).paragraphs][-3:] == [
         "Only the constant matters.",
         "Table 1. Coefficientsa",
-        "Bold: p below .05.\na\u00a0Dependent variable: Cost\nb\u00a0Rounded.",
+        "Bold: p below .05.\na\u00a0Dependent variable: Cost.\nb\u00a0Rounded.",
     ]
     assert find(file, "//w:r[w:rPr/w:vertAlign]/w:t/text()") == ["a", "b", "a", "b"]
 

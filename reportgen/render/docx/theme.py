@@ -76,7 +76,10 @@ class Theme(NamedTuple):
     def notes(self, notes: Sequence[tuple[str, str]]) -> Markup:
         """One to a line, from (letter, text)."""
         general = f"{italic('Note.')} " if self.apa else ""
-        lines = (f"{sup(mark)}\u00a0{text}." if mark else general + text for mark, text in notes)
+        lines = (
+            f"{sup(mark)}\u00a0{text.removesuffix('.')}." if mark else general + text
+            for mark, text in notes
+        )
         return runs("\n".join(lines))
 
 
