@@ -95,10 +95,10 @@ def estimates_section(item: Reported, found: Predictions, style: str) -> Section
     blocks: list[Block | None] = [
         Paragraph(joined(head, *said[:2])),
         Paragraph(joined(total, *said[2:], doubts * is_rare)),
-        item.tables.get("holdout") if said and is_alone else None,
+        item.tables.get("holdout") if said and is_alone and style != "summary" else None,
     ]
-    if style == "summary" and said and is_alone and not analysis.focus:  # `background` goes on
-        blocks = [Paragraph(joined(head, said[1]))]
+    if style == "summary" and said[1:] and not (analysis.name or analysis.focus):
+        blocks = [Paragraph(joined(head, said[1]))]  # the rest is `behind_estimates`
     return section(
         "Estimates",
         Paragraph(sentence, "lead"),
@@ -108,7 +108,7 @@ def estimates_section(item: Reported, found: Predictions, style: str) -> Section
     )
 
 
-def background(parts: Parts) -> tuple[str, list[str]]:
+def behind_estimates(parts: Parts) -> tuple[str, list[str]]:
     """For a summary of estimates: what they rest on, and how far to trust them."""
     analysis, found = _of(parts), asked_for(_of(parts))
     answer, _, telling = findings.opening(analysis)

@@ -146,18 +146,16 @@ def background(results: Results, has_test: bool) -> list[Section]:
         said = [method(review), not is_grouped and findings.finding(item.linear, where)]
         limits = [*faults, *lesser, *about_rows(review), *limitations(review)[2:]]
     else:
-        fitted = f"the {counted(analysis, len(analysis.design.used))} to which the model was fitted"
-        said = [
-            f"The estimates rest on {series(predictor_labels(analysis), 8) or 'the average'}"
-            + ("." if is_chance(analysis) else f" in {fitted}."),
-            item.finding if is_chance(analysis) else findings.finding(item.linear, "There"),
-        ]
-        own = (
-            c.meaning
-            for c in item.graded("problem")
-            if c.key in ("events", "calibration", "separation")
-        )
-        limits = [*estimate_faults(analysis), *own]
+        rest = f"The estimates rest on {series(predictor_labels(analysis), 8) or 'the average'}"
+        if is_chance(analysis):
+            from reportgen.styles.logistic import behind_estimates
+
+            answer, limits = behind_estimates(parts)
+            said = [f"{rest}.", answer]
+        else:
+            rest += f" in the {counted(analysis, len(analysis.design.used))} to which the model"
+            said = [f"{rest} was fitted.", findings.finding(item.linear, "There")]
+            limits = list(estimate_faults(analysis))
         limits.append(f"The estimates hold only for {noun(analysis)} like those behind the model.")
     if is_grouped:
         limits += [notice.text for notice in results.notices if notice.warning]

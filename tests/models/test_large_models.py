@@ -61,3 +61,13 @@ def test_rough_folds_give_nearly_the_exact_auc(monkeypatch, method):
     monkeypatch.setattr(logistic, "WIDE", 1)
     rough = fitted(frame, list(frame.columns[:-1]), method=method).cross_validation.auc
     assert rough == pytest.approx(exact, abs=0.005)
+
+
+def test_a_wide_selection_takes_the_same_steps(monkeypatch):
+    frame = drawn(500, np.linspace(0, 0.8, 10)).assign(f=lambda f: 1 + f.index % 3)
+    options = {"x": list(frame.columns[:10]), "method": "stepwise", "frequency": "f"}
+    exact = fitted(frame, **options).stages
+    monkeypatch.setattr("reportgen.stats.logistic.selection.WIDE", 1)
+    quick = fitted(frame, **options).stages
+    assert [own.entered for own in quick] == [own.entered for own in exact]
+    np.testing.assert_allclose(*([own.reason.value for own in run] for run in (quick, exact)), 1e-8)

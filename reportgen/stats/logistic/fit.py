@@ -26,6 +26,7 @@ _LARGE = 200_000
 _PILOT = 25_000
 # Beyond this many coefficients, square matrices take most of the time.
 WIDE = 60
+_MOST_HELD = 2_000_000
 
 
 class Chances(NamedTuple):
@@ -296,6 +297,22 @@ def weighted_projection(fit: Logit, columns: Sequence[Any], inside: Sequence[int
     misses = found.residual / np.where(variance > 0, variance, 1)
     working = Sample(columns, misses.clip(-1e8, 1e8), variance, sample.constant, sample.frequencies)
     return Projection.spanning(geometry_of(working), inside)
+
+
+def single_scores(fit: Logit, others: Sample) -> Floats | None:
+    """Rao's chi-square for each column of `others`, from cross-products rather than a new QR.
+
+    None where that would lose too many digits.
+    """
+    if fit.unbounded.size or others.n * (len(others.columns) + fit.k) > _MOST_HELD:
+        return None
+    x = np.array(others.columns, float)
+    x -= x.mean(axis=1, keepdims=True) * others.constant
+    residual, variance, _ = (counted(own, others.frequencies) for own in fit.chances)
+    weighted = x * variance
+    whole = np.einsum("ij,ij->i", weighted, x)
+    left = whole - ((weighted @ fit.rows(fit.sample).T @ fit.root) ** 2).sum(axis=1)
+    return (x @ residual) ** 2 / left if (left > 1e-3 * whole).all() else None
 
 
 def score_test(before: Projection, columns: Sequence[int]) -> tuple[float, int]:

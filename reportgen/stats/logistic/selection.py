@@ -12,10 +12,12 @@ from reportgen.progress import watcher
 from reportgen.stats import selection as least_squares
 from reportgen.stats.distributions import Test, chi2_p
 from reportgen.stats.logistic.fit import (
+    WIDE,
     Logit,
     deviance_at,
     fit_logit,
     score_test,
+    single_scores,
     weighted_projection,
 )
 from reportgen.stats.projection import Projection
@@ -64,6 +66,10 @@ def score_tests(sample: Sample, fit: Logit, groups: Sequence[Sequence[int]]) -> 
     """For adding each group of the sample's columns to the fit."""
     if fit.is_complete or not groups:
         return [chi2_test(np.nan, 0)] * len(groups)
+    if len(sample.columns) > WIDE and not any(columns[1:] for columns in groups):
+        scores = single_scores(fit, sample.only([own[0] for own in groups]))
+        if scores is not None:
+            return [chi2_test(value, 1) for value in scores.tolist()]
     before = weighted_projection(fit, sample.columns, fit.columns)
     return [chi2_test(*score_test(before, columns)) for columns in groups]
 
