@@ -56,5 +56,6 @@ def coverage(rho, base, runs, units=0, x=("x",), **options):
 if __name__ == "__main__":
     runs = int(sys.argv[1]) if sys.argv[1:] else 1000
     for name, case in CASES.items():
-        shares = (f"{coverage(rho, runs=runs, **case):.1%}" for rho in (0, 0.3, 0.6))
+        size = runs // 4 if "units" in case else runs
+        shares = (f"{coverage(rho, runs=size, **case):.1%}" for rho in (0, 0.3, 0.6))
         print("|", " | ".join([name, *shares]), "|", flush=True)

@@ -84,7 +84,7 @@ def _sections(results: Results, review: Review) -> list[Section]:
     defined, spec = in_small_print(items), results.study.spec
     is_live = "xlsx" in spec.formats and results.screen.shows_cases
     faults, lesser = review_faults(review)
-    limits = [*expectation.limitations(review), *lesser, stepping_caveat(review.first)]
+    limits = Paragraph(joined(*expectation.limitations(review)))
     return [
         section("Purpose", Paragraph(expectation.purpose(review)), glossary(review.first), defined),
         section(
@@ -120,7 +120,7 @@ def _sections(results: Results, review: Review) -> list[Section]:
             Paragraph(_WORKBOOK) if is_live else None,
             *_account(results, review, own),
         ),
-        section("Limitations", shortened(limits, 30)),
+        section("Limitations", limits, shortened([*lesser, stepping_caveat(review.first)], 30)),
     ]
 
 

@@ -151,7 +151,7 @@ def background(results: Results, has_test: bool) -> list[Section]:
             from reportgen.styles.logistic import behind_estimates
 
             answer, limits = behind_estimates(parts)
-            said = [f"{rest}.", answer]
+            said = [answer, f"{rest}."]
         else:
             rest += f" in the {counted(analysis, len(analysis.design.used))} to which the model"
             said = [f"{rest} was fitted.", findings.finding(item.linear, "There")]

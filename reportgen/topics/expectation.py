@@ -208,8 +208,8 @@ def limitations(review: Review) -> list[str]:
         "The rows tested are those that the model was fitted on, so a wrong figure pulls the "
         "expectation towards itself, and their total is no test."
         if found.are_fitted
-        else "The test assumes that the fitted relationship still holds, and cannot say why a "
-        "figure differs.",
+        else "The comparison assumes that the pattern in the base data would otherwise have held. "
+        "It measures a difference, and cannot say what caused it.",
     ]
 
 
@@ -312,7 +312,7 @@ def _over_time(review: Review, tested: Course, height: float) -> Figure:
         later = middles >= tested.periods[0]
         x, level, seen = middles[later], lines[0][later], lines[1][later]
         below = Band(x, np.minimum(seen, level), level, "ok", "Below expectation")
-        above = Band(x, level, np.maximum(seen, level), "caution", "Above expectation")
+        above = Band(x, level, np.maximum(seen, level), "alert", "Above expectation")
         layers += [
             *((below, above) if is_plain else [Points(periods, actual, "guide", "Actual")]),
             Line(middles, lines[0], label="Expected" + ", smoothed" * (not is_plain)),
@@ -332,8 +332,7 @@ def _over_time(review: Review, tested: Course, height: float) -> Figure:
         is_summed and f"All {unit_noun(review) if review.units else 'rows'} of a period are added "
         "together.",
         len(periods) < size and "Each point averages consecutive periods.",
-        window > 1 and (f"The lines are moving averages of {window} "
-        f"{f'single {step}' if step else 'point'}s."),
+        window > 1 and f"Each line is a {window}-{step or 'point'} moving average.",
     )  # fmt: skip
     panel = Panel(layers, _time_axis(review, periods), Axis(response_axis(analysis)))
     return Figure(
