@@ -8,13 +8,22 @@ SPSS_EPOCH = -115_859  # 14 October 1582, from which SPSS counts seconds
 SECONDS_A_DAY = 86400
 # A longer span of hours, in days, is a date that its cell shows only the time of.
 LONGEST_DURATION = 20_000
-_MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec"
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
 def month_text(serial: float) -> str:
     """ "Mar 2012", whatever the computer's language."""
     day = EPOCH + timedelta(days=float(serial))
-    return f"{_MONTHS[3 * day.month - 3 :][:3]} {day.year}"
+    return f"{MONTHS[day.month - 1][:3].title()} {day.year}"
+
+
+def day_text(serial: float) -> str:
+    """ "1 Mar 2012"."""
+    return f"{(EPOCH + timedelta(days=serial)).day} {month_text(serial)}"
 
 
 def date_text(serial: float, is_time: bool = False) -> str:

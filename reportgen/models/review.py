@@ -13,13 +13,12 @@ from scipy import special
 
 from reportgen.arrays import Floats
 from reportgen.data.dataset import LeftOut, Variable
-from reportgen.data.serial import UNIX_EPOCH
+from reportgen.data.serial import MONTHS, UNIX_EPOCH, WEEKDAYS
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.forecast import fitted_values, total_with_square
 from reportgen.models.predictions import PeriodTotal, Predictions, rows_by_name
 from reportgen.models.study import Failure, Study
 from reportgen.models.timeline import conditions_of
-from reportgen.reading.values.dates import MONTHS, WEEKDAYS
 from reportgen.request.spec import Spec
 from reportgen.stats.prediction import sd_of_sum
 

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable
-from datetime import timedelta
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.data.dataset import Variable
-from reportgen.data.serial import EPOCH, month_text
+from reportgen.data.serial import MONTHS, WEEKDAYS, day_text, month_text
 from reportgen.design.build import Design, run_order
 from reportgen.design.coding import Coding
 from reportgen.design.levels import ranks, sort_values
-from reportgen.reading.values.dates import MONTHS, WEEKDAYS, calendar_position
+from reportgen.reading.values.dates import calendar_position
 from reportgen.request.conditions import Condition, parse_condition
 from reportgen.request.spec import Spec
 
@@ -68,14 +67,10 @@ class Timeline(NamedTuple):
         if time.kind == "text":
             levels = dict(zip(ranks(time.levels).tolist(), time.levels, strict=True))
             return [levels.get(period, "") for period in periods.tolist()]
-        name = month_text if is_month else _day_text if step in ("day", "week") else time.shown
+        name = month_text if is_month else day_text if step in ("day", "week") else time.shown
         if step:  # a change of clocks can leave a day's date an hour out
             periods = np.floor(periods + 2 / 24)
         return ["" if np.isnan(period) else name(period) for period in periods.tolist()]
-
-
-def _day_text(serial: float) -> str:
-    return f"{(EPOCH + timedelta(days=serial)).day} {month_text(serial)}"
 
 
 def conditions_of(design: Design, texts: Iterable[str]) -> list[tuple[Variable, Condition]]:

@@ -10,10 +10,10 @@ import numpy as np
 
 from reportgen.arrays import Bools, Floats, Ints
 from reportgen.data.dataset import Origin, Series, Variable
+from reportgen.data.serial import MONTHS, WEEKDAYS
 from reportgen.errors import RequestError
 from reportgen.expression import Call, Name, Node, Number, Text
 from reportgen.messages import Notice
-from reportgen.reading.values.dates import MONTHS, WEEKDAYS
 from reportgen.reading.values.typed import read_typed
 from reportgen.request.expressions import mistake
 from reportgen.request.spec import Spec

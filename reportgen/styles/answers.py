@@ -9,12 +9,17 @@ from reportgen.models.predictions import Predictions
 from reportgen.models.review import Review, by_specification, stacked
 from reportgen.styles.parts import section
 from reportgen.topics import estimates, outcome
+from reportgen.topics.course import cumulative_figure, expectation_figure
 from reportgen.topics.exceptions import as_printed, review_tables, with_one_flag, with_unit_names
-from reportgen.topics.expectation import basis, cumulative_figure, expectation_figure
+from reportgen.topics.expectation import basis
 from reportgen.topics.naming import is_chance
 from reportgen.topics.predictions import ROUNDING, accuracy_sentence, measured
 from reportgen.topics.reliance import review_faults, warning
 from reportgen.topics.results import Reported, Results
+from reportgen.topics.tested import (
+    is_about_total,
+    unit_noun,
+)
 from reportgen.words import joined
 
 _MOST_UNITS, _HEAD = 12, 6
@@ -39,7 +44,7 @@ def result_blocks(
     headline, *rest = outcome.result_paragraphs(review, names)
     ranking = None if subtotals is None else replace(subtotals, reading="")
     if ranking is not None and has_more_units(ranking):
-        title = f"The {_HEAD} {outcome.unit_noun(review).title()} with the Most to Explain"
+        title = f"The {_HEAD} {unit_noun(review).title()} with the Most to Explain"
         ranking = replace(
             ranking,
             title=measured(review.first, title),
@@ -56,7 +61,7 @@ def result_blocks(
         None
         if review.first.spec.style == "summary" or review.course
         else Paragraph(outcome.reconciliation(review), "small"),
-        None if outcome.is_about_total(review) else outcome.precision_paragraph(review),
+        None if is_about_total(review) else outcome.precision_paragraph(review),
     ]
 
 

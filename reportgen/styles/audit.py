@@ -16,12 +16,17 @@ from reportgen.styles.summary import odd_values
 from reportgen.topics import expectation, findings, outcome
 from reportgen.topics.checks.overview import is_weak
 from reportgen.topics.coefficients import final_coefficients
+from reportgen.topics.course import cumulative_figure, differences_figure, expectation_figure
 from reportgen.topics.errors import errors_sentence
 from reportgen.topics.exceptions import MOST_EXPLAINED, as_printed, exception_grid
 from reportgen.topics.naming import glossary
 from reportgen.topics.phrases import confidence_text, stepping_caveat
 from reportgen.topics.reliance import harmless, review_faults, warning
 from reportgen.topics.results import Results
+from reportgen.topics.tested import (
+    row_noun,
+    tested_total,
+)
 from reportgen.words import joined, series
 
 _MOST_MODELS = 6
@@ -61,12 +66,12 @@ def _sections(results: Results, review: Review) -> list[Section]:
     own = [Parts(results, item) for item in results.analyses if item.analysis in review.analyses]
     tables, alone = tables_of(results, review), None if review.is_grouped else own[0]
     subtotals, total = tables.get("subtotals"), tables.get("prediction_total")
-    figure, exceptions = expectation.expectation_figure(review), tables.get("exceptions")
+    figure, exceptions = expectation_figure(review), tables.get("exceptions")
     whole = section(
         "The total",
         None if total is None else _actual_first(review, total),
         None if subtotals is None else figure,
-        expectation.cumulative_figure(review),
+        cumulative_figure(review),
     )
     listed: list[Block | None] = [_unlisted(review)]
     if exceptions is not None and (grid := exception_grid(review)):
@@ -76,7 +81,7 @@ def _sections(results: Results, review: Review) -> list[Section]:
     # A long list of exceptions would bury what follows it.
     evidence = [whole, section("Subtotals", subtotals if has_more_units(subtotals) else None)]
     is_long = subtotals is not None or len(review.found.exceptions) > MOST_EXPLAINED
-    listed.append(expectation.differences_figure(review))
+    listed.append(differences_figure(review))
     evidence.insert(2 if is_long else 0, section("Exceptions", *listed))
     warnings = [notice.text for notice in results.notices if notice.warning]
     small_print = shortened(warnings, 2).items if alone is None else alone.caveats(2)
@@ -95,7 +100,7 @@ def _sections(results: Results, review: Review) -> list[Section]:
             figure if subtotals is None else None,
         ),
         *evidence,
-        section(f"All {outcome.row_noun(review)} tested", _rows_tested(review, alone)),
+        section(f"All {row_noun(review)} tested", _rows_tested(review, alone)),
         section(
             "The expectation and its precision",
             None if defined else definitions(items),
@@ -136,7 +141,7 @@ def listing(results: Results) -> list[Section]:
 
 def _unlisted(review: Review) -> Paragraph:
     """That there is none is said only together with all that still calls for attention."""
-    total = outcome.tested_total(review)
+    total = tested_total(review)
     if len(review.found.exceptions):
         return Paragraph("Single rows are confidential, so none is listed.")
     if not review.found.is_tested.any():

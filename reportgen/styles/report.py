@@ -20,7 +20,7 @@ from reportgen.names import tidy
 from reportgen.styles.parts import MOST_NOTICES, Parts, own_text, section, shortened, source_fields
 from reportgen.styles.preparation import definitions, scale_tables
 from reportgen.topics.comparison import comparison_figure
-from reportgen.topics.naming import is_chance
+from reportgen.topics.naming import as_title, is_chance
 from reportgen.topics.results import Results
 from reportgen.words import joined, quoted
 
@@ -151,7 +151,8 @@ def _under_name(parts: Parts) -> list[Section]:
 
 def _unnumbered(own: Section) -> Section:
     blocks = [
-        replace(b, numbered=False) if isinstance(b, Table | Figure) else b for b in own.blocks
+        replace(b, numbered=False, title=as_title(b.title)) if isinstance(b, Table | Figure) else b
+        for b in own.blocks
     ]
     return replace(own, blocks=blocks)
 

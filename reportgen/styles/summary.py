@@ -37,18 +37,22 @@ _PAGE, _TABLE, _ROW, _CHART = 4_900, 520, 110, 1_750
 
 
 def is_allowed_for(item: Reported, check: Check) -> bool:
-    """Whether the ranges already take the fault into account."""
+    """Whether the results already take the fault into account."""
     kind = item.analysis.inference.kind
     allowed = {
         "equal_variance": kind != "ordinary",
         "independence": kind in ("hac", "cluster"),
+        # A product or a power overlaps with its parts, which harms nothing.
+        "collinearity": check.key == "collinearity"
+        and item.analysis.diagnosis.overlap.by_construction,
         "normality": kind == "bootstrap" or item.analysis.n >= _NORMAL_ENOUGH,
     }
     return allowed.get(check.key, False) and not check.overturns
 
 
 def _alarming(item: Reported) -> list[Check]:
-    return [check for check in item.alarming if not is_allowed_for(item, check)][:MOST_ALARMS]
+    found = (check for check in item.alarming if check.overturns or check.key != "outliers")
+    return [check for check in found if not is_allowed_for(item, check)][:MOST_ALARMS]
 
 
 def odd_values(items: Sequence[Reported]) -> list[str]:

@@ -128,7 +128,7 @@ def compared(analysis: Analysis, move: Move) -> str:
     if move.kind == "percent":
         return f"for each {PERCENT_STEP}% rise in {title}"
     if move.kind == "step":
-        unit, step = difference_unit(variable) or "units", difference(variable, move.end)
+        unit, step = difference_unit(variable) or "units", difference(variable, move.end, 1)
         if not difference_unit(variable):
             step += "\xa0units"
         if move.end * scale_of(variable) == 1 and not is_currency(unit):
@@ -158,7 +158,7 @@ def move_label(move: Move) -> str:
     if move.kind == "span":
         ends = "from {} to {}".format(*_ends(move))
         return f"{title} {per_case(ends, f'rising across {_stretch(move)}')}"
-    step = difference(variable, move.end)
+    step = difference(variable, move.end, 1)
     return f"{title} {step} later" if variable.kind == "date" else f"{title} higher by {step}"
 
 

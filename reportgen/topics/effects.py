@@ -102,11 +102,9 @@ def _effects(analysis: Analysis) -> Table | None:
         errors_beside_table(analysis),
         unjudged_sentence(analysis),
     )
-    title, notes = (
-        f"What Goes with {'the ' * is_chance(analysis)}{heading(analysis)}",
-        averaging_notes(analysis, effects),
-    )
-    shown = _shown(analysis)
+    goes = "goes" if analysis.spec.style == "summary" else "Goes"
+    title = f"What {goes} with {'the ' * is_chance(analysis)}{heading(analysis)}"
+    notes, shown = averaging_notes(analysis, effects), _shown(analysis)
     return table(title, effects, fields, reading, notes, sheet="Findings", numbered=False, **shown)
 
 

@@ -11,15 +11,7 @@ from reportgen.document.model import Column, Highlight, Note, Table
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.review import Review
 from reportgen.topics.columns import Field, excerpt, table, when_true
-from reportgen.topics.outcome import (
-    counts_sentence,
-    is_named_by_period,
-    row_noun,
-    shows_units,
-    signed_share,
-    unit_name,
-    unit_noun,
-)
+from reportgen.topics.outcome import counts_sentence
 from reportgen.topics.phrases import confidence_text
 from reportgen.topics.predictions import (
     ROUNDING,
@@ -30,6 +22,14 @@ from reportgen.topics.predictions import (
     own_units,
     row_notes,
     total_table,
+)
+from reportgen.topics.tested import (
+    is_named_by_period,
+    row_noun,
+    shows_units,
+    signed_share,
+    unit_name,
+    unit_noun,
 )
 from reportgen.words import joined, singular
 

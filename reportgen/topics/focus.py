@@ -12,7 +12,7 @@ from reportgen.document.charts import Axis, Chart, Intervals, Layer, Panel, Poin
 from reportgen.document.formats import AMOUNT, INTEGER, PERCENT, TEXT, P, tally, units_of
 from reportgen.document.model import Figure, Note, Paragraph, Table
 from reportgen.models.analysis import Analysis
-from reportgen.models.questions.effects import Effect
+from reportgen.models.questions.effects import Effect, evidence_of
 from reportgen.models.questions.focus import Focus
 from reportgen.topics.cloud import MOST_PREDICTORS, WIDTH, estimate_axis
 from reportgen.topics.columns import Field, excerpt, table
@@ -91,9 +91,9 @@ def _levels_sentence(analysis: Analysis, focus: Focus) -> str:
     if not (pairs := [pair for pair in focus.pairs if not math.isnan(pair.holm)]):
         return f"{text}."
     held = sum(pair.holm < alpha for pair in pairs)
-    which = {0: "None of the", len(pairs): "All"}.get(held, f"{held:,} of the")
+    which = {0: "none", len(pairs): "all"}.get(held, f"{held:,}")
     verb = agree(max(held, 1), "differs", "differ")
-    return f"{text}. {which} {len(pairs):,} pairs {verb} by more than chance would explain."
+    return f"{text}. Of the {len(pairs):,} pairs, {which} {verb} by more than chance would explain."
 
 
 def _is_lagged_response(analysis: Analysis, coding: Coding) -> bool:
@@ -266,6 +266,7 @@ def _adjusted_means(analysis: Analysis) -> Table | None:
 def _pairwise(analysis: Analysis) -> Table | None:
     if not (focus := analysis.focus) or not (pairs := focus.pairs):
         return None
+    is_plain = analysis.spec.style == "summary"
     effects, variable = [pair.effect for pair in pairs], focus.moves[0].coding.variable
     fields = [
         Field("level", focus.coding.label, TEXT, "The level.", stub=True,
@@ -275,17 +276,16 @@ def _pairwise(analysis: Analysis) -> Table | None:
         *effect_fields(analysis, effects),
         *rate_fields(analysis, lambda pair: pair.effect.fitted),
         Field("p_holm", "Sig. (Holm)", P, "The p after Holm's correction for the number of pairs.",
-              of="holm"),
+              of="holm", printed=not is_plain),
+        is_plain and evidence_field([evidence_of(own.holm, analysis.spec.alpha) for own in pairs]),
     ]  # fmt: skip
     strongest = sorted(np.argsort([pair.effect.p for pair in pairs])[:_MOST_ROWS].tolist())
     return table(
         "Pairwise Comparisons",
         pairs,
         fields,
-        joined(
-            "Each level is compared with each other, once adjusted.", errors_beside_table(analysis)
-        ),
-        [Note("Each range stands alone, and is not corrected for the number of pairs", "low")],
+        joined("Each line compares two groups, after adjustment.", errors_beside_table(analysis)),
+        [Note("The evidence allows for the number of pairs, but each range stands alone", "low")],
         alpha=analysis.spec.alpha,
         sheet="Findings",
         **excerpt(strongest, f"Only the {_MOST_ROWS} pairs with the strongest evidence are shown."),

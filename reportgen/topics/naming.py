@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from reportgen.data.dataset import Variable
+from reportgen.data.serial import MONTHS, WEEKDAYS
 from reportgen.data.units import is_currency
 from reportgen.document.formats import MINUS, rounded
 from reportgen.document.model import Facts, Paragraph, Table
@@ -34,6 +35,8 @@ _NO_THING = re.compile(
     r"(ed|er|or|ist|[ae]nt|ive|al|le|ic|ous|an|\?)$|^(?i:is|was|does|did)\b|^\w+s "
 )
 _TIMES = {"weekend": "at weekends", "weekday": "on weekdays"}
+_TIMES |= {own: f"in {name.title()}" for name in MONTHS for own in (name, name[:3])}
+_TIMES |= {own: f"on {name.title()}s" for name in WEEKDAYS for own in (name, name[:3])}
 
 
 def titled(table: Table, titles: Mapping[str, str]) -> Table:
@@ -152,7 +155,7 @@ def heading(analysis: Analysis) -> str:
 
 def as_title(text: str) -> str:
     """With a capital, unless its first word is a symbol or a code, such as kWh or log_y."""
-    word = text.partition(" ")[0]
+    word = text.partition(" ")[0].rstrip(":")
     return sentence(text) if word.isalpha() and word.islower() and len(word) > 2 else text
 
 
@@ -189,8 +192,8 @@ def among(analysis: Analysis, variable: Variable, value: float, again: bool = Fa
     if (word := text.partition(" ")[0]) in _PREPOSITIONS and word != text:
         is_short = again and text != amount(variable, value)
         return f"for those {word}" if is_short else f"for {plural or 'those'} {text}"
-    if when := _TIMES.get(key(text)):
-        return when
+    if all(key(own) in _TIMES for own in siblings):
+        return _TIMES[key(text)]
     if plural and all(map(_ADJECTIVE.fullmatch, siblings)):
         return f"for {text} {plural}"
     is_phrase = any(" " in own or key(own) in ("yes", "no", "none") for own in siblings)

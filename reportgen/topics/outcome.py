@@ -8,15 +8,14 @@ from itertools import takewhile
 
 import numpy as np
 
-from reportgen.arrays import Floats, Ints
 from reportgen.design.confidential import FEWEST_CASES
 from reportgen.document.formats import PERCENT
 from reportgen.document.model import Facts, Paragraph
 from reportgen.document.text import bold
 from reportgen.messages import per_case
 from reportgen.models.predictions import PeriodTotal
-from reportgen.models.review import Course, Review, Unit
-from reportgen.topics.naming import among, key_figures, noun
+from reportgen.models.review import Review, Unit
+from reportgen.topics.naming import key_figures
 from reportgen.topics.phrases import confidence_text, response_label
 from reportgen.topics.predictions import (
     accuracy_sentence,
@@ -26,58 +25,25 @@ from reportgen.topics.predictions import (
     own_units,
     threshold_text,
 )
-from reportgen.words import agree, count, joined, plural, row_list, series, singular
+from reportgen.topics.tested import (
+    is_about_total,
+    named_rows,
+    period_prefix,
+    period_text,
+    row_names,
+    row_noun,
+    rows,
+    shows_units,
+    signed,
+    signed_share,
+    tested_total,
+    unit_name,
+    unit_noun,
+)
+from reportgen.words import agree, count, joined, row_list, series, singular
 
 _MOST_NAMED = 3
 _SPENT = re.compile(r"\b(use|usage|consumption|costs?|spend(ing)?|expenditure)$", re.IGNORECASE)
-
-
-def unit_noun(review: Review) -> str:
-    """ "branches", for a column called Branch."""
-    title = review.found.timeline.unit.title.lower() if review.found.timeline.unit else ""
-    return plural(title) if title.isalpha() and len(title) > 3 and title.isascii() else "groups"
-
-
-def row_noun(review: Review) -> str:
-    """The user's own word, or else "months" or "branch-months" where the dates show as much."""
-    timeline = review.found.timeline
-    if not review.has_one_row_a_period or not (step := timeline.noun):
-        return noun(review.first)
-    unit = f"{singular(unit_noun(review))}-" if timeline.unit else ""
-    own = noun(review.first, f"{step}s")
-    return unit + own if own == f"{step}s" else own
-
-
-def rows(review: Review, number: int) -> str:
-    return count(number, singular(word := row_noun(review)), word)
-
-
-def is_named_by_period(review: Review) -> bool:
-    """Whether the period and the unit say all that names a row."""
-    ids = review.first.design.dataset.found(review.first.spec.id)
-    return review.has_one_row_a_period and set(ids) <= {v.name for v in review.found.timeline if v}
-
-
-def _prefix(review: Review) -> str:
-    """A period's number needs its column's name, unless it is a year."""
-    timeline = review.found.timeline
-    is_bare = timeline.time and timeline.time.kind == "number" and timeline.noun != "year"
-    return f"{timeline.time.title}\xa0" if timeline.time and is_bare else ""
-
-
-def row_names(review: Review, at: Ints) -> list[str]:
-    found = review.found
-    if not found.timeline.time or not is_named_by_period(review):
-        return [found.labels[i] or f"row {found.rows[i]}" for i in at]
-    return [_prefix(review) + name for name in found.timeline.names(found.periods[at])]
-
-
-def signed(review: Review, value: float) -> str:
-    return ("+" if value > 0 else "") + own_amount(review.first, value, True)
-
-
-def signed_share(share: float) -> str:
-    return ("+" if share >= 0.0005 else "") + PERCENT.show(share)
 
 
 def _change(review: Review, amount: float, share: float) -> str:
@@ -85,31 +51,9 @@ def _change(review: Review, amount: float, share: float) -> str:
     return ", ".join(both)
 
 
-def tested_total(review: Review) -> PeriodTotal | None:
-    total = review.found.total
-    return total if total and total.is_tested and review.shows_total else None
-
-
 def _of_few(number: int, text: str, instead: str = "") -> str:
     """A sum of so few rows gives their values away."""
     return per_case(text, instead) if number < FEWEST_CASES else text
-
-
-def period_text(review: Review, course: Course | None) -> str:
-    """ " (Jan 2012 to Oct 2012)"."""
-    if course is None:
-        return ""
-    ends = dict.fromkeys(review.found.timeline.names(course.periods[[0, -1]]))
-    return per_case(
-        f" ({_prefix(review)}{(' and ' if len(course.periods) == 2 else ' to ').join(ends)})"
-    )
-
-
-def named_rows(review: Review, codes: Floats, number: int) -> str:
-    """ "39 female employees", where one level of the split says what its rows are."""
-    is_one = review.split and len(codes) == 1 and number > 1
-    text = among(review.first, review.split[0], codes[0]) if review.split and is_one else ""
-    return f"{number:,} {text[4:]}" if text.startswith("for ") and " those " not in text else ""
 
 
 def _tested(review: Review, number: int) -> str:
@@ -306,7 +250,7 @@ def _busiest(review: Review) -> str:
     is_long = review.units and review.course and len(review.course.periods) > 2 * _MOST_NAMED
     if not is_long or not np.isfinite(periods).all() or sizes[top].sum() <= sizes.sum() / 2:
         return ""
-    names = series(_prefix(review) + name for name in found.timeline.names(periods[top]))
+    names = series(period_prefix(review) + name for name in found.timeline.names(periods[top]))
     return per_case(f"Of those outside, {sizes[top].sum():,} fall in {names}.")
 
 
@@ -392,12 +336,6 @@ def reconciliation(review: Review) -> str:
     return _of_few(total.n, text)
 
 
-def unit_name(review: Review, name: str) -> str:
-    """A bare number would be taken for a count."""
-    column = review.found.timeline.unit
-    return f"{column.title}\xa0{name}" if column and name.isdigit() else name
-
-
 def _unit_in_brief(review: Review, unit: Unit) -> str:
     name = bold(unit_name(review, unit.name))
     if unit.flags:
@@ -446,11 +384,6 @@ def largest_sentence(review: Review) -> str:
     word = row_noun(review)
     opening = f"The {agree(len(at), singular(word), word)} to explain {agree(len(at), 'is', 'are')}"
     return per_case(f"{opening if is_all else 'The largest exceptions are'} {named}.")
-
-
-def shows_units(review: Review) -> bool:
-    """Whether a confidential report may. What an id column names may be a person."""
-    return review.is_grouped and all(unit.total.n >= FEWEST_CASES for unit in review.units)
 
 
 def untested_sentences(review: Review) -> str:
@@ -523,12 +456,6 @@ def about_rows(review: Review) -> list[str]:
     total = tested_total(review)
     said = cluster_sentence(review) if total and total.outside else single_rows(review)
     return [said * is_about_total(review), reconciliation(review)]
-
-
-def is_about_total(review: Review) -> bool:
-    """Without a threshold, the reader of a summary asks about the whole, and not for exceptions."""
-    is_brief = review.first.spec.style == "summary" and not review.found.threshold
-    return is_brief and tested_total(review) is not None
 
 
 def result_paragraphs(review: Review, names: bool = True) -> list[str]:

@@ -13,11 +13,10 @@ from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.review import Review
 from reportgen.models.study import Regression
 from reportgen.topics.naming import is_chance, noun
-from reportgen.topics.outcome import (
-    allowance,
-    first_units,
+from reportgen.topics.outcome import allowance, first_units, is_saving
+from reportgen.topics.phrases import predictor_labels
+from reportgen.topics.tested import (
     is_about_total,
-    is_saving,
     row_noun,
     rows,
     signed_share,
@@ -25,7 +24,6 @@ from reportgen.topics.outcome import (
     unit_name,
     unit_noun,
 )
-from reportgen.topics.phrases import predictor_labels
 from reportgen.words import agree, count, joined, sentence, series, singular
 
 _FEWEST_TO_A_COEFFICIENT = 3
@@ -144,9 +142,9 @@ def estimate_faults(analysis: Regression) -> list[str]:
 
 
 def lesser_doubt(analysis: Regression, key: str) -> str:
-    """What a check that gave only a caution means for a summary's finding."""
-    is_general = _verdict(analysis, key) == "caution" and not is_chance(analysis)
-    fault = _FAULTS.get(key) if is_general else None
+    """What a caution, or outliers that overturn nothing, mean for a summary's finding."""
+    is_slight = _verdict(analysis, key) == "caution" or key == "outliers"
+    fault = _FAULTS.get(key) if is_slight and not is_chance(analysis) else None
     return _said(analysis, fault.suspected, fault.for_finding) if fault else ""
 
 
@@ -162,7 +160,8 @@ def _beyond_sentence(review: Review) -> str:
     ]
     ways.append("the inputs combine in a way that was not fitted")
     return (
-        f"For {beyond:,} of the {rows(review, tested)}, {', or '.join(ways)}, so the expectation "
+        f"For {'all' if beyond == tested else f'{beyond:,} of'} the {rows(review, tested)}, "
+        f"{', or '.join(ways)}, so the expectation "
         "is less sure."
     )
 

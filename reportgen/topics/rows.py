@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from reportgen.data.dataset import LeftOut, Variable
-from reportgen.data.serial import EPOCH, month_text
+from reportgen.data.serial import EPOCH, day_text
 from reportgen.document.formats import INTEGER, TEXT
 from reportgen.document.model import Table
 from reportgen.models.analysis import Analysis
@@ -56,10 +56,10 @@ def _is_kept(entry: LeftOut) -> bool:
 def _value(variable: Variable, text: str) -> str:
     """A date as the rest of a report writes it."""
     try:
-        day = date.fromisoformat(text) if variable.kind == "date" else None
+        days = (date.fromisoformat(text) - EPOCH.date()).days
     except ValueError:
-        day = None
-    return f"{day.day} {month_text((day - EPOCH.date()).days)}" if day else text
+        return text
+    return day_text(days) if variable.kind == "date" else text
 
 
 def conditions_text(analysis: Analysis, conditions: Sequence[str]) -> str:

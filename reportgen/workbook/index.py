@@ -15,11 +15,14 @@ from reportgen.request.command_text import command_for
 from reportgen.request.spec import DEFAULTS, OPTIONS, Spec
 from reportgen.topics.errors import errors_sentence
 from reportgen.topics.estimates import asked_for, estimates_sentence
-from reportgen.topics.outcome import precision_paragraph, result_sentences, row_names
+from reportgen.topics.outcome import precision_paragraph, result_sentences
 from reportgen.topics.phrases import percent, variation
 from reportgen.topics.predictions import own_units
 from reportgen.topics.reliance import review_faults, warning
 from reportgen.topics.results import Reported, Results
+from reportgen.topics.tested import (
+    row_names,
+)
 from reportgen.version import VERSION
 from reportgen.words import count, number_text, sentence, series
 from reportgen.workbook.expressions import number

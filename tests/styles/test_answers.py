@@ -1,6 +1,8 @@
 """Page one, when estimates or a test of actual values were asked for."""
 
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -367,6 +369,7 @@ def test_large_sums_of_thousands_are_told_in_millions():
         (("no", "yes"), "a garage", "for houses with a garage than for those without"),
         (("no", "yes"), "renovated", "where renovated is “yes” than where it is “no”"),
         (("weekday", "weekend"), "day", "at weekends than on weekdays"),
+        (("Jan", "Mar"), "month", "in March than in January"),
         (("detached", "terraced"), "kind", "for terraced houses than for detached houses"),
         (("in town", "on the coast"), "place", "for houses on the coast than for houses in town"),
     ],
@@ -391,3 +394,28 @@ def test_a_group_set_against_another_is_ranked_in_the_workbook(tmp_path):
     differences = west.y - np.polyval(np.polyfit(base.a, base.y, 1), west.a)
     listed = pd.read_excel(path, "Ranking", header=3, engine="openpyxl")
     assert listed.Difference.tolist() == pytest.approx(sorted(differences))
+
+
+def test_a_summary_is_not_alarmed_by_an_outlier_that_changes_nothing():
+    frame = ordinary(300)
+    frame.loc[(frame.a - frame.a.mean()).abs().idxmin(), "y"] += 6 * frame.y.std()
+    result = reportgen.analyze(frame, y="y", x="a", style="summary")
+    assert result.table("checks").set_index("check").verdict["outliers"] == "problem"
+    made = build_report(result._results).sections
+    assert "further from the model" not in words(made)
+    assert "far from the model" in limits(made)
+
+
+@pytest.mark.parametrize("style", ["full", "summary"])
+def test_a_plain_report_loads_no_other_style(style):
+    code = (
+        "import sys, reportgen; from reportgen.styles.report import build_report; "
+        "import reportgen.workbook.assemble; "
+        "data = {'y': [1, 3, 2, 5, 4, 7], 'x': [1, 2, 3, 4, 5, 6]}; import pandas; "
+        f"made = reportgen.analyze(pandas.DataFrame(data), y='y', x='x', style='{style}'); "
+        "build_report(made._results); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    late = ("styles.audit", "styles.answers", "styles.logistic", "styles.paper", "workbook.retest")
+    late += ("workbook.logistic", "styles.summary" if style == "full" else "styles.full")
+    assert not {f"reportgen.{name}" for name in late} & {*loaded}

@@ -150,13 +150,17 @@ def effect_of(analysis: Analysis, move: Move, found: Estimate, is_exact: bool) -
     """From the change on the fitted scale."""
     alpha = analysis.spec.alpha
     change, *ends = analysis.in_own_units(np.array([found.b, found.ci_low, found.ci_high]))
-    evidence: Evidence = "borderline" if found.p < 2 * alpha else "not clear"
-    if math.isnan(found.p):
-        evidence = "exact" if math.isfinite(found.b) and is_exact else "unknown"
-    if found.p < alpha:
-        evidence = "clear" if found.p < alpha / 5 else "moderate"
+    evidence: Evidence | None = (
+        "exact" if math.isnan(found.p) and math.isfinite(found.b) and is_exact else None
+    )
     low, high = map(float, sorted(ends))
-    return Effect(move, float(change), low, high, found, evidence)
+    return Effect(move, float(change), low, high, found, evidence or evidence_of(found.p, alpha))
+
+
+def evidence_of(p: float, alpha: float) -> Evidence:
+    if p < alpha:
+        return "clear" if p < alpha / 5 else "moderate"
+    return "unknown" if math.isnan(p) else "borderline" if p < 2 * alpha else "not clear"
 
 
 def rates_at(scenarios: Scenarios, move: Move, settings: Settings) -> Floats:

@@ -9,15 +9,10 @@ from typing import Any
 import numpy as np
 
 from reportgen.arrays import Floats
-from reportgen.data.serial import SECONDS_A_DAY, UNIX_EPOCH
+from reportgen.data.serial import MONTHS, SECONDS_A_DAY, UNIX_EPOCH
 from reportgen.messages import Remedy
 from reportgen.reading.arrow import to_numpy
 
-MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 ORDERS = (
     Remedy("read the day first", {"date_order": "dmy"}),
     Remedy("read the month first", {"date_order": "mdy"}),

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from reportgen.data.serial import MONTHS, WEEKDAYS
 from reportgen.names import natural
 from reportgen.reading.patterns import late
-from reportgen.reading.values.dates import MONTHS, WEEKDAYS, calendar_position
+from reportgen.reading.values.dates import calendar_position
 
 _ORDINALS = ("first", "second", "third", "fourth")
 _QUARTER = rf"q(?:tr|uarter)?\.? ?([1-4])|([1-4])q|({'|'.join(_ORDINALS)}) quarter"

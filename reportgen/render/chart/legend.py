@@ -62,7 +62,7 @@ def _encloses(outer: charts.Band, inner: charts.Band) -> bool:
     """An inner band is seen through the outer one, so its key must be as dark as both."""
     a, b = len(outer.x) // 2, len(inner.x) // 2
     alongside = min(outer.x) <= inner.x[b] <= max(outer.x)
-    return bool(alongside and outer.low[a] <= inner.low[b] and inner.high[b] <= outer.high[a])
+    return bool(alongside and outer.low[a] <= inner.low[b] < inner.high[b] <= outer.high[a])
 
 
 def legend_width(keys: Sequence[Key], points: float = TICK_POINTS) -> float:
