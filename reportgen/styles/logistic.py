@@ -24,7 +24,7 @@ from reportgen.topics.logistic.cases import surprises
 from reportgen.topics.logistic.coefficients import equation, final_coefficients
 from reportgen.topics.logistic.fit import criteria_text
 from reportgen.topics.logistic.words import cases_text, have_event, outcome
-from reportgen.topics.naming import glossary, noun
+from reportgen.topics.naming import glossary, is_self_explained, noun
 from reportgen.topics.paper.method import procedure_text
 from reportgen.topics.paper.regression import factors_text
 from reportgen.topics.paper.sample import correlation_triangle
@@ -57,7 +57,7 @@ def _opening(parts: Parts) -> list[Block | None]:
         Paragraph(telling),
         Paragraph(_bias(parts), "warning"),
         glossary(parts.analysis),
-        on_page_one(parts),
+        None if is_self_explained(parts.analysis) else on_page_one(parts),
         summary.alarm(parts.item) if is_summary else parts.alarm(),
     ]
 
@@ -95,8 +95,13 @@ def estimates_section(item: Reported, found: Predictions, style: str) -> Section
     blocks: list[Block | None] = [
         Paragraph(joined(head, *said[:2])),
         Paragraph(joined(total, *said[2:], doubts * is_rare)),
+        Paragraph(predictions.sway_sentence(analysis, found) * is_alone),
         item.tables.get("holdout") if said and is_alone and style != "summary" else None,
     ]
+    if style == "assignment" and is_alone and (text := writeup.trial_text(analysis, found)):
+        holdout = item.tables.get("holdout")
+        reading = f"{THIS_TABLE} compares the two samples."
+        blocks = [Paragraph(text), holdout and replace(holdout, reading=reading)]
     if style == "summary" and said[1:] and not (analysis.name or analysis.focus):
         blocks = [Paragraph(joined(head, said[1]))]  # the rest is `behind_estimates`
     return section(
@@ -115,7 +120,11 @@ def behind_estimates(parts: Parts) -> tuple[str, list[str]]:
     limits = [telling]
     if found and (said := predictions.trial_sentences(analysis, found)):
         limits = [said[0], joined(predictions.total_sentence(analysis, found), *said[2:-1])]
-    return answer, [*limits, *(check.meaning for check in parts.item.graded("problem"))]
+    sway = predictions.sway_sentence(analysis, found) if found else ""
+    faults = (
+        c.meaning for c in parts.item.graded("problem") if not (sway and c.key == "influence")
+    )
+    return answer, [*limits, sway, *faults]
 
 
 def summary_sections(parts: Parts) -> list[Section]:
@@ -294,10 +303,12 @@ def audit_sections(parts: Parts) -> list[Section]:
         *(check.meaning for check in parts.item.graded("problem", "caution")),
         *parts.caveats(6),
     ]
-    notes = [text for text in parts.notes().items if text not in limits]
+    references = [notice.text for notice in parts.notices if notice.code == "reference_level"]
+    notes = [text for text in parts.notes().items if text not in limits + references]
+    if sum(entry.code == "gap" for entry in analysis.design.left_out) > 1:
+        notes.append("The table counts a row once, under its first missing value.")
     if "xlsx" in analysis.spec.formats and not analysis.lists_every_case:
         notes.append("The workbook holds only flagged rows, so a reviewer needs the data file too.")
-    references = [notice.text for notice in parts.notices if notice.code == "reference_level"]
     checks = tables["checks"].showing("name", "verdict", "evidence")
     fitted = f"The checks are of the {cases_text(analysis, analysis.size)} used for the model."
     return [
@@ -318,7 +329,9 @@ def audit_sections(parts: Parts) -> list[Section]:
         ),
         section(
             "The model",
-            None if on_page_one(parts) else definitions([parts.item]),
+            None
+            if on_page_one(parts) and not is_self_explained(analysis)
+            else definitions([parts.item]),
             replace(
                 final_coefficients(analysis, analysis.inference),
                 reading=joined(*references, errors_sentence(analysis, "The ranges")),
@@ -330,7 +343,7 @@ def audit_sections(parts: Parts) -> list[Section]:
             "Source and reconciliation",
             source_fields(parts.study) if parts.is_alone else None,
             parts.rows(),
-            Bullets([text for text in notes if text not in references]),
+            Bullets(notes),
         ),
         section("Limitations", shortened(limits, 12)),
     ]

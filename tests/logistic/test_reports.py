@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from logistic.drawn import DATA, R, drawn, table
+from logistic.drawn import DATA, R, columns, drawn, fitted, newton, table
 
 import reportgen
 from reportgen.cli import main
@@ -268,3 +268,19 @@ def test_a_linear_run_loads_nothing_logistic(tmp_path):
         "print([name for name in sys.modules if '.logistic' in name])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_a_ranking_says_how_much_of_its_head_survives_an_influential_case(tmp_path):
+    frame, new = people(), drawn(200, [1, 1]).rename(columns={"x0": "wild", "x1": "b"})
+    new = new.assign(wild=new.wild + 5, b=new.b + 5)
+    new.to_csv(file := tmp_path / "new.csv", index=False)
+    analysis = fitted(frame, ["wild", "b"], predict=file)
+    tops = (
+        set(
+            (new[["wild", "b"]] @ newton(columns(own, "wild", "b"), own.y)[0][1:])
+            .nlargest(15)
+            .index
+        )
+        for own in (frame, frame[frame.wild < 60])
+    )
+    assert analysis.still_on_top(analysis.predictions, 15) == len(set.intersection(*tops)) < 15

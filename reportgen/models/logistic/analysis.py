@@ -316,6 +316,15 @@ class LogisticAnalysis(Analysis):
         after = [old if np.isnan(old.b) else new for old, new in pairs]
         return self._compared(cases, self.coefficients, after)
 
+    def still_on_top(self, found: Predictions, size: int) -> int | None:
+        """How many of the first rows of a ranking stay there without the influential cases."""
+        if (after := self.without_influential.after) is None or self.separation:
+            return None
+        slopes = zip(self.final.predictors, after[self.final.constant :], strict=True)
+        logits = sum(own.b * predictor.values(found.encoded) for predictor, own in slopes)
+        again = np.argsort(-np.where(found.is_known, logits, np.nan), kind="stable")
+        return len(np.intersect1d(found.ranking[:size], again[:size]))
+
     @property
     def is_test(self) -> bool:
         """No single outcome can be an exception, so there is no list of those to explain."""

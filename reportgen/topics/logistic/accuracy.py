@@ -27,7 +27,7 @@ _AUC = "The share of pairs, one with each outcome, in which the event has the hi
 def own_telling_sentence(analysis: LogisticAnalysis) -> str:
     """On cases held back, unless there are too many for that to matter, or too few."""
     if found := analysis.cross_validation:
-        where = f"In {found.folds} tests, each on {noun(analysis)} held back from a refit, the"
+        where = f"Tested on {noun(analysis)} held back from its fit, a part at a time, the"
         return telling_sentence(analysis, found.auc, where)
     return telling_sentence(analysis, analysis.ranking.auc)
 
@@ -83,16 +83,17 @@ def misfit_sentence(analysis: LogisticAnalysis) -> str:
     ) * (worst.n >= 10)
 
 
-def drift_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
+def drift_sentence(analysis: LogisticAnalysis, trial: Trial, past: bool = False) -> str:
     """Where the chances of new cases do not hold."""
     groups = trial.ranking.groups
     worst = max(groups, key=lambda own: abs(own.events - own.expected) / own.n**0.5)
     if worst.n < 10 or not trial.ranking.hosmer_lemeshow.p < analysis.spec.alpha:
         return ""
+    are, be = ("were", "was") if past else ("are", "is")
     return (
-        f"Some chances are too {'high' if worst.expected > worst.events else 'low'}: for "
+        f"Some chances {are} too {'high' if worst.expected > worst.events else 'low'}: for "
         f"{cases_text(analysis, worst.n)} with an average chance of "
-        f"{percent(worst.expected / worst.n)}, the actual share is "
+        f"{percent(worst.expected / worst.n)}, the actual share {be} "
         f"{percent(worst.events / worst.n)}."
     )
 
@@ -248,7 +249,8 @@ def _cross_validation(analysis: LogisticAnalysis) -> Table | None:
     reading = (
         f"The {what} {found.folds} times, each time without one part of {part}, and tested on "
         "that part. The AUC, which is how often it picks the right one of a pair, goes from "
-        f"{r_text(analysis.ranking.auc)} on its own cases to {r_text(found.auc)} on those."
+        f"{r_text(analysis.ranking.auc)} on its own cases to {r_text(found.auc)} on the "
+        "parts held back."
     )
     return table("Cross-Validation", [found], fields, reading, sheet="Validation")
 

@@ -26,7 +26,13 @@ from reportgen.topics.interactions import interaction_sentences, told
 from reportgen.topics.logistic.accuracy import guess_text, own_telling_sentence, top_fifth_sentence
 from reportgen.topics.logistic.predictions import has_trial
 from reportgen.topics.logistic.shares import comparison, overlap_sentences, reversed_gaps
-from reportgen.topics.logistic.words import cases_text, counted_things, have_event, members
+from reportgen.topics.logistic.words import (
+    cases_text,
+    counted_things,
+    have_event,
+    is_count,
+    members,
+)
 from reportgen.topics.naming import amount, as_title, heading, noun
 from reportgen.topics.phrases import (
     aside,
@@ -57,8 +63,8 @@ def event_sentence(analysis: LogisticAnalysis, form: str = "") -> str:
     things = analysis.predictions and not form and counted_things(analysis)
     if things and 2 * events < analysis.size:
         return (
-            f"Of the {cases} used for the model, {percent(1 - events / analysis.size)} have no "
-            f"{things}, so it estimates whether there are any, and not how many."
+            f"Of the {cases} used, {percent(1 - events / analysis.size)} have no "
+            f"{things}, so the model tells whether there are any, and not how many."
         )
     which = f"the {cases} used for the model" if analysis.predictions else f"these {cases}"
     return (
@@ -96,6 +102,7 @@ def _who(analysis: LogisticAnalysis, effects: Sequence[Effect]) -> str:
     for effect in effects:
         move, is_up, variable = effect.move, effect.estimate > 0, effect.move.coding.variable
         ways = ("earlier", "later") if variable.kind == "date" else ("lower", "higher")
+        ways = ("fewer", "more") if is_count(variable) else ways
         if move.kind == "level":
             groups.append(members(analysis, variable, move.end if is_up else move.start))
         else:

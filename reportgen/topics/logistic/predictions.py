@@ -54,6 +54,20 @@ def head_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
     return per_case(text, "")
 
 
+def sway_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
+    """What the influential cases do to a long ranking."""
+    if len(found.rows) <= 2 * _MOST_RANKED or analysis.verdicts["influence"] == "ok":
+        return ""
+    if (kept := analysis.still_on_top(found, _MOST_RANKED)) is None:
+        return ""
+    size, kept_text = len(analysis.diagnosis.influential), "all" if kept == _MOST_RANKED else kept
+    return (
+        f"The model leans unusually hard on {'one' if size == 1 else size} of the "
+        f"{noun(analysis)} behind it. Without {agree(size, 'that one', 'those')}, {kept_text} of "
+        f"the top {_MOST_RANKED} would still be there."
+    )
+
+
 def chances_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
     y, known = response_label(analysis), int(found.is_known.sum())
     if not known:
@@ -130,7 +144,7 @@ def new_trial(analysis: LogisticAnalysis) -> Trial | None:
 
 def doubts(analysis: LogisticAnalysis, found: Predictions) -> str:
     beyond, failed = int(found.extrapolated.sum()), int((~found.is_known).sum())
-    which = f"{beyond:,} of the {len(found.rows):,} {agree(beyond, 'is', 'are')}"
+    which = f"Of the {counted(analysis, len(found.rows))}, {beyond:,} {agree(beyond, 'is', 'are')}"
     which = which if found.rows[1:] else "This one is"
     return joined(
         beyond and f"{which} unlike the {noun(analysis)} used for the model, so "

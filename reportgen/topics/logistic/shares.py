@@ -18,7 +18,7 @@ from reportgen.models.questions.effects import Effect
 from reportgen.topics import effects
 from reportgen.topics.columns import Field, evened, excerpt, table
 from reportgen.topics.differences import change, compared
-from reportgen.topics.logistic.words import have_event, members, outcome
+from reportgen.topics.logistic.words import have_event, is_count, members, outcome
 from reportgen.topics.naming import amount, as_title, axis_title, noun, scale_of
 from reportgen.topics.phrases import (
     APA_AMOUNT,
@@ -75,6 +75,8 @@ def _sides(analysis: LogisticAnalysis, gap: Gap, verb: str = "") -> str:
             who = members(analysis, variable, own.high).replace(
                 f"{noun(analysis)} with", "those with"
             )
+        elif is_count(variable):
+            who = f"those with {group_name(own)} {variable.title}"
         elif math.isfinite(own.low):
             who = f"those with {variable.title} {group_name(own)}"
         else:

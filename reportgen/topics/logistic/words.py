@@ -64,6 +64,13 @@ def have_event(analysis: LogisticAnalysis, form: str = "have") -> str:
     return f"{form if has else _BEING[form]} {words}".strip()
 
 
+def is_count(variable: Variable) -> bool:
+    """Whether its label names the things that it counts, as "lines of code" does."""
+    things = variable.title.partition(" of ")[0]
+    is_named = variable.title != variable.name and things.islower() and not variable.unit
+    return is_named and singular(things) != things and not (variable.values[:1000] % 1 > 0).any()
+
+
 def members(analysis: LogisticAnalysis, variable: Variable, value: float) -> str:
     """Of a level: "women", or "customers with “DSL” internet service"."""
     if (text := among(analysis, variable, value)).startswith("for "):

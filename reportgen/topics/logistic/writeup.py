@@ -6,12 +6,13 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from reportgen.document.formats import SHARE, Format, rounded
+from reportgen.document.formats import SHARE, Format, rounded, tally
 from reportgen.document.model import Paragraph
 from reportgen.document.text import italic
 from reportgen.messages import per_case
 from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.logistic.stages import LogisticStage, LogitCoefficient
+from reportgen.models.predictions import Predictions
 from reportgen.models.questions.effects import Effect
 from reportgen.models.records import Test
 from reportgen.topics.checks.overview import Check
@@ -23,7 +24,7 @@ from reportgen.topics.logistic.accuracy import drift_sentence, guess_text, misfi
 from reportgen.topics.logistic.findings import event_sentence
 from reportgen.topics.logistic.predictions import new_trial, source_text
 from reportgen.topics.logistic.shares import blurred_gaps, reversed_gaps
-from reportgen.topics.logistic.words import cases_text, column_name, how_well, outcome
+from reportgen.topics.logistic.words import cases_text, column_name, have_event, how_well, outcome
 from reportgen.topics.naming import counted, difference, noun
 from reportgen.topics.paper import assumptions, findings, moderation, wording
 from reportgen.topics.paper.question import question_of
@@ -62,11 +63,25 @@ def validation_text(analysis: LogisticAnalysis) -> str:
     checked, found, new = analysis.cross_validation, asked_for(analysis), new_trial(analysis)
     ranked = found and f"{counted(analysis, len(found.rows))}{source_text(analysis, found)}"
     return joined(
-        checked and f"Its discrimination was checked by {checked.folds}-fold cross-validation.",
+        checked and f"The model's accuracy was checked by {checked.folds}-fold cross-validation.",
         ranked and f"The fitted model was then used to estimate the chance for {ranked}.",
         new and f"The recorded outcomes of {cases_text(analysis, new.n)} that played no part in "
         "the fit served to test it.",
     )  # fmt: skip
+
+
+def trial_text(analysis: LogisticAnalysis, found: Predictions) -> str:
+    if not (new := new_trial(analysis)) or not (total := found.total):
+        return ""
+    return joined(
+        accuracy_verdict(analysis),
+        f"The fifth with the highest chances held {_PERCENT.show(new.ranking.events_in_top(0.2))} "
+        f"of those {have_event(analysis, 'with')}.",
+        f"The model expected {rounded(total.predicted, 3)} events, {confidence_text(analysis)} "
+        f"range [{rounded(total.low, 3)},\xa0{rounded(total.high, 3)}], and there were "
+        f"{tally(total.observed)}.",
+        drift_sentence(analysis, new, past=True),
+    )
 
 
 def summary_text(analysis: LogisticAnalysis) -> str:
@@ -253,7 +268,7 @@ def slope_paragraphs(analysis: LogisticAnalysis) -> list[Paragraph]:
     found = [slope for slope in slopes if slope.p < alpha]
     texts = [_slope(analysis, slope, slope is found[0]) for slope in found[:_MOST_IN_PROSE]]
     if texts and predictor_labels(analysis)[1:]:
-        texts[0] = f"with the other predictors held equal, {texts[0]}"
+        texts[0] = f"with the other predictors held constant, {texts[0]}"
     texts = list(map(sentence, texts))
     paragraphs = [
         texts[at : at + _IN_A_PARAGRAPH] for at in range(0, len(texts), _IN_A_PARAGRAPH)
@@ -274,5 +289,5 @@ def slope_paragraphs(analysis: LogisticAnalysis) -> list[Paragraph]:
         (reversed_gaps(analysis), "was related to the outcome in the opposite direction"),
     ):
         names = (wording.opening(gap.end.coding.label) for gap in gaps[:2])
-        paragraphs[-1] += (f"{name} {was} once the others were held equal." for name in names)
+        paragraphs[-1] += (f"{name} {was} once the others were held constant." for name in names)
     return [Paragraph(joined(*own)) for own in paragraphs]

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from reportgen.data.dataset import Variable
 from reportgen.document.formats import SHARE, Format
 from reportgen.document.text import italic, sup
+from reportgen.messages import per_case
 from reportgen.models.analysis import Analysis
 from reportgen.models.questions.effects import Effect, Move
 from reportgen.models.records import Coefficient
@@ -187,7 +188,8 @@ def group(analysis: Analysis, variable: Variable, value: float, again: bool = Fa
 def sides(analysis: Analysis, move: Move) -> str:
     """What follows "higher"."""
     if move.kind != "level":
-        return past(compared(analysis, move))
+        is_inner = move.kind == "span" and move[2:] != (move.coding.low, move.coding.high)
+        return past(compared(analysis, move)) + per_case(" (its quartiles)") * is_inner
     variable = move.coding.variable
     first = group(analysis, variable, move.end)
     if first.startswith("where"):
