@@ -53,7 +53,7 @@ SHAPES = {
 }
 
 
-def _filled(form: Form, field: str, asking: str) -> str:
+def filled(form: Form, field: str, asking: str) -> str:
     if not (text := form.get(field, "").strip()):
         raise RequestError("empty", asking)
     return text
@@ -63,17 +63,17 @@ def step_of(form: Form, table: Table) -> str:
     """A step of `compute`. A column that the user leaves unnamed is named after what it is."""
     kind = form["kind"]
     if kind == "step":
-        return _filled(form, "formula", "Type a formula.")
+        return filled(form, "formula", "Type a formula.")
     if kind == "formula":
-        name, formula = "New column", _filled(form, "formula", "Type a formula.").removeprefix("=")
+        name, formula = "New column", filled(form, "formula", "Type a formula.").removeprefix("=")
     elif kind == "scale":
         name, formula = "Score", _scale(form, table)
     else:
-        column = _filled(form, "column", "Choose a column.")
+        column = filled(form, "column", "Choose a column.")
         back = (form.get("back") or "1", form.get("group") and Name(form["group"]))
         parts = {"name": column, "column": Name(column)}
         parts["back"] = ", ".join(map(str, filter(None, back)))
-        parts["value"] = _filled(form, "value", "Choose a value.") if kind == "limit" else ""
+        parts["value"] = filled(form, "value", "Choose a value.") if kind == "limit" else ""
         _, name, formula = (text.format(**parts) for text in SHAPES[kind][form["function"]])
     if given := form.get("name", "").strip():
         return f"{Name(given)} = {formula}"
@@ -105,5 +105,5 @@ def _scale(form: Form, table: Table) -> str:
 
 
 def condition_of(form: Form) -> str:
-    column = _filled(form, "column", "Choose a column.")
-    return f"{column} {form['operator']} {_filled(form, 'value', 'Choose or type a value.')}"
+    column = filled(form, "column", "Choose a column.")
+    return f"{column} {form['operator']} {filled(form, 'value', 'Choose or type a value.')}"

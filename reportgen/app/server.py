@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
@@ -15,11 +15,10 @@ from jinja2 import StrictUndefined
 from werkzeug.exceptions import HTTPException
 
 from reportgen import limits
-from reportgen.app import advice, controls, forms, guesses, opening, table
+from reportgen.app import advice, controls, edits, forms, guesses, opening, table
 from reportgen.app.desk import Desk
 from reportgen.app.download import Downloads
 from reportgen.app.draft import EVERY, Draft
-from reportgen.app.edits import Editor
 from reportgen.app.guards import REPORT_POLICY, guard
 from reportgen.app.jobs import message_of
 from reportgen.app.shortcut import make_shortcut
@@ -27,7 +26,7 @@ from reportgen.app.store import Store, Work
 from reportgen.app.view import STEPS, View
 from reportgen.document.typefaces import Face, font_file
 from reportgen.encoding import CODE_PAGES
-from reportgen.errors import ReportgenError, RequestError
+from reportgen.errors import ReportgenError
 from reportgen.expression import bracketed
 from reportgen.messages import Message
 from reportgen.prepare.functions import FUNCTIONS
@@ -249,7 +248,7 @@ def do(name: str) -> Any:
             desk.follow(work, again=True)
         else:
             with office.store.editing(name) as work:
-                _edit(work, desk, form)
+                edits.apply(work, desk, form, request.args.get("step") == "data")
     except ReportgenError as error:
         return view(name, error.message)
     except (LookupError, TypeError, ValueError, AttributeError):
@@ -257,44 +256,12 @@ def do(name: str) -> Any:
     return view(name)
 
 
-def _edit(work: Work, desk: Desk, form: Mapping[str, Any]) -> None:
-    if form.get("revision", work.revision) != work.revision:
-        text = "This work was changed in another tab, and is now shown as it stands. Try again."
-        raise RequestError("changed_elsewhere", text)
-    if form["do"] in ("undo", "redo"):
-        return work.step(1 if form["do"] == "redo" else -1)
-    draft, before = work.draft(), work.draft()
-    _tried(desk, form)
-    editor = Editor(draft, desk.table, request.args.get("step") == "data")
-    said = editor.make(form)
-    is_same = all(
-        vars(draft)[own] == vars(before)[own] for own in ("shared", "models", "categories")
-    )
-    if not is_same:
-        shown = desk.preview if form["do"] == "remedy" and desk.is_fresh(before) else None
-        draft.before = [shown.gist, shown.concerns] if shown else []
-    # Words that are still being typed make one step.
-    goes_on = form.get("typing") and said == before.said and work.at == len(work.history) - 1
-    draft.said = before.said if is_same else said or before.said
-    work.record(draft, in_place=bool(is_same or goes_on or not said))
-
-
-def _tried(desk: Desk, form: Mapping[str, Any]) -> dict[str, Any]:
-    """What a formula or a condition would give. One that fails is never stored."""
-    if desk.table and form["do"] == "compute":
-        step = forms.step_of(form, desk.table)
-        return {"step": step, "made": desk.table.computed(step, form.get("old"), form.get("order"))}
-    if desk.table and form["do"] == "condition":
-        return {"meeting": desk.table.meeting(forms.condition_of(form))}
-    return {}
-
-
 @pages.post("/work/<name>/try")
 def try_out(name: str) -> Any:
     form, work = request.get_json(), _office().store.get(name)
     shown = View(work, _office().desk(work), request.args)
     try:
-        found = _tried(shown.desk, form)
+        found = edits.tried(shown.desk, form)
     except ReportgenError as error:
         found = {"error": error.message}
     return {"html": fill("trial.html.j2", view=shown, form=form, found=found)}

@@ -15,7 +15,7 @@ from reportgen.app import controls
 from reportgen.app.advice import Said, said
 from reportgen.app.desk import Desk
 from reportgen.app.draft import EVERY
-from reportgen.app.edits import Editor
+from reportgen.app.editor import Editor
 from reportgen.app.forms import COMPARISONS
 from reportgen.app.store import Work
 from reportgen.app.table import COLUMNS, MOST_LEVELS

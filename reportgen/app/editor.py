@@ -1,0 +1,139 @@
+"""A draft together with its table: what its terms mean, and the moves that edits are made of."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from reportgen.app.draft import EVERY, Draft, store
+from reportgen.app.forms import Form
+from reportgen.app.table import Table
+from reportgen.design.coding import is_factor
+from reportgen.errors import ReportgenError
+from reportgen.names import Names
+from reportgen.request.conditions import parse_pair
+from reportgen.request.spec import Spec, convert
+from reportgen.request.terms import Piece, parse
+
+# By the name that a page gives. Every edit returns a few words on itself, for undo.
+EDITS: dict[str, Callable[[Editor, Form], str]] = {}
+
+
+def edit(function: Callable[[Editor, Form], str]) -> Callable[[Editor, Form], str]:
+    EDITS[function.__name__.removesuffix("_option")] = function
+    return function
+
+
+class Editor:
+    """On the Data page, a change goes `everywhere`: to every model."""
+
+    def __init__(self, draft: Draft, table: Table | None, everywhere: bool = False) -> None:
+        self.draft, self.table, self.everywhere = draft, table, everywhere
+        self.names = table.dataset.names if table else Names([])
+        with suppress(ReportgenError):  # the report says why
+            self.spell_out()
+
+    def make(self, form: Form) -> str:
+        factors = self._factors()
+        said = EDITS[form["do"]](self, form)
+        if form["do"] not in ("remedy", "show_model", "drop_model"):
+            for column in factors - self._factors():  # its reference would now be an error
+                gone = self.pairs_of("reference", column)
+                store(
+                    self.draft.model,
+                    "reference",
+                    [r for r in self.draft["reference"] if r not in gone],
+                )
+        return said
+
+    def spell_out(self) -> None:
+        """Name the columns of an "every other column" block, so that each can be clicked."""
+        for block in self.draft.model.get("blocks", ()):
+            if self.table and block[1] == [EVERY] and block[0] != "remove":
+                spec = Spec(**convert(self.draft.options(Path(), self.draft.current)))
+                used = self.used()
+                free = (own for own in self.table.others(spec) if own not in used)
+                block[1] = list(map(self.term_for, free))
+
+    def _pieces(self) -> list[Piece]:
+        texts = (text for _, own in self.draft.model.get("blocks", ()) for text in own)
+        terms = (term for text in texts for term in parse(text, self.names.find) or ())
+        return [piece for term in terms for piece in term.pieces]
+
+    def used(self) -> set[str]:
+        """The columns behind the predictors and the mediators."""
+        return {name for piece in self._pieces() for name in piece.sources} | {
+            *self.draft["mediator"]
+        }
+
+    def _factors(self) -> set[str]:
+        pieces = (piece for piece in self._pieces() if self.names.find(piece.column))
+        return {
+            p.column for p in pieces if self.table and is_factor(p, self.table.dataset[p.column])
+        }
+
+    def columns_in(self, text: str) -> list[str]:
+        terms = parse(text, self.names.find) or ()
+        return list(dict.fromkeys(name for term in terms for name in term.sources))
+
+    def term_for(self, column: str) -> str:
+        return f"factor({column})" if column in self.draft.categories else column
+
+    def uses(self, column: str) -> bool:
+        terms = (term for method, own in self.draft.blocks if method != "remove" for term in own)
+        return any(self.columns_in(term) == [column] for term in terms)
+
+    def keep_terms(self, keep: Callable[[str], bool]) -> None:
+        for block in self.draft.blocks:
+            block[1] = list(filter(keep, block[1]))
+
+    def put_term(self, term: str, at: int) -> None:
+        """Past the last block means the last that enters terms."""
+        blocks = self.draft.blocks
+        entering = [block for block in blocks if block[0] != "remove"]
+        block = blocks[at] if at < len(blocks) else (entering or blocks)[-1]
+        if block[0] != "remove":
+            for other in entering:
+                other[1] = [own for own in other[1] if own != term]
+        block[1] = [*(own for own in block[1] if own not in (EVERY, term)), term]
+        self.draft.changed = "blocks"
+
+    def settle(self, name: str) -> None:
+        """A column has one role, and the predictor in question is a predictor."""
+        draft = self.draft
+        if name == "y":
+            draft.model.pop("event", None)
+        if name in ("y", "mediator"):
+            taken = {*self.columns_in(draft["y"]), *draft.model.get("mediator", ())}
+            self.keep_terms(lambda term: not taken & {*self.columns_in(term)})
+            if draft["focus"] in taken:
+                del draft.model["focus"]
+        elif name == "focus" and draft["focus"] and not self.uses(draft["focus"]):
+            draft.blocks[0][1].insert(0, self.term_for(draft["focus"]))
+
+    def vacancy(self) -> str:
+        if not self.draft["y"]:
+            return "y"
+        return (
+            "focus" if self.draft.model.get("task") == "focus" and not self.draft["focus"] else ""
+        )
+
+    def without(self, what: str) -> str:
+        if (focus := self.draft["focus"]) and not self.uses(focus):
+            del self.draft.model["focus"]
+        self.draft.changed = "blocks"
+        return f"take out {what}"
+
+    def pairs_of(self, option: str, column: str) -> dict[str, str]:
+        """The option's items about this column, and what each says."""
+        pairs = (
+            (item, parse_pair(item, self.names.find)) for item in self.draft[option] if "=" in item
+        )
+        return {item: value for item, (name, value) in pairs if name == column}
+
+    def set_pair(self, option: str, column: str, *values: str) -> None:
+        for item in self.pairs_of(option, column):
+            self.draft.take_out(option, item, self.everywhere)
+        pairs = [f"{column}={value.strip()}" for value in values if value.strip()]
+        self.draft.amend({option: pairs}, self.everywhere)

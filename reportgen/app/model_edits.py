@@ -1,0 +1,227 @@
+"""What each click does to the models and their options."""
+
+from __future__ import annotations
+
+import re
+
+from reportgen import limits
+from reportgen.app import forms
+from reportgen.app.controls import TASKS, title_of
+from reportgen.app.draft import EVERY, plain
+from reportgen.app.editor import Editor, edit
+from reportgen.app.forms import Form
+from reportgen.errors import RequestError
+from reportgen.request.spec import METHODS, OPTIONS
+
+
+@edit
+def set_option(editor: Editor, form: Form) -> str:
+    editor.draft.put(name := form["option"], form.get("value"), editor.everywhere)
+    editor.settle(name)
+    return f"change “{title_of(name)}”"
+
+
+@edit
+def add(editor: Editor, form: Form) -> str:
+    name, value = form["option"], form["value"].strip()
+    if not value or form.get("column") == "":
+        raise RequestError("empty", "Fill this in first.", option=name)
+    if "column" in form:
+        editor.set_pair(name, form["column"], value)
+    else:
+        is_counts = OPTIONS[name].kind == "counts"
+        items = re.split(r"[\s,;]+", value) if is_counts else [value]
+        editor.draft.amend({name: items}, editor.everywhere)
+    editor.settle(name)
+    return f"add {value} to “{title_of(name)}”"
+
+
+@edit
+def take_out(editor: Editor, form: Form) -> str:
+    editor.draft.take_out(form["option"], form["item"], editor.everywhere)
+    return f"change “{title_of(form['option'])}”"
+
+
+@edit
+def remedy(editor: Editor, form: Form) -> str:
+    editor.draft.current = range(len(editor.draft.models))[form.get("of", editor.draft.current)]
+    change = dict(form["change"])
+    for method, terms in change.pop("blocks", ()):
+        _amend_blocks(editor, method, terms)
+    editor.draft.amend(change, editor.everywhere)
+    editor.keep_terms(lambda term: term not in form["change"].get("id", ()))
+    return str(form["action"])
+
+
+def _amend_blocks(editor: Editor, method: str, terms: list[str]) -> None:
+    """A command can only add a block. Here the list itself changes, where that is the same."""
+    blocks = editor.draft.blocks
+    if method == "remove" and {*terms} <= {term for _, own in blocks for term in own}:
+        editor.keep_terms(lambda term: term not in terms)
+    elif method == "enter" == blocks[-1][0]:
+        for term in terms:
+            editor.put_term(term, len(blocks))
+    else:
+        blocks.append([method, terms])
+    editor.without("")
+
+
+@edit
+def task(editor: Editor, form: Form) -> str:
+    draft, task = editor.draft, TASKS[form["value"]]
+    draft.changed, before = "", TASKS.get(draft.model.get("task", ""))
+    for name in {*(before.owns if before else ())} - {*task.owns}:
+        draft.model.pop(name, None)
+    draft.model.pop("every_row", None)
+    draft.model["task"] = form["value"]
+    if form["value"] == "test":
+        draft.put("style", "audit")
+    elif draft["style"] == "audit" and all(m.get("task") != "test" for m in draft.models):
+        draft.put("style", None)
+    return f"choose “{task.title}”"
+
+
+@edit
+def period(editor: Editor, form: Form) -> str:
+    """A suggested period leaves alone what the user has already set."""
+    change = {name: v for name, v in form.get("change", {}).items() if not editor.draft[name]}
+    editor.draft.amend(change)
+    editor.draft.model["every_row"], editor.draft.changed = not change, "fit_where"
+    return "choose the rows to test"
+
+
+@edit
+def months(editor: Editor, form: Form) -> str:
+    """Months before the base or after the test are filtered out."""
+    column = form["column"]
+    ends = [
+        f"{column} {sign} {form[end]}"
+        for end, sign in (("first", ">="), ("last", "<="))
+        if form[end]
+    ]
+    editor.draft.amend({"where": ends})
+    split = {"fit_where": [f"{column} < {form['split']}"]}
+    return period(editor, {"change": split | form["roles"]})
+
+
+@edit
+def no_period(editor: Editor, form: Form) -> str:
+    editor.draft.model.pop("every_row", None)
+    return "change the rows to test"
+
+
+@edit
+def pick(editor: Editor, form: Form) -> str:
+    """A click on a column fills the first empty place, or takes the column out again."""
+    draft, column = editor.draft, form["column"].strip()
+    if "to" not in form and column in editor.columns_in(draft["y"]):
+        return set_option(editor, {"option": "y"})
+    if "to" not in form and column in draft["mediator"]:
+        return take_out(editor, {"option": "mediator", "item": column})
+    if "to" not in form and column in editor.used() and not editor.vacancy():
+        editor.keep_terms(lambda term: column not in editor.columns_in(term))
+        return editor.without(column)
+    if to := form.get("to", editor.vacancy()):
+        is_list = isinstance(draft[to], list)
+        return (add if is_list else set_option)(editor, {"option": to, "value": column})
+    editor.put_term(editor.term_for(column), form.get("block", len(draft.blocks)))
+    return f"add {column}"
+
+
+@edit
+def add_term(editor: Editor, form: Form) -> str:
+    term = forms.filled(form, "term", "Type a term first.")
+    editor.put_term(term, int(form["block"]))
+    return f"add {term}"
+
+
+@edit
+def add_others(editor: Editor, form: Form) -> str:
+    editor.draft.blocks[form["block"]][1], editor.draft.changed = [EVERY], "blocks"
+    editor.spell_out()
+    return "add every other column"
+
+
+@edit
+def drop_term(editor: Editor, form: Form) -> str:
+    block = editor.draft.blocks[form["block"]]
+    block[1] = [term for term in block[1] if term != form["term"]]
+    return editor.without(form["term"])
+
+
+@edit
+def change_term(editor: Editor, form: Form) -> str:
+    new = forms.filled(form, "value", "Type a term first.")
+    for block in editor.draft.blocks:
+        block[1] = list(dict.fromkeys(new if t == form["term"] else t for t in block[1]))
+    editor.without(form["term"])
+    return f"use {new} for {form['term']}"
+
+
+@edit
+def interaction(editor: Editor, form: Form) -> str:
+    first, second, at = form["first"], form["value"], int(form["block"])
+    if not (first and second) or first == second:
+        raise RequestError("two_columns", "Choose two different columns.")
+    parts = []
+    for column in (first, second):
+        if not editor.uses(column):
+            editor.put_term(editor.term_for(column), at)
+        terms = (term for _, own in editor.draft.blocks for term in own)
+        parts.append(next(term for term in terms if editor.columns_in(term) == [column]))
+    editor.put_term(":".join(parts), at)
+    return f"add the interaction of {first} and {second}"
+
+
+@edit
+def add_block(editor: Editor, form: Form) -> str:
+    editor.draft.blocks.append(["enter", []])
+    return "add a block"
+
+
+@edit
+def drop_block(editor: Editor, form: Form) -> str:
+    del editor.draft.blocks[form["block"]]
+    editor.draft.blocks[:] = editor.draft.blocks or [["enter", []]]
+    return editor.without("a block")
+
+
+@edit
+def method(editor: Editor, form: Form) -> str:
+    editor.draft.blocks[form["block"]][0] = METHODS[METHODS.index(form["value"])]
+    editor.draft.changed = "blocks"
+    return "change the method"
+
+
+@edit
+def add_model(editor: Editor, form: Form) -> str:
+    draft = editor.draft
+    limits.GROUPS.check(len(draft.models) + 1, "The comparison")
+    draft.models.append({name: v for name, v in plain(draft.model).items() if name != "name"})
+    draft.current = len(draft.models) - 1
+    return "add a model"
+
+
+@edit
+def drop_model(editor: Editor, form: Form) -> str:
+    draft, name = editor.draft, editor.draft.name_of(editor.draft.current)
+    if draft.models[1:]:
+        del draft.models[draft.current]
+        draft.current = max(draft.current - 1, 0)
+    return f"delete {name}"
+
+
+@edit
+def show_model(editor: Editor, form: Form) -> str:
+    """No change to undo, so it has no words."""
+    editor.draft.current = range(len(editor.draft.models))[form["value"]]
+    return ""
+
+
+@edit
+def point(editor: Editor, form: Form) -> str:
+    if "columns" not in form:
+        raise RequestError("empty", "The model has kept no predictor to give a value for.")
+    pairs = zip(form["columns"], form["values"], strict=True)
+    editor.draft.amend({"at": [[f"{column}={value}" for column, value in pairs]]})
+    return "add a case to predict"
