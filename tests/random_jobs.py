@@ -247,7 +247,9 @@ def flaws_in(text, alpha):
             yield "a direction against its B", sentence
         ps = re.findall(r"\bp\s[=<]\s(\.\d+)", sentence)
         if len(ps) == sentence.count("significant") == 1 and abs(float(ps[0]) - alpha) > 0.001:
-            is_denied = re.search(r"\b(?:not?|none|neither|non)", sentence, re.IGNORECASE)
+            is_denied = re.search(
+                r"\b(?:not?|none|neither|non\w+)\b(?! testable)", sentence, re.IGNORECASE
+            )
             if bool(is_denied) != (float(ps[0]) > alpha):
                 yield "a verdict against its p", sentence
 

@@ -12,7 +12,26 @@ import random_jobs
 import reportgen
 
 # Each of these once met a fault of its own kind.
-JOBS = [8, 24, 64, 233, 449, 629, 645, 711, 678, 1050, 1108, 2035, 2214, 2377, 5000]
+JOBS = [
+    8,
+    24,
+    64,
+    233,
+    449,
+    629,
+    645,
+    711,
+    678,
+    1050,
+    1108,
+    2035,
+    2214,
+    2377,
+    3471,
+    3749,
+    3826,
+    5000,
+]
 
 
 @pytest.mark.parametrize("seed", JOBS)

@@ -60,7 +60,7 @@ def parse_pair(text: str, find: Finder) -> tuple[str, str]:
     """COLUMN=VALUE, where either side may itself hold an equals sign."""
     signs = islice(re.finditer("=", text), _MOST_SPLITS)
     splits = [(text[: sign.start()], text[sign.end() :]) for sign in signs]
-    if not splits:
+    if not (splits := [split for split in splits if split[0].strip()]):
         raise RequestError(
             "bad_pair", f'"{text}" needs the form COLUMN=VALUE, as in "Price=4.5".', pair=text
         )

@@ -31,11 +31,15 @@ class Screen:
         if isinstance(part, Table):
             return self._table(part)
         if isinstance(part, Figure):
-            is_hidden = part.per_case and not self.shows_cases
-            return None if is_hidden else replace(part, reading=self.text(part.reading))
+            return None if part.per_case and not self.shows_cases else self._figure(part)
         if isinstance(part, list | tuple):
             return getattr(part, "_make", type(part))(map(self, part))
         return part
+
+    def _figure(self, figure: Figure) -> Figure:
+        title, reading, panels = self((figure.title, figure.reading, figure.chart.panels))
+        chart = replace(figure.chart, panels=panels)
+        return replace(figure, title=title, reading=reading, chart=chart)
 
     def _table(self, table: Table) -> Table | None:
         if table.per_case and not self.shows_cases:
@@ -47,5 +51,5 @@ class Screen:
             for column in table.columns
             if self.shows_cases or not column.per_case
         ]
-        reading, notes = self((table.reading, table.notes))
-        return replace(table, columns=columns, reading=reading, notes=notes, instead=None)
+        texts = {key: self(getattr(table, key)) for key in ("title", "reading", "notes", "legend")}
+        return replace(table, columns=columns, instead=None, **texts)
