@@ -201,7 +201,9 @@ def test_every_style_says_once_how_a_column_was_made(tmp_path, style, by):
     steps, labels = ["S = scale(z(Temp), z(Faults))"], {"S": "<b>Strain</b>"}
     result = analyze(DATA, "y", "S", compute=steps, style=style, by=by, label=labels)
     text = text_of(result, tmp_path)
-    assert text.count("<b>Strain</b> is the mean of 2 items") == text.count("(Cronbach’s α =") == 1
+    assert text.count("<b>Strain</b> is the mean of 2 items (z(Temp) and z(Faults))") == 1
+    in_summary = text.count("was scored from two items (Cronbach’s α =")
+    assert text.count("(Cronbach’s α =") == 1 + in_summary
 
 
 @pytest.mark.parametrize(
@@ -272,7 +274,7 @@ def test_an_expression_in_a_term_speaks_the_words_of_its_source(tmp_path):
     words = {"label": {"Temp": "Heat"}, "unit": {"Temp": "°F"}}
     text = text_of(analyze(DATA, "y", ["lag(Temp)", "lag(Temp, 2)"], **words), tmp_path)
     assert "Previous Heat is Heat from the previous row, in the file's order." in text
-    assert "previous Heat higher by 1°F" in text
+    assert "Previous Heat higher by 1°F" in text
 
 
 def test_a_lag_warns_if_the_file_is_not_in_the_order_of_its_dates():

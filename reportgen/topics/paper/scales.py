@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from reportgen.document.formats import SHARE
-from reportgen.expression import Call
+from reportgen.expression import Call, Name, Node
 from reportgen.models.analysis import Analysis
 from reportgen.prepare.scales import Scale, fewest_answers
 from reportgen.topics.paper.wording import in_words, listed, opening
@@ -36,9 +36,19 @@ def scorings(analysis: Analysis) -> dict[str, str]:
     for scale in scales_of(analysis):
         variable = analysis.design.dataset.variables.get(scale.name)
         made = variable and variable.origin and variable.origin.expression
-        if isinstance(made, Call) and made.function == "scale":
+        if (
+            isinstance(made, Call)
+            and made.function == "scale"
+            and all(map(_is_item, made.arguments))
+        ):
             said[scale.name] = _scoring(analysis, scale)
     return said
+
+
+def _is_item(node: Node) -> bool:
+    """A column as it is, or reversed."""
+    is_reversed = isinstance(node, Call) and node.function == "reverse"
+    return isinstance(node.arguments[0] if isinstance(node, Call) and is_reversed else node, Name)
 
 
 def _scoring(analysis: Analysis, scale: Scale) -> str:
