@@ -6,6 +6,8 @@ from scenarios import ordinary
 
 import reportgen
 from reportgen import limits
+from reportgen.models import inference
+from reportgen.render import json
 
 
 @pytest.mark.parametrize(
@@ -19,6 +21,8 @@ from reportgen import limits
         ("STEPS", 1, {"method": "stepwise"}),
         ("LISTED_VALUES", 1000, {"all_cases": True}),
         ("WORKBOOK_ROWS", 59, {"all_cases": True}),
+        ("MEDIATION_DRAWS", 60 * 5000 - 1, {"focus": "a", "mediator": "b"}),
+        ("MEDIATION_PRODUCTS", 60 * 10 - 1, {"focus": "a", "mediator": "b"}),
     ],
 )
 def test_a_job_past_a_limit_is_refused_with_the_fix(monkeypatch, limit, most, options):
@@ -27,6 +31,21 @@ def test_a_job_past_a_limit_is_refused_with_the_fix(monkeypatch, limit, most, op
     monkeypatch.setattr(limits, limit, getattr(limits, limit)._replace(most=most))
     with pytest.raises(reportgen.LimitError, match=f"the limit is {most:,}\\. \\w"):
         reportgen.analyze(ordinary(), **request)
+
+
+def test_too_many_draws_are_refused_before_any_is_made(monkeypatch):
+    monkeypatch.setattr(inference, "resample", None)
+    with pytest.raises(reportgen.LimitError, match="indirect effects has 600,000,000 draws"):
+        reportgen.analyze(ordinary(10_000), "y", ["a"], focus="a", mediator="b", bootstrap=60_000)
+
+
+def test_a_lack_of_memory_while_writing_json_stays_that(monkeypatch):
+    def exhausted(table):
+        raise MemoryError
+
+    monkeypatch.setattr(json, "_rows", exhausted)
+    with pytest.raises(MemoryError):
+        json.render_json({"table": object()})
 
 
 def test_the_table_of_cases_is_as_wide_as_its_limit_assumes():

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen import limits
 from reportgen.arrays import Floats, Ints
 from reportgen.stats.bootstrap import BATCH_CELLS, Resamples, drawing, gather
 from reportgen.stats.frequencies import owners, pieces_of
@@ -53,8 +52,6 @@ def resample_products(
     before, own = slice(p - mediators), slice(p - mediators, p)
     cause = slice(own.start - causes, own.start)
     first, second = np.triu_indices(p + 1)
-    limits.MEDIATION_PRODUCTS.check(size * len(first), "The bootstrap of the indirect effects")
-    limits.MEDIATION_DRAWS.check(size * count, "The bootstrap of the indirect effects")
     rows = np.vstack(scores.at(slice(None)))
     sums = np.empty((len(first), size))
     for target, i, j in zip(sums, first, second, strict=True):

@@ -71,6 +71,10 @@ class LinearAnalysis(Analysis):
             require_spare_rows(self.rows, len(self.final.names))
         # Robust errors need the rows behind the fit, and a pairwise fit has no one set of rows.
         errors = choose_errors(design, spec, self.order, {} if self.has_gaps else self.verdicts)
+        if spec.mediator:
+            from reportgen.models.linear.mediation import check_size, mediation_of
+
+            check_size(self, errors)
         self.ordinary = self.final.ordinary
         self.inference = infer(self.cases.scores, errors, spec.confidence)
         if self.has_gaps:
@@ -78,8 +82,6 @@ class LinearAnalysis(Analysis):
         if spec.probe:
             check_probes(self)
         if spec.mediator:
-            from reportgen.models.linear.mediation import mediation_of
-
             self.mediation = mediation_of(self)
 
     def _require_crowds(self) -> None:

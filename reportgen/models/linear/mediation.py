@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from reportgen import limits
 from reportgen.arrays import Floats, Ints
 from reportgen.design.build import Design
 from reportgen.design.coding import Predictor
 from reportgen.design.model import Model
 from reportgen.errors import DataError, RequestError
-from reportgen.models.inference import Inference, infer, percentiles
+from reportgen.models.inference import Errors, Inference, infer, percentiles
 from reportgen.models.questions.effects import Effect, Move, effect_of, moves_of
 from reportgen.models.questions.focus import focus_column
 from reportgen.models.questions.mediation import Mediation, Regression, Route, Routes
@@ -30,6 +31,18 @@ if TYPE_CHECKING:
 RESAMPLES = 5_000
 
 
+def check_size(analysis: LinearAnalysis, errors: Errors) -> None:
+    """Refuse before any bootstrap has run, the coefficients' included."""
+    scores, subject = analysis.cases.scores, "The bootstrap of the indirect effects"
+    units = int(units_of(scores, errors.clusters, analysis.spec.seed).unit.max()) + 1
+    limits.MEDIATION_PRODUCTS.check(units * math.comb(len(scores.b) + 2, 2), subject)
+    limits.MEDIATION_DRAWS.check(units * _resamples(analysis), subject)
+
+
+def _resamples(analysis: LinearAnalysis) -> int:
+    return analysis.spec.bootstrap or max(RESAMPLES, analysis.spec.fewest_resamples)
+
+
 def mediation_of(analysis: LinearAnalysis) -> Mediation:
     design, spec, errors = analysis.design, analysis.spec, analysis.inference.errors
     causes, mediators = _roles(analysis)
@@ -39,8 +52,7 @@ def mediation_of(analysis: LinearAnalysis) -> Mediation:
     outcome = _finished(analysis, analysis.cases, analysis.inference)
 
     scores = _fit(analysis, others + causes + mediators, -1).scores
-    count = spec.bootstrap or max(RESAMPLES, spec.fewest_resamples)
-    units = units_of(scores, _clusters(analysis), spec.seed)
+    count, units = _resamples(analysis), units_of(scores, _clusters(analysis), spec.seed)
     drawn = resample_products(scores, len(causes), len(mediators), units, count, spec.seed)
     if drawn is None:
         raise DataError(
