@@ -37,7 +37,12 @@ def coding_notices(model: Model, codings: dict[Piece, Coding], spec: Spec) -> li
             text = f'"{variable.title}" has value labels, but was used as a number, as in SPSS.'
             note("labelled_as_number", name, text)
     if references:
-        said = [f"“{level}” for {series(own, 12)}" for level, own in references.items()]
+        said = [
+            series((f"{title} {level}" for title in own), 12)
+            if level.isdigit()
+            else f"“{level}” for {series(own, 12)}"
+            for level, own in references.items()
+        ]
         text = f"Each category is compared with a reference: {'; '.join(said[:_MOST_REFERENCES])}"
         text += "; and the first level for the rest." if said[_MOST_REFERENCES:] else "."
         if spec.no_constant:

@@ -16,10 +16,7 @@ from reportgen.topics.naming import is_chance
 from reportgen.topics.predictions import ROUNDING, accuracy_sentence, measured
 from reportgen.topics.reliance import review_faults, warning
 from reportgen.topics.results import Reported, Results
-from reportgen.topics.tested import (
-    is_about_total,
-    unit_noun,
-)
+from reportgen.topics.tested import is_about_total, unit_noun
 from reportgen.words import joined
 
 _MOST_UNITS, _HEAD = 12, 6
@@ -55,12 +52,10 @@ def result_blocks(
         Paragraph(headline, "lead"),
         outcome.result_facts(review) if review.found.is_tested.any() else None,
         *map(Paragraph, rest[:2]),
+        None if review.course else Paragraph(outcome.reconciliation(review)),
         Paragraph(outcome.untested_sentences(review), "warning"),
         ranking,
         *map(Paragraph, rest[2:]),
-        None
-        if review.first.spec.style == "summary" or review.course
-        else Paragraph(outcome.reconciliation(review), "small"),
         None if is_about_total(review) else outcome.precision_paragraph(review),
     ]
 

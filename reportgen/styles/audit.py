@@ -18,15 +18,18 @@ from reportgen.topics.checks.overview import is_weak
 from reportgen.topics.coefficients import final_coefficients
 from reportgen.topics.course import cumulative_figure, differences_figure, expectation_figure
 from reportgen.topics.errors import errors_sentence
-from reportgen.topics.exceptions import MOST_EXPLAINED, as_printed, exception_grid
+from reportgen.topics.exceptions import (
+    MOST_EXPLAINED,
+    as_printed,
+    exception_grid,
+    reconciliation_table,
+    with_unit_names,
+)
 from reportgen.topics.naming import glossary
 from reportgen.topics.phrases import confidence_text, stepping_caveat
 from reportgen.topics.reliance import harmless, review_faults, warning
 from reportgen.topics.results import Results
-from reportgen.topics.tested import (
-    row_noun,
-    tested_total,
-)
+from reportgen.topics.tested import row_noun, tested_total
 from reportgen.words import joined, series
 
 _MOST_MODELS = 6
@@ -89,7 +92,8 @@ def _sections(results: Results, review: Review) -> list[Section]:
     defined, spec = in_small_print(items), results.study.spec
     is_live = "xlsx" in spec.formats and results.screen.shows_cases
     faults, lesser = review_faults(review)
-    limits = Paragraph(joined(*expectation.limitations(review)))
+    lesser = [text for text in (*lesser, stepping_caveat(review.first)) if text]
+    limits = Paragraph(joined(*expectation.limitations(review), *lesser * (len(lesser) == 1)))
     return [
         section("Purpose", Paragraph(expectation.purpose(review)), glossary(review.first), defined),
         section(
@@ -101,6 +105,7 @@ def _sections(results: Results, review: Review) -> list[Section]:
         ),
         *evidence,
         section(f"All {row_noun(review)} tested", _rows_tested(review, alone)),
+        section("Tying the rows to the total", reconciliation_table(review)),
         section(
             "The expectation and its precision",
             None if defined else definitions(items),
@@ -125,7 +130,7 @@ def _sections(results: Results, review: Review) -> list[Section]:
             Paragraph(_WORKBOOK) if is_live else None,
             *_account(results, review, own),
         ),
-        section("Limitations", limits, shortened([*lesser, stepping_caveat(review.first)], 30)),
+        section("Limitations", limits, shortened(lesser * bool(lesser[1:]), 30)),
     ]
 
 
@@ -161,7 +166,7 @@ def _rows_tested(review: Review, parts: Parts | None) -> Block | None:
     rows = parts.tables.get("predictions") if parts else None
     if rows is None or len(rows.excerpt or ()) < len(rows) or review.found.are_fitted:
         return None
-    return _actual_first(review, rows)
+    return _actual_first(review, with_unit_names(review, rows))
 
 
 def _actual_first(review: Review, table: Table) -> Table:
@@ -186,7 +191,7 @@ def _model(parts: Parts) -> list[Block | None]:
         not is_blind and errors_sentence(analysis, "The coefficients' ranges"),
         is_blind and not analysis.inference.is_ordinary and "The coefficients' ranges take the "
         "errors to be independent and equally spread, and may be too narrow: some terms rest on "
-        "too few rows to allow for more.",
+        "too few rows to correct for that.",
     )  # fmt: skip
     return [
         findings.equation(analysis) if len(analysis.coefficients) <= 5 else None,

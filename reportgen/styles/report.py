@@ -6,14 +6,7 @@ import io
 from dataclasses import replace
 from pathlib import Path
 
-from reportgen.document.model import (
-    Contents,
-    Figure,
-    Paragraph,
-    Report,
-    Section,
-    Table,
-)
+from reportgen.document.model import Contents, Figure, Paragraph, Report, Section, Table
 from reportgen.document.text import bold
 from reportgen.errors import RequestError
 from reportgen.names import tidy

@@ -11,17 +11,8 @@ from reportgen.messages import disclosed
 from reportgen.models.review import Course, Review
 from reportgen.topics.cloud import MOST_POINTS, WIDTH, density
 from reportgen.topics.naming import as_title, response_axis
-from reportgen.topics.phrases import (
-    confidence_text,
-    response_label,
-)
-from reportgen.topics.tested import (
-    is_about_total,
-    row_names,
-    row_noun,
-    signed,
-    unit_noun,
-)
+from reportgen.topics.phrases import confidence_text, response_label
+from reportgen.topics.tested import is_about_total, row_names, row_noun, signed, unit_noun
 from reportgen.words import joined, singular
 
 _MOST_MARKED = 200

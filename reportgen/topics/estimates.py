@@ -42,6 +42,7 @@ MOST_UNRANKED = 12
 _MOST_RANKED = 10
 _MOST_SPOKEN, _MOST_DRAWN = 3, 6
 _MOST_INPUTS = 6
+_ALL = {2: "both", 3: "all three", 4: "all four", 5: "all five"}
 _LETTERS_BESIDE_ESTIMATES = 68
 
 
@@ -137,7 +138,7 @@ def estimates_table(analysis: LinearAnalysis, found: Predictions) -> Table:
         if unit and analysis.spec.by else None,
         any(names) and Field("id", title, TEXT, "What names the row.", of=names, stub=True),
         *(() if is_crowded else inputs),
-        Field("predicted", "Median Estimate" if is_median(analysis) else "Estimate", units,
+        Field("predicted", "Median" if is_median(analysis) else "Estimate", units,
               "The model's estimate.", of=shown.possible(shown.predicted)),
         is_median(analysis) and Field("mean", "Mean", units, "The average of many such cases."),
         Field("low", "From", units, "The low end for what will be observed.", span,
@@ -240,11 +241,11 @@ def total_sentence(analysis: LinearAnalysis, found: Predictions) -> str:
     expected = own_amount(analysis, figures[0])
     low, high = (bare_amount(analysis, value) for value in figures[1:])
     text = (
-        f"For {'both' if total.n == 2 else f'all {total.n:,}'} together, the expected total is "
+        f"For {_ALL.get(total.n, f'all {total.n:,}')} together, the expected total is "
         f"{expected} ({confidence_text(analysis)} range {low} to {high})."
     )
     if is_median(analysis):
-        text += " It adds the means, before rounding, since a sum of medians would misstate it."
+        text += " That adds the unrounded means, since medians do not add up."
     return per_case(text) if total.n < FEWEST_CASES else text
 
 

@@ -6,11 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from reportgen.design.confidential import FEWEST_CASES
 from reportgen.document.formats import FLAG, INTEGER, PERCENT, ROW, TEXT
 from reportgen.document.model import Column, Highlight, Note, Table
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.review import Review
 from reportgen.topics.columns import Field, excerpt, table, when_true
+from reportgen.topics.naming import caption
 from reportgen.topics.outcome import counts_sentence
 from reportgen.topics.phrases import confidence_text
 from reportgen.topics.predictions import (
@@ -28,6 +30,7 @@ from reportgen.topics.tested import (
     row_noun,
     shows_units,
     signed_share,
+    tested_total,
     unit_name,
     unit_noun,
 )
@@ -52,8 +55,8 @@ def _exceptions(review: Review) -> Table:
     found, units = tested.take(at), own_units(analysis)
     is_dated = bool(time and review.has_one_row_a_period)
     fields = [
-        Field("unit", unit.title, TEXT, "Its unit.", of="units", stub=True) if unit else None,
-        Field("period", time.title, TEXT, "Its period.", of=tested.timeline.names(found.periods),
+        Field("unit", caption(unit), TEXT, "Its unit.", of="units", stub=True) if unit else None,
+        Field("period", caption(time), TEXT, "Its period.", of=tested.timeline.names(found.periods),
               stub=True) if time and is_dated else None,
         Field("id", id_title(analysis, found), TEXT, "What names the row.", stub=True,
               of=[label or None for label in found.labels],
@@ -72,7 +75,9 @@ def _exceptions(review: Review) -> Table:
     notes = [Note("A median: as likely to be exceeded as not", "predicted")] * is_median(analysis)
     notes += row_notes(found, np.flatnonzero(found.extrapolated).tolist(), tested)
     largest = np.sort(np.argsort(-np.abs(found.difference))[:MOST_PRINTED]).tolist()
-    title = f"Exceptions by {unit.title} and {time.title}" if unit and time else "Every Exception"
+    title = (
+        f"Exceptions by {caption(unit)} and {caption(time)}" if unit and time else "Every Exception"
+    )
     return table(
         measured(analysis, title),
         found,
@@ -89,8 +94,43 @@ def _exceptions(review: Review) -> Table:
 def with_unit_names(review: Review, shown: Table) -> Table:
     """For a page, where a unit's bare number would stand beside its rank or its row's."""
     names = {own.name: unit_name(review, own.name) for own in review.units}
-    columns = [replace(c, names=names) if c.key == "unit" else c for c in shown.columns]
+    ids = zip(review.found.labels, review.found.units, strict=True)
+    labels = {
+        own: names.get(unit, unit) + own[len(unit) :]
+        for own, unit in ids
+        if own.startswith(f"{unit}, ")
+    }
+    named = {"unit": names, "id": labels}
+    columns = [replace(c, names=named[c.key]) if c.key in named else c for c in shown.columns]
     return replace(shown, columns=columns)
+
+
+def reconciliation_table(review: Review) -> Table | None:
+    """From the rows' differences, which are from medians, to those of their sums."""
+    found, total, unit = review.found, tested_total(review), review.found.timeline.unit
+    if not (total and is_median(review.first)):
+        return None
+    nets = np.where(found.in_total, found.difference * found.frequencies, 0)
+    units = review.units if len(review.units) <= MOST_EXPLAINED else []
+    sums = np.array([*(nets[np.equal(found.units, own.name)].sum() for own in units), nets.sum()])
+    ends = np.array([*(own.total.difference for own in units), total.difference])
+    form, names = own_units(review.first), [unit_name(review, own.name) for own in units]
+    fields = [
+        Field("unit", caption(unit) if unit and units else "Rows", TEXT, "", of=[*names, "Total"],
+              stub=True),
+        Field("rows", "Sum of the Rows' Differences", form, "", of=sums),
+        Field("adjustment", "From Medians to Means", form, "", of=ends - sums),
+        Field("difference", "Difference Reported", form, "", of=ends),
+    ]  # fmt: skip
+    reading = (
+        f"One {singular(row_noun(review))} is tested against its median, and a sum against its "
+        "rows' means, since medians do not add up. This ties the two together."
+    )
+    is_private = total.n < FEWEST_CASES or bool(units and not shows_units(review))
+    title = measured(review.first, "Reconciliation of the Differences")
+    return table(
+        title, None, fields, reading, key="reconciliation", legend=ROUNDING, per_case=is_private
+    )
 
 
 def with_one_flag(review: Review, shown: Table) -> Table:
@@ -140,8 +180,8 @@ def exception_grid(review: Review) -> Table | None:
         f"A blank is a {singular(row_noun(review))} with no exception"
         f"{'' if review.is_complete else ', or one that was not tested'}.",
     )  # fmt: skip
-    title = f"Exceptions at a Glance, by {unit.title} and {time.title} (%)"
-    stub = Column("unit", unit.title, names, stub=True)
+    title = f"Exceptions at a Glance, by {caption(unit)} and {caption(time)} (%)"
+    stub = Column("unit", caption(unit), names, stub=True)
     return Table("exception_grid", title, [stub, *columns], reading, per_case=True, whole=True)
 
 
@@ -166,7 +206,7 @@ def _subtotals(review: Review) -> Table | None:
     fields = [
         Field("rank", "Rank", ROW, "1 has the most to explain.", stub=True,
               of=np.arange(len(review.units)) + 1),
-        Field("unit", unit.title, TEXT, "One of those tested.", of="name", stub=True),
+        Field("unit", caption(unit), TEXT, "One of those tested.", of="name", stub=True),
         Field("n", "Rows", INTEGER, "Its rows that were tested.", of="total.n",
               printed=len({own.total.n for own in review.units}) > 1),
         Field("observed", "Actual", units, "Their recorded total.", of="total.observed"),

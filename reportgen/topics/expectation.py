@@ -14,22 +14,10 @@ from reportgen.topics.columns import Field, table
 from reportgen.topics.effects import leading
 from reportgen.topics.errors import errors_sentence
 from reportgen.topics.naming import key_figures
-from reportgen.topics.phrases import (
-    confidence_text,
-    predictor_labels,
-    r_text,
-    response_label,
-)
+from reportgen.topics.phrases import confidence_text, predictor_labels, r_text, response_label
 from reportgen.topics.predictions import measured, own_amount, own_units, threshold_text
 from reportgen.topics.rows import conditions_text
-from reportgen.topics.tested import (
-    named_rows,
-    period_text,
-    row_noun,
-    rows,
-    tested_total,
-    unit_noun,
-)
+from reportgen.topics.tested import named_rows, period_text, row_noun, rows, tested_total, unit_noun
 from reportgen.words import count, joined, series, singular
 
 
@@ -77,7 +65,7 @@ def method(review: Review) -> str:
     """The same for a summary, whose headline has said what was tested."""
     each = f"for each {singular(unit_noun(review))} " * review.is_grouped
     return (
-        f"The expectation {each}comes from how {response_label(review.first)} went with "
+        f"The expectation {each}comes from how {response_label(review.first)} varied with "
         f"{_drivers(review)} in {_sides(review)[1]}."
     )
 
@@ -174,21 +162,20 @@ def streaks_method(review: Review) -> str:
         return (
             "The fitted rows' errors do not run in streaks, so the total's interval is not widened."
         )
-    r, rho, one = f"{streaks.r:.2f}", f"{streaks.rho:.2f}", timeline.noun or "row"
-    ways = [f"carry over from one {one} to the next"] * (streaks.rho > 0)
+    ways = [f"carry over from one {timeline.noun or 'row'} to the next"] * (streaks.rho > 0)
     ways += [f"are shared between {unit_noun(review)}"] * (streaks.together > 1)
+    is_corrected = streaks.rho > 0 and streaks.rho - streaks.r > 0.02
     return joined(
-        f"The total's interval is widened, because errors that {series(ways)} cancel less in "
-        "a sum.",
-        r != rho and streaks.rho > 0 and f"Their lag-1 correlation of {r} is taken as {rho}, since "
-        "a fitted model understates it.",
+        f"The total's interval is widened, because errors that {series(ways)} cancel less.",
+        is_corrected and f"Their lag-1 correlation of {streaks.r:.2f} is corrected to "
+        f"{streaks.rho:.2f}, since a fitted model understates it.",
     )  # fmt: skip
 
 
 def limitations(review: Review) -> list[str]:
     found = review.found
     return [
-        "An exception is not evidence of error, and a figure that is no exception may still "
+        "An exception is not evidence of error, and a figure that is not flagged may still "
         "be wrong.",
         "The expectation is only as reliable as the data behind it, which this report did "
         "not verify.",

@@ -194,6 +194,8 @@ def among(analysis: Analysis, variable: Variable, value: float, again: bool = Fa
         return f"for those {word}" if is_short else f"for {plural or 'those'} {text}"
     if all(key(own) in _TIMES for own in siblings):
         return _TIMES[key(text)]
+    if all(own.islower() and singular(own) != own for own in siblings):
+        return f"for {text}"
     if plural and all(map(_ADJECTIVE.fullmatch, siblings)):
         return f"for {text} {plural}"
     is_phrase = any(" " in own or key(own) in ("yes", "no", "none") for own in siblings)

@@ -86,7 +86,7 @@ def total_sentence(review: Review, is_first: bool = True) -> str:
     size = own_amount(analysis, abs(total.difference), True)
     size += f" ({PERCENT.show(abs(total.share))})" if math.isfinite(total.share) else ""
     text = (
-        f"{f'For {_tested(review, total.n)},' if is_first else 'Their'} total "
+        f"For {_tested(review, total.n) if is_first else f'all {total.n:,} together'}, total "
         f"{response_label(analysis)} was {own_amount(analysis, total.observed)}, which is "
         f"{bold(size) if is_first else size} {_side(total.difference)} the expected "
         f"{own_amount(analysis, total.predicted)}."
@@ -148,10 +148,11 @@ def allowance(review: Review, total: PeriodTotal) -> str:
     own = (
         [total.streaks] if not review.is_grouped else [t.streaks for _, t in review.found.subtotals]
     )
-    alike = [streaks.r for streaks in own if streaks and streaks.rho > 0 and streaks.r >= 0.05]
+    alike = [streaks for streaks in own if streaks and streaks.rho > 0 and streaks.r >= 0.05]
     ways = [f"neighbouring {periods} being alike"] if alike else []
     if alike and not review.is_grouped:
-        ways[0] += f" (lag-1 correlation {alike[0]:.2f})"
+        r, rho, *_ = alike[0]
+        ways[0] += f" (lag-1 correlation {r:.2f}{f', corrected to {rho:.2f}' * (rho - r > 0.02)})"
     if timeline.time and (len(own) > 1 or (total.streaks and total.streaks.together > 1)):
         ways.append(f"{unit_noun(review)} moving together")
     return f"The range allows for {series(ways, joint='and for')}." if ways else ""
@@ -204,7 +205,8 @@ def counts_sentence(review: Review) -> str:
         f"threshold of {threshold_text(analysis, found)}, and {said}.",
         every > max(outside, above)
         and (
-            f"As {_so_many(outside + above - every, 'does', 'do')} both, there are {every:,} "
+            f"Since {_so_many(outside + above - every, 'is', 'are')} in both counts, there "
+            f"are {every:,} "
             "exceptions."
         ),
         f"Chance alone would put {_about(found.above_by_chance)} beyond the threshold, and {usual} "
@@ -220,7 +222,7 @@ def chance_sentence(review: Review) -> str:
     (unit, *others) = {review.found.units[at] for at in np.flatnonzero(review.found.outside)}
     if review.units and outside > 1 and not others:
         text = (
-            f"{'Both' if outside == 2 else 'All'} of those outside belong to "
+            f"{'Both' if outside == 2 else 'All'} of the {row_noun(review)} outside belong to "
             f"{unit_name(review, unit)}."
         )
         return text if shows_units(review) else per_case(text)
@@ -238,7 +240,7 @@ def chance_sentence(review: Review) -> str:
             f"Of those outside, {which} are {side} expectation, which points to a shift in the"
             " level."
         )
-    shared = "So many outside suggests a cause that they share, or intervals that are too narrow."
+    shared = "The excess outside suggests a common cause, or intervals that are too narrow."
     return joined(shared, _busiest(review))
 
 
@@ -267,15 +269,14 @@ def units_sentence(review: Review) -> str:
     said = [f"{_so_many(beyond, 'is', 'are')} beyond the threshold"] * bool(found.threshold)
     said.append(
         f"{_so_many(outside, 'lies', 'lie')} outside {'their' if outside > 1 else 'its'} interval"
-        + f" (by chance, {_about(len(totals) * (1 - found.confidence / 100))} would)"
-        * (outside > 0)
     )
-    side = "above" if above >= below else "below"
-    most = (
-        "all are" if max(above, below) == len(totals) else _so_many(max(above, below), "is", "are")
-    )
-    said.append(f"{most} {side} expectation")
-    text = f"Of the {len(totals):,} {unit_noun(review)}, each taken as a whole, {series(said)}."
+    usual = _about(len(totals) * (1 - found.confidence / 100))
+    most, side = max((above, "above"), (below, "below"))
+    every = f"{len(totals):,} {unit_noun(review)}"
+    usual = f", where chance would put {usual}" * bool(outside)
+    text = f"Of the {every}, {_so_many(most, 'is', 'are')}"
+    text = f"{f'All {every} are' if most == len(totals) else text} {side} expectation. "
+    text += f"On their subtotals, {series(said)}{usual}."
     clear = [own for own in review.units if own.total.outside and math.isfinite(own.total.share)]
     widest = max(clear, key=lambda own: abs(own.total.share), default=None)
     if not widest or widest in first_units(review):
@@ -329,9 +330,10 @@ def reconciliation(review: Review) -> str:
     places = form.decimals if form.kind == "fixed" else 12  # the printed figures must add up
     net = sum(round(own, places) for *_, own in sides) or found.difference[found.in_total].sum()
     text = (
-        f"Each {singular(row_noun(review))} is compared with a typical (median) value, but a total "
-        f"with averages. So the single differences net to {signed(review, net)}, and the total's "
-        f"is {signed(review, total.difference)}."
+        f"The single differences net to {signed(review, net)}, not "
+        f"{signed(review, total.difference)}. "
+        f"That is because each {singular(row_noun(review))} is compared with a typical (median) "
+        "value, whereas the expected total adds averages."
     )
     return _of_few(total.n, text)
 
@@ -355,9 +357,9 @@ def first_units(review: Review) -> list[Unit]:
 def priority_sentence(review: Review) -> str:
     if not (units := first_units(review)):
         return ""
-    word = unit_noun(review)
+    word, by = unit_noun(review), ", by amount," * bool(units[1:])
     text = (
-        f"The {agree(len(units), singular(word), word)} to look into first "
+        f"The {agree(len(units), singular(word), word)} to look into first{by} "
         f"{agree(len(units), 'is', 'are')} {series(_unit_in_brief(review, u) for u in units)}."
     )
     if units[0].flags and units[0] is not review.units[0]:
@@ -417,7 +419,7 @@ def precision_paragraph(review: Review) -> Paragraph:
     def reach(amount: float, share: float) -> str:
         return "±" + (PERCENT.show(share) if in_shares else own_amount(analysis, amount, True))
 
-    one = singular(row_noun(review))
+    one = singular(word := row_noun(review))
     level = confidence_text(analysis)
     sizes = f"The {level} interval is typically {reach(amount, share)} for one {one}"
     note = ""
@@ -425,7 +427,7 @@ def precision_paragraph(review: Review) -> Paragraph:
         whole = reach(total.margin, total.margin / (abs(total.predicted) or np.nan))
         sizes += f", and {whole} for the total"
         if total.margin > share * abs(total.predicted) and allowance(review, total):
-            note = f"Only the total's interval allows for {row_noun(review)} being alike."
+            note = f"The total's is wider because it alone allows for {word} being alike."
     wide, tested = int(found.too_wide.sum()), int(found.is_tested.sum())
     is_blunt = bool(total and total.threshold is not None and total.margin > total.threshold)
     if not found.threshold:
@@ -455,7 +457,7 @@ def about_rows(review: Review) -> list[str]:
     """What a summary keeps for its limits. A shifted total puts many rows outside by itself."""
     total = tested_total(review)
     said = cluster_sentence(review) if total and total.outside else single_rows(review)
-    return [said * is_about_total(review), reconciliation(review)]
+    return [said * is_about_total(review), reconciliation(review) * bool(review.course)]
 
 
 def result_paragraphs(review: Review, names: bool = True) -> list[str]:

@@ -126,6 +126,10 @@ def case_names(analysis: Analysis, cases: Ints, most: int = 4) -> str:
     ids = analysis.design.dataset.found(analysis.spec.id)
     if timeline.time and [*ids] == [timeline.time.name] and timeline.step:
         labels = timeline.names(timeline.periods(analysis.positions[cases[: most + 1]]))
+    elif timeline.unit and next(iter(ids)) == timeline.unit.name:  # a bare number names nothing
+        labels = [
+            f"{timeline.unit.title} {own}" if (own or "")[:1].isdigit() else own for own in labels
+        ]
     names = [
         f"{row}{per_case(f' ({name})')}" if name and names_cases(analysis) else str(row)
         for row, name in zip(found.row.tolist(), labels, strict=True)

@@ -14,16 +14,7 @@ from reportgen.arrays import Bools
 from reportgen.data.units import is_currency
 from reportgen.design.coding import Coding
 from reportgen.design.confidential import FEWEST_CASES
-from reportgen.document.formats import (
-    DECIMAL,
-    FLAG,
-    INTEGER,
-    PERCENT,
-    ROW,
-    TEXT,
-    Format,
-    units_of,
-)
+from reportgen.document.formats import DECIMAL, FLAG, INTEGER, PERCENT, ROW, TEXT, Format, units_of
 from reportgen.document.model import Note, Table
 from reportgen.models.analysis import EVERY_CASE_UP_TO
 from reportgen.models.linear.analysis import LinearAnalysis
@@ -35,6 +26,7 @@ from reportgen.topics.columns import Field, excerpt, table, when_true
 from reportgen.topics.errors import errors_name
 from reportgen.topics.naming import (
     axis_title,
+    caption,
     counted,
     difference_unit,
     in_millions,
@@ -128,7 +120,7 @@ def is_median(analysis: LinearAnalysis) -> bool:
 
 def id_title(analysis: Regression, found: Predictions) -> str:
     dataset = analysis.design.dataset
-    titles = (dataset[name].title for name in dataset.found(analysis.spec.id))
+    titles = (caption(dataset[name]) for name in dataset.found(analysis.spec.id))
     return found.named_by or ", ".join(titles) or "Name"
 
 
@@ -319,6 +311,8 @@ def means_notes(analysis: LinearAnalysis, found: Predictions) -> list[Note]:
     text = (
         f"It adds the rows' means, which are {PERCENT.show(abs(means / medians - 1))} "
         f"{'above' if means > medians else 'below'} the medians shown for single rows"
+        + "; the reconciliation gives the amounts"
+        * (analysis.spec.style == "audit")
     )
     return [Note(text, "predicted")]
 

@@ -44,7 +44,7 @@ class _Fault(NamedTuple):
 _FAULTS = {
     "linearity": _Fault(
         "the link with {curved} bends in a way that the model does not follow",
-        "the model may simplify the pattern a little",
+        "a check hints at a curve that the model leaves out",
         "some expectations run high and others low",
         "some estimates run high and others low, and close ones could change places",
         "the figures are approximate",
@@ -58,7 +58,7 @@ _FAULTS = {
     ),
     "independence": _Fault(
         "the model's errors run in streaks",
-        "the records are not fully independent of each other",
+        "{rows} listed next to each other tend to be alike",
         "exceptions may come in runs",
         "several estimates may miss on the same side",
         "the true range may be somewhat wider than shown",

@@ -8,10 +8,8 @@ from reportgen.document.formats import PERCENT
 from reportgen.messages import per_case
 from reportgen.models.predictions import PeriodTotal
 from reportgen.models.review import Course, Review
-from reportgen.topics.naming import among, noun
-from reportgen.topics.predictions import (
-    own_amount,
-)
+from reportgen.topics.naming import among, caption, noun
+from reportgen.topics.predictions import own_amount
 from reportgen.words import count, plural, singular
 
 
@@ -88,7 +86,7 @@ def named_rows(review: Review, codes: Floats, number: int) -> str:
 def unit_name(review: Review, name: str) -> str:
     """A bare number would be taken for a count."""
     column = review.found.timeline.unit
-    return f"{column.title}\xa0{name}" if column and name.isdigit() else name
+    return f"{caption(column)}\xa0{name}" if column and name.isdigit() else name
 
 
 def shows_units(review: Review) -> bool:

@@ -20,9 +20,7 @@ from reportgen.topics.phrases import percent, variation
 from reportgen.topics.predictions import own_units
 from reportgen.topics.reliance import review_faults, warning
 from reportgen.topics.results import Reported, Results
-from reportgen.topics.tested import (
-    row_names,
-)
+from reportgen.topics.tested import row_names, unit_name
 from reportgen.version import VERSION
 from reportgen.words import count, number_text, sentence, series
 from reportgen.workbook.expressions import number
@@ -134,7 +132,7 @@ def _add_exceptions(page: Page, label: str, review: Review) -> None:
     page.heading(f"{title}: {analysis.spec.name}" if analysis.spec.name else title)
     style = amount_style(analysis.design.response, own_units(analysis), [found.observed[at]])[0]
     headers = [Style("header"), Style("header", align="right"), Style("header")]
-    page.flow(["Row", "Difference", "Why it is an exception"], headers)
+    page.flow(["Exception", "Difference", "Why it is an exception"], headers)
     page.labels[label] = Area(page.at, 1, page.at + len(at) - 1, 1)
     for i, name in zip(at.tolist(), row_names(review, at), strict=True):
         reasons = {
@@ -144,7 +142,8 @@ def _add_exceptions(page: Page, label: str, review: Review) -> None:
         text = sentence(series(reason for reason, holds in reasons.items() if holds[i]))
         if math.isfinite(share := found.share[i]):
             text += f"; {abs(share):.1%} {'more' if share > 0 else 'less'} than expected"
-        name = ", ".join(dict.fromkeys(filter(None, [found.units[i], *name.split(", ")])))
+        rest = (own for own in name.split(", ") if own != found.units[i])
+        name = ", ".join(filter(None, [unit_name(review, found.units[i]), *rest]))
         page.flow([name, float(found.difference[i]), f"{text}."], [TEXT, style, TEXT])
 
 

@@ -216,7 +216,7 @@ def test_a_log_model_gives_medians_means_and_a_total_that_says_why(tmp_path):
     assert shown["predicted"] == pytest.approx(medians)
     assert shown["mean"] == pytest.approx(medians * np.exp(sse / 58 / 2))
     assert f"total is {sum(shown['mean']):,.0f}" in text
-    assert "a sum of medians would misstate it" in text
+    assert "medians do not add up" in text
     assert "% of the actual value" in text
 
 
@@ -298,8 +298,8 @@ def test_flagged_units_are_named_first_and_quiet_ones_not_at_all():
     assert printed(ranking)["unit"][:2] == ["u0", "u3"]
     assert "The unit to look into first is u3 (" in text
     assert f"is u3 (+{printed(ranking)['difference'][1]:.0f}" in text
-    assert "4 units, each taken as a whole, 1 is beyond the threshold, 1 lies outside" in text
-    assert "All of those outside belong to u3" in text
+    assert "On their subtotals, 1 is beyond the threshold and 1 lies outside" in text
+    assert "All of the rows outside belong to u3" in text
 
 
 def test_an_expectation_that_rests_on_one_month_says_so_and_has_an_ordinary_error():
@@ -370,6 +370,7 @@ def test_large_sums_of_thousands_are_told_in_millions():
         (("no", "yes"), "renovated", "where renovated is “yes” than where it is “no”"),
         (("weekday", "weekend"), "day", "at weekends than on weekdays"),
         (("Jan", "Mar"), "month", "in March than in January"),
+        (("clerks", "managers"), "job", "for managers than for clerks"),
         (("detached", "terraced"), "kind", "for terraced houses than for detached houses"),
         (("in town", "on the coast"), "place", "for houses on the coast than for houses in town"),
     ],
@@ -419,3 +420,17 @@ def test_a_plain_report_loads_no_other_style(style):
     late = ("styles.audit", "styles.answers", "styles.logistic", "styles.paper", "workbook.retest")
     late += ("workbook.logistic", "styles.summary" if style == "full" else "styles.full")
     assert not {f"reportgen.{name}" for name in late} & {*loaded}
+
+
+def test_an_audit_on_logs_ties_its_rows_to_each_subtotal_and_names_numbered_units():
+    frame = panel(np.random.default_rng(2), 64, 0, units=3)
+    frame["unit"] = frame.unit.str[1].astype(int)
+    made = sections(frame, **TEST | {"y": "log(y)", "id": ["unit", "t"]})
+    tables = {table.key: table for table in blocks(made, Table)}
+    base, later = frame[frame.t < 60], frame[frame.t >= 60]
+    errors = later.y - np.exp(np.polyval(np.polyfit(base.x, np.log(base.y), 1), later.x))
+    sums = {f"unit\xa0{n}": own for n, own in errors.groupby(later.unit).sum().items()}
+    shown = printed(tables["reconciliation"])
+    assert shown["rows"] == pytest.approx([*map(sums.get, shown["unit"][:3]), errors.sum()])
+    assert shown["difference"][:3] == printed(tables["subtotals"])["difference"]
+    assert tables["predictions"].column("id").shown[0] == "unit\xa00, 60"

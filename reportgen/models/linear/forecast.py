@@ -20,11 +20,7 @@ from reportgen.models.timeline import Timeline, is_trend, timeline_of
 from reportgen.stats.cases import basis_of
 from reportgen.stats.distributions import t_p
 from reportgen.stats.frequencies import counted
-from reportgen.stats.prediction import (
-    estimates,
-    means_of,
-    obeys,
-)
+from reportgen.stats.prediction import estimates, means_of, obeys
 from reportgen.stats.sample import Sample
 
 if TYPE_CHECKING:

@@ -69,8 +69,8 @@ def top_fifth_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
         return ""
     held = trial.ranking.events_in_top(0.2)
     return (
-        f"The fifth of the {noun(analysis)} with the highest chances includes {percent(held)} of "
-        f"all those {have_event(analysis, 'with')}."
+        f"The {cases_text(analysis, round(trial.n / 5))} ranked highest (the top 20%) include "
+        f"{percent(held)} of all the {noun(analysis)} {have_event(analysis, 'with')}."
     )
 
 
