@@ -131,11 +131,14 @@ def summary_sections(parts: Parts) -> list[Section]:
     analysis, answer = _of(parts), Answer(parts)
     is_useful = analysis.test.p < analysis.spec.alpha and not predictions.has_trial(analysis)
     limits = [
-        accuracy.accuracy_sentence(analysis, analysis.trial) * is_useful,
+        accuracy.flags_sentence(analysis, analysis.trial) * is_useful,
         *(block.text for block in _held_out(parts, True) if isinstance(block, Paragraph)),
         *summary.limits_of(parts),
     ]
-    limits = [text for text in limits if text != _bias(parts)]
+    told = [_bias(parts)]
+    if shares.blurred_gaps(analysis) and not analysis.focus:
+        told += [check.sentences[0] for check in parts.item.checks if check.key == "collinearity"]
+    limits = [text for text in limits if text not in told]
     is_list = (found := asked_for(analysis)) and len(found.rows) > MOST_UNRANKED
     table = answer.table or (None if is_list else parts.tables.get("effects"))
     used = len(parts.item.finding) + len(parts.item.doubts + _bias(parts)) + sum(map(len, limits))

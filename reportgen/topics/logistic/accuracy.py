@@ -54,13 +54,18 @@ def accuracy_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
         f"flagged, the model is right for {percent(found.accuracy)}, against "
         f"{percent(found.baseline)} for {guess_text(analysis, trial)}."
     )
+    return joined(text, flags_sentence(analysis, trial, "It"))
+
+
+def flags_sentence(analysis: LogisticAnalysis, trial: Trial, subject: str = "") -> str:
+    found, cut = trial.classification, percent(analysis.spec.cut)
     if math.isnan(found.sensitivity + found.specificity):
-        return text
+        return ""
     if not found.true_positive + found.false_positive:
-        return f"{text} No chance is that high, so the ranking is of more use than this cut."
+        return f"No chance is above {cut}, so the ranking is of more use than that cut."
     return (
-        f"{text} It flags {percent(found.sensitivity)} of those {have_event(analysis, 'with')}, "
-        f"and {percent(1 - found.specificity)} of the others."
+        f"{subject or f'Flagging the chances above {cut}'} catches {percent(found.sensitivity)} of "
+        f"those {have_event(analysis, 'with')}, and {percent(1 - found.specificity)} of the others."
     )
 
 

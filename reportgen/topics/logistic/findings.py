@@ -184,7 +184,7 @@ def facts(analysis: LogisticAnalysis) -> Facts:
             (percent(found.accuracy), "classed correctly by the model"),
             (percent(found.baseline), f"by {guess_text(analysis, trial)}"),
         ]
-    return Facts([*items, *row_facts(analysis)])
+    return Facts([*items, *row_facts(analysis)][:4])
 
 
 def _panel(

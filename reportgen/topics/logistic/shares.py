@@ -81,6 +81,9 @@ def _sides(analysis: LogisticAnalysis, gap: Gap, verb: str = "") -> str:
             who = f"those with {variable.title} {group_name(own)}"
         else:
             who = f"those with {variable.title} of {amount(variable, own.high, 6)} or less"
+        if sides and own.low < own.high:  # the column has been named
+            who = who.replace(f"with {variable.title} over", "with over")
+            who = who.replace(f"with {variable.title} of", "with")
         sides.append(f"{percent(own.share)} of {who}")
     return f"{joined(sides[0], verb)}, against {sides[1]}"
 
@@ -159,9 +162,11 @@ def _compared(analysis: LogisticAnalysis) -> dict:
     clear = [effect for effect in firsts if effect.is_found][: _MOST_COMPARED - len(blurred)]
     chosen = list(dict.fromkeys(map(id, [*clear, *blurred, *firsts])))[:_MOST_COMPARED]
     rows, total = list(map(id, analysis.effects)), len(predictor_labels(analysis))
+    shown = (effect.move.coding for effect in firsts if id(effect) in chosen)
+    factors = [coding.label for coding in shown if coding.levels[2:]]
     note = joined(
         total > len(chosen) and f"These are {len(chosen)} of the {total} predictors.",
-        rows[len(firsts) :] and "Among categories, only the main contrast is shown.",
+        factors and f"For {series(factors, 3)}, only the main contrast is shown.",
     )
     return excerpt(list(map(rows.index, chosen)), note)
 
