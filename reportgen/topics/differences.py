@@ -170,7 +170,8 @@ def effect_fields(analysis: Analysis, effects: Sequence[Effect]) -> list[Field]:
     elif scale(analysis) == 100:
         form = Format("percent", 1)
     title = f"Difference ({unit})" if unit not in ("", "%") else "Difference"
-    group = f"Plausible Range ({confidence_text(analysis)})"
+    level = confidence_text(analysis)
+    group = f"{level} Range" if len(title) > 25 else f"Plausible Range ({level})"
     return [
         Field("estimate", title, form, "The difference in the response that goes with it, on "
               "average.", of=[by * effect.estimate for effect in effects]),
