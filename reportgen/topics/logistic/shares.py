@@ -68,22 +68,20 @@ def blurred_gaps(analysis: LogisticAnalysis) -> list[Gap]:
 
 def _sides(analysis: LogisticAnalysis, gap: Gap, verb: str = "") -> str:
     """ "43% of those with “A”, against 3% of those with “B”", with the higher share first."""
-    sides = []
+    sides: list[str] = []
     for own in sorted((gap.end, gap.start), key=lambda own: -own.share):
         variable = own.coding.variable
+        title = "" if sides else variable.title  # once is enough
         if own.low == own.high:
-            who = members(analysis, variable, own.high).replace(
-                f"{noun(analysis)} with", "those with"
-            )
+            who = members(analysis, variable, own.high)
         elif is_count(variable):
             who = f"those with {group_name(own)} {variable.title}"
         elif math.isfinite(own.low):
-            who = f"those with {variable.title} {group_name(own)}"
+            who = joined("those with", title, group_name(own))
         else:
-            who = f"those with {variable.title} of {amount(variable, own.high, 6)} or less"
-        if sides and own.low < own.high:  # the column has been named
-            who = who.replace(f"with {variable.title} over", "with over")
-            who = who.replace(f"with {variable.title} of", "with")
+            most = amount(variable, own.high, 6)
+            who = joined("those with", title and f"{title} of", most, "or less")
+        who = who.replace(f"{noun(analysis)} with", "those with")
         sides.append(f"{percent(own.share)} of {who}")
     return f"{joined(sides[0], verb)}, against {sides[1]}"
 
