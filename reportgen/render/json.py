@@ -1,6 +1,8 @@
 """Strict JSON at full precision, with one table row to a line."""
 
 import io
+from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
 import orjson
@@ -12,15 +14,25 @@ _OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_DATACLASS
 
 
 def render_json(record: dict[str, Any]) -> bytes:
-    """NaN and the infinities become null."""
-    options = _OPTIONS | orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE
-    try:
-        return orjson.dumps(record, _rows, options)
-    except TypeError as error:  # which orjson makes of any error, even a lack of memory
-        raise error.__cause__ or error from None
+    """NaN and the infinities become null.
+
+    A list of every case may take gigabytes, so tables go straight into the one buffer: orjson
+    would copy them, and crashes where it finds no memory for that.
+    """
+    tables, text = list[Table](), io.BytesIO()
+
+    def mark(table: Table) -> orjson.Fragment:
+        tables.append(table)
+        return orjson.Fragment(b"[\0]")  # no other NUL is left unescaped
+
+    frame = orjson.dumps(record, mark, _OPTIONS | orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    for part, table in zip_longest(frame.split(b"\0"), tables):
+        text.write(part)
+        text.writelines(() if table is None else _rows(table))
+    return text.getvalue()
 
 
-def _rows(table: Table) -> orjson.Fragment:
+def _rows(table: Table) -> Iterator[bytes]:
     keys = [column.key for column in table.columns]
     columns = [
         column.values
@@ -28,10 +40,6 @@ def _rows(table: Table) -> orjson.Fragment:
         else [plain(value) if isinstance(value, str) else value for value in column.values]
         for column in table.columns
     ]
-    text = io.BytesIO()  # one buffer, since a list of every case may take gigabytes
-    text.write(b"[")
     for at, row in enumerate(zip(*columns, strict=True)):
-        text.write(b",\n" if at else b"\n")
-        text.write(orjson.dumps(dict(zip(keys, row, strict=True)), option=_OPTIONS))
-    text.write(b"]")
-    return orjson.Fragment(text.getvalue())
+        yield b",\n" if at else b"\n"
+        yield orjson.dumps(dict(zip(keys, row, strict=True)), option=_OPTIONS)

@@ -204,7 +204,8 @@ class Page:
 
     def finish(self) -> Sheet:
         sheet = self.sheet
-        limits.WORKBOOK_ROWS.check(len(sheet.rows), f'The workbook\'s sheet "{sheet.name}"')
+        if len(sheet.rows) > 1 << 20:  # Excel's own limit, under which ours leaves room for titles
+            limits.WORKBOOK_ROWS.check(len(sheet.rows), f'The workbook\'s sheet "{sheet.name}"')
         self.need(max(len(row.values) for row in sheet.rows) - 1, 0)
         sheet.widths = [width or 12 for width in sheet.widths]
         if self._prose and (short := _PROSE_WIDTHS[0] - sum(sheet.widths)) > 0:
