@@ -162,7 +162,7 @@ def test_a_slope_for_a_log_has_the_interval_of_its_own_figure():
     (b, _), cov = np.polyfit(np.log(data.a), data.y, 1, cov=True)
     low, high = (b + np.array([-1, 1]) * 2.001717 * np.sqrt(cov[0, 0])) * np.log(1.1)  # t(58)
     said = prose(paper(data, y="y", x="log(a)"))
-    assert "a was log-transformed (natural logarithm)" in said
+    assert "(natural logarithm) was applied to a" in said
     assert f"each 10% rise in a (95% CI from {low:.2f} to {high:.2f} " in said
 
 
@@ -173,3 +173,12 @@ def test_a_scale_is_described_with_its_reversed_items():
     said = prose(report, "Sample and Measures")
     assert "mean of three items (q1, q2, and q3). Item q2 was first reverse-scored" in said
     assert said.count("Cronbach") == 1
+
+
+def test_an_influential_case_shows_its_far_value_and_is_judged_by_the_errors_reported():
+    data = ordinary()
+    low, high = data.a.min(), data.a.max()
+    data.loc[27, ["a", "y"]] = round(high + 1.8 * (high - low)), -150
+    report = paper(data, y="y", x=["a", "b"])
+    assert f"a as {data.a[27]:.0f}" in prose(report, "Summary")
+    assert "The coefficient of a changed sign" in prose(report, "Sensitivity Analysis")

@@ -9,10 +9,10 @@ from reportgen.messages import per_case
 from reportgen.models.analysis import Analysis
 from reportgen.models.oddities import Oddity
 from reportgen.topics.naming import amount
-from reportgen.topics.phrases import case_names
+from reportgen.topics.phrases import case_names, names_cases
 from reportgen.words import agree, sentence, series
 
-_MOST_TOLD = 2
+_MOST_TOLD, _FAR = 2, 4  # in standard deviations
 
 
 def usual_range(found: Oddity) -> str:
@@ -35,6 +35,24 @@ def oddity_sentences(analysis: Analysis) -> list[str]:
     return [_oddity(analysis, found) for found in analysis.oddities[:_MOST_TOLD]]
 
 
+def far_values(analysis: Analysis, cases: Ints) -> str:
+    """ "row 13 gives weight as 166 and height as 57", of the values that no oddity has told."""
+    told, said = {own.coding.piece.column for own in analysis.oddities}, []
+    codings = (analysis.design.response, *analysis.codings.values())
+    numeric = [c for c in codings if not (c.levels or c.is_logged or c.piece.column in told)]
+    for case in cases.tolist() if len(cases) <= _MOST_TOLD + 1 and names_cases(analysis) else ():
+        values = []
+        for coding in numeric:
+            value = coding.variable.values[analysis.positions[case]]
+            if value in (coding.low, coding.high):
+                found = analysis.scenarios.distribution(coding)
+                if found.values[2:].size and abs(value - found.mean) > _FAR * found.sd:
+                    values.append(f"{coding.variable.title} as {amount(coding.variable, value, 4)}")
+        if values:
+            said.append(f"{case_names(analysis, np.array([case]))} gives {series(values, 3)}")
+    return series(said)
+
+
 def introduced(analysis: Analysis, cases: Ints, one: str, several: str) -> tuple[str, ...]:
     """A sentence about these cases, after the odd value that they have, if they share one."""
     predicate = agree(len(cases), one, several)
@@ -43,4 +61,5 @@ def introduced(analysis: Analysis, cases: Ints, one: str, several: str) -> tuple
             return _oddity(
                 analysis, found
             ), f"{agree(len(cases), 'That row', 'Those rows')} {predicate}"
-    return (f"{sentence(case_names(analysis, cases))} {predicate}",)
+    said, far = f"{sentence(case_names(analysis, cases))} {predicate}", far_values(analysis, cases)
+    return (said, per_case(f"{sentence(far)}, far from the average.")) if far else (said,)

@@ -34,6 +34,7 @@ from reportgen.words import agree, joined
 
 # A sentence or two for the results, and a clause for the limitations if any doubt is left.
 Concern = tuple[str, str]
+_SEE_BELOW = "; see the sensitivity analysis below."
 _VERDICTS = {"ok": "No\xa0concern", "untestable": "Not\xa0tested"}
 
 
@@ -151,7 +152,7 @@ def unusual_cases(analysis: Regression, found: Sensitivity, was: str, is_refitte
     rows, them = case_names(analysis, found.cases), agree(len(found.cases), "it", "them")
     said = f"{opening(rows)} of the data {was}"
     if is_refitted:
-        return f"{said}; see the sensitivity analysis below.", ""
+        return said + _SEE_BELOW, ""
     if found.after is None:
         return f"{said}, and the model could not be fitted without {them}.", (
             f"part of the model rests on {rows} alone"
@@ -194,7 +195,10 @@ def concerns(analysis: LinearAnalysis, refitted: list[int]) -> dict[str, Concern
             equals(f"Cook's {italic('D')}", diagnosis.largest_cook.value),
         ),
     }
-    return {key: makers[key](analysis) for key in failed if not (is_both and key == "outliers")}
+    found = {key: makers[key](analysis) for key in failed if not (is_both and key == "outliers")}
+    if "outliers" in found and found.get("influence", [""])[0].endswith(_SEE_BELOW):
+        found["outliers"] = found["outliers"][0].replace(_SEE_BELOW, "."), found["outliers"][1]
+    return found
 
 
 def _applicable(analysis: Regression, checks: Sequence[Check]) -> list[Check]:

@@ -200,6 +200,10 @@ def meaning_text(analysis: Analysis, doubted: Container[str] = ()) -> str:
             f"The model accounted for {explained(final.r2)} of the variance, a "
             f"{cohens_size(final.f2)} effect."
         )
+    if lost := analysis.overturned if analysis.asked.is_ordinary else []:
+        said.append(f"Robust standard errors changed the conclusion about {listed(lost, 4)}.")
+    elif size and not any(said) and not any(effect.is_found for effect in analysis.effects):
+        said.append("No predictor was significant by itself.")
     if (test := pruning(analysis)) and final.k:
         loss = "a" if test.p < analysis.spec.alpha else "no"
         counts = (in_words(len(stage.terms)) for stage in (analysis.stages[0], final))

@@ -65,8 +65,8 @@ def sample_text(analysis: Analysis) -> str:
         entry.reason: "held back to test the model" for entry in lost if entry.code == "held_out"
     }
     reasons = [
-        f"{len(entry.rows):,}: " * bool(lost[1:])
-        + said.get(entry.reason, entry.reason[:1].lower() + entry.reason[1:])
+        said.get(entry.reason, entry.reason[:1].lower() + entry.reason[1:])
+        + f", {italic('n')}\xa0=\xa0{len(entry.rows):,}" * bool(lost[1:])
         for entry in lost[:_MOST_REASONS]
     ]
     has_gaps = spec.missing != "listwise" or any(e.code in ("gap", "undecided") for e in lost)
@@ -153,12 +153,11 @@ def _logs(analyses: Sequence[Analysis]) -> str:
     codings = [c for own in analyses for c in (own.design.response, *own.codings.values())]
     logged = defaultdict[str, dict[str, None]](dict)
     for coding in (own for own in codings if own.is_logged):
-        base = "natural" if coding.piece.functions == ("log",) else "base-10"
+        base = "natural logarithm" if coding.piece.functions == ("log",) else "base 10"
         logged[base][coding.variable.title] = None
     return joined(
         *(
-            f"{opening(named(list(own), '{} variables'))} {agree(len(own), 'was', 'were')} "
-            f"log-transformed ({base} logarithm)."
+            f"A log transformation ({base}) was applied to {named(list(own), '{} variables')}."
             for base, own in logged.items()
         ),
         logged and "The text also expresses coefficients on that scale as percentage changes.",

@@ -211,7 +211,10 @@ def slope_paragraphs(analysis: LinearAnalysis) -> list[Paragraph]:
     asked, strength = asked_about(analysis), dict[str, float]()
     for slope in slopes:
         strength[_column(slope)] = max(strength.get(_column(slope), 0), abs(slope.t))
-    ranked = sorted(slopes, key=lambda s: (_column(s) not in asked, -strength[_column(s)]))
+    curved = shared_columns(analysis)
+    ranked = sorted(
+        slopes, key=lambda s: (_column(s) not in asked, _column(s) in curved, -strength[_column(s)])
+    )
     found = [slope for slope in ranked if slope.p < alpha or final.k == 1]
     held = (
         "With the other predictors held constant"

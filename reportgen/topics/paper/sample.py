@@ -96,12 +96,16 @@ def sample_table(analyses: Sequence[Analysis]) -> Table:
 
 
 def _correlated(analysis: Analysis) -> list[int]:
-    """Places among the described variables. A product's correlations say nothing."""
+    """Places among the described variables. Those of a product or a power say nothing."""
     columns = analysis.design.columns
     offered = (
         range(len(columns)) if len(columns) < WIDEST_MATRIX else sorted(analysis.final.columns)
     )
-    return [0, *([j + 1 for j in offered if not columns[j].parts[1:]] or [1])]
+    plain = [j for j in offered if not columns[j].parts[1:]]
+    return [
+        0,
+        *([j + 1 for j in plain if "power" not in columns[j].parts[0][0].piece.functions] or [1]),
+    ]
 
 
 def correlation_text(analysis: Analysis) -> str:

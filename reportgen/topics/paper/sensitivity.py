@@ -14,10 +14,10 @@ from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.linear.doubts import repeated_without
 from reportgen.models.oddities import Oddity
 from reportgen.models.records import Coefficient
-from reportgen.topics.checks.doubts import usual_range
+from reportgen.topics.checks.doubts import far_values, usual_range
 from reportgen.topics.columns import READABLE_ROWS, Field, evened, table
 from reportgen.topics.differences import in_apa
-from reportgen.topics.errors import errors_in_full
+from reportgen.topics.errors import errors_name
 from reportgen.topics.naming import amount, counted, noun
 from reportgen.topics.paper.prediction import Trial
 from reportgen.topics.paper.question import question_of
@@ -64,7 +64,9 @@ class Repeat:
     @cached_property
     def _pairs(self) -> dict[str, list[Coefficient | None]]:
         """Each coefficient of either final model, in both."""
-        both = [{name_of(c): c for c in a.coefficients} for a in (self.analysis, self.after)]
+        both = [
+            {name_of(c): c for c in a.coefficients_by(a.asked)} for a in (self.analysis, self.after)
+        ]
         return {title: [own.get(title) for own in both] for own in both for title in own}
 
     @cached_property
@@ -151,6 +153,10 @@ class Repeat:
             f"{usual_range(odd)}, {agree(size, 'this', 'these')} {how} {slip}."
         )
 
+    def _far(self) -> str:
+        far = far_values(self.analysis, self.cases)
+        return far and f"In the data, {far}, far from the average."
+
     def screening(self) -> str:
         """For the Method."""
         odd = [
@@ -172,6 +178,7 @@ class Repeat:
         said += f" ({figures.partition(', ')[0]})" * (R2 in figures)
         return joined(
             *map(self._slip, self.analysis.oddities[:1]),
+            self._far(),
             f"Without {self._those()}, {said}."
             if not self._changed
             else f"Without {self._those()}, {said}, but {self._changes()}.",
@@ -211,7 +218,7 @@ class Repeat:
                     else f"{opening(name)} was now selected and was significant"
                 )
                 told.append(
-                    f"{said}, {in_apa(after, new)}."
+                    f"{said}, {in_apa(after, new, after.asked)}."
                     if new
                     else f"{opening(name)} was no longer selected."
                 )
@@ -222,6 +229,7 @@ class Repeat:
         trial = Trial.of(after) if Trial.of(analysis) and not analysis.is_test else None
         text = joined(
             f"The analysis was repeated without {self._unusual()}.",
+            self._far(),
             not kept and f"The final model then retained {held_terms(after) or 'no predictor'}.",
             f"{opening(', '.join(filter(None, self._headline())))}.",
             *told,
@@ -260,11 +268,7 @@ class Repeat:
         fits = (share(R2, own.final.r2) for own in (self.analysis, self.after))
         legend = joined(
             "{} with all cases, and {} without.".format(*fits),
-            *(
-                f"The {which} fit uses {errors_in_full(own)}."
-                for which, own in (("first", self.analysis), ("second", self.after))
-                if not own.inference.is_ordinary
-            ),
+            not self.analysis.asked.is_ordinary and f"Both fits use {errors_name(self.analysis)}.",
         )
         reading = f"{THIS_TABLE} compares the two fits."
         title = f"Coefficients With and Without {rows}"
