@@ -31,6 +31,7 @@ from reportgen.document.setting import MM, Setting
 # As shares of a page: the gap that may stand before a figure, the gap before a table, and the
 # least that a last page should hold.
 _FIGURE_GAP, _TABLE_GAP, _STUB = 0.18, 0.32, 0.22
+_PAPER_TABLE_GAP = 0.45  # since APA divides no table that one page can hold
 _LEAST_LAST = {"summary": 0.5, "assignment": 0.33, "audit": 0.33}
 _SLACK = 9.0  # points that are left free, since the typesetter may need a little more than foreseen
 _SQUEEZES, _TYPE_SCALES = (0.85, 0.7, 0.55), (1, 0.97, 0.94, 0.9, 0.87)
@@ -218,7 +219,8 @@ class _Setter:
         rows = slices(True)
         gap, lacking = self._gap(place.after(reading, self.height), rows)
         tall = sum(own.height for own in rows) / self.height
-        is_worth_it = gap < _TABLE_GAP or lacking < 0 or tall < _TABLE_GAP
+        most = _PAPER_TABLE_GAP if self.report.is_paper else _TABLE_GAP
+        is_worth_it = gap < most or lacking < 0 or tall < most
         is_whole = tall < 0.9 and (is_worth_it or floats or bool(table.whole))
         return replace(table, whole=is_whole), reading + (rows if is_whole else slices(False))
 

@@ -15,6 +15,7 @@ from reportgen.document.text import italic, sub, sup
 from reportgen.topics.paper.wording import (
     THIS_FIGURE,
     THIS_TABLE,
+    even_spread,
     in_running_text,
     opening,
     title_case,
@@ -91,6 +92,8 @@ def apa(
         if column.title in ("AME", "z"):
             title = italic(column.title)
         title = {"Term": "Predictor", "Where": "Moderator"}.get(title, title)
+        if table.key == "simple_slopes":
+            title = title.replace("Difference", "Slope")
         if kind == "path":
             column = replace(column, values=[own and _path(own) for own in column.values])
         if kind == "r" and subject:
@@ -192,7 +195,7 @@ def _capitalized(table: Table) -> Table:
     columns = [
         replace(own, values=[opening(v) if isinstance(v, str) else v for v in own.shown], names={})
         if own.stub and not own.format.is_number
-        else own
+        else replace(own, spreads=[s and even_spread(s) for s in own.spreads])
         for own in table.columns
     ]
     return replace(table, title=title_case(table.title), columns=columns, reading="")

@@ -16,13 +16,20 @@ from reportgen.topics.findings import equation
 from reportgen.topics.fit import fit_figure
 from reportgen.topics.focus import focus_paragraph
 from reportgen.topics.interactions import interaction_figures, told
-from reportgen.topics.paper import findings, method, question, regression, scales
+from reportgen.topics.paper import findings, method, question, regression, scales, steps
 from reportgen.topics.paper.assumptions import concerns
 from reportgen.topics.paper.mediation import mediation_paragraphs
 from reportgen.topics.paper.moderation import interaction_paragraphs
 from reportgen.topics.paper.prediction import Trial
 from reportgen.topics.paper.sensitivity import Repeat
-from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, opening, sides, y_was
+from reportgen.topics.paper.wording import (
+    THIS_FIGURE,
+    THIS_TABLE,
+    opening,
+    sides,
+    which_model,
+    y_was,
+)
 from reportgen.topics.paper.worked import worked_calculation
 from reportgen.topics.phrases import confidence_text, fitted_label
 from reportgen.topics.reliability import scales_of
@@ -107,7 +114,7 @@ def _regression(parts: Parts, is_tried: bool) -> list[Block | None]:
     shown = ["term", "b", "se", "ci_low", "ci_high", "t", "p"]
     if not analysis.interactions:  # beside a product, these depend on where zero lies
         shown += ["beta", *["sr2", "vif"] * (final.k > 1)]
-    which = "final model" if analysis.stages[1:] else "model"
+    which = which_model(analysis)
     coefficients = apa(
         final_coefficients(analysis, analysis.asked, *shown),
         groups=dict.fromkeys(("ci_low", "ci_high"), f"{confidence_text(analysis)} CI"),
@@ -120,8 +127,8 @@ def _regression(parts: Parts, is_tried: bool) -> list[Block | None]:
         Paragraph("")
     ]
     return [
-        regression.steps_paragraph(analysis),
-        regression.hierarchy_table(analysis),
+        steps.steps_paragraph(analysis),
+        steps.hierarchy_table(analysis),
         *([model, first] if len(first.text) > 350 else [Paragraph(joined(model.text, first.text))]),
         *slopes,
         coefficients,

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain, repeat
 
 import numpy as np
@@ -28,11 +27,12 @@ from reportgen.styles.parts import Parts, own_text, section, shortened
 from reportgen.styles.preparation import definitions, scale_tables
 from reportgen.topics.checks.overview import figures_for
 from reportgen.topics.comparison import comparison_figure
-from reportgen.topics.errors import errors_in_full
+from reportgen.topics.errors import errors_name
 from reportgen.topics.naming import counted, glossary
 from reportgen.topics.paper import findings, method, question, sample
 from reportgen.topics.paper.assumptions import checks_table, passed_text, residual_figure
 from reportgen.topics.paper.references import references
+from reportgen.topics.paper.regression import has_second_look
 from reportgen.topics.paper.scales import scorings
 from reportgen.topics.paper.wording import (
     ORDINALS,
@@ -60,8 +60,10 @@ def as_assignment(report: Report, results: Results, briefs: Sequence[Section]) -
         appendices = []
     else:
         paper = Paper(results, answers)
-        (first, *body), appendices = paper.sections(), paper.back_matter()
+        (first, *body), appendices = paper.sections(), paper.appendices()
     front = first, section("", Contents()), own_text("Introduction", spec.introduction)
+    cited = (b.text for own in body for b in own.blocks if isinstance(b, Paragraph))
+    appendices.insert(0, section("References", *references(joined(*cited))))
     kept: list[Section] = []
     for own in reversed([*front, *body, own_text("", spec.conclusion), *appendices]):
         blocks = section("", *results.screen(own.blocks)).blocks
@@ -109,6 +111,12 @@ class Paper:
     def _name(self, numbers: list[int]) -> str:
         return listed(self._chapters[number - 1].parts.item.name for number in numbers)
 
+    def _whose(self, number: int) -> str:
+        is_group = self._results.study.is_grouped
+        return (
+            f"“{self._name([number])}”" if is_group else f"the {ORDINALS[number - 1].lower()} model"
+        )
+
     def _summary(self) -> Section:
         analyses, size = self._analyses, in_words(len(self._analyses))
         rows = np.concatenate([own.design.dataset.rows[own.design.used] for own in analyses])
@@ -122,7 +130,7 @@ class Paper:
             aim += f", separately in {size} groups"
         if others:
             each = self._each(lambda own: joined(*own.summary))
-            return _prose("Summary", joined(f"{aim}.", *self._leads), *each, self._best)
+            return _prose("Summary", joined(f"{aim}.", self._best, *self._leads), *each)
         found, doubts = self._chapters[0].summary
         return _prose("Summary", joined(f"{aim}.", found, *self._leads), doubts)
 
@@ -135,7 +143,6 @@ class Paper:
         )
         return _prose("Research Questions" if asked[1:] else "Research Question", *asked)
 
-    @cached_property
     def _method(self) -> list[Section]:
         items, results = [own.parts.item for own in self._chapters], self._results
         coded = method.coding_sentences(self._analyses)
@@ -248,26 +255,25 @@ class Paper:
                 for doubt in filter(None, own):
                     doubts.setdefault(doubt, []).append(number)
         limits = [
-            f"in “{self._name(numbers)}”, {doubt}"
+            f"in {self._whose(*numbers)}, {doubt}"
             if len(numbers) == 1 < len(self._chapters)
             else doubt
             for doubt, numbers in sorted(doubts.items(), key=lambda own: len(own[1]))
         ]
-        return _prose("Conclusion", *answers, self._best, _limitations(limits))
+        heading = f"{bold('Limitations.')} " * bool(answers[1:])
+        return _prose("Conclusion", self._best, *answers, heading + _limitations(limits))
 
     def sections(self) -> list[Section]:
         """Without the appendices."""
         return [
             self._summary(),
             self._questions(),
-            *self._method,
+            *self._method(),
             *self._findings(),
             self._conclusion(),
         ]
 
-    def back_matter(self) -> list[Section]:
-        """The references and the appendices."""
-        cited = (b.text for own in self._method for b in own.blocks if isinstance(b, Paragraph))
+    def appendices(self) -> list[Section]:
         if self._chapters[1:]:
             each = (
                 section(own.parts.item.name, *_diagnostics(own.parts), level=2)
@@ -282,7 +288,6 @@ class Paper:
             if notice.topic == "reading" and (notice.code != "gaps" or notice.remedies)
         )
         return [
-            section("References", *references(joined(*cited))),
             *checks,
             section("Notes on the Data", shortened(notes, 3 * _MOST_NOTES), level=2),
             section("Worked Calculation", *self._chapters[0].worked, appendix=True),
@@ -318,10 +323,10 @@ def _diagnostics(parts: Parts) -> list[Block | None]:
     elif drawn or parts.is_alone:
         figures.append(residual_figure(analysis, parts.cloud))
     robust = apa(
-        parts.tables.get("robust_coefficients") if analysis.inference.errors.prompted_by else None,
+        parts.tables.get("robust_coefficients") if has_second_look(analysis) else None,
         *("term", "b", "se", "t", "p", "ci_low", "ci_high"),
         groups=dict.fromkeys(("ci_low", "ci_high"), f"{confidence_text(analysis)} CI"),
-        reading=f"{THIS_TABLE} gives the coefficients with {errors_in_full(analysis)}.",
+        reading=f"{THIS_TABLE} gives the coefficients with {errors_name(analysis)}.",
         notes=(),
     )
     checks = checks_table(analysis, parts.item.checks, "" if parts.is_alone else parts.item.name)

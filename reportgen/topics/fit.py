@@ -219,27 +219,37 @@ def fit_figure(analysis: LinearAnalysis, cloud: Cloud, height: float = 62) -> Fi
     )
 
 
+_BANDS = (
+    ("range for one case", "range for the mean"),
+    ("prediction interval", "confidence interval"),
+)
+
+
 def _line_figure(analysis: LinearAnalysis, cloud: Cloud, lone: Coding, height: float) -> Figure:
     axes = axis_of(lone), estimate_axis(analysis)
     spaced = np.geomspace if lone.is_logged else np.linspace
     x, cases = spaced(lone.low, lone.high, 120), analysis.cases_at(cloud.rows)
     line, share, y = analysis.curve(x), confidence_text(analysis), response_label(analysis)
     data = cloud.layers(lone.variable.values[cases.positions], cases.actual, axes=axes)
+    is_paper = analysis.spec.style == "assignment"
+    outer, inner = _BANDS[is_paper]
     layers = [
-        Band(x, line.low, line.high, "guide", f"{share} range for one case"),
-        Band(x, line.mean_low, line.mean_high, label=f"{share} range for the mean"),
+        Band(x, line.low, line.high, "guide", f"{share} {outer}"),
+        Band(x, line.mean_low, line.mean_high, label=f"{share} {inner}"),
         data[0],
         Line(x, line.predicted, label="Fitted line"),
         *data[1:],
     ]
     weight = ", at the average weight" if analysis.spec.weights else ""
-    errors = "" if analysis.inference.is_ordinary else f" by {errors_name(analysis)}"
+    errors = "" if analysis.inference.is_ordinary else f" ({errors_name(analysis)})"
+    shows = (
+        "is the confidence interval of the line" if is_paper else "shows how uncertain the line is"
+    )
     return Figure(
         f"{y} Against {lone.label}",
         Chart([Panel(layers, *axes)], WIDTH, height),
-        f"The inner band shows how uncertain the line is{errors}, and the outer band where "
-        "single cases "
-        f"are expected to fall{weight}.{cloud.caption}",
+        f"The inner band {shows}{errors}, and the outer band is where single cases are expected to "
+        f"fall{weight}.{cloud.caption}",
     )
 
 

@@ -136,7 +136,7 @@ def _item_statistics(analysis: Analysis) -> Table | None:
     shown = excerpt(doubtful[:READABLE_ROWS], "Only items that fit poorly are shown.")
     more = shown if len(items) > READABLE_ROWS else {}
     return table(
-        "Item-Total Statistics", items, fields, reading, notes, sheet="Reliability", **more
+        "Item–Total Statistics", items, fields, reading, notes, sheet="Reliability", **more
     )
 
 

@@ -38,11 +38,10 @@ def wording(analysis: LinearAnalysis) -> Wording:
         f"{'exact' if test.exact else 'approximate'} {p_text(test.p)}."
     )
     if test.zone is not None:
-        says = f"indicate {'independence' if test.zone == 2 else ZONES[test.zone]}"
-        says = f"are inconclusive, so {italic('p')} decides" if test.zone % 2 else says
-        evidence += (
-            f" The critical values, {BOUND.show(test.lower)} and {BOUND.show(test.upper)}, {says}."
-        )
+        says = f"it indicates {'independence' if test.zone == 2 else ZONES[test.zone]}"
+        says = f"it is inconclusive, so {italic('p')} decides" if test.zone % 2 else says
+        low, high = map(BOUND.show, (test.lower, test.upper))
+        evidence += f" Against the critical values, {low} and {high}, {says}."
     way = "the same direction" if test.d < 2 else "opposite directions"
     fault = (
         f"Neighbouring rows {hedged(analysis, 'independence', 'tend', 'may tend')} to err in {way}"

@@ -30,7 +30,7 @@ def wording(analysis: LinearAnalysis) -> Wording:
     on_predictors, on_fit = analysis.diagnosis.spread
     evidence = f"Breusch–Pagan: {result_text(on_predictors)}."
     if on_predictors.df[0] > 1:
-        evidence += f" Against the predicted value alone, {p_text(on_fit.p)}."
+        evidence += f" Tested on the predicted values instead, {p_text(on_fit.p)}."
     verb = hedged(analysis, "equal_variance", "misses", "may miss")
     fault, remedy = f"The model {verb} by more for some {noun(analysis)} than for others", None
     changed = changed_by_hc3(analysis) if analysis.verdicts["equal_variance"] == "caution" else None

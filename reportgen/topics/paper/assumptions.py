@@ -19,8 +19,15 @@ from reportgen.topics.checks.overview import Check, is_weak
 from reportgen.topics.cloud import WIDTH, Cloud
 from reportgen.topics.columns import Field, table
 from reportgen.topics.errors import errors_name
-from reportgen.topics.paper.regression import shared_columns
-from reportgen.topics.paper.wording import THIS_TABLE, cases, listed, opening
+from reportgen.topics.paper.regression import has_second_look, shared_columns
+from reportgen.topics.paper.wording import (
+    THIS_TABLE,
+    cases,
+    listed,
+    opening,
+    robust_errors,
+    which_model,
+)
 from reportgen.topics.phrases import (
     STATISTIC,
     case_names,
@@ -75,6 +82,8 @@ def _independence(analysis: LinearAnalysis) -> Concern:
     sorting = "" if analysis.spec.order else " This can arise merely from how the rows are sorted."
     if analysis.inference.kind == "hac" or analysis.spec.cluster:
         is_precaution = sorting and analysis.inference.errors.prompted_by
+        if is_precaution and not has_second_look(analysis):
+            sorting += f" No conclusion changed with {robust_errors(analysis)}."
         return said + ("." if is_precaution else _allowed_for(analysis)) + sorting, ""
     return f"{said}.{sorting}", (
         f"the {cases(analysis)} may not be independent, in which case the {italic('p')} values "
@@ -108,7 +117,7 @@ def _equal_variance(analysis: LinearAnalysis) -> Concern:
     ways = zip(changed, ("lost", "gained"), strict=True)
     found = listed(f"{listed(names, 4)} {way} significance" for names, way in ways if names)
     return (
-        f"{said}. With heteroscedasticity-consistent (HC3) standard errors, "
+        f"{said}. With {robust_errors(analysis, 'hc3')}, "
         f"{found or 'no conclusion about a predictor changed'}.",
         found and f"{found} once unequal variance was allowed for",
     )
@@ -241,7 +250,7 @@ def checks_table(analysis: Regression, checks: Sequence[Check], name: str) -> Ta
         Field("verdict", "Result", TEXT, "",
               of=lambda check: _VERDICTS.get(check.verdict, check.verdict.title())),
     ]  # fmt: skip
-    which = "final model" if analysis.stages[1:] else "model"
+    which = which_model(analysis)
     if analysis.mediation:
         which = f"model of {response_label(analysis)} with the mediators"
     title = "Checks of the Assumptions" + f": {name}" * bool(name)
@@ -265,7 +274,9 @@ def residual_figure(analysis: LinearAnalysis, cloud: Cloud) -> Figure | None:
     across = 2 if len(panels) == 4 else min(len(panels), 3)
     reading = (
         "The standardized residuals are shown against the predicted values, and compared with a "
-        f"normal distribution (the curve and the diagonal).{cloud.caption}"
+        "normal distribution (the curve and the diagonal)."
+        + " The further panels go by the rows of the data." * bool(panels[3:])
+        + cloud.caption
     )
     chart = Chart(panels, WIDTH, 90 if panels[3:] else 56, across)
     return Figure("Diagnostic Plots", chart, reading)

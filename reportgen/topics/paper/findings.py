@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from reportgen.document.formats import DECIMAL
 from reportgen.models.analysis import Analysis
@@ -19,7 +19,8 @@ from reportgen.topics.interactions import told
 from reportgen.topics.mediation import CAUSAL_ORDER
 from reportgen.topics.paper import mediation, moderation
 from reportgen.topics.paper.question import question_of
-from reportgen.topics.paper.regression import asked_about, pruning
+from reportgen.topics.paper.regression import asked_about
+from reportgen.topics.paper.steps import pruning
 from reportgen.topics.paper.wording import (
     ORDINALS,
     clauses,
@@ -152,7 +153,8 @@ def _directions(analysis: Analysis) -> str:
             alike[lower].append(higher)
         for lower, (first_side, *rest) in alike.items():
             groups = listed(
-                [first_side, *(text.removeprefix("with ") for text in rest)], joint="or"
+                [first_side, *(text.removeprefix("with ") for text in rest)],
+                joint="or" if first_side.startswith("with ") else "and",
             )
             ways.append(f"{word} {groups} than {lower}")
     order = (ways, related) if firsts and firsts[0].move.kind == "level" else (related, ways)
@@ -186,7 +188,7 @@ def _redundant(analysis: LinearAnalysis, doubted: Container[str]) -> str:
     )
 
 
-def meaning_text(analysis: Analysis, doubted: Container[str] = ()) -> str:
+def meaning_text(analysis: Analysis, doubted: Sequence[str] = ()) -> str:
     """What follows the decision on the hypothesis."""
     if found := analysis.mediation:
         return mediation.mediation_meaning(analysis, found)
@@ -197,9 +199,10 @@ def meaning_text(analysis: Analysis, doubted: Container[str] = ()) -> str:
     final, size = analysis.final, ""
     if final.constant and analysis.test.p < analysis.spec.alpha:
         size = (
-            f"The model accounted for {explained(final.r2)} of the variance, a "
+            f"The model as a whole accounted for {explained(final.r2)} of the variance, a "
             f"{cohens_size(final.f2)} effect."
         )
+    lost_names = [name_of(own) for own in analysis.slopes if own.title in analysis.overturned]
     if lost := analysis.overturned if analysis.asked.is_ordinary else []:
         said.append(f"Robust standard errors changed the conclusion about {listed(lost, 4)}.")
     elif size and not any(said) and not any(effect.is_found for effect in analysis.effects):
@@ -209,7 +212,9 @@ def meaning_text(analysis: Analysis, doubted: Container[str] = ()) -> str:
         counts = (in_words(len(stage.terms)) for stage in (analysis.stages[0], final))
         kept = "The selection reduced {} predictors to {}".format(*counts)
         said.insert(0, f"{kept}, with {loss} significant loss of fit.")
-    return joined(*said, _redundant(analysis, doubted) or _idle(analysis, doubted), size)
+    return joined(
+        *said, _redundant(analysis, {*doubted, *lost_names}) or _idle(analysis, doubted), size
+    )
 
 
 def _clause(sentence: str) -> str:
@@ -249,5 +254,5 @@ def comparison_text(study: Study) -> str:
     return (
         f"The {ORDINALS[analyses.index(best)].lower()} model, with {terms or 'no predictor'}, "
         f"fitted best (adjusted {equals(R2, best.final.adj_r2, DECIMAL)}, against {rest})"
-        f"{', and had the lowest AIC' * is_lowest}."
+        f"{', and had the lowest Akaike information criterion (AIC)' * is_lowest}."
     )

@@ -165,7 +165,7 @@ def mediation_summary(analysis: Analysis, found: Mediation) -> list[str]:
     return [
         "These figures are for the comparison with the strongest evidence "
         f"({move_label(told.total.effect.move)})." * bool(found.routes[1:]),
-        f"Taken singly, the indirect effect was significant through {listed(each)}." * bool(each),
+        f"The specific indirect effect was significant through {listed(each)}." * bool(each),
         f"The total effect was {total}, and the direct effect was {direct}.",
         *_mechanisms(analysis, found),
     ]

@@ -10,15 +10,15 @@ from reportgen.document.formats import tally
 from reportgen.document.text import italic
 from reportgen.models.analysis import Analysis
 from reportgen.models.linear.analysis import LinearAnalysis
+from reportgen.models.questions.effects import PERCENT_STEP
 from reportgen.models.questions.interactions import Interaction
 from reportgen.models.study import Study
-from reportgen.topics.errors import errors_in_full
 from reportgen.topics.interactions import told
 from reportgen.topics.naming import counted, noun, unit_after
 from reportgen.topics.paper.mediation import mediation_method
 from reportgen.topics.paper.question import question_of
 from reportgen.topics.paper.sample import is_grouping
-from reportgen.topics.paper.wording import F2, in_words, listed, named, opening
+from reportgen.topics.paper.wording import F2, in_words, listed, named, opening, robust_errors
 from reportgen.topics.phrases import level
 from reportgen.topics.reliability import scales_of
 from reportgen.version import VERSION
@@ -29,7 +29,7 @@ _VERBS = {
     "remove": "removed",
     "stepwise": "offered for stepwise selection",
     "forward": "offered for forward selection",
-    "backward": "entered together and then removed one at a time",
+    "backward": "entered together, and weak ones were then removed one at a time",
 }
 _GAP_RULES = {
     "listwise": "listwise deletion",
@@ -134,11 +134,7 @@ def variables_text(analyses: Sequence[Analysis]) -> str:
         }
         for coding in design.codings(range(len(design.columns))).values():
             role = None if analyses[1:] else special.get(coding.piece.column)
-            name = coding.variable.title + unit_after(coding.variable)
-            if "log" in "".join(coding.piece.functions):
-                base = ", a natural log" * ("log" in coding.piece.functions)
-                name += f" (entered as {coding.title}{base})"
-            roles[role or "predictor"][name] = None
+            roles[role or "predictor"][coding.variable.title + unit_after(coding.variable)] = None
     return joined(
         *(
             f"The {agree(len(own), f'{role} was', f'{role}s were')} "
@@ -150,7 +146,8 @@ def variables_text(analyses: Sequence[Analysis]) -> str:
 
 
 def _logs(analyses: Sequence[Analysis]) -> str:
-    codings = [c for own in analyses for c in (own.design.response, *own.codings.values())]
+    offered = (own.design.codings(range(len(own.design.columns))).values() for own in analyses)
+    codings = [*(own.design.response for own in analyses), *(c for own in offered for c in own)]
     logged = defaultdict[str, dict[str, None]](dict)
     for coding in (own for own in codings if own.is_logged):
         base = "natural logarithm" if coding.piece.functions == ("log",) else "base 10"
@@ -160,7 +157,10 @@ def _logs(analyses: Sequence[Analysis]) -> str:
             f"A log transformation ({base}) was applied to {named(list(own), '{} variables')}."
             for base, own in logged.items()
         ),
-        logged and "The text also expresses coefficients on that scale as percentage changes.",
+        any(own.design.response.is_logged for own in analyses)
+        and "Differences in the outcome are therefore reported as percentages.",
+        any(c.is_logged for own in analyses for c in own.codings.values())
+        and f"The slope of a logged predictor is reported per {PERCENT_STEP}% rise.",
     )
 
 
@@ -222,7 +222,7 @@ def procedure_text(analysis: Analysis, estimator: str) -> str:
     method = f"A {question_of(analysis).kind}{' through the origin' * spec.no_constant} was "
     method += f"{'carried out' if found else 'fitted'} by {estimator}"
     if not analysis.asked.is_ordinary:
-        method += f", with {errors_in_full(analysis)}"
+        method += f", with {robust_errors(analysis)}"
     return joined(
         f"{method}.",
         mediation_method(analysis, found) if found else _entry(analysis),

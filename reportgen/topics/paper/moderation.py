@@ -12,10 +12,12 @@ from reportgen.topics.curves import near
 from reportgen.topics.differences import in_apa
 from reportgen.topics.errors import errors_in_full
 from reportgen.topics.interactions import stretch, where
+from reportgen.topics.naming import is_chance
 from reportgen.topics.paper.wording import (
     amount_of,
     cases,
     clauses,
+    converted_figures,
     effect_size,
     group,
     in_units,
@@ -25,7 +27,6 @@ from reportgen.topics.paper.wording import (
     share,
     sides,
     significant,
-    with_range,
     y_was,
 )
 from reportgen.topics.phrases import R2, p_text, percent, result_text
@@ -59,20 +60,44 @@ def _place(one: Interaction, slope: Slope, again: bool = False) -> str:
     )
 
 
-def _slopes(one: Interaction, figures: bool = True) -> list[str]:
-    """The first that is significant says what is compared, and the others take that up."""
-    analysis, texts, is_said = one.analysis, list[str](), False
+def _slopes(one: Interaction) -> list[str]:
+    analysis, texts = one.analysis, list[str]()
     for slope in (slope for slope in one.slopes if not math.isnan(slope.rate.p)):
-        is_rate = slope.effect.move.kind in ("step", "level")
-        test = in_apa(analysis, slope.rate) if is_rate else p_text(slope.effect.p)
-        size = f"{y_was(analysis)} {(with_range if figures else in_units)(analysis, slope.effect)}"
+        own = converted_figures(analysis, slope.effect)
+        figures = f"{own}, {p_text(slope.effect.p)}" if own else in_apa(analysis, slope.rate)
+        figures = (
+            figures
+            if own or slope.effect.move.kind in ("step", "level")
+            else p_text(slope.effect.p)
+        )
+        size = f"{y_was(analysis)} {in_units(analysis, slope.effect)}"
         if not slope.rate.p < analysis.spec.alpha:
             size = f"{_subject(one)} was not significant"
-        elif is_said and not figures:
-            size = f"{y_was(analysis, again=True).lower()} {amount_of(analysis, slope.effect)}"
-        is_said = is_said or slope.rate.p < analysis.spec.alpha
-        texts.append(f"{opening(_place(one, slope, bool(texts)))}, {size}{f', {test}' * figures}.")
+        texts.append(f"{opening(_place(one, slope, bool(texts)))}, {size}, {figures}.")
     return texts
+
+
+def _contrasts(one: Interaction) -> str:
+    """What the product's own coefficients say, for one moderator of a single slope."""
+    analysis, (by, *others) = one.analysis, one.moderators
+    if others or one.moves[1:] or is_chance(analysis) or not one.test.p < analysis.spec.alpha:
+        return ""
+    products = [s for s in analysis.slopes if s.predictor and s.predictor.term in one.terms]
+    if one.is_measured(by) and len(products) == 1:
+        way = "positive" if products[0].b > 0 else "negative"
+        return (
+            f"{opening(_subject(one))} became more {way} as {by.title} rose, "
+            f"{in_apa(analysis, products[0])}."
+        )
+    if len(products) != len(by.levels) - 1 or not 1 < len(products) < _MOST_IN_PROSE:
+        return ""
+    reference, *places = (group(analysis, by.variable, code) for code in by.codes)
+    each = []
+    for own, place in zip(products, places, strict=True):
+        way = "significantly " + ("higher" if own.b > 0 else "lower")
+        way = way if own.p < analysis.spec.alpha else "not significantly different"
+        each.append(f"{way} {place} ({p_text(own.p)})")
+    return f"Compared with that {reference}, {_subject(one)} was {clauses(each)}."
 
 
 def _subject(one: Interaction) -> str:
@@ -115,6 +140,7 @@ def interaction_paragraphs(one: Interaction) -> list[Paragraph]:
         not analysis.inference.is_ordinary
         and f"This test and those of the simple slopes use {errors_in_full(analysis)}.",
         *(_slopes(one) if len(one.slopes) <= _MOST_IN_PROSE and not one.moves[1:] else ()),
+        _contrasts(one),
         one.test.p >= analysis.spec.alpha
         and len({slope.rate.p < analysis.spec.alpha for slope in one.slopes}) > 1
         and "A slope that is significant at one value and not at another is no evidence that the "
@@ -139,7 +165,16 @@ def pattern(one: Interaction) -> str:
     if not strong.rate.p < analysis.spec.alpha:
         return "No simple slope was significant by itself."
     if not any(map(one.is_measured, one.moderators)) and len(one.slopes) <= _MOST_IN_PROSE:
-        return joined(*_slopes(one, figures=False))
+        move = strong.effect.move
+        each = [
+            f"{amount_of(analysis, own.effect)} {_place(one, own)}"
+            + " (not significant)" * (not own.rate.p < analysis.spec.alpha)
+            for own in sorted(one.slopes, key=lambda own: -abs(own.rate.b))
+        ]
+        against = sides(analysis, move)
+        if move.kind == "level":
+            against = "{} compared with {}".format(*against.partition(" than ")[::2])
+        return joined(f"{opening(against)}, {y_was(analysis)} {clauses(each)}.", _contrasts(one))
     rest = "there was no significant difference"
     if weak.rate.p < analysis.spec.alpha:
         only = "only " * (weak.rate.b * strong.rate.b > 0)

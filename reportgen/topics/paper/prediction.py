@@ -55,11 +55,15 @@ class Trial:
         return f"{share(R2, self._new.r2)} and RMSE\xa0=\xa0{self._form.show(self._new.rmse)}"
 
     def in_full(self) -> str:
+        is_wider = self._new.r2 - self._own.r2 > _SLIGHT_FALL and self._new.rmse >= self._own.rmse
+        why = f" The new {R2} was higher only because the new outcomes varied more."
         return (
             f"The model's coefficients were applied unchanged to {self.who}. The predictions "
             f"accounted for {self._accounted()}, {share(R2, self._new.r2)}, against "
             f"{share(R2, self._own.r2)} in the original sample. The root mean squared error was "
             f"{self._errors('rmse')}, and the mean absolute error was {self._errors('mae')}."
+            + why
+            * is_wider
         )
 
     def verdict(self) -> str:
@@ -68,13 +72,9 @@ class Trial:
             return f"The model predicted {whom} no better than their own mean would have."
         if new.rmse <= own.rmse * 1.1:
             how = "about as accurately as" if new.rmse > own.rmse * 0.9 else "more accurately than"
-            return joined(
+            return (
                 f"The model predicted {whom} {how} those it was fitted to, which suggests that it "
-                "was not overfitted.",
-                new.r2 - own.r2 > _SLIGHT_FALL
-                and new.rmse >= own.rmse
-                and f"Its {R2} was higher among them because their outcomes varied more, not "
-                "because its errors were smaller.",
+                "was not overfitted."
             )
         return f"The model predicted {whom} less accurately than those it was fitted to."
 

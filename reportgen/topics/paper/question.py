@@ -232,10 +232,14 @@ def decision(analysis: Analysis) -> str:
         said += "rejected" if second else "not"
     elif not analysis.asked.is_ordinary:
         said += f", using {errors}"
+    found = (
+        f"The results indicate that {claim}"
+        if second
+        else f"There was no significant evidence that {claim}"
+    )
     if second and "at least one" in claim:  # the conclusion goes on to say which
-        return f"{said}."
-    evidence = "The results indicate that" if second else "There was no significant evidence that"
-    return f"{said}. {evidence} {claim}."
+        found = f"The model significantly predicted {response_label(analysis)}"
+    return f"{found}, so t{said[1:]}." if first == second else f"{said}. {found}."
 
 
 class _Row(NamedTuple):

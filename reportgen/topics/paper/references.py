@@ -22,6 +22,12 @@ _WORKS = {
     "Johnson & Neyman, 1936": "Johnson, P. O., & Neyman, J. (1936). Tests of certain linear "
     "hypotheses and their application to some educational problems. *Statistical Research "
     "Memoirs, 1*, 57–93.",
+    "MacKinnon & White, 1985": "MacKinnon, J. G., & White, H. (1985). Some heteroskedasticity-"
+    "consistent covariance matrix estimators with improved finite sample properties. *Journal of "
+    "Econometrics, 29*(3), 305–325. https://doi.org/10.1016/0304-4076(85)90158-7",
+    "Newey & West, 1987": "Newey, W. K., & West, K. D. (1987). A simple, positive semi-definite, "
+    "heteroskedasticity and autocorrelation consistent covariance matrix. *Econometrica, 55*(3), "
+    "703–708. https://doi.org/10.2307/1913610",
     "Preacher & Hayes, 2008": "Preacher, K. J., & Hayes, A. F. (2008). Asymptotic and resampling "
     "strategies for assessing and comparing indirect effects in multiple mediator models. "
     "*Behavior Research Methods, 40*(3), 879–891. https://doi.org/10.3758/BRM.40.3.879",
@@ -34,7 +40,7 @@ _WORKS = {
 }
 
 
-def references(method: str) -> list[Paragraph]:
-    """Of the works that the text of the Method cites."""
-    parts = (work.split("*") for citation, work in _WORKS.items() if citation in method)
+def references(text: str) -> list[Paragraph]:
+    """Of the works that the text cites."""
+    parts = (work.split("*") for citation, work in _WORKS.items() if citation in text)
     return [Paragraph(start + italic(source) + end, "reference") for start, source, end in parts]

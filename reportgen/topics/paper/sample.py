@@ -56,9 +56,7 @@ def _rows(analysis: Analysis, coding: Coding) -> Iterator[_Row]:
         mean, sd, low, high = (
             value * scale_of(variable) for value in (found.mean, found.sd, coding.low, coding.high)
         )
-        row = _Row(name, found.size, None, mean, sd, low, high, found.skewness)
-        is_whole = not (found.values * scale_of(variable) % 1).any()
-        yield row._replace(low=tally(low), high=tally(high)) if is_whole else row
+        yield _Row(name, found.size, None, mean, sd, low, high, found.skewness)
 
 
 def sample_table(analyses: Sequence[Analysis]) -> Table:

@@ -25,6 +25,7 @@ from reportgen.topics.paper.regression import shared_columns
 from reportgen.topics.paper.wording import (
     THIS_TABLE,
     clauses,
+    explained,
     held_terms,
     in_words,
     listed,
@@ -167,7 +168,7 @@ class Repeat:
         return joined(
             odd and f"Screening found that {listed(odd)}, far from every other value.",
             odd
-            and "As the data alone cannot supply a correction, the main analysis used them as "
+            and "As no correction could be derived, the main analysis used the data as "
             f"recorded, and a sensitivity analysis left out "
             f"{case_names(self.analysis, self.cases)}.",
         )
@@ -206,6 +207,20 @@ class Repeat:
         them = agree(len(self.cases), "that case", "them")
         return f"{what} on {self._unusual()}: without {them}, {changes}"
 
+    def _first_step(self) -> str:
+        """A change in what the last step adds may come from the steps before it."""
+        before, after = (own.stages[0].r2 for own in (self.analysis, self.after))
+        is_told = (
+            self.analysis.addition
+            and not self.analysis.spec.stepped
+            and not self.analysis.mediation
+        )
+        return (
+            f"Step 1 now accounted for {explained(after)} of the variance, not {explained(before)}."
+            if is_told and abs(after - before) >= 0.05
+            else ""
+        )
+
     def paragraphs(self) -> list[Paragraph]:
         analysis, after = self.analysis, self.after
         told = []
@@ -232,6 +247,7 @@ class Repeat:
             self._far(),
             not kept and f"The final model then retained {held_terms(after) or 'no predictor'}.",
             f"{opening(', '.join(filter(None, self._headline())))}.",
+            self._first_step(),
             *told,
             held * (len(self._pairs) > 1 + after.final.constant),
             trial

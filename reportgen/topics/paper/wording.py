@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable
 
@@ -12,9 +13,11 @@ from reportgen.messages import per_case
 from reportgen.models.analysis import Analysis
 from reportgen.models.questions.effects import Effect, Move
 from reportgen.models.records import Coefficient
-from reportgen.topics.differences import change, compared, span, unit_of
+from reportgen.topics.differences import change, compared, scale, unit_of
+from reportgen.topics.errors import errors_in_full
 from reportgen.topics.naming import among, noun
 from reportgen.topics.phrases import (
+    APA_AMOUNT,
     confidence_text,
     equals,
     p_text,
@@ -134,6 +137,11 @@ def share(symbol: str, value: float) -> str:
     return equals(symbol, value, share_form(value))
 
 
+def even_spread(spread: float) -> float:
+    """To set a row's decimals by. It keeps APA's two, unless its figures run to thousands."""
+    return min(spread, 99) if spread < 5000 else spread
+
+
 def cohens_size(f2: float) -> str:
     return next(size for size, least in _COHEN.items() if not f2 < least)
 
@@ -209,13 +217,32 @@ def in_units(analysis: Analysis, effect: Effect) -> str:
     return f"{amount_of(analysis, effect)} {sides(analysis, effect.move)}"
 
 
-def with_range(analysis: Analysis, effect: Effect) -> str:
-    """The same, with an interval of its own where it is not the coefficient itself."""
+def converted_figures(analysis: Analysis, effect: Effect) -> str:
+    """The interval of a difference that is not the coefficient itself, as for a log."""
     is_converted = effect.move.kind == "percent" or analysis.design.response.is_bent
-    reach = span(analysis, effect) if is_converted else ""
-    return in_units(analysis, effect) + f" ({confidence_text(analysis)}\xa0CI {reach})" * bool(
-        reach
-    )
+    if not is_converted or not math.isfinite(effect.low + effect.high):
+        return ""
+    by, mark = scale(analysis), "%" * (unit_of(analysis) == "%")
+    form = Format("fixed", 1, True) if mark else APA_AMOUNT.suiting(by * (effect.high - effect.low))
+    low, high = (form.show(by * end) + mark for end in (effect.low, effect.high))
+    return f"{confidence_text(analysis)}\xa0CI [{low},\xa0{high}]"
+
+
+def robust_errors(analysis: Analysis, kind: str = "") -> str:
+    """With their source, where the text introduces them."""
+    return {
+        "hc3": "heteroscedasticity-consistent standard errors (HC3; MacKinnon & White, 1985)",
+        "hac": "standard errors that allow for correlation between rows up to "
+        f"{in_words(analysis.inference.lags)} apart (heteroscedasticity- and "
+        "autocorrelation-consistent, HAC; Newey & West, 1987)",
+    }.get(kind or analysis.inference.kind) or errors_in_full(analysis)
+
+
+def which_model(analysis: Analysis) -> str:
+    """Among several analyses, "final" would suggest the last of them."""
+    if not analysis.stages[1:]:
+        return "model"
+    return f"model of Step {analysis.final.model}" if analysis.spec.name else "final model"
 
 
 def clauses(items: list[str]) -> str:
