@@ -45,7 +45,7 @@ def test_the_data_overturn_the_ordinary_test():
 def test_an_assignment_follows_errors_that_were_asked_for():
     found = sections(overturned(), x="g", style="assignment", robust="hc3")
     results = words(found["Regression"])
-    assert "(HC3) standard errors" in results and "(HC3)" in words(found["Data Analysis"])
+    assert "(HC3) standard errors" in results and "(HC3; " in words(found["Data Analysis"])
     assert "was not significant" in results and "p = .002" not in results
     tests = next(
         b for b in found["Worked Calculation"] if getattr(b, "key", "") == "hypothesis_tests"

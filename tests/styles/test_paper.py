@@ -148,7 +148,21 @@ def test_many_predictors_are_counted_and_not_listed():
 
 def test_a_file_that_is_sorted_by_its_outcome_is_said_to_be():
     data = ordinary().sort_values("y")
-    assert "rows were sorted largely by y" in prose(paper(data, y="y", x="b"), "Assumptions")
+    report = paper(data, y="y", x="b")
+    assert "rows were sorted largely by y" in prose(report, "Assumptions")
+    assert "Newey" not in prose(report)
+    ordered = paper(data.assign(day=range(60)), y="y", x="b", order="day")
+    assert "Newey, W. K." in prose(ordered, "References")
+
+
+def test_slopes_by_group_are_given_in_order_and_compared():
+    data = ordinary()
+    data["y"] += data.a * data.site.map({"North": 0, "South": -1.5, "West": 0})
+    slopes = {site: np.polyfit(own.a, own.y, 1)[0] for site, own in data.groupby("site")}
+    said = prose(paper(data, y="y", x="a*site"), "Summary")
+    assert f"and {slopes['South']:.2f} units higher in the South group" in said
+    assert "significantly lower in the South group" in said
+    assert "not significantly different in the West group" in said
 
 
 def test_a_mature_student_is_not_called_an_error():
@@ -163,7 +177,7 @@ def test_a_slope_for_a_log_has_the_interval_of_its_own_figure():
     low, high = (b + np.array([-1, 1]) * 2.001717 * np.sqrt(cov[0, 0])) * np.log(1.1)  # t(58)
     said = prose(paper(data, y="y", x="log(a)"))
     assert "(natural logarithm) was applied to a" in said
-    assert f"each 10% rise in a (95% CI from {low:.2f} to {high:.2f} " in said
+    assert f"each 10% rise in a, 95% CI [{low:.2f}, {high:.2f}], t(58)" in said
 
 
 def test_a_scale_is_described_with_its_reversed_items():
