@@ -232,7 +232,7 @@ def value_of(figure):
     return float(re.sub("[$€,]", "", figure).replace("−", "-"))
 
 
-def flaws_in(text, alpha):
+def flaws_in(text, alpha, is_inverted=False):
     for kind, pattern in FLAWS.items():
         if found := re.search(pattern, text):
             yield kind, text[max(found.start() - 70, 0) : found.end() + 40]
@@ -242,7 +242,7 @@ def flaws_in(text, alpha):
     for sentence in re.split(r"(?<=[.;]) (?=\D)", text):
         ways = re.findall(r"\b(higher|lower) for each", sentence)
         slopes = re.findall(rf"\bB\s=\s({NUMBER})", sentence)
-        is_plain = len(ways) == len(slopes) == 1 and "^-1" not in text and "⁻¹" not in text
+        is_plain = len(ways) == len(slopes) == 1 and not is_inverted
         if is_plain and value_of(slopes[0]) * (1 if ways[0] == "higher" else -1) < 0:
             yield "a direction against its B", sentence
         ps = re.findall(r"\bp\s[=<]\s(\.\d+)", sentence)
@@ -344,8 +344,9 @@ def run(seed, folder, formats):
 def faults_of(seed, folder, formats):
     """Whether the job ran, and what is wrong with its texts."""
     result, texts = run(seed, folder, formats)
-    alpha = job_of(seed)[1].get("alpha", 0.05)
-    faults = [flaw for text in dict.fromkeys(texts) for flaw in flaws_in(text, alpha)]
+    options = job_of(seed)[1]
+    setting = options.get("alpha", 0.05), options["y"].endswith("^-1")
+    faults = [flaw for text in dict.fromkeys(texts) for flaw in flaws_in(text, *setting)]
     if result:
         stored = json.loads((folder / "report.json").read_bytes(), parse_constant=int)
         faults += contradictions(result, dict.fromkeys(texts), stored)
