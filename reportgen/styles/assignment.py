@@ -54,6 +54,7 @@ class Chapter(NamedTuple):
     worked: Sequence[Block | None] = ()
     described: Sequence[Block | None] = ()
     again: Repeat | None = None
+    defined: str = ""  # a computed column that `procedure` defines
 
 
 def linear_chapter(parts: Parts) -> Chapter:

@@ -173,7 +173,7 @@ class Paper:
         screened = self._each(lambda own: own.again.screening() if own.again else "")
         made = (
             *map(Paragraph, screened),
-            definitions(items, without=scored),
+            definitions(items, without={*scored, *(own.defined for own in self._chapters)}),
             *map(Paragraph, scored.values()),
             *scales,
         )

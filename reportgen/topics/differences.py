@@ -26,6 +26,7 @@ from reportgen.topics.naming import (
     difference,
     difference_unit,
     is_chance,
+    is_count,
     scale_of,
     with_unit,
 )
@@ -129,6 +130,8 @@ def compared(analysis: Analysis, move: Move) -> str:
         return f"for each {PERCENT_STEP}% rise in {title}"
     if move.kind == "step":
         unit, step = difference_unit(variable) or "units", difference(variable, move.end, 1)
+        if move.end > 1 and is_count(variable):
+            return f"for each additional {step}\xa0{title}"
         if not difference_unit(variable):
             step += "\xa0units"
         if move.end * scale_of(variable) == 1 and not is_currency(unit):

@@ -182,6 +182,13 @@ def level_name(variable: Variable, value: float) -> str:
     )
 
 
+def is_count(variable: Variable) -> bool:
+    """Whether its label names the things that it counts, as "lines of code" does."""
+    things = variable.title.partition(" of ")[0]
+    is_named = variable.title != variable.name and things.islower() and not variable.unit
+    return is_named and singular(things) != things and not (variable.values[:1000] % 1 > 0).any()
+
+
 def among(analysis: Analysis, variable: Variable, value: float, again: bool = False) -> str:
     """ "for women", "at weekends" or "where Grade is B"; `again` gives "where it is B"."""
     text, plural = level_name(variable, value), noun(analysis, "")

@@ -103,7 +103,7 @@ def test_page_one_names_the_event_and_speaks_in_percentage_points():
     assert finding.startswith(f"Of these 240 employees, {events} ({events / 240:.0%}) have")
     assert "have “Yes” for left" in finding
     assert "percentage points higher" in finding
-    assert f"{1 - events / 240:.0%} by always guessing the commoner outcome" in text_of(
+    assert f"{1 - events / 240:.0%} by guessing that none has “Yes” for left" in text_of(
         "plain", "summary"
     )
 
@@ -242,8 +242,10 @@ def test_page_one_sets_the_actual_shares_beside_a_difference():
     low, high = frame.groupby("side").y.mean()
     result = reportgen.analyze(frame, y="y", x="side", style="summary")
     page = str(render_html(build_report(result._results), None, None))
-    assert "is higher for rows with “up” side" in page
-    assert f"{high:.0%} of those with “up” side have 1 for y, against {low:.0%} of those" in page
+    assert "is higher for rows whose side is “up”" in page
+    assert (
+        f"{high:.0%} of those whose side is “up” have 1 for y, against {low:.0%} of those" in page
+    )
 
 
 def test_a_rare_level_does_not_speak_for_its_factor():
@@ -284,3 +286,16 @@ def test_a_ranking_says_how_much_of_its_head_survives_an_influential_case(tmp_pa
         for own in (frame, frame[frame.wild < 60])
     )
     assert analysis.still_on_top(analysis.predictions, 15) == len(set.intersection(*tops)) < 15
+
+
+def test_a_test_on_the_same_names_says_so(tmp_path):
+    frame = people()
+    new = frame.assign(name=frame.name.where(frame.index < 100, "New " + frame.name))
+    new.to_csv(file := tmp_path / "next.csv", index=False)
+    result = reportgen.analyze(frame, y="y", x=X, id="name", predict=file, style="summary")
+    page = str(render_html(build_report(result._results), None, None))
+    rest = result.table("predictions")[100:]
+    ones, zeros = (rest.predicted[rest.observed == own].to_numpy() for own in (1, 0))
+    assert "not fitted to" not in page
+    assert "100 of them also appear in the data behind the model" in page
+    assert f"For the rest the figure is {np.mean(ones[:, None] > zeros):.0%}" in page

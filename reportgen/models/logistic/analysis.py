@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen import limits
-from reportgen.arrays import Floats, Ints
+from reportgen.arrays import Bools, Floats, Ints
 from reportgen.data.dataset import Variable
 from reportgen.design.build import Design
 from reportgen.design.coding import Coding
@@ -315,6 +315,12 @@ class LogisticAnalysis(Analysis):
         pairs = zip(self.coefficients, after, strict=True)
         after = [old if np.isnan(old.b) else new for old, new in pairs]
         return self._compared(cases, self.coefficients, after)
+
+    def returning(self, found: Predictions) -> Bools:
+        """The rows that bear the name of a fitted one, as a class does in its next release."""
+        dataset, names = self.design.dataset, self.design.dataset.found(self.spec.id)
+        fitted = set(dataset.row_names(names, self.positions)) - {""} if names else set()
+        return np.array([label in fitted for label in found.labels], bool)
 
     def still_on_top(self, found: Predictions, size: int) -> int | None:
         """How many of the first rows of a ranking stay there without the influential cases."""

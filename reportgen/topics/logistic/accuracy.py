@@ -14,7 +14,7 @@ from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.logistic.forecast import Trial
 from reportgen.topics.cloud import WIDTH, percent_axis
 from reportgen.topics.columns import Field, table
-from reportgen.topics.logistic.words import cases_text, have_event, how_well, outcome
+from reportgen.topics.logistic.words import cases_text, have_event, how_well
 from reportgen.topics.naming import noun
 from reportgen.topics.phrases import confidence_text, percent, r_text, result_text
 from reportgen.topics.validation import selection_frequency
@@ -27,24 +27,26 @@ _AUC = "The share of pairs, one with each outcome, in which the event has the hi
 def own_telling_sentence(analysis: LogisticAnalysis) -> str:
     """On cases held back, unless there are too many for that to matter, or too few."""
     if found := analysis.cross_validation:
-        where = f"Tested on {noun(analysis)} held back from its fit, a part at a time, the"
+        is_plain = analysis.spec.style == "summary"
+        where = f"on {noun(analysis)} that it had not seen" if is_plain else "by cross-validation"
+        where = f"Tested {where}, the"
         return telling_sentence(analysis, found.auc, where)
     return telling_sentence(analysis, analysis.ranking.auc)
 
 
 def telling_sentence(analysis: LogisticAnalysis, auc: float, where: str = "The") -> str:
+    other = "without" if have_event(analysis, "with").startswith("with") else "not"
     return (
-        f"{where} model tells the two outcomes apart {how_well(auc)}: shown one "
-        f"{singular(noun(analysis))} of each kind, it picks the right one {percent(auc)} of the "
-        "time, where a guess would get 50%."
+        f"{where} model tells the outcomes apart {how_well(auc)}. Given one "
+        f"{singular(noun(analysis))} {have_event(analysis, 'with')} and one {other}, it picks the "
+        f"right one {percent(auc)} of the time, where a guess would get 50%."
     )
 
 
 def guess_text(analysis: LogisticAnalysis, trial: Trial) -> str:
-    """A bare "No" would not say no to what."""
-    commoner = outcome(analysis, 2 * trial.events > trial.n)
-    is_bare = commoner.strip("“”").lower() in ("yes", "no", "true", "false") or commoner[0] != "“"
-    return f"always guessing {'the commoner outcome' if is_bare else commoner}"
+    if 2 * trial.events > trial.n:
+        return f"guessing that all {have_event(analysis)}"
+    return f"guessing that none {have_event(analysis, 'has')}"
 
 
 def accuracy_sentence(analysis: LogisticAnalysis, trial: Trial) -> str:
@@ -61,11 +63,12 @@ def flags_sentence(analysis: LogisticAnalysis, trial: Trial, subject: str = "") 
     found, cut = trial.classification, percent(analysis.spec.cut)
     if math.isnan(found.sensitivity + found.specificity):
         return ""
-    if not found.true_positive + found.false_positive:
-        return f"No chance is above {cut}, so the ranking is of more use than that cut."
+    if not found.true_positive:
+        return f"A cut of {cut} finds none of those {have_event(analysis, 'with')}."
+    subject = subject or f"Flagging every {singular(noun(analysis))} with a chance above {cut}"
     return (
-        f"{subject or f'Flagging the chances above {cut}'} catches {percent(found.sensitivity)} of "
-        f"those {have_event(analysis, 'with')}, and {percent(1 - found.specificity)} of the others."
+        f"{subject} finds {percent(found.sensitivity)} of those {have_event(analysis, 'with')}, "
+        f"and wrongly flags {percent(1 - found.specificity)} of the others."
     )
 
 
@@ -97,8 +100,8 @@ def drift_sentence(analysis: LogisticAnalysis, trial: Trial, past: bool = False)
     are, be = ("were", "was") if past else ("are", "is")
     return (
         f"Some chances {are} too {'high' if worst.expected > worst.events else 'low'}: for "
-        f"{cases_text(analysis, worst.n)} with an average chance of "
-        f"{percent(worst.expected / worst.n)}, the actual share {be} "
+        f"{'the top ' * (worst is groups[-1])}{cases_text(analysis, worst.n)}, with an average "
+        f"chance of {percent(worst.expected / worst.n)}, the actual share {be} "
         f"{percent(worst.events / worst.n)}."
     )
 
@@ -158,7 +161,8 @@ def _crosstab(analysis: LogisticAnalysis) -> Table:
         Field("correct", "Percentage Correct", PERCENT, "The share that is classed correctly.",
               of=[found.specificity, found.sensitivity, found.accuracy]),
     ]  # fmt: skip
-    reading = accuracy_sentence(analysis, analysis.trial)
+    own = f"These are the {cases_text(analysis, analysis.size)} used for the model."
+    reading = joined(analysis.predictions and own, accuracy_sentence(analysis, analysis.trial))
     notes = [Note(f"The cut value is {DECIMAL.show(analysis.spec.cut)}")]
     return table("Classification Table", None, fields, reading, notes, sheet="Classification")
 
@@ -173,7 +177,6 @@ def _hosmer_lemeshow(analysis: LogisticAnalysis) -> Table:
     ]  # fmt: skip
     differ = "differ" if test.p < alpha else "do not differ"
     reading = f"The outcomes {differ} significantly from the chances, {result_text(test)}."
-    reading = joined(reading, test.p < alpha and misfit_sentence(analysis))
     reading = "There are too few different chances for the test." if math.isnan(test.p) else reading
     return table("Hosmer and Lemeshow Test", [test], fields, reading, alpha=alpha, sheet="Tests")
 

@@ -113,15 +113,16 @@ def _linearity(analysis: LogisticAnalysis) -> Wording:
         test.p < analysis.spec.alpha <= test.p * tests and "Among so many, chance could give that.",
     )
     column = coding.piece.column
-    shape = {None: "more curved", True: "stronger at high values", False: "stronger at low values"}[
-        is_steeper
-    ]
+    shape = f"stronger at {'high' if is_steeper else 'low'} values"
+    shape = "curved" if is_steeper is None else shape
     return Wording(
         evidence,
         "The shape that the model gives each numeric predictor suits the data.",
         (
-            f"The link with {coding.label} {hedged(analysis, 'linearity', 'is', 'seems')} {shape} "
-            "than the model allows, so the difference given for it is only an average.",
+            f"The link with {coding.label} {hedged(analysis, 'linearity', 'is', 'seems')} {shape}, "
+            "so the difference given for it is only an average."
+            + f" There is a bend in {series(others, 4)} too."
+            * bool(others),
         ),
         advise(
             "curve",
@@ -144,7 +145,7 @@ def _calibration(analysis: LogisticAnalysis) -> Wording:
             is_slight and "The lack of fit is significant, but small.",
             is_slight and misfit_sentence(analysis),
         ),
-        "The model's chances are close to the actual shares.",
+        f"For the {noun(analysis)} fitted, the chances are close to the actual shares.",
         (
             f"The model's chances {hedged(analysis, 'calibration', 'are')} too high for some "
             f"{noun(analysis)} and too low for others. {misfit_sentence(analysis)}".strip(),

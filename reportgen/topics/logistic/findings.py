@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from reportgen.data.dataset import Variable
 from reportgen.design.confidential import FEWEST_CASES
 from reportgen.document.charts import Axis, Band, Chart, Intervals, Layer, Line, Panel, Points, Rule
 from reportgen.document.formats import tally
@@ -27,13 +29,13 @@ from reportgen.topics.logistic.accuracy import guess_text, own_telling_sentence,
 from reportgen.topics.logistic.predictions import has_trial
 from reportgen.topics.logistic.shares import comparison, overlap_sentences, reversed_gaps
 from reportgen.topics.logistic.words import (
+    as_those,
     cases_text,
     counted_things,
     have_event,
-    is_count,
     members,
 )
-from reportgen.topics.naming import amount, as_title, heading, noun
+from reportgen.topics.naming import amount, as_title, heading, is_count, noun
 from reportgen.topics.phrases import (
     aside,
     confidence_text,
@@ -45,6 +47,7 @@ from reportgen.topics.phrases import (
 from reportgen.words import count, joined, sentence, series
 
 _MOST_DRAWN, _MOST_LEVELS = 3, 8
+_DURATIONS = ("minutes", "hours", "days", "weeks", "months", "years")
 _ACTUAL = "Actual share"
 
 
@@ -64,7 +67,7 @@ def event_sentence(analysis: LogisticAnalysis, form: str = "") -> str:
     if things and 2 * events < analysis.size:
         return (
             f"Of the {cases} used, {percent(1 - events / analysis.size)} have no "
-            f"{things}, so the model tells whether there are any, and not how many."
+            f"{things}, so the model gives the chance of any, and not a count."
         )
     which = f"the {cases} used for the model" if analysis.predictions else f"these {cases}"
     return (
@@ -87,6 +90,9 @@ def opening(analysis: LogisticAnalysis) -> Opening:
     if is_asked or not found:
         return Opening(_answer(analysis), [], joined(telling, *_overlaps(analysis)))
     first, rest = found[:_MOST_DRAWN], found[_MOST_DRAWN:]
+    widest = max(rest, key=lambda effect: abs(effect.estimate), default=None)
+    if widest and abs(widest.estimate) > np.median([abs(effect.estimate) for effect in first]):
+        first, rest = [*first, widest], [effect for effect in rest if effect is not widest]
     more = f"The chance is also higher {_who(analysis, rest[:_MOST_LEVELS])}." if rest else ""
     return Opening(
         f"{event_sentence(analysis)} {sentence(response_label(analysis))} is higher "
@@ -97,19 +103,26 @@ def opening(analysis: LogisticAnalysis) -> Opening:
 
 
 def _who(analysis: LogisticAnalysis, effects: Sequence[Effect]) -> str:
-    """ "for women, and for customers with lower Tenure or no Internet service"."""
+    """ "for customers with shorter tenure or no internet, and those whose plan is “Basic”"."""
     groups, having = [], f"{noun(analysis)} with "
     for effect in effects:
         move, is_up, variable = effect.move, effect.estimate > 0, effect.move.coding.variable
-        ways = ("earlier", "later") if variable.kind == "date" else ("lower", "higher")
-        ways = ("fewer", "more") if is_count(variable) else ways
         if move.kind == "level":
             groups.append(members(analysis, variable, move.end if is_up else move.start))
         else:
-            groups.append(f"{having}{ways[is_up]} {variable.title}")
+            groups.append(f"{having}{_ways(variable)[is_up]} {variable.title}")
     traits = series((own.removeprefix(having) for own in groups if own.startswith(having)), 8, "or")
-    others = [own for own in groups if not own.startswith(having)]
-    return ", and ".join(f"for {own}" for own in others + [having + traits] * bool(traits))
+    groups = [having + traits] * bool(traits) + [g for g in groups if not g.startswith(having)]
+    *first, last = [groups[0], *(as_those(analysis, own) for own in groups[1:])]
+    return f"for {', '.join(first)}, and {last}" if first else f"for {last}"
+
+
+def _ways(variable: Variable) -> tuple[str, str]:
+    if variable.kind == "date":
+        return "earlier", "later"
+    if variable.unit in _DURATIONS and not re.search(r"(?i)\bage\b", variable.title):
+        return "shorter", "longer"
+    return ("fewer", "more") if is_count(variable) else ("lower", "higher")
 
 
 def _answer(analysis: LogisticAnalysis) -> str:

@@ -28,7 +28,7 @@ from reportgen.topics.logistic.accuracy import (
 )
 from reportgen.topics.logistic.words import CHANCE, cases_text, chance_text, column_name, have_event
 from reportgen.topics.naming import counted, heading, noun
-from reportgen.topics.phrases import confidence_text, response_label
+from reportgen.topics.phrases import confidence_text, percent, response_label
 from reportgen.topics.predictions import has_inputs, id_title, input_fields, kept, row_notes
 from reportgen.words import agree, joined, sentence, series
 
@@ -64,7 +64,7 @@ def sway_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
     return (
         f"The model leans unusually hard on {'one' if size == 1 else size} of the "
         f"{noun(analysis)} behind it. Without {agree(size, 'that one', 'those')}, {kept_text} of "
-        f"the top {_MOST_RANKED} would still be there."
+        f"the {_MOST_RANKED} listed would keep a place on the list."
     )
 
 
@@ -117,13 +117,34 @@ def total_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
     )
 
 
+def overlap_of(analysis: LogisticAnalysis, found: Predictions) -> tuple[int, float] | None:
+    """How many tested rows bear a fitted one's name, and the AUC of the others."""
+    is_back = analysis.returning(found)
+    if not (back := int((is_back & found.is_tested).sum())):
+        return None
+    others = np.flatnonzero(found.is_tested & ~is_back)
+    trial = len(others) >= _FEWEST_TRIED and trial_of(found.take(others), analysis.spec.cut)
+    return back, trial.auc if trial else math.nan
+
+
+def tried_text(analysis: LogisticAnalysis, found: Predictions) -> str:
+    cases = cases_text(analysis, float(found.frequencies[found.is_tested].sum()))
+    if overlap_of(analysis, found):
+        return f"the {cases}{source_text(analysis, found) or ' kept for the test'}"
+    return f"{cases} that it was not fitted to"
+
+
 def trial_sentences(analysis: LogisticAnalysis, found: Predictions) -> list[str]:
     """For rows whose outcomes are known. The first says how well they are ranked."""
     trial = trial_of(found, analysis.spec.cut)
     if not trial or found.is_tested.sum() < _FEWEST_TRIED:
         return []
-    where = f"Tested on {cases_text(analysis, trial.n)} that it was not fitted to, the"
+    where = f"Tested on {tried_text(analysis, found)}, the"
     ranked = "" if math.isnan(trial.auc) else telling_sentence(analysis, trial.auc, where)
+    if (overlap := overlap_of(analysis, found)) and ranked:
+        ranked += f" However, {overlap[0]:,} of them also appear in the data behind the model."
+        if math.isfinite(overlap[1]):
+            ranked += f" For the rest the figure is {percent(overlap[1])}."
     top = top_fifth_sentence(analysis, trial)
     top = bold(top) if top and analysis.spec.style == "summary" else top
     said = [ranked, top, drift_sentence(analysis, trial), accuracy_sentence(analysis, trial)]

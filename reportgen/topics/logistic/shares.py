@@ -18,8 +18,8 @@ from reportgen.models.questions.effects import Effect
 from reportgen.topics import effects
 from reportgen.topics.columns import Field, evened, excerpt, table
 from reportgen.topics.differences import change, compared
-from reportgen.topics.logistic.words import have_event, is_count, members, outcome
-from reportgen.topics.naming import amount, as_title, axis_title, noun, scale_of
+from reportgen.topics.logistic.words import as_those, have_event, members, outcome
+from reportgen.topics.naming import amount, as_title, axis_title, is_count, noun, scale_of
 from reportgen.topics.phrases import (
     APA_AMOUNT,
     STATISTIC,
@@ -33,12 +33,15 @@ _MOST_COMPARED, _MOST_BLURRED, _MOST_LEVELS, _MOST_ROWS = 8, 2, 12, 60
 _NO = re.compile(r"(?<=rather than )[Nn]o$")
 
 
+def _cut(share: Share, value: float) -> str:
+    """With no more digits than it has."""
+    digits = len(f"{abs(value):f}".replace(".", "").strip("0"))
+    return amount(share.coding.variable, value, max(digits, 1))
+
+
 def group_name(share: Share) -> str:
     """ "Fiber optic", "up to 9" or "over 9 to 29"."""
-    low, high = (
-        amount(share.coding.variable, end, 6) if math.isfinite(end) else ""
-        for end in (share.low, share.high)
-    )
+    low, high = (_cut(share, end) if math.isfinite(end) else "" for end in (share.low, share.high))
     if low == high:
         return low or "all"
     return f"over {low} to {high}" if low and high else f"over {low}" if low else f"up to {high}"
@@ -79,10 +82,10 @@ def _sides(analysis: LogisticAnalysis, gap: Gap, verb: str = "") -> str:
         elif math.isfinite(own.low):
             who = joined("those with", title, group_name(own))
         else:
-            most = amount(variable, own.high, 6)
+            most = _cut(own, own.high)
             who = joined("those with", title and f"{title} of", most, "or less")
-        who = who.replace(f"{noun(analysis)} with", "those with")
-        sides.append(f"{percent(own.share)} of {who}")
+        who = who.replace(f"whose {variable.title} is", "with") if sides else who
+        sides.append(f"{percent(own.share)} of {as_those(analysis, who)}")
     return f"{joined(sides[0], verb)}, against {sides[1]}"
 
 
@@ -94,7 +97,7 @@ def comparison(analysis: LogisticAnalysis, effect: Effect) -> str:
     if gap and move.kind == "level" and gap.size * effect.estimate > 0:
         said = f"the gap is {size.rpartition(' ')[0]}"
     elif move.kind == "step":
-        said = said.removesuffix(f" of {move.coding.label}").removesuffix("\xa0units")
+        said = said.removesuffix(f" of {move.coding.label}") if move.coding.variable.unit else said
     elif move.kind == "span" and (move.start, move.end) != (move.coding.low, move.coding.high):
         ends = (amount(move.coding.variable, end) for end in (move.end, move.start))
         sides = per_case(" ({} against {})".format(*ends))
@@ -108,16 +111,16 @@ def _overlapping(analysis: LogisticAnalysis, gap: Gap) -> str:
     overlap, terms = analysis.diagnosis.overlap, analysis.design.model.terms
     others = [t for t in overlap.involved if gap.effect.move.column not in terms[t].columns]
     is_few = 0 < len(others) < 3
-    return series(map(analysis.term_title, others)) if is_few else "other predictors"
+    return series(map(analysis.term_title, others)) if is_few else "other ways"
 
 
 def overlap_sentences(analysis: LogisticAnalysis) -> list[str]:
     """Where the shares as recorded and the model tell different stories."""
     event = have_event(analysis)
     said = [
-        f"{as_title(gap.end.coding.label)} seems to matter: {_sides(analysis, gap, event)}. But "
-        f"it goes with {_overlapping(analysis, gap)}, and among {noun(analysis)} "
-        "otherwise alike it makes no clear difference."
+        f"{bold(as_title(gap.end.coding.label))} makes no clear difference among {noun(analysis)} "
+        f"otherwise alike. In the raw figures {_sides(analysis, gap, event)}, but those groups "
+        f"also differ in {_overlapping(analysis, gap)}."
         for gap in blurred_gaps(analysis)[:1]
     ]
     if turned := [gap.effect.move.coding.label for gap in reversed_gaps(analysis)]:
@@ -149,7 +152,8 @@ def _effects(analysis: LogisticAnalysis) -> Table | None:
         for text, effect in zip(stub.values, found, strict=True)
     ]
     made = replace(made, columns=[replace(stub, values=labels), *rest])
-    return replace(made, title=title, notes=notes, **_compared(analysis))
+    legend = "The lines are in order of how much each matters overall." * bool(found[4:])
+    return replace(made, title=title, notes=notes, legend=legend, **_compared(analysis))
 
 
 def _compared(analysis: LogisticAnalysis) -> dict:
@@ -164,7 +168,7 @@ def _compared(analysis: LogisticAnalysis) -> dict:
     factors = [coding.label for coding in shown if coding.levels[2:]]
     note = joined(
         total > len(chosen) and f"These are {len(chosen)} of the {total} predictors.",
-        factors and f"For {series(factors, 3)}, only the main contrast is shown.",
+        factors and f"For {series(factors, 3)}, only the widest gap is shown.",
     )
     return excerpt(list(map(rows.index, chosen)), note)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 
 from reportgen.data.dataset import Variable
 from reportgen.document.formats import Format, tally
@@ -33,7 +34,7 @@ def _state(analysis: LogisticAnalysis) -> tuple[bool, str]:
         return verb == "having", rest if verb == "having" else f"recorded as {analysis.event_name}"
     if verb.lower().lstrip("“") == "has" and rest:
         return True, rest.rstrip("”")
-    if found := _comparison(analysis):
+    if found := comparison_of(analysis):
         source, test, limit = found
         words = f"{source.title} {_TESTS[test].format(amount(source, limit, 6))}"
         return True, counted_things(analysis) or words
@@ -42,7 +43,7 @@ def _state(analysis: LogisticAnalysis) -> tuple[bool, str]:
     return True, f"{outcome(analysis)} for {column_name(analysis)}"
 
 
-def _comparison(analysis: LogisticAnalysis) -> tuple[Variable, str, float] | None:
+def comparison_of(analysis: LogisticAnalysis) -> tuple[Variable, str, float] | None:
     """The column, the test and the limit, if the event is that a column passes a limit."""
     variable, dataset = analysis.design.response.variable, analysis.design.dataset
     match variable.origin and analysis.design.model.event == (0, 1) and variable.origin.expression:
@@ -53,7 +54,7 @@ def _comparison(analysis: LogisticAnalysis) -> tuple[Variable, str, float] | Non
 
 def counted_things(analysis: LogisticAnalysis) -> str:
     """ "defects", if the event is that there are any."""
-    source, *test = _comparison(analysis) or (None, "", 0)
+    source, *test = comparison_of(analysis) or (None, "", 0)
     is_any = source and test in ([">", 0], [">=", 1]) and singular(source.title) != source.title
     return source.title if source and is_any else ""
 
@@ -64,22 +65,33 @@ def have_event(analysis: LogisticAnalysis, form: str = "have") -> str:
     return f"{form if has else _BEING[form]} {words}".strip()
 
 
-def is_count(variable: Variable) -> bool:
-    """Whether its label names the things that it counts, as "lines of code" does."""
-    things = variable.title.partition(" of ")[0]
-    is_named = variable.title != variable.name and things.islower() and not variable.unit
-    return is_named and singular(things) != things and not (variable.values[:1000] % 1 > 0).any()
-
-
 def members(analysis: LogisticAnalysis, variable: Variable, value: float) -> str:
-    """Of a level: "women", or "customers with “DSL” internet service"."""
+    """Of a level: "women", or "customers whose internet service is “DSL”"."""
     if (text := among(analysis, variable, value)).startswith("for "):
         return text.removeprefix("for ")
-    text, title = amount(variable, value), variable.title
-    trait = f"“{text}” {title}" if text[:2].isalpha() else f"{title} {text}"
-    trait = title if text.lower() in ("yes", "true") else trait
-    trait = f"no {title}" if text.lower() in ("no", "false", "none") else trait
-    return f"{noun(analysis)} with {trait}"
+    level, title = amount(variable, value).lower(), variable.title
+    if level in ("yes", "true", "no", "false", "none"):
+        return f"{noun(analysis)} with {'no ' * (level not in ('yes', 'true'))}{title}"
+    text = amount(variable, value)
+    return f"{noun(analysis)} whose {title} is {f'“{text}”' if text[:2].isalpha() else text}"
+
+
+def as_those(analysis: LogisticAnalysis, group: str) -> str:
+    return re.sub(rf"^{re.escape(noun(analysis))} (?=with|whose)", "those ", group)
+
+
+def coded_text(analysis: LogisticAnalysis) -> str:
+    """For a paper. A comparison is given in full, so it needs no definition of its own."""
+    if found := comparison_of(analysis):
+        source, test, limit = found
+        event = f"{source.title} {_TESTS[test].format(amount(source, limit, 6))}"
+        return f"The outcome was coded 1 for those with {event}, and 0 for the others."
+    if analysis.outcomes == ("0", "1"):
+        return f"The event was a value of 1 for {column_name(analysis)}."
+    return (
+        f"The event, coded 1, was {outcome(analysis)} for {column_name(analysis)}, and "
+        f"{outcome(analysis, False)} was coded 0."
+    )
 
 
 def column_name(analysis: LogisticAnalysis) -> str:

@@ -22,9 +22,9 @@ from reportgen.topics.estimates import asked_for
 from reportgen.topics.interactions import told
 from reportgen.topics.logistic.accuracy import drift_sentence, guess_text, misfit_sentence
 from reportgen.topics.logistic.findings import event_sentence
-from reportgen.topics.logistic.predictions import new_trial, source_text
+from reportgen.topics.logistic.predictions import new_trial, overlap_of, source_text, tried_text
 from reportgen.topics.logistic.shares import blurred_gaps, reversed_gaps
-from reportgen.topics.logistic.words import cases_text, column_name, have_event, how_well, outcome
+from reportgen.topics.logistic.words import coded_text, have_event, how_well
 from reportgen.topics.naming import counted, difference, noun
 from reportgen.topics.paper import assumptions, findings, moderation, wording
 from reportgen.topics.paper.question import question_of
@@ -32,6 +32,7 @@ from reportgen.topics.paper.regression import shared_columns
 from reportgen.topics.phrases import (
     APA_AMOUNT,
     R2,
+    case_names,
     confidence_text,
     equals,
     p_text,
@@ -46,35 +47,38 @@ _PERCENT = Format("percent", 1)
 _MOST_IN_PROSE, _IN_A_PARAGRAPH, _MOST_STEPS_TOLD = 6, 3, 4
 _DOUBTS = {
     "events": "the rarer outcome had few cases for a model of this size",
-    "separation": "some coefficients had no finite estimate, because of separation",
     "calibration": "the fitted chances were too high for some cases and too low for others",
 }
 
 
 def coding_sentence(analysis: LogisticAnalysis) -> str:
-    return (
-        f"The event, coded 1, was {outcome(analysis)} for {column_name(analysis)}, and "
-        f"{outcome(analysis, False)} was coded 0. Differences in the chance are averages over the "
-        f"{wording.cases(analysis)}."
-    )
+    averages = f"Differences in the chance are averages over the {wording.cases(analysis)}."
+    return f"{coded_text(analysis)} {averages}"
 
 
 def validation_text(analysis: LogisticAnalysis) -> str:
     checked, found, new = analysis.cross_validation, asked_for(analysis), new_trial(analysis)
+    overlap = new and analysis.predictions and overlap_of(analysis, analysis.predictions)
     ranked = found and f"{counted(analysis, len(found.rows))}{source_text(analysis, found)}"
     return joined(
         checked and f"The model's accuracy was checked by {checked.folds}-fold cross-validation.",
         ranked and f"The fitted model was then used to estimate the chance for {ranked}.",
-        new and f"The recorded outcomes of {cases_text(analysis, new.n)} that played no part in "
-        "the fit served to test it.",
+        new and f"It was tested against {tally(new.n)} recorded outcomes that played no part "
+        "in the fit.",
+        overlap and f"Of these {wording.cases(analysis)}, {overlap[0]:,} also appeared in the "
+        "fitted data, so the two samples were not independent.",
     )  # fmt: skip
 
 
 def trial_text(analysis: LogisticAnalysis, found: Predictions) -> str:
     if not (new := new_trial(analysis)) or not (total := found.total):
         return ""
+    back, auc = overlap_of(analysis, found) or (0, math.nan)
     return joined(
         accuracy_verdict(analysis),
+        math.isfinite(auc)
+        and f"Without the {back:,} that also appeared in the fitted data, the AUC was "
+        f"{SHARE.show(auc)}.",
         f"The fifth with the highest chances held {_PERCENT.show(new.ranking.events_in_top(0.2))} "
         f"of those {have_event(analysis, 'with')}.",
         f"The model expected {rounded(total.predicted, 3)} events, {confidence_text(analysis)} "
@@ -105,13 +109,26 @@ def accuracy_verdict(analysis: LogisticAnalysis) -> str:
         return ""
     new, checked = new_trial(analysis), analysis.cross_validation
     auc, found = (new or checked or analysis.trial).auc, (new or analysis.trial).classification
-    where = f"On {cases_text(analysis, new.n)} that it was not fitted to, the" if new else "The"
+    tested = new and analysis.predictions
+    where = f"Tested on {tried_text(analysis, tested)}, the" if tested else "The"
     name = "cross-validated AUC" if checked and not new else "AUC"
     return (
         f"{where} model told the outcomes apart {how_well(auc)} ({equals(name, auc, SHARE)}) and "
         f"classified {_PERCENT.show(found.accuracy)} correctly, against "
         f"{_PERCENT.show(found.baseline)} for {guess_text(analysis, new or analysis.trial)}."
     )
+
+
+def _changes(analysis: LogisticAnalysis) -> Iterator[str]:
+    """What becomes of each conclusion that rests on the influential cases."""
+    found = analysis.without_influential
+    for old, new in zip(analysis.coefficients, found.after or (), strict=False):
+        if old.predictor and old.title in found.changed:
+            became = wording.outcome(analysis, old.p, new.p).replace(
+                "remained significant", "turned"
+            )
+            figures = f"{equals(italic('B'), new.b, APA_AMOUNT.suiting(new.se))}, {p_text(new.p)}"
+            yield f"the coefficient of {old.title} {became} ({figures})"
 
 
 def concerns(analysis: LogisticAnalysis, failed: Sequence[Check]) -> Iterator[assumptions.Concern]:
@@ -133,11 +150,22 @@ def concerns(analysis: LogisticAnalysis, failed: Sequence[Check]) -> Iterator[as
             size = equals(f"Cook's {italic('D')}", float(cooks[found.cases].max()))
             was = f"{agree(len(found.cases), 'was', 'were')} unusually influential"
             was += per_case(f" ({'largest ' * (len(found.cases) > 1)}{size})")
-            yield assumptions.unusual_cases(analysis, found, was, is_refitted=False)
+            said, doubt = assumptions.unusual_cases(analysis, found, was, is_refitted=False)
+            if changes := wording.listed(_changes(analysis), 3):
+                rows = case_names(analysis, found.cases)
+                them = agree(len(found.cases), "it", "them")
+                said = f"{wording.opening(rows)} {was}. Without {them}, {changes}."
+                doubt = f"without the unusually influential {rows}, {changes}"
+            yield said, doubt
+        elif check.key == "separation" and analysis.separation:
+            names = wording.listed(map(analysis.term_title, analysis.separation.terms), 4)
+            yield check.meaning, f"separation by {names} left some coefficients without an estimate"
         else:
             yield check.meaning, _DOUBTS[check.key]
+    if (tested := analysis.predictions) and new_trial(analysis) and overlap_of(analysis, tested):
+        yield "", "the test sample overlapped with the fitted one"
     if (new := new_trial(analysis)) and drift_sentence(analysis, new):
-        yield "", "the chances of the new cases were not well calibrated"
+        yield "", "the chances in the test sample were not well calibrated"
 
 
 def _step(analysis: LogisticAnalysis, stage: LogisticStage) -> str:

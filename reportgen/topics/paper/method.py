@@ -157,6 +157,12 @@ def _logs(analyses: Sequence[Analysis]) -> str:
             f"A log transformation ({base}) was applied to {named(list(own), '{} variables')}."
             for base, own in logged.items()
         ),
+        *dict.fromkeys(
+            f"{opening(coding.label)} was entered as {coding.title}, with natural logarithms."
+            for own in analyses
+            for coding in own.codings.values()
+            if "log" in coding.piece.functions and not coding.is_logged
+        ),
         any(own.design.response.is_logged for own in analyses)
         and "Differences in the outcome are therefore reported as percentages.",
         any(c.is_logged for own in analyses for c in own.codings.values())
