@@ -32,7 +32,8 @@ def the_app(folder: Path) -> None:
     from app_driver import Page, running
 
     with running(folder / "home") as server, Page(folder) as page:
-        page.resize(1280, 760, scale=1.25)
+        page.resize(1340, 776, scale=1.25)
+        page.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
         page.get(server.address)
         page.press("#example-exams", "#step-model")
         page.until(lambda: page.inside("return [...d.images].every(i => i.complete)"))

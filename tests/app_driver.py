@@ -89,6 +89,12 @@ class Page(webdriver.Chrome):
         self.one(f"[data-upload={option}]").send_keys("\n".join(map(str, paths)))
         self.settle()
 
+    def drop(self, path):
+        data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+        for kind in ("dragEnter", "dragOver", "drop"):
+            event = {"type": kind, "x": 200, "y": 130, "data": data}
+            self.execute_cdp_cmd("Input.dispatchDragEvent", event)
+
     def inside(self, script):
         """Run a script on the report's document, `d`."""
         return self.execute_script(f"const d = frames[0].document; {script}")

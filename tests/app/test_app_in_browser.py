@@ -64,11 +64,7 @@ def test_from_an_empty_page_to_files_that_equal_the_commands(page, examples, tmp
     assert {urlsplit(name).hostname for name in fetched} == {"127.0.0.1", None}
     page.button("Open").click()
     page.one(".landing")
-    dropped = {"items": [], "files": [str(tmp_path / "study-report")], "dragOperationsMask": 1}
-    for kind in ("dragEnter", "dragOver", "drop"):
-        page.execute_cdp_cmd(
-            "Input.dispatchDragEvent", {"type": kind, "x": 600, "y": 300, "data": dropped}
-        )
+    page.drop(tmp_path / "study-report")
     page.settle()
     assert "A. <b>Student" in page.report
 
@@ -141,6 +137,23 @@ def test_a_period_by_mouse_alone_and_downloads_that_follow_to_another_page(page,
         return all((page.downloads / f"costs-report.{kind}").exists() for kind in ("pdf", "xlsx"))
 
     page.until(has_both)
+
+
+def test_a_scale_opens_again_in_its_form_and_a_dropped_file_is_asked_about(page, examples):
+    page.upload(examples / "survey.csv")
+    page.press("#new-scale")
+    for box in ("[name='items[]'][value=b1]", "[name='reversed[]'][value=b3]"):
+        page.one(box).click()
+    page.press("Add the column", "#computed li .link")
+    assert [box.get_attribute("value") for box in page.all("#items :checked")] == ["b1", "b3", "b3"]
+    page.one("[name='items[]'][value=b2]").click()
+    page.press("Save")
+    assert page.one("#computed ul").text == "Score = scale(b1, b2, reverse(b3, 1, 5))"
+    page.drop(examples / "study.csv")
+    page.button("Start new work").click()
+    page.until(lambda: page.title.startswith("study.csv"))
+    page.back()
+    assert "Score" in page.one("#computed ul").text and page.one("h1").text == "survey.csv"
 
 
 def test_a_second_tab_a_stop_and_a_restart_lose_nothing(page, examples, tmp_path):
