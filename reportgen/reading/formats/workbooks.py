@@ -79,6 +79,8 @@ def _container(data: bytes, file: str) -> Container:
     archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(ZIP) else None
     sizes = {member.filename: member.file_size for member in archive.infolist()} if archive else {}
     limits.UNPACKED_SIZE.check(sum(sizes.values()) // limits.MEGABYTE, file)
+    # The parser aborts where it finds no memory, so about what it needs is asked for first.
+    np.empty(4 * max(sizes.values(), default=0) + len(data), np.uint8)
     if archive and "xl/workbook.xml" in sizes:
         from reportgen.reading.formats.xlsx import Xlsx
 
