@@ -299,3 +299,11 @@ def test_a_test_on_the_same_names_says_so(tmp_path):
     assert "not fitted to" not in page
     assert "100 of them also appear in the data behind the model" in page
     assert f"For the rest the figure is {np.mean(ones[:, None] > zeros):.0%}" in page
+
+
+def test_a_paper_gives_a_logged_predictors_odds_ratio_for_a_tenth_more():
+    frame = drawn(500, [1]).assign(size=lambda f: np.exp(f.x0))
+    b = newton(columns(frame, "x0"), frame.y)[0][1]
+    result = reportgen.analyze(frame, y="y", x="log(size)", style="assignment")
+    page = str(render_html(build_report(result._results), None, None))
+    assert f"{1.1**b:.3f}" in re.search(r"per 10%(.{30})", page)[1]

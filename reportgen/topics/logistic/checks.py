@@ -121,7 +121,7 @@ def _linearity(analysis: LogisticAnalysis) -> Wording:
         (
             f"The link with {coding.label} {hedged(analysis, 'linearity', 'is', 'seems')} {shape}, "
             "so the difference given for it is only an average."
-            + f" There is a bend in {series(others, 4)} too."
+            + f" The line for {series(others, 4)} is not straight either."
             * bool(others),
         ),
         advise(

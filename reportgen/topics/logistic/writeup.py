@@ -6,6 +6,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from reportgen.document.formats import SHARE, Format, rounded, tally
 from reportgen.document.model import Paragraph
 from reportgen.document.text import italic
@@ -13,7 +15,7 @@ from reportgen.messages import per_case
 from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.logistic.stages import LogisticStage, LogitCoefficient
 from reportgen.models.predictions import Predictions
-from reportgen.models.questions.effects import Effect
+from reportgen.models.questions.effects import PERCENT_STEP, Effect
 from reportgen.models.records import Test
 from reportgen.topics.checks.overview import Check
 from reportgen.topics.differences import change
@@ -272,8 +274,9 @@ def _slope(analysis: LogisticAnalysis, slope: LogitCoefficient, is_first: bool) 
         return f"the coefficient of {slope.title} was {way}, {_figures(analysis, slope)}."
     move, chance = effect.move, change(analysis, effect)
     sides = wording.sides(analysis, move)
-    if move.kind == "step" and not move.coding.piece.steps:  # the same step as the chance's
-        scaled = {key: getattr(slope, key) * move.end for key in ("b", "ci_low", "ci_high")}
+    if move.kind in ("step", "percent"):  # the same step as the chance's
+        start, end = move.coding.encode(np.array([move.start, move.end])).tolist()
+        scaled = {key: getattr(slope, key) * (end - start) for key in ("b", "ci_low", "ci_high")}
         slope = replace(slope, **scaled)
     elif not (move.coding.levels or (move.kind == "level" and move.end - move.start == 1)):
         sides, chance = f"for each additional unit of {slope.title}", f"{chance} {sides}"
@@ -282,7 +285,9 @@ def _slope(analysis: LogisticAnalysis, slope: LogitCoefficient, is_first: bool) 
     if ratio >= 2:
         size = f"{_odds_form(slope).show(ratio)} times as high"
         sides = sides.replace(" than ", " as ")
-    if move.kind == "step" and move.end != 1 and not move.coding.piece.steps:
+    if move.kind == "percent":
+        figures = figures.replace(OR, f"{OR} per {PERCENT_STEP}%", 1)
+    elif move.kind == "step" and move.end != 1:
         figures = figures.replace(OR, f"{OR} per {difference(move.coding.variable, move.end)}", 1)
     return f"{odds} were {size} {sides}, {figures}; the chance was {chance}."
 
