@@ -30,6 +30,7 @@ from reportgen.topics.paper.regression import factors_text
 from reportgen.topics.paper.sample import correlation_triangle
 from reportgen.topics.paper.wording import THIS_FIGURE, THIS_TABLE, opening
 from reportgen.topics.phrases import APA_AMOUNT, STATISTIC, confidence_text, predictor_labels
+from reportgen.topics.reliance import estimate_faults
 from reportgen.topics.results import Reported
 from reportgen.words import joined, series
 
@@ -121,10 +122,9 @@ def behind_estimates(parts: Parts) -> tuple[str, list[str]]:
     if found and (said := predictions.trial_sentences(analysis, found)):
         limits = [said[0], joined(predictions.total_sentence(analysis, found), *said[2:-1])]
     sway = predictions.sway_sentence(analysis, found) if found else ""
-    faults = (
-        c.meaning for c in parts.item.graded("problem") if not (sway and c.key == "influence")
-    )
-    return answer, [*limits, sway, *faults]
+    told = ("linearity", "influence" * bool(sway))
+    faults = (c.meaning for c in parts.item.graded("problem") if c.key not in told)
+    return answer, [*limits, sway, *estimate_faults(analysis), *faults]
 
 
 def summary_sections(parts: Parts) -> list[Section]:

@@ -136,7 +136,7 @@ def _verdict(analysis: Regression, key: str) -> str:
 def estimate_faults(analysis: Regression) -> list[str]:
     """The worst few. A model of chances has faults of its own, which its checks word."""
     keys = [key for key in _FAULTS if _verdict(analysis, key) == "problem"]
-    keys = [key for key in keys if key in ("linearity", "influence") or not is_chance(analysis)]
+    keys = [key for key in keys if key == "linearity" or not is_chance(analysis)]
     faults = (_FAULTS[key] for key in keys[:_MOST_TOLD])
     return [_said(analysis, own.found, own.for_estimates) for own in faults]
 

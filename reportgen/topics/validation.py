@@ -16,13 +16,12 @@ from reportgen.words import series
 
 def validation_in_brief(analysis: LinearAnalysis) -> list[str]:
     """Without jargon."""
-    texts = []
-    if found := analysis.cross_validation:
-        texts.append(
-            "On rows that had no part in choosing the predictors, the approach accounted for "
-            f"{percent(found.r2) if found.r2 > 0 else 'none'} of the variation."
-        )
-    return texts
+    if not (found := analysis.cross_validation):
+        return []
+    return [
+        "On rows that had no part in choosing the predictors, the approach accounted for "
+        f"{percent(found.r2) if found.r2 > 0 else 'none'} of the variation."
+    ]
 
 
 def _jackknife(analysis: LinearAnalysis) -> Table:

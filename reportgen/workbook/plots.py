@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
-from reportgen.document.workbook import Area, Plot, Row, Series, Sheet, Style
+from reportgen.document.workbook import Area, Plot, Series, Sheet, Style
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.review import Review
 from reportgen.topics.results import Reported
@@ -69,6 +69,28 @@ def _limits(*arrays: Floats) -> tuple[float, float] | None:
     return math.floor(low / step - 0.05) * step, math.ceil(high / step + 0.05) * step
 
 
+def _add_numbers(numbers: Page, *columns: tuple[str, str, Style, Any]) -> list[Area]:
+    """Each column is a title, a note, a style and its values. Returns where each stands."""
+    stripes = [
+        Stripe(Header(title, note, 20), style, values.tolist())
+        for title, note, style, values in columns
+    ]
+    numbers.headers([stripe.header for stripe in stripes])
+    top = numbers.at
+    numbers.add_stripes(stripes)
+    areas = [Area(top, at, numbers.at - 1, at) for at in range(len(columns))]
+    numbers.gap()
+    return areas
+
+
+def _room(charts: Page, across: int) -> list[Area]:
+    """For so many charts side by side."""
+    top, width = charts.at, 2 * _COLUMNS // across
+    for _ in range(_ROWS):
+        charts.gap(_ROW_HEIGHT)
+    return [Area(top, at * width, charts.at - 1, (at + 1) * width - 1) for at in range(across)]
+
+
 def _add_course(charts: Page, numbers: Page, review: Review) -> None:
     """Actual against expected over time, where the tested rows have dates or numbers for it."""
     time, course, response = review.found.timeline.time, review.course, review.first.design.response
@@ -78,16 +100,12 @@ def _add_course(charts: Page, numbers: Page, review: Review) -> None:
     charts.begin(f"Actual against expected: {name}" if name else "Actual against expected")
     numbers.heading("Actual against expected")
     style, amounts = own_style(time, periods)[0], figure_style(float(np.abs(actual).max()), 5)
-    stripes = [
-        Stripe(Header(title, "", 20), style if values is periods else amounts, values.tolist())
-        for title, values in ((time.title, periods), ("Actual", actual), ("Expected", expected))
-    ]
-    numbers.headers([stripe.header for stripe in stripes])
-    along, seen, fitted = (
-        Area(numbers.at, at, numbers.at + len(periods) - 1, at) for at in range(3)
+    along, seen, fitted = _add_numbers(
+        numbers,
+        (time.title, "", style, periods),
+        ("Actual", "", amounts, actual),
+        ("Expected", "", amounts, expected),
     )
-    numbers.add_stripes(stripes)
-    numbers.gap()
     charts.say(
         "The points are the actual amounts of each period tested, and the line what was expected."
     )
@@ -95,7 +113,7 @@ def _add_course(charts: Page, numbers: Page, review: Review) -> None:
         Series("Actual", numbers.name, along, seen, "points"),
         Series("Expected", numbers.name, along, fitted, "line"),
     ]
-    area = Area(charts.at, 0, charts.at + _ROWS - 1, 2 * _COLUMNS - 1)
+    (area,) = _room(charts, 1)
     room = 0.02 * float(np.ptp(periods)) or 1
     limits = (
         (math.floor(periods[0] - room), math.ceil(periods[-1] + room)),
@@ -103,8 +121,6 @@ def _add_course(charts: Page, numbers: Page, review: Review) -> None:
     )
     title = (response.variable if response.reversible else response).title
     charts.sheet.plots.append(Plot(area, title, time.title, title, series, *limits, style.number))
-    for _ in range(_ROWS):
-        charts.gap(_ROW_HEIGHT)
 
 
 def _add_chances(charts: Page, numbers: Page, analysis: LogisticAnalysis) -> None:
@@ -122,23 +138,17 @@ def _add_chances(charts: Page, numbers: Page, analysis: LogisticAnalysis) -> Non
         "On the left, groups of cases lie near the line if the chances are true. On the right, the "
         "further the points lie above it, the better the model tells the outcomes apart."
     )
-    for at, (title, (x_title, x, y_title, y)) in enumerate(drawn.items()):
-        pairs, style = ((x_title, x), (y_title, y)), Style(number="0.0%", align="right")
-        stripes = [
-            Stripe(Header(name, f"{title}.", 20), style, own.tolist()) for name, own in pairs
-        ]
-        numbers.headers([stripe.header for stripe in stripes])
-        along, seen = (Area(numbers.at, j, numbers.at + len(x) - 1, j) for j in range(2))
-        numbers.add_stripes(stripes)
-        numbers.gap()
+    style = Style(number="0.0%", align="right")
+    for area, (title, (x_title, x, y_title, y)) in zip(
+        _room(charts, 2), drawn.items(), strict=True
+    ):
+        note = f"{title}."
+        along, seen = _add_numbers(numbers, (x_title, note, style, x), (y_title, note, style, y))
         series = [
             Series(y_title, numbers.name, along, seen, "points"),
             Series("Equal", numbers.name, along, along, "line"),
         ]
-        area = Area(charts.at, at * _COLUMNS, charts.at + _ROWS - 1, (at + 1) * _COLUMNS - 1)
         charts.sheet.plots.append(Plot(area, title, x_title, y_title, series, (0, 1), (0, 1)))
-    for _ in range(_ROWS):
-        charts.gap(_ROW_HEIGHT)
 
 
 def _add_charts(charts: Page, numbers: Page, analysis: LinearAnalysis) -> None:
@@ -151,15 +161,15 @@ def _add_charts(charts: Page, numbers: Page, analysis: LinearAnalysis) -> None:
     observed, predicted, residual = cases.observed, cases.predicted, cases.weighted_residual
     kind = "Weighted residual" if analysis.spec.weights else "Residual"
     columns = [
-        ("Observed", f"The value of {y}.", observed),
-        ("Predicted", "The model's value.", predicted),
-        (kind, "Observed less predicted, times the square root of any weight.", residual),
+        (title, note, figure_style(float(np.abs(values).max()), 5), values)
+        for title, note, values in (
+            ("Observed", f"The value of {y}.", observed),
+            ("Predicted", "The model's value.", predicted),
+            (kind, "Observed less predicted, times the square root of any weight.", residual),
+        )
     ]
-    styles = [figure_style(float(np.abs(values).max()), 5) for _, _, values in columns]
     if lone:
-        columns.append((lone.piece.column, "The predictor.", x))
-        styles.append(own_style(lone.variable, x)[0])
-
+        columns.append((lone.piece.column, "The predictor.", own_style(lone.variable, x)[0], x))
     sample = ""
     if len(shown) < len(analysis.positions):
         sample = (
@@ -167,19 +177,19 @@ def _add_charts(charts: Page, numbers: Page, analysis: LinearAnalysis) -> None:
             "spaced sample, and the most notable of the flagged ones."
         )
     numbers.say(f"Sorted by {lone.piece.column if lone else 'predicted value'}.{sample}")
-    row = Header("Sheet row", "The row's number in the source file.", 11, "center")
-    numbers.headers([row, *(Header(title, note, 20) for title, note, _ in columns)])
-    top, styles = numbers.at, [Style(number="0", align="center"), *styles]
-    lists = [cases.row.tolist(), *(values.tolist() for _, _, values in columns)]
-    numbers.extend(Row(values, styles) for values in zip(*lists, strict=True))
-    seen, fitted, errors, along = (Area(top, at, numbers.at - 1, at) for at in (1, 2, 3, 4))
-    along = along if lone else fitted
-
+    row = (
+        "Sheet row",
+        "The row's number in the source file.",
+        Style(number="0", align="right"),
+        cases.row,
+    )
+    _, seen, fitted, errors, *others = _add_numbers(numbers, row, *columns)
+    along = others[0] if lone else fitted
     charts.say(
         "On the left, the closer the cases lie to the line, the better the model predicts. On the "
         f"right, they should form an even band about zero, with no curve or funnel.{sample}"
     )
-    left = Area(charts.at, 0, charts.at + _ROWS - 1, _COLUMNS - 1)
+    left, right = _room(charts, 2)
     reach = np.abs(residual).max(keepdims=True)
     is_date = lone is not None and lone.variable.kind == "date"
     charts.sheet.plots += [
@@ -194,10 +204,10 @@ def _add_charts(charts: Page, numbers: Page, analysis: LinearAnalysis) -> None:
             ],
             _limits(x),
             _limits(observed, predicted),
-            styles[-1].number if is_date else "",
+            columns[-1][2].number if is_date else "",
         ),
         Plot(
-            left._replace(left=_COLUMNS, right=2 * _COLUMNS - 1),
+            right,
             "Residuals against predicted",
             f"Predicted {y}",
             kind,
@@ -206,5 +216,3 @@ def _add_charts(charts: Page, numbers: Page, analysis: LinearAnalysis) -> None:
             _limits(reach, -reach),
         ),
     ]
-    for _ in range(_ROWS):
-        charts.gap(_ROW_HEIGHT)
