@@ -71,7 +71,7 @@ def _sections(results: Results, review: Review) -> list[Section]:
     subtotals, total = tables.get("subtotals"), tables.get("prediction_total")
     figure, exceptions = expectation_figure(review), tables.get("exceptions")
     whole = section(
-        "The total",
+        "Actual against expected" if total is None else "The total",
         None if total is None else _actual_first(review, total),
         None if subtotals is None else figure,
         cumulative_figure(review),

@@ -189,6 +189,8 @@ def as_printed(review: Review, exceptions: Table, has_room: bool = False) -> Tab
     """One column says why each is an exception, which leaves `room` to write beside a few."""
     exceptions, reading = with_one_flag(review, with_unit_names(review, exceptions)), ""
     columns = [replace(own, groups=own.key == "unit") for own in exceptions.columns]
+    if not review.is_grouped and exceptions.column("id").printed:  # which starts with the unit
+        columns = [column for column in columns if column.key != "unit"]
     if not review.found.threshold:
         columns = [column for column in columns if column.key not in _FLAGS]
         reading = f"Each lies outside its {confidence_text(review.first)} interval."
