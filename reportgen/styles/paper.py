@@ -311,7 +311,7 @@ def _limitations(doubts: list[str]) -> str:
 
 
 def _diagnostics(parts: Parts) -> list[Block | None]:
-    """Every check's evidence, with the plots. Among several analyses, only a fault has those."""
+    """Every check's evidence, with the plots."""
     analysis, failed = parts.analysis, parts.item.graded("problem", "caution")
     drawn = [own for own in failed if own.key != "collinearity"]
     figures: list[Figure | None] = []
@@ -320,7 +320,7 @@ def _diagnostics(parts: Parts) -> list[Block | None]:
             c for c in parts.item.checks if c.key == "calibration" and c not in drawn
         ] * parts.is_alone
         figures += (made for own in drawn for made in figures_for(own, analysis, parts.cloud)[:1])
-    elif drawn or parts.is_alone:
+    else:
         figures.append(residual_figure(analysis, parts.cloud))
     robust = apa(
         parts.tables.get("robust_coefficients") if has_second_look(analysis) else None,

@@ -11,7 +11,7 @@ from reportgen.document.model import Figure, Paragraph, Table
 from reportgen.document.numbering import numbered
 from reportgen.document.text import plain
 from reportgen.styles.report import build_report
-from reportgen.topics.paper.wording import listed, opening, title_case
+from reportgen.topics.paper.wording import cohens_size, listed, opening, title_case
 
 
 def paper(data, **options):
@@ -196,3 +196,7 @@ def test_an_influential_case_shows_its_far_value_and_is_judged_by_the_errors_rep
     report = paper(data, y="y", x=["a", "b"])
     assert f"a as {data.a[27]:.0f}" in prose(report, "Summary")
     assert "The coefficient of a changed sign" in prose(report, "Sensitivity Analysis")
+
+
+def test_an_effect_that_rounding_leaves_below_zero_is_negligible():
+    assert list(map(cohens_size, (-1e-17, 0.02, 0.35))) == ["negligible", "small", "large"]

@@ -275,7 +275,7 @@ def residual_figure(analysis: LinearAnalysis, cloud: Cloud) -> Figure | None:
     reading = (
         "The standardized residuals are shown against the predicted values, and compared with a "
         "normal distribution (the curve and the diagonal)."
-        + " The further panels go by the rows of the data." * bool(panels[3:])
+        + " The other plots show the rows in order." * bool(panels[3:])
         + cloud.caption
     )
     chart = Chart(panels, WIDTH, 90 if panels[3:] else 56, across)

@@ -31,7 +31,7 @@ from reportgen.words import series
 # the figures that follow a paragraph.
 THIS_TABLE, THIS_FIGURE = "\ufdee", "\ufdef"
 F2, SR2 = (italic(symbol) + sup("2") for symbol in ("f", "sr"))
-_COHEN = {"large": 0.35, "medium": 0.15, "small": 0.02, "negligible": 0}
+_COHEN = {"large": 0.35, "medium": 0.15, "small": 0.02, "negligible": -math.inf}
 _MOST_LETTERS = 220  # in a list of names
 ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth")
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
