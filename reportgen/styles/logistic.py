@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from reportgen.document.model import Block, Bullets, Paragraph, Section, Table, Verdicts
+from reportgen.document.model import Block, Bullets, Figure, Paragraph, Section, Table, Verdicts
 from reportgen.document.text import italic
 from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.new_rows import HELD_OUT
@@ -17,13 +17,14 @@ from reportgen.styles.preparation import definitions, on_page_one, preparation
 from reportgen.styles.questions import Answer
 from reportgen.topics.checks.overview import checks_reading
 from reportgen.topics.columns import WIDEST_MATRIX
+from reportgen.topics.curves import turning_curves
 from reportgen.topics.errors import errors_sentence
 from reportgen.topics.estimates import MOST_UNRANKED, asked_for
 from reportgen.topics.logistic import accuracy, findings, predictions, shares, writeup
 from reportgen.topics.logistic.cases import surprises
 from reportgen.topics.logistic.coefficients import equation, final_coefficients
 from reportgen.topics.logistic.fit import criteria_text
-from reportgen.topics.logistic.words import cases_text, have_event, outcome
+from reportgen.topics.logistic.words import cases_text, comparison_of, have_event, outcome
 from reportgen.topics.naming import glossary, is_self_explained, noun
 from reportgen.topics.paper.method import procedure_text
 from reportgen.topics.paper.regression import factors_text
@@ -169,9 +170,12 @@ def _model(parts: Parts) -> list[Block | None]:
 def full_sections(parts: Parts) -> list[Section]:
     analysis, tables, answer = _of(parts), parts.tables, Answer(parts)
     picture, details = findings.chances_figure(analysis), answer.details()
+    if not turning_curves(analysis):  # `picture` has the curves that matter
+        details = [own for own in details if answer.figure or not isinstance(own, Figure)]
     if answer.table and predictor_labels(analysis)[1:]:
         details += [tables.get("effects"), picture]
     coding = f"The response counts 1 for {outcome(analysis)}, and otherwise 0."
+    coding *= analysis.outcomes != ("0", "1")
     described = replace(tables["descriptives"], reading=coding, folded=len(analysis.slopes) > 8)
     data = [tables.get("shares"), described, *full.folded(parts, "correlations")]
     classed = map(tables.get, ("classification_table", "classification"))
@@ -286,6 +290,7 @@ def chapter(parts: Parts) -> assignment.Chapter:
         [doubt for _, doubt in found],
         ("", writeup.accuracy_verdict(analysis)),
         described=described,
+        defined=analysis.dependent * bool(comparison_of(analysis)),
     )
 
 
@@ -300,14 +305,20 @@ def audit_sections(parts: Parts) -> list[Section]:
         "the number that the model expects.",
     )  # fmt: skip
     new, is_listed = predictions.new_trial(analysis), bool(asked_for(analysis))
+    is_shared = (
+        new and analysis.predictions and predictions.overlap_of(analysis, analysis.predictions)
+    )
     limits = [
         "The model gives chances. An unlikely outcome is therefore no evidence of an error.",
         accuracy.drift_sentence(analysis, new) if new else "",
+        "Some rows tested were also fitted, so the test is not independent." * bool(is_shared),
         *(check.meaning for check in parts.item.graded("problem", "caution")),
         *parts.caveats(6),
     ]
     references = [notice.text for notice in parts.notices if notice.code == "reference_level"]
     notes = [text for text in parts.notes().items if text not in limits + references]
+    if is_self_explained(analysis) and (made := on_page_one(parts)):
+        notes.append(made.text)
     if sum(entry.code == "gap" for entry in analysis.design.left_out) > 1:
         notes.append("The table counts a row once, under its first missing value.")
     if "xlsx" in analysis.spec.formats and not analysis.lists_every_case:
@@ -332,9 +343,7 @@ def audit_sections(parts: Parts) -> list[Section]:
         ),
         section(
             "The model",
-            None
-            if on_page_one(parts) and not is_self_explained(analysis)
-            else definitions([parts.item]),
+            None if on_page_one(parts) else definitions([parts.item]),
             replace(
                 final_coefficients(analysis, analysis.inference),
                 reading=joined(*references, errors_sentence(analysis, "The ranges")),

@@ -256,7 +256,7 @@ def _holdout(analysis: LogisticAnalysis) -> Table | None:
     if not found or not (trial := trial_of(found, analysis.spec.cut)):
         return None
     fields = [
-        Field("rows", "Cases", TEXT, "The model's own cases, or others.", of=["Fitted", "New"],
+        Field("rows", "Cases", TEXT, "The model's own cases, or others.", of=["Fitted", "Tested"],
               stub=True),
         Field("n", "N", INTEGER, "The cases with both an outcome and a chance."),
         Field("events", "Events", INTEGER, "Those with the event."),
@@ -266,7 +266,11 @@ def _holdout(analysis: LogisticAnalysis) -> Table | None:
     is_few = found.is_tested.sum() < FEWEST_CASES
     rows = [analysis.trial, trial]
     return table(
-        "Accuracy on Fitted and New Cases", rows, fields, sheet="Validation", per_case=bool(is_few)
+        "Accuracy in the Fit and in the Test",
+        rows,
+        fields,
+        sheet="Validation",
+        per_case=bool(is_few),
     )
 
 
