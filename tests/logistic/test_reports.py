@@ -297,7 +297,7 @@ def test_a_test_on_the_same_names_says_so(tmp_path):
     rest = result.table("predictions")[100:]
     ones, zeros = (rest.predicted[rest.observed == own].to_numpy() for own in (1, 0))
     assert "not fitted to" not in page
-    assert "100 of them also appear in the data behind the model" in page
+    assert "100 rows tested also appear in the data behind the model" in page
     assert f"For the rest the figure is {np.mean(ones[:, None] > zeros):.0%}" in page
 
 

@@ -62,4 +62,5 @@ def introduced(analysis: Analysis, cases: Ints, one: str, several: str) -> tuple
                 analysis, found
             ), f"{agree(len(cases), 'That row', 'Those rows')} {predicate}"
     said, far = f"{sentence(case_names(analysis, cases))} {predicate}", far_values(analysis, cases)
+    far = far.replace(case_names(analysis, cases), "it") if len(cases) == 1 else far
     return (said, per_case(f"{sentence(far)}, far from the average.")) if far else (said,)

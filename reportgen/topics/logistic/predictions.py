@@ -142,7 +142,8 @@ def trial_sentences(analysis: LogisticAnalysis, found: Predictions) -> list[str]
     where = f"Tested on {tried_text(analysis, found)}, the"
     ranked = "" if math.isnan(trial.auc) else telling_sentence(analysis, trial.auc, where)
     if (overlap := overlap_of(analysis, found)) and ranked:
-        ranked += f" However, {overlap[0]:,} of them also appear in the data behind the model."
+        ranked += f" However, {counted(analysis, overlap[0])} tested also "
+        ranked += f"{agree(overlap[0], 'appears', 'appear')} in the data behind the model."
         if math.isfinite(overlap[1]):
             ranked += f" For the rest the figure is {percent(overlap[1])}."
     top = top_fifth_sentence(analysis, trial)
