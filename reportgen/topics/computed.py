@@ -43,6 +43,8 @@ def _sentence(variable: Variable, dataset: Dataset) -> str:
     words, was = wording.whole(), origin.inputs.get(variable.name)
     if (was and words == wording.title(was)) or not (origin.is_named or origin.learnt):
         return ""
+    if words.lower().startswith(f"the {title.lower()} of "):
+        return ""
     source = title.removeprefix("previous ")
     if (
         not origin.is_named

@@ -434,3 +434,9 @@ def test_an_audit_on_logs_ties_its_rows_to_each_subtotal_and_names_numbered_unit
     assert shown["rows"] == pytest.approx([*map(sums.get, shown["unit"][:3]), errors.sum()])
     assert shown["difference"][:3] == printed(tables["subtotals"])["difference"]
     assert tables["predictions"].column("id").shown[0] == "unit\xa00, 60"
+
+
+def test_a_column_is_not_defined_by_its_own_name():
+    made = ["Calendar month = month(month)", "twice = 2 * x"]
+    text = words(sections(monthly(), **TEST | {"x": ["twice", "Calendar month"]}, compute=made))
+    assert "twice is" in text and "Calendar month is" not in text
