@@ -57,6 +57,7 @@ _FOLDS = {
 _BY_HAND = ("data", "sheet", "y", "blocks", "reference", "compute", "output")
 _TITLES = {
     "data": "Data file",
+    "dataset": "Data set, for the next syntax file",
     "y": "Outcome",
     "blocks": "Predictors",
     "compute": "Computed columns",

@@ -206,7 +206,8 @@ def _open_script(
         return
     notes = []
     if not analyses:
-        job = load_job(path, {"data": work.folder / data}, dictionary_of)
+        given = {"data": work.folder / data, "dataset": draft.shared.get("dataset")}
+        job = load_job(path, given, dictionary_of)
         analyses, notes = [_given(spec) for spec in job.specs], [n.text for n in job.notices]
     draft.shared, draft.script, draft.notes = {"data": data}, "", notes
     _adopt(draft, [own | {"data": None} for own in analyses], found)

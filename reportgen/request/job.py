@@ -86,6 +86,10 @@ def load_job(path: Path, options: Mapping[str, Any], describe: Describer, frame:
     is_restepped = bool(options.get("method")) and options.get("x") is None
     given = convert(options)
     path = path / "analysis.toml" if os.path.isfile(path / "analysis.toml") else path
+    if "dataset" in given and path.suffix.lower() != ".sps":
+        text = f"Only SPSS syntax has data sets to choose from, and {path.name} is not a .sps file."
+        remedy = Remedy("do without it", {"dataset": None})
+        raise RequestError("dataset_without_syntax", text, remedy, option="dataset")
     if path.suffix.lower() == ".toml":
         from reportgen.request.analysis_file import read_analysis_file
 
@@ -94,6 +98,7 @@ def load_job(path: Path, options: Mapping[str, Any], describe: Describer, frame:
         from reportgen.request.spss.syntax import read_syntax_file
 
         syntax, jobs = read_syntax_file(path, given, describe, frame), []
+        given.pop("dataset", None)  # it has chosen the analyses, which now stand without it
         added = {option: given.pop(option) for option in given.keys() & _ADDED}
         for part in (syntax, *syntax.others):
             stored = [

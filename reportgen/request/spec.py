@@ -38,6 +38,8 @@ class Spec:
     # fmt: off
     data: Path | None = _option(None, "reading", "path", "FILE",
         "the data file, for an analysis or syntax file")
+    dataset: str | None = _option(None, "reading", "text", "NAME",
+        "which of a syntax file's data sets the data are, such as DataSet2")
     sheet: str | None = _option(None, "reading", "text", "NAME",
         "the sheet, by name or number (found from the column names if not given)")
     header_row: int | None = _option(None, "reading", "count", "N",

@@ -33,7 +33,8 @@ class DataSets:
     """Only data sets whose origin is `home` are known; `dictionary` describes its file.
 
     `named_data` is the name of the file that the user gave. `openings` has each origin's GET, and
-    `changed` the origins of the data sets that some command changes.
+    `changed` the origins of the data sets that some command changes. `labels` has the names that
+    each origin goes by. If the user `is_sure` of the home, another name means other data.
     """
 
     COMMANDS = (
@@ -42,8 +43,10 @@ class DataSets:
     )
 
     def __init__(
-        self, home: str | None, dictionary: Callable[[], Dictionary], named_data: str
+        self, home: str | None, dictionary: Callable[[], Dictionary], named_data: str, is_sure: bool
     ) -> None:
+        self._is_sure = is_sure
+        self.labels: dict[str, list[str]] = {}
         self._home, self._dictionary, self._named_data = home, dictionary, named_data
         self._names: dict[str, Active] = {}
         self._saved: dict[str, tuple[str, Active]] = {}
@@ -67,6 +70,15 @@ class DataSets:
     def open(self) -> list[Active]:
         return [self.active, *self._names.values(), *self._displaced.values()]
 
+    @property
+    def stop(self) -> Stop | None:
+        """Why no analysis can run on the active data."""
+        return self.active.stop or (_ANOTHER if self.active.origin != self._home else None)
+
+    def is_a_file(self, origin: str) -> bool:
+        """As against data that a command makes."""
+        return origin in self.openings or origin[:1] in (OPEN_AT_START, UNOPENED)
+
     def turn_back(self, command: Command) -> bool:
         """To the data displaced by a few figures for a chart, if `command` cannot be on those."""
         origin = self.active.origin
@@ -88,13 +100,13 @@ class DataSets:
             return data
         if origin == self._home:
             return Active(origin, self._dictionary())
-        if self._perhaps and (origin[:1] == UNOPENED or file_name(origin) == self._named_data):
+        may_be_home = origin[:1] == UNOPENED or file_name(origin) == self._named_data
+        if self._perhaps and may_be_home and not self._is_sure:
             return self._perhaps[0]
-        fix = "Run the syntax again on those data"
-        if origin not in self.openings:
-            fix = "Give them a syntax file of their own"
-        text = f"{subject} a second data set, and a report reads one. {fix}, or remove the line if "
-        return _unknown(origin, Stop(line, f"{text}they are the same."))
+        text = f"{subject} a second data set, and a report reads one. Run the syntax again on "
+        return _unknown(
+            origin, Stop(line, f"{text}those data, or remove the line if they are the same.")
+        )
 
     def run(self, name: str, cursor: Cursor, command: Command) -> None:
         before, label = self.active, cursor.peek().text.casefold()
@@ -121,6 +133,8 @@ class DataSets:
             self._names = {n: data for n, data in self._names.items() if label not in (n, "all")}
         elif label:
             self._activate(cursor.peek())
+        if name.startswith("DATASET") and label in self._names:
+            self.labels.setdefault(self._names[label].origin, []).append(cursor.peek().text)
         if self.active is not before and self.active.origin in self._columns:
             before.end_pass()
             if before.origin not in self._columns:
@@ -145,6 +159,9 @@ class DataSets:
             subject = f"DATASET ACTIVATE {token.text[:40]} turns to"
             own = self.active if is_own else self._opened(UNOPENED + label, token.line, subject)
             self._names[label], self._is_any_named = own, True
+            if self._is_sure and self._perhaps and own is self._perhaps[0]:
+                # Only the changes so far, under no name, may have been to the home.
+                self._perhaps, own.stop = (own.copy(), self._perhaps[1]), _ANOTHER
         if self._names[label] is not self.active:
             self.active.end_pass()
             self.active = self._names[label]

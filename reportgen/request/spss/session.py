@@ -293,7 +293,7 @@ class Session:
         if data.branches:
             self._halt(name, _unclosed(line))
         resampling = data.resampling if isinstance(data.resampling, Stop) else None
-        stop, analyses = data.stop or resampling, list[Analysis]()
+        stop, analyses = self.sets.stop or resampling, list[Analysis]()
         try:
             if command.fault:
                 raise command.fault

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
@@ -13,16 +13,16 @@ from typing import Any, NamedTuple
 from reportgen import limits
 from reportgen.encoding import decode
 from reportgen.errors import DataError, RequestError
-from reportgen.messages import Notice
+from reportgen.messages import Notice, Remedy
 from reportgen.names import key, tidy
 from reportgen.request.job import OTHER_DATA
 from reportgen.request.spec import OPTIONS
 from reportgen.request.spss.datasets import OPEN_AT_START, UNOPENED, DataSets
 from reportgen.request.spss.dictionary import Describer, Dictionary
-from reportgen.request.spss.files import Opening, data_path, file_name
+from reportgen.request.spss.files import data_path, file_name
 from reportgen.request.spss.session import Session
 from reportgen.request.spss.tokens import Stop, commands_in, line_fault
-from reportgen.words import agree, series
+from reportgen.words import agree, quoted, series
 
 _DECLARED_ENCODING = re.compile(rb"\* *Encoding: *([A-Za-z0-9-]+)", re.IGNORECASE)
 
@@ -53,7 +53,7 @@ def _read(path: Path, given: Mapping[str, Any], describe: Describer, frame: Any)
     words = {token.text.casefold() for command in commands for token in command.tokens}
 
     def run(home: str | None, dictionary: Callable[[], Dictionary]) -> Session:
-        session = Session(DataSets(home, dictionary, named), given, words)
+        session = Session(DataSets(home, dictionary, named, "dataset" in given), given, words)
         session.run(commands)
         return session
 
@@ -65,7 +65,8 @@ def _read(path: Path, given: Mapping[str, Any], describe: Describer, frame: Any)
         dictionary = cache(lambda: describe(data or frame, {**shared, **given}, keys))
         session = run(home, dictionary)
         own = {"data": data, "keep_values": dictionary().kept}
-        return session, _analyses(session, home, shared | {k: v for k, v in own.items() if v})
+        shared = shared | {name: value for name, value in own.items() if value}
+        return session, _analyses(session, home, shared, _choices(survey, home))
 
     # A first run, with no data, shows which data set each analysis is on.
     survey = run(None, lambda: Dictionary([]))
@@ -82,17 +83,29 @@ def _read(path: Path, given: Mapping[str, Any], describe: Describer, frame: Any)
         raise errors[0]
     files = {home: homes[home] for home in runs}
     first, *others = (
-        Syntax(analyses, _notices(session, tidy(path.name), home, files))
+        Syntax(analyses, _notices(session, tidy(path.name), home, files, _choices(survey, home)))
         for home, (session, analyses) in runs.items()
     )
     return first._replace(others=others)
 
 
-def _analyses(session: Session, home: str, shared: dict[str, Any]) -> list[dict[str, Any]]:
+def _choices(survey: Session, home: str) -> dict[int, Remedy]:
+    """By its line, how to run each analysis on another data set that has a name."""
+    return {
+        outcome.line: Remedy(f"analyse {name}, with its file as the data", {"dataset": name})
+        for outcome in survey.outcomes
+        for name in survey.sets.labels.get(outcome.origin, ())[:1]
+        if outcome.origin != home and survey.sets.is_a_file(outcome.origin)
+    }
+
+
+def _analyses(
+    session: Session, home: str, shared: dict[str, Any], choices: Mapping[int, Remedy]
+) -> list[dict[str, Any]]:
     analyses = [analysis for outcome in session.outcomes for analysis in outcome.analyses]
     if not analyses:
         stops = [o.stop for o in sorted(session.outcomes, key=lambda o: o.origin != home) if o.stop]
-        raise line_fault(stops[0].line, stops[0].reason)
+        raise line_fault(stops[0].line, stops[0].reason, *_distinct(choices.values()))
     sources = {name for analysis in analyses for name in analysis.needs.sources}
     as_spss = {name for analysis in analyses for name in analysis.needs.as_spss}
     found = [analysis.finished(sources, as_spss) for analysis in analyses]
@@ -101,12 +114,30 @@ def _analyses(session: Session, home: str, shared: dict[str, Any]) -> list[dict[
     return [options | shared for options in found]
 
 
+def _distinct(remedies: Iterable[Remedy]) -> tuple[Remedy, ...]:
+    return tuple({remedy.change["dataset"]: remedy for remedy in remedies}.values())
+
+
+def _called(name: str, origins: list[str], sets: DataSets, file: str) -> list[str]:
+    """Those of `origins` that go by this name."""
+    labels = {o: sets.labels.get(o, []) for o in origins if sets.is_a_file(o)}
+    if found := [o for o in labels if name.casefold() in map(str.casefold, labels[o])]:
+        return found
+    names = list(dict.fromkeys(own[0] for own in labels.values() if own))
+    text = f'{file} has no analysis on a data set "{name}" that a file could stand for.'
+    text += f" It has some on {quoted(names, 20)}." if names else ""
+    remedy = Remedy("do without it", {"dataset": None})
+    raise RequestError("no_such_dataset", text, remedy, option="dataset")
+
+
 def _homes(
     survey: Session, path: Path, given: Mapping[str, Any], has_frame: bool
 ) -> dict[str, Path | None]:
     """The data sets to report on, each with its file: the one given, or all that are at hand."""
     origins = [outcome.origin for outcome in survey.outcomes]
-    if OPEN_AT_START in survey.sets.changed & {*origins}:  # then the data given are those
+    if "dataset" in given:
+        origins = _called(given["dataset"], origins, survey.sets, path.name)
+    elif OPEN_AT_START in survey.sets.changed & {*origins}:  # then the data given are those
         origins = [OPEN_AT_START if origin.startswith(UNOPENED) else origin for origin in origins]
     openings = {o: survey.sets.openings[o] for o in origins if o in survey.sets.openings}
     files = {origin: data_path(opening.file, path.parent) for origin, opening in openings.items()}
@@ -125,7 +156,7 @@ def _homes(
         ):
             homes[origin] = file
     if not homes:
-        raise _no_data(survey, openings.get(origins[0]), path)
+        raise _no_data(survey, origins[0], path)
     is_of_one_file = any(OPTIONS[name].group == "reading" or name == "drop_rows" for name in given)
     return dict(list(homes.items())[: 1 if is_of_one_file else None])
 
@@ -134,22 +165,26 @@ def _is_same(file: Path, other: Path) -> bool:
     return os.path.realpath(file) == os.path.realpath(other)
 
 
-def _no_data(survey: Session, opening: Opening | None, path: Path) -> RequestError:
-    if opening:
+def _no_data(survey: Session, origin: str, path: Path) -> RequestError:
+    if opening := survey.sets.openings.get(origin):
         return opening.file.fault(
             f"GET names {opening.file.text}, which does not exist. Put "
             f"{PureWindowsPath(opening.file.text).name} beside the syntax file, or name the data "
             "with --data FILE."
         )
     first = survey.outcomes[0]
-    if first.stop and first.origin[:1] not in (OPEN_AT_START, UNOPENED):
+    if first.stop and not survey.sets.is_a_file(origin):
         return line_fault(first.stop.line, first.stop.reason)
-    text = f"{path.name} has no GET FILE command. Name the data with --data FILE."
+    text = f"{path.name} has no GET FILE command for its data. Name the data with --data FILE."
     return RequestError("no_data_file", text, option="data")
 
 
 def _notices(
-    session: Session, file: str, home: str, files: Mapping[str, Path | None]
+    session: Session,
+    file: str,
+    home: str,
+    files: Mapping[str, Path | None],
+    choices: Mapping[int, Remedy],
 ) -> list[Notice]:
     """`files` has the data sets that are reported on, of which this report's is `home`."""
     stopped: defaultdict[Stop | Path, list[int]] = defaultdict(list)
@@ -166,7 +201,8 @@ def _notices(
             code, text = OTHER_DATA, f"{text}written for other data, in {tidy(why.name)}, and "
             text += f"so {agree(len(lines), 'belongs', 'belong')} in another report."
         facts = {"line": why.line if isinstance(why, Stop) else lines[0], "lines": lines}
-        notices.append(Notice(code, text, "reading", warning=True, facts=facts))
+        remedies = _distinct(choices[n] for n in lines if n in choices and code != OTHER_DATA)
+        notices.append(Notice(code, text, "reading", warning=True, facts=facts, remedies=remedies))
     for line in session.turned:
         text = f"Line {line} of {file} names no variable of the data set that was made just "
         text += "before it, so the syntax goes on from there with the data that were open earlier."

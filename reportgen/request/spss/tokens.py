@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from reportgen.errors import RequestError
+from reportgen.messages import Remedy
 from reportgen.names import tidy
 
 _TOKEN = re.compile(
@@ -48,9 +49,9 @@ _NUMBER = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[-+]?[0-9]++)?", 
 _NAME = re.compile(r"[^\W\d_][^-+&|:;!?^%\[\]{}\\]*|[@#$][\w.@#$]*")
 
 
-def line_fault(line: int, text: str) -> RequestError:
+def line_fault(line: int, text: str, *remedies: Remedy) -> RequestError:
     """The reader of the file puts the file's name in front."""
-    return RequestError("syntax", f"line {line}: {text}", line=line)
+    return RequestError("syntax", f"line {line}: {text}", *remedies, line=line)
 
 
 @dataclass(frozen=True)
