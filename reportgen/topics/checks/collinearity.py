@@ -49,6 +49,7 @@ def wording(analysis: Regression) -> Wording:
         "Taking each factor as one term, the" if len(names) > len(overlap.inflation) else "The"
     )
     shared = series((names[i] for i in overlap.entangled), 6)
+    alone = ", which is no fault by itself" * (analysis.verdicts["collinearity"] == "ok")
     evidence = joined(
         (
             f"Correlations beyond {_HIGH}: {series(pairs, 3)}."
@@ -58,7 +59,7 @@ def wording(analysis: Regression) -> Wording:
         f"{subject} largest VIF is {STATISTIC.show(vif)} and the smallest tolerance "
         f"{AMOUNT.show(1 / vif)} ({analysis.term_title(worst)}).",
         high[1:] and f"VIF is above {VIF_LIMITS[0]} for {series(high, 6)}.",
-        shared and f"A condition index above {CONDITION_LIMIT} involves {shared}.",
+        shared and f"A condition index above {CONDITION_LIMIT} involves {shared}{alone}.",
     )
     ranked = sorted(overlap.involved, key=lambda term: -overlap.inflation[term])
     which = f" ({series(map(analysis.term_title, ranked), 3)})" if ranked[1:] else ""

@@ -275,8 +275,9 @@ def residual_figure(analysis: LinearAnalysis, cloud: Cloud) -> Figure | None:
     reading = (
         "The standardized residuals are shown against the predicted values, and compared with a "
         "normal distribution (the curve and the diagonal)."
-        + " The other plots show the rows in order." * bool(panels[3:])
+        + f" The last {agree(len(panels) - 3, 'plot shows', 'plots show')} the rows in order."
+        * bool(panels[3:])
         + cloud.caption
     )
     chart = Chart(panels, WIDTH, 90 if panels[3:] else 56, across)
-    return Figure("Diagnostic Plots", chart, reading)
+    return Figure("Diagnostic Plots" + f": {analysis.name}" * bool(analysis.name), chart, reading)
