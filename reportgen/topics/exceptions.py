@@ -119,12 +119,12 @@ def reconciliation_table(review: Review) -> Table | None:
         Field("unit", caption(unit) if unit and units else "Rows", TEXT, "", of=[*names, "Total"],
               stub=True),
         Field("rows", "Sum of the Rows' Differences", form, "", of=sums),
-        Field("adjustment", "From Medians to Means", form, "", of=ends - sums),
+        Field("adjustment", "Adjustment", form, "", of=ends - sums),
         Field("difference", "Difference Reported", form, "", of=ends),
     ]  # fmt: skip
     reading = (
-        f"One {singular(row_noun(review))} is tested against its median, and a sum against its "
-        "rows' means, since medians do not add up. This ties the two together."
+        f"Each {singular(row_noun(review))}'s expectation is a typical (median) value. Medians "
+        "cannot be added, so each expected total is adjusted to a sum of averages."
     )
     is_private = total.n < FEWEST_CASES or bool(units and not shows_units(review))
     title = measured(review.first, "Reconciliation of the Differences")

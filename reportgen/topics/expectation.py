@@ -167,8 +167,8 @@ def streaks_method(review: Review) -> str:
     is_corrected = streaks.rho > 0 and streaks.rho - streaks.r > 0.02
     return joined(
         f"The total's interval is widened, because errors that {series(ways)} cancel less.",
-        is_corrected and f"Their lag-1 correlation of {streaks.r:.2f} is corrected to "
-        f"{streaks.rho:.2f}, since a fitted model understates it.",
+        streaks.rho > 0 and f"Their lag-1 correlation is {streaks.r:.2f}.",
+        is_corrected and f"A fitted model understates that, so it is taken as {streaks.rho:.2f}.",
     )  # fmt: skip
 
 

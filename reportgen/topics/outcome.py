@@ -150,9 +150,9 @@ def allowance(review: Review, total: PeriodTotal) -> str:
     )
     alike = [streaks for streaks in own if streaks and streaks.rho > 0 and streaks.r >= 0.05]
     ways = [f"neighbouring {periods} being alike"] if alike else []
-    if alike and not review.is_grouped:
+    if alike and not review.is_grouped and review.first.spec.style != "audit":  # it says so later
         r, rho, *_ = alike[0]
-        ways[0] += f" (lag-1 correlation {r:.2f}{f', corrected to {rho:.2f}' * (rho - r > 0.02)})"
+        ways[0] += f" (lag-1 correlation {r:.2f}{f', taken as {rho:.2f}' * (rho - r > 0.02)})"
     if timeline.time and (len(own) > 1 or (total.streaks and total.streaks.together > 1)):
         ways.append(f"{unit_noun(review)} moving together")
     return f"The range allows for {series(ways, joint='and for')}." if ways else ""
@@ -256,27 +256,33 @@ def _busiest(review: Review) -> str:
     return per_case(f"Of those outside, {sizes[top].sum():,} fall in {names}.")
 
 
+def _which(review: Review, units: list[Unit], one: str, several: str) -> str:
+    """A few units by name, and more by their number, with a verb to agree."""
+    number = _so_many(len(units), one, several)
+    if not 0 < len(units) <= _MOST_NAMED:
+        return number
+    names = series(unit_name(review, own.name) for own in units)
+    named = f"{names} {agree(len(units), one, several)}"
+    return named if shows_units(review) else per_case(named, number)
+
+
 def units_sentence(review: Review) -> str:
     """How the units' subtotals stand."""
     found, totals = review.found, [unit.total for unit in review.units]
     if not totals or found.are_fitted:
         return ""
-    beyond, outside, above = (
-        sum(map(test, totals))
-        for test in (lambda t: t.above_threshold, lambda t: t.outside, lambda t: t.difference > 0)
-    )
-    below = sum(total.difference < 0 for total in totals)
-    said = [f"{_so_many(beyond, 'is', 'are')} beyond the threshold"] * bool(found.threshold)
-    said.append(
-        f"{_so_many(outside, 'lies', 'lie')} outside {'their' if outside > 1 else 'its'} interval"
-    )
-    usual = _about(len(totals) * (1 - found.confidence / 100))
+    above, below = (sum(sign * total.difference > 0 for total in totals) for sign in (1, -1))
     most, side = max((above, "above"), (below, "below"))
     every = f"{len(totals):,} {unit_noun(review)}"
-    usual = f", where chance would put {usual}" * bool(outside)
     text = f"Of the {every}, {_so_many(most, 'is', 'are')}"
     text = f"{f'All {every} are' if most == len(totals) else text} {side} expectation. "
-    text += f"On their subtotals, {series(said)}{usual}."
+    beyond = [own for own in review.units if own.total.above_threshold]
+    outside = [own for own in review.units if own.total.outside]
+    said = [f"{_which(review, beyond, 'exceeds', 'exceed')} the threshold"] * bool(found.threshold)
+    said.append(f"{_which(review, outside, 'differs', 'differ')} by more than chance would explain")
+    usual = len(totals) * (1 - found.confidence / 100)
+    text += f"{'Over the whole period' if review.course else 'In total'}, {'; '.join(said)}."
+    text += f" Among so many, {_about(usual)} would do so anyway." * bool(outside and usual >= 1)
     clear = [own for own in review.units if own.total.outside and math.isfinite(own.total.share)]
     widest = max(clear, key=lambda own: abs(own.total.share), default=None)
     if not widest or widest in first_units(review):

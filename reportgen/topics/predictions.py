@@ -308,12 +308,14 @@ def means_notes(analysis: LinearAnalysis, found: Predictions) -> list[Note]:
     means, medians = (own[found.in_total].sum() for own in (found.mean, found.predicted))
     if not is_median(analysis) or not medians:
         return []
+    scale = "logarithms" if analysis.design.response.is_logged else "another scale"
     text = (
-        f"It adds the rows' means, which are {PERCENT.show(abs(means / medians - 1))} "
-        f"{'above' if means > medians else 'below'} the medians shown for single rows"
-        + "; the reconciliation gives the amounts"
-        * (analysis.spec.style == "audit")
+        f"Expected totals are {PERCENT.show(abs(means / medians - 1))} "
+        f"({own_amount(analysis, abs(means - medians), True)} in all) "
+        f"{'above' if means > medians else 'below'} the sum of the single expectations. The "
+        f"adjustment is needed when adding estimates made on {scale}"
     )
+    text += ", and a table of the report reconciles the two" * (analysis.spec.style == "audit")
     return [Note(text, "predicted")]
 
 

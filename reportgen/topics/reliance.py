@@ -43,7 +43,7 @@ class _Fault(NamedTuple):
 # Collinearity harms neither a test nor an estimate.
 _FAULTS = {
     "linearity": _Fault(
-        "the link with {curved} bends in a way that the model does not follow",
+        "the link with {curved} is more curved than the model allows",
         "a check hints at a curve that the model leaves out",
         "some expectations run high and others low",
         "some estimates run high and others low, and close ones could change places",
@@ -58,7 +58,7 @@ _FAULTS = {
     ),
     "independence": _Fault(
         "the model's errors run in streaks",
-        "{rows} listed next to each other tend to be alike",
+        "{rows} close together in the data file tend to be alike",
         "exceptions may come in runs",
         "several estimates may miss on the same side",
         "the true range may be somewhat wider than shown",

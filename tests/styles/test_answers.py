@@ -298,7 +298,7 @@ def test_flagged_units_are_named_first_and_quiet_ones_not_at_all():
     assert printed(ranking)["unit"][:2] == ["u0", "u3"]
     assert "The unit to look into first is u3 (" in text
     assert f"is u3 (+{printed(ranking)['difference'][1]:.0f}" in text
-    assert "On their subtotals, 1 is beyond the threshold and 1 lies outside" in text
+    assert "u3 exceeds the threshold; u3 differs by more than chance" in text
     assert "All of the rows outside belong to u3" in text
 
 
@@ -335,7 +335,7 @@ def test_a_missed_curve_is_named_with_the_total_that_its_square_would_give(respo
         for x in ("x", ["x", "x^2"])
     )
     text = words(sections(frame, **options)[:2]).replace("−", "-")
-    assert "The link with x bends" in text
+    assert "The link with x is more curved" in text
     said = re.search(r"total's difference from (\S+)% to (\S+)%", text).groups()
     assert list(map(float, said)) == pytest.approx([100 * before, 100 * after], abs=0.06)
 

@@ -79,7 +79,11 @@ def test_a_problem_stands_beside_the_finding(style):
     first = report_of("troubled", style).sections[style == "audit"]
     warnings = [b.text for b in first.blocks if getattr(b, "role", "") == "warning"]
     assert "Read this with care" in warnings[-1]
-    said = "bends in a way" if style == "audit" else "curved in a way that the model misses"
+    said = (
+        "more curved than the model allows"
+        if style == "audit"
+        else "curved in a way that the model misses"
+    )
     assert said in warnings[-1]
 
 
