@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,7 +25,6 @@ from reportgen.models.questions.curves import Curve, curves_of
 from reportgen.models.questions.effects import Effect, effects_of
 from reportgen.models.questions.focus import Focus, focus_column
 from reportgen.models.questions.interactions import Interaction, interactions_of
-from reportgen.models.questions.mediation import Mediation
 from reportgen.models.questions.scenarios import Equation, Scenarios
 from reportgen.models.records import (
     CaseValues,
@@ -40,6 +39,9 @@ from reportgen.models.records import (
 from reportgen.request.spec import Spec
 from reportgen.request.terms import Piece
 from reportgen.words import series
+
+if TYPE_CHECKING:
+    from reportgen.models.questions.mediation import Mediation
 
 EVERY_CASE_UP_TO = 5_000
 MOST_FLAGGED = 500

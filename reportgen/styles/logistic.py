@@ -12,7 +12,7 @@ from reportgen.models.new_rows import HELD_OUT
 from reportgen.models.predictions import Predictions
 from reportgen.styles import assignment, full, summary
 from reportgen.styles.apa import apa
-from reportgen.styles.parts import Parts, section, shortened, source_fields
+from reportgen.styles.parts import MOST_NOTICES, Parts, section, shortened, source_fields
 from reportgen.styles.preparation import definitions, on_page_one, preparation
 from reportgen.styles.questions import Answer
 from reportgen.topics.checks.overview import checks_reading
@@ -309,9 +309,9 @@ def audit_sections(parts: Parts) -> list[Section]:
         new and analysis.predictions and predictions.overlap_of(analysis, analysis.predictions)
     )
     limits = [
-        "The model gives chances. An unlikely outcome is therefore no evidence of an error.",
+        "The model gives only chances, so an unlikely outcome is not by itself an error.",
         accuracy.drift_sentence(analysis, new) if new else "",
-        "Some rows tested were also fitted, so the test is not independent." * bool(is_shared),
+        "Some of those tested were also fitted, so the test is not independent." * bool(is_shared),
         *(check.meaning for check in parts.item.graded("problem", "caution")),
         *parts.caveats(6),
     ]
@@ -355,7 +355,7 @@ def audit_sections(parts: Parts) -> list[Section]:
             "Source and reconciliation",
             source_fields(parts.study) if parts.is_alone else None,
             parts.rows(),
-            Bullets(notes),
+            shortened(notes, MOST_NOTICES),
         ),
         section("Limitations", shortened(limits, 12)),
     ]

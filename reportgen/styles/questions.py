@@ -8,7 +8,6 @@ from reportgen.styles.parts import Parts, section
 from reportgen.topics.curves import curves_figure, turning_curves
 from reportgen.topics.focus import focus_figure
 from reportgen.topics.interactions import interaction_figures, told
-from reportgen.topics.mediation import in_figures, path_figure
 from reportgen.topics.results import Results
 
 _MOST_DRAWN = 4
@@ -21,7 +20,7 @@ def mediation_sections(results: Results) -> list[Section]:
             f"Mediation: {item.name}" if item.name else "Mediation",
             Paragraph(item.finding, "lead"),
             item.tables["mediation"],
-            path_figure(item.analysis),
+            Answer(Parts(results, item)).figure,
         )
         for item in [item for item in results.analyses if item.analysis.mediation][:_MOST_DRAWN]
     ]
@@ -38,6 +37,8 @@ class Answer:
         self.table: Table | None = None
         self.figure: Figure | None = None
         if analysis.mediation:
+            from reportgen.topics.mediation import path_figure
+
             self.table, self.figure = tables.get("mediation"), path_figure(analysis)
         elif self.lead:
             self.table, self.figure = tables.get("simple_slopes"), interaction_figures(self.lead)[0]
@@ -61,6 +62,8 @@ class Answer:
         """For a statistical reader."""
         if not self._analysis.mediation:
             return []
+        from reportgen.topics.mediation import in_figures
+
         effects = in_figures(self._analysis, self._tables["mediation"])
         return [effects, self._tables["mediation_equations"]]
 

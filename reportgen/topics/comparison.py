@@ -21,7 +21,6 @@ from reportgen.models.study import Failure, Regression, Study
 from reportgen.topics.columns import Field, excerpt, table, term_field
 from reportgen.topics.errors import errors_name
 from reportgen.topics.exceptions import review_tables
-from reportgen.topics.mediation import mediation_by_group
 from reportgen.topics.naming import is_chance
 from reportgen.topics.phrases import STEPPING_CAVEAT, confidence_text, level, r_text
 from reportgen.topics.rows import rows_table
@@ -236,6 +235,8 @@ def _failures(study: Study) -> Table | None:
 
 
 def study_tables(study: Study, reviews: Sequence[Review]) -> dict[str, Table | None]:
+    from reportgen.topics.mediation import mediation_by_group
+
     tables = {
         "mediation": mediation_by_group(study.analyses),
         "comparison": _comparison(study),

@@ -16,7 +16,6 @@ from reportgen.topics.effects import leading_sentences
 from reportgen.topics.errors import errors_name
 from reportgen.topics.focus import focus_sentences
 from reportgen.topics.interactions import interaction_sentences, told
-from reportgen.topics.mediation import mediation_sentences
 from reportgen.topics.naming import counted, key_figures, noun
 from reportgen.topics.phrases import (
     confidence_text,
@@ -47,6 +46,8 @@ def finding(analysis: LinearAnalysis, where: str = "") -> str:
 
 def _asked(analysis: LinearAnalysis) -> list[str]:
     if analysis.mediation:
+        from reportgen.topics.mediation import mediation_sentences
+
         return mediation_sentences(analysis)
     products = [text for one in told(analysis) for text in interaction_sentences(one)]
     added = addition_sentence(analysis)

@@ -27,7 +27,6 @@ from reportgen.topics import (
     fit,
     focus,
     interactions,
-    mediation,
     predictions,
     reliability,
     rows,
@@ -48,7 +47,7 @@ from reportgen.words import joined, series
 MOST_ALARMS = 2
 # Their order is that of the workbook's sheets, and of report.json.
 _TOPICS: tuple[Any, ...] = (
-    *(mediation, focus, interactions, curves),
+    *(focus, interactions, curves),
     *(effects, overview, rows, computed, descriptives, reliability),
     *(steps, fit, coefficients, errors, excluded),
     *(collinearity, independence, outliers, influence, validation),
@@ -70,7 +69,12 @@ def _makers(topics: tuple[Any, ...]) -> dict[str, Any]:
 
 def telling_of(analysis: Regression) -> _Telling:
     if isinstance(analysis, LinearAnalysis):
-        return _Telling(_makers(_TOPICS), finding, predictions.predictions_table)
+        makers = _makers(_TOPICS)
+        if analysis.mediation:
+            from reportgen.topics import mediation
+
+            makers = mediation.TABLES | makers
+        return _Telling(makers, finding, predictions.predictions_table)
     from reportgen.topics.logistic import accuracy, checks, findings, shares
     from reportgen.topics.logistic import cases as own_cases
     from reportgen.topics.logistic import coefficients as own_coefficients

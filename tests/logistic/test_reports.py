@@ -103,7 +103,7 @@ def test_page_one_names_the_event_and_speaks_in_percentage_points():
     assert finding.startswith(f"Of these 240 employees, {events} ({events / 240:.0%}) have")
     assert "have “Yes” for left" in finding
     assert "percentage points higher" in finding
-    assert f"{1 - events / 240:.0%} by guessing that none has “Yes” for left" in text_of(
+    assert f"{1 - events / 240:.0%} correct by guessing that none has “Yes” for left" in text_of(
         "plain", "summary"
     )
 
@@ -263,11 +263,11 @@ def test_rows_lost_to_a_gap_are_compared_with_the_rest(is_biased):
     assert any("unlike the rest" in notice for notice in notices) == is_biased
 
 
-def test_a_linear_run_loads_nothing_logistic(tmp_path):
+def test_a_linear_run_loads_nothing_logistic_and_no_mediation(tmp_path):
     script = (
         f"import reportgen, sys; reportgen.analyze({str(DATA)!r}, y='a', x='b', "
         f"formats='html,xlsx,json').save({str(tmp_path / 'out')!r}); "
-        "print([name for name in sys.modules if '.logistic' in name])"
+        "print([name for name in sys.modules if 'logistic' in name or 'mediation' in name])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
 
@@ -298,7 +298,7 @@ def test_a_test_on_the_same_names_says_so(tmp_path):
     ones, zeros = (rest.predicted[rest.observed == own].to_numpy() for own in (1, 0))
     assert "not fitted to" not in page
     assert "100 rows tested also appear in the data behind the model" in page
-    assert f"For the rest the figure is {np.mean(ones[:, None] > zeros):.0%}" in page
+    assert f"For the others the figure is {np.mean(ones[:, None] > zeros):.0%}" in page
 
 
 def test_a_paper_gives_a_logged_predictors_odds_ratio_for_a_tenth_more():
@@ -307,3 +307,9 @@ def test_a_paper_gives_a_logged_predictors_odds_ratio_for_a_tenth_more():
     result = reportgen.analyze(frame, y="y", x="log(size)", style="assignment")
     page = str(render_html(build_report(result._results), None, None))
     assert f"{1.1**b:.3f}" in re.search(r"per 10%(.{30})", page)[1]
+
+
+@pytest.mark.parametrize("name", ["plain", "blank"])
+def test_an_audit_has_no_empty_bullet(name):
+    page = str(render_html(build_report(result_of(name, "audit")._results), None, None))
+    assert not re.search(r"<li[^>]*>\s*</li>", page)

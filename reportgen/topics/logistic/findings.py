@@ -67,7 +67,7 @@ def event_sentence(analysis: LogisticAnalysis, form: str = "") -> str:
     if things and 2 * events < analysis.size:
         return (
             f"Of the {cases} used, {percent(1 - events / analysis.size)} have no "
-            f"{things}, so the model gives the chance of any, and not a count."
+            f"{things}, so the model gives the chance of at least one."
         )
     which = f"the {cases} used for the model" if analysis.predictions else f"these {cases}"
     return (
@@ -195,7 +195,7 @@ def facts(analysis: LogisticAnalysis) -> Facts:
     if analysis.final.k:
         items += [
             (percent(found.accuracy), "classed correctly by the model"),
-            (percent(found.baseline), f"by {guess_text(analysis, trial)}"),
+            (percent(found.baseline), f"correct by {guess_text(analysis, trial)}"),
         ]
     return Facts([*items, *row_facts(analysis)][:4])
 

@@ -60,11 +60,11 @@ def sway_sentence(analysis: LogisticAnalysis, found: Predictions) -> str:
         return ""
     if (kept := analysis.still_on_top(found, _MOST_RANKED)) is None:
         return ""
-    size, kept_text = len(analysis.diagnosis.influential), "all" if kept == _MOST_RANKED else kept
+    size, gone = len(analysis.diagnosis.influential), _MOST_RANKED - kept
+    moved = f"{gone or 'none'} of those listed would drop off the list"
     return (
         f"The model leans unusually hard on {'one' if size == 1 else size} of the "
-        f"{noun(analysis)} behind it. Without {agree(size, 'that one', 'those')}, {kept_text} of "
-        f"the {_MOST_RANKED} listed would keep a place on the list."
+        f"{noun(analysis)} behind it. Without {agree(size, 'that one', 'those')}, {moved}."
     )
 
 
@@ -145,7 +145,7 @@ def trial_sentences(analysis: LogisticAnalysis, found: Predictions) -> list[str]
         ranked += f" However, {counted(analysis, overlap[0])} tested also "
         ranked += f"{agree(overlap[0], 'appears', 'appear')} in the data behind the model."
         if math.isfinite(overlap[1]):
-            ranked += f" For the rest the figure is {percent(overlap[1])}."
+            ranked += f" For the others the figure is {percent(overlap[1])}."
     top = top_fifth_sentence(analysis, trial)
     top = bold(top) if top and analysis.spec.style == "summary" else top
     said = [ranked, top, drift_sentence(analysis, trial), accuracy_sentence(analysis, trial)]

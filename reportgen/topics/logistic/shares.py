@@ -168,7 +168,8 @@ def _compared(analysis: LogisticAnalysis) -> dict:
     factors = [coding.label for coding in shown if coding.levels[2:]]
     note = joined(
         total > len(chosen) and f"These are {len(chosen)} of the {total} predictors.",
-        factors and f"For {series(factors, 3)}, only the widest gap is shown.",
+        factors
+        and f"For {series(factors, 3)}, only the widest gap between common categories is shown.",
     )
     return excerpt(list(map(rows.index, chosen)), note)
 
