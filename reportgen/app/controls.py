@@ -115,7 +115,7 @@ _TITLES = {
 _HELP = {
     "where": "Use only the rows that meet every filter.",
     "fit_where": "The other rows are tested against them.",
-    "threshold": "Flag any difference above this amount or percentage.",
+    "threshold": "An amount or a percentage. It applies to each row, and to the total.",
     "at": "",
     "model": "Automatic is logistic for an outcome with two values, and otherwise linear.",
     "robust": "Automatic uses them when the checks call for them.",
@@ -142,7 +142,7 @@ CHOICES = {
     "style": {
         "full": "Analyst|The finding, with every table and check",
         "summary": "Manager or client|The answer in plain words",
-        "assignment": "Marker or journal|A paper in APA style",
+        "assignment": "Teacher or journal|A paper in APA style",
         "audit": "Audit file|The exceptions, with a sign-off",
     },
     "formats": {

@@ -45,6 +45,9 @@ class Editor:
                     "reference",
                     [r for r in self.draft["reference"] if r not in gone],
                 )
+        if not self.draft["fit_where"]:  # the filters that came with a period go with it
+            for condition in self.draft.model.pop("period_ends", ()):
+                self.draft.take_out("where", condition)
         return said
 
     def spell_out(self) -> None:

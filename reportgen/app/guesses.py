@@ -75,7 +75,8 @@ def periods(table: Table) -> list[Period]:
     """The latest stretches of time that leave enough rows to learn from."""
     if not (time := time_of(table)):
         return []
-    when = _known(time)
+    if not len(when := time.values[table.kept & np.isfinite(time.values)]):
+        return []
     if is_date := time.kind == "date":
         when = _months(when)
     first, last = when.min(), when.max()

@@ -100,13 +100,15 @@ def months(editor: Editor, form: Form) -> str:
         if form[end]
     ]
     editor.draft.amend({"where": ends})
+    editor.draft.model["period_ends"] = ends
     split = {"fit_where": [f"{column} < {form['split']}"]}
     return period(editor, {"change": split | form["roles"]})
 
 
 @edit
 def no_period(editor: Editor, form: Form) -> str:
-    editor.draft.model.pop("every_row", None)
+    for name in ("every_row", "fit_where", "predict"):
+        editor.draft.model.pop(name, None)
     return "change the rows to test"
 
 
@@ -137,8 +139,10 @@ def add_term(editor: Editor, form: Form) -> str:
 
 @edit
 def add_others(editor: Editor, form: Form) -> str:
-    editor.draft.blocks[form["block"]][1], editor.draft.changed = [EVERY], "blocks"
+    block, used = editor.draft.blocks[form["block"]], editor.used()
+    kept, block[1], editor.draft.changed = block[1], [EVERY], "blocks"
     editor.spell_out()
+    block[1] = [*kept, *(term for term in block[1] if used.isdisjoint(editor.columns_in(term)))]
     return "add every other column"
 
 

@@ -10,6 +10,7 @@ import jinja2
 
 from reportgen.app.advice import Advice, advice_of
 from reportgen.app.opening import EXAMPLES
+from reportgen.document.model import Paragraph
 from reportgen.document.text import plain
 from reportgen.models.study import run_study
 from reportgen.output.produce import produce
@@ -42,6 +43,12 @@ class Preview:
         announce("Writing the report")
         report = build_report(results)
         self._charts = [figure.chart for figure in report.figures()]
+        # What a test says of itself is no check of the model, but belongs beside them.
+        lines = (
+            own for part in report.sections for own in part.blocks if isinstance(own, Paragraph)
+        )
+        is_test = report.style == "audit" and results.reviews
+        self.warnings = [own.text for own in lines if is_test and own.role == "warning"][:3]
         if results.study.spec.template:  # it must run within its allowance
             self.page = produce(results, ["html"]).files["html"].decode()
             return

@@ -125,7 +125,9 @@ def _align(rows: Sequence[Row], at: int) -> None:
     """Give a column's plain numbers as many decimals each, by blanks as wide as a digit."""
     numbers = [row.cells for row in rows if re.fullmatch(r"-?[\d,]+(\.\d+)?", row.cells[at])]
     places = [len(cells[at].partition(".")[2]) for cells in numbers]
+    is_grouped = any("," in cells[at] for cells in numbers)
     for cells, own in zip(numbers, places, strict=True):
+        cells[at] = re.sub(r"^(-?\d)(\d{3})\b", r"\1,\2", cells[at]) if is_grouped else cells[at]
         cells[at] += "\u2008" * (own == 0 < max(places)) + "\u2007" * (max(places) - own)
 
 
@@ -138,6 +140,7 @@ class Table:
     def __init__(self, reading: Reading, spec: Spec) -> None:
         self.reading, self.spec = reading, replace(spec, y="", blocks=())
         self.dataset, self.left_out = reading.dataset, list(reading.dataset.skipped)
+        self.kept = np.ones(len(self.dataset.rows), bool)
         self.fault: Message | None = None
         self._summaries: dict[str, Summary] = {}
         option, self.unnamed = "compute", self.dataset
@@ -147,7 +150,8 @@ class Table:
             option = "label"
             self.dataset = named(self.dataset, self.spec)
             option = "where"
-            self.left_out = filtered(self.dataset, self.spec).left_out
+            ledger = filtered(self.dataset, self.spec)
+            self.left_out, self.kept = ledger.left_out, ledger.kept
         except Cancelled:
             raise
         except ReportgenError as error:

@@ -170,6 +170,12 @@ class View:
     def used(self) -> set[str]:
         return self.editor.used() | {*self.editor.columns_in(self.draft["y"])}
 
+    @property
+    def columns_by_role(self) -> list[Variable]:
+        """The outcome, then the others in the model, then the rest."""
+        outcome = self.editor.columns_in(self.draft["y"])
+        return sorted(self.columns, key=lambda c: (c.name not in outcome, c.name not in self.used))
+
     def reference_of(self, text: str) -> tuple[str, list[str], str] | None:
         """For a term that is one column of categories: its name, its levels, and the reference."""
         terms = parse(text, self.editor.names.find) or []

@@ -141,3 +141,35 @@ def test_a_new_column_is_renamed_and_deleted_in_the_model_too(exams):
     exams.do("drop_step", step=exams.draft["compute"][0])
     assert exams.draft["blocks"] == [["enter", ["Study hours", "Stress"]]]
     assert not exams.page.select(".problem, #stale")
+
+
+def test_a_period_takes_its_filters_with_it_and_the_next_heeds_the_users_own(branches):
+    ends = {"first": "Jun 2020", "split": "Jan 2022", "last": "Jun 2022"}
+    branches.do("months", column="Month", roles={}, **ends)
+    branches.do("add", option="where", value="Branch = N")
+    branches.press("Change the period")
+    assert branches.draft["where"] == ["Branch = N"] and not branches.draft["fit_where"]
+    assert "Test Jan 2022 to Dec 2022 (12 rows)" in branches.text("#asking-period")
+
+
+def test_all_the_others_join_the_predictors_as_they_stand(exams):
+    exams.do("change_term", term="Stress", value="log(Stress)")
+    exams.press("Add all the other columns")
+    ((_, terms),) = exams.draft["blocks"]
+    assert terms[:2] == ["Study hours", "log(Stress)"]
+    assert sorted(terms[2:]) == ["Age", "Attendance", "Programme", "Sleep hours"]
+
+
+def test_remedies_take_out_the_most_entangled_term_and_offer_a_square_once(tab):
+    random = np.random.default_rng(6)
+    table = pd.DataFrame(random.normal(size=(3000, 4)), columns=[*"abcx"])
+    table["total"] = table[[*"abc"]].sum(axis=1) + random.normal(0, 0.05, len(table))
+    table["x"] = np.exp(table["x"])
+    table["y"] = (random.logistic(size=len(table)) < 2 * np.log(table["x"])).astype(int)
+    tab.step = "report"
+    tab.open(("parts.csv", table.to_csv(index=False).encode()))
+    tab.model("y", "a", "b", "c", "total", "x")
+    tab.press("Fit the model without total")
+    tab.press("Add a curve in x")
+    assert tab.draft["blocks"] == [["enter", ["a", "b", "c", "x", "x^2"]]]
+    assert "only part of it" in tab.text("#checks") and "Add a curve" not in tab.text("#checks")

@@ -24,7 +24,7 @@ from reportgen.topics.columns import (
     title_notes,
 )
 from reportgen.topics.phrases import STATISTIC, r_text
-from reportgen.words import joined, series
+from reportgen.words import agree, joined, series
 
 NAME = "Collinearity"
 STATISTICS = "Collinearity Statistics"
@@ -89,10 +89,13 @@ def _advice(analysis: Regression, worst: int) -> Message:
         centre = numeric and f"Using center({numeric[0]}) in them reduces it."
         text = joined("Powers and products overlap with their parts by construction.", centre)
         return advise("overlap_by_construction", text)
-    tests = analysis.term_tests(analysis.inference, overlap.involved or [worst])
-    spare = max(tests, key=lambda own: np.nan_to_num(own.test.p, nan=1))
-    if spare.test.p < analysis.spec.alpha:
-        return advise("overlap_harmless", "Each of them is significant all the same.")
+    # Of the terms that can be spared, the most entangled frees the others most.
+    ranked = sorted(overlap.involved or [worst], key=lambda term: -overlap.inflation[term])
+    tests = (own for term in ranked for own in analysis.term_tests(analysis.inference, [term]))
+    if not (spare := next((own for own in tests if not own.test.p < analysis.spec.alpha), None)):
+        names = series(map(analysis.term_title, ranked), 4)
+        text = f"{names} {agree(len(ranked), 'is', 'are each')} significant all the same."
+        return advise("overlap_harmless", text)
     remedy = Remedy(
         f"fit the model without {analysis.titled(spare.name)}",
         {"blocks": [("remove", [spare.name])]},

@@ -112,7 +112,7 @@ def _linearity(analysis: LogisticAnalysis) -> Wording:
         f"{agree(len(others), 'is', 'are')} significant too.",
         test.p < analysis.spec.alpha <= test.p * tests and "Among so many, chance could give that.",
     )
-    column = coding.piece.column
+    square = f"{(column := coding.piece.column)}^2"
     shape = f"stronger at {'high' if is_steeper else 'low'} values"
     shape = "curved" if is_steeper is None else shape
     return Wording(
@@ -124,10 +124,10 @@ def _linearity(analysis: LogisticAnalysis) -> Wording:
             + f" The line for {series(others, 4)} is not straight either."
             * bool(others),
         ),
-        advise(
-            "curve",
-            "",
-            Remedy(f"add a curve in {column}", {"blocks": [("enter", [f"{column}^2"])]}),
+        advise("curve", "A square follows only part of it. Try its log, or bands of its values.")
+        if any(term.name == square for term in analysis.design.model.terms)
+        else advise(
+            "curve", "", Remedy(f"add a curve in {column}", {"blocks": [("enter", [square])]})
         ),
     )
 

@@ -236,7 +236,7 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   byId(key === "y" || event.shiftKey ? "redo" : "undo").click();
 });
-on("click", "#undo, #redo", (button) => isOff(button) || speak(button.title));
+on("click", "#undo, #redo", (button) => isOff(button) || tell(button.title.replace("do:", "did:")));
 document.addEventListener("visibilitychange", () => {
   if (document.hidden) document.activeElement.blur();
   flush();
