@@ -121,7 +121,7 @@ def _linearity(analysis: LogisticAnalysis) -> Wording:
         (
             f"The link with {coding.label} {hedged(analysis, 'linearity', 'is', 'seems')} {shape}, "
             "so the difference given for it is only an average."
-            + f" The line for {series(others, 4)} is not straight either."
+            + f" The same caution applies to {series(others, 4)}."
             * bool(others),
         ),
         advise("curve", "A square follows only part of it. Try its log, or bands of its values.")
