@@ -30,8 +30,8 @@ div > h2.appendix { break-before: auto; }
 .kept, .lead-in, li { break-inside: avoid; }
 .lead-in { padding-bottom: 30mm; margin-bottom: -29mm; }
 """
-# But not a SHA-256, which fits its line and may be copied.
-_LONG_WORD = re.compile(r"(?<![^\s\u200b])(?![0-9a-f]{64}\b)[^\s\u200b]{40,}")
+# But not a SHA-256 or a DOI, which fits its line and may be copied.
+_LONG_WORD = re.compile(r"(?<![^\s\u200b])(?![0-9a-f]{64}\b|https://doi\.org/)[^\s\u200b]{40,}")
 _BLANK = data_url(b'<svg xmlns="http://www.w3.org/2000/svg"/>', "image/svg+xml")
 _LONGEST_KEPT = 500  # letters in a paragraph or list that never runs over two pages
 
