@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Mapping
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reportgen.errors import DataError
 from reportgen.names import key, tidy
@@ -18,6 +18,9 @@ from reportgen.request.spec import OPTIONS, Spec
 from reportgen.request.spss.dictionary import Dictionary, Entry, Span
 from reportgen.request.wanted import Wanted
 
+if TYPE_CHECKING:
+    from reportgen.request.spss.inline import Table
+
 _LARGEST = 1e308  # a file stores LO and HI as numbers beyond this
 
 
@@ -28,7 +31,7 @@ def dictionary_of(data: Any, options: Mapping[str, Any], words: Collection[str])
     if hasattr(data, "columns"):
         names = frame_header(data).names
     elif file.is_sav:
-        return _of_sav(file.content, file.name, spec.encoding)
+        return _of_sav(file.cases(spec), file.name, spec.encoding)
     else:
         names = _names(file, spec, words)
 
@@ -56,7 +59,7 @@ def _names(file: DataFile, spec: Spec, words: Collection[str]) -> list[str]:
     return list(filter(None, header_at(*max(rows, key=named)).header.lettered.names))
 
 
-def _of_sav(data: bytes, file: str, encoding: str | None) -> Dictionary:
+def _of_sav(data: bytes | Table, file: str, encoding: str | None) -> Dictionary:
     about, entries, kinds = sav_about(data, file, encoding), [], {}
     for stored in about.column_names:
         name, form = tidy(stored or ""), about.original_variable_types.get(stored) or ""

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zipfile import is_zipfile
 
 from reportgen import limits
@@ -27,6 +27,9 @@ from reportgen.reading.values.date_column import in_seconds
 from reportgen.request.spec import Spec
 from reportgen.request.wanted import Wanted
 from reportgen.words import nearest, quoted
+
+if TYPE_CHECKING:
+    from reportgen.request.spss.inline import Table
 
 _BINARY_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods", ".sav", ".zsav")
 _DOCUMENTS = (b"<!doctype", b"<html", b"<table", b"<meta", b"<?xml", b"%pdf")
@@ -81,7 +84,18 @@ class DataFile:
 
     @property
     def is_sav(self) -> bool:
-        return self._content[:4] in SAV
+        """Whether it has SPSS's variables, saved or typed into syntax, in place of sheets."""
+        return self._content[:4] in SAV or self.name.lower().endswith(".sps")
+
+    def cases(self, spec: Spec) -> bytes | Table:
+        """Of a file that `is_sav`."""
+        if self._content[:4] in SAV:
+            return self.content
+        from reportgen.request.spss.inline import table_of
+
+        return self._memo.get(
+            ("typed", spec.sheet), lambda: table_of(self.content, self.name, spec.sheet)
+        )
 
     def _read_file(self, wanted: Wanted, spec: Spec, fitted: Source | None) -> Dataset:
         with ThreadPoolExecutor(1) as pool:
@@ -89,8 +103,13 @@ class DataFile:
             if self.is_sav:
                 from reportgen.reading.formats.sav import read_sav
 
-                data, source = bytes(self._content), Source(self.name)
-                dataset = read_sav(data, wanted, spec, source, self._memo, is_fitted=not fitted)
+                data, source, memo = self.cases(spec), Source(self.name), self._memo
+                if not isinstance(data, bytes):  # one of perhaps several tables
+                    source, memo = (
+                        source._replace(sheet=spec.sheet or ""),
+                        Memo(keeps_columns=False),
+                    )
+                dataset = read_sav(data, wanted, spec, source, memo, is_fitted=not fitted)
             elif fitted:
                 is_same = digest.result().hexdigest() == fitted.sha256
                 dataset = self._to_predict(wanted, spec, fitted.sheet if is_same else "")

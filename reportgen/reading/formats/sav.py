@@ -1,4 +1,4 @@
-"""SPSS .sav files, with their labels and the codes that they declare missing."""
+"""SPSS's variables: a .sav file with its labels and missing codes, or data typed into syntax."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import io
 import struct
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -30,6 +30,9 @@ from reportgen.request.spec import Spec
 from reportgen.request.wanted import Wanted
 from reportgen.words import quoted
 
+if TYPE_CHECKING:
+    from reportgen.request.spss.inline import Table
+
 _LAYOUT_AT, _WEIGHT_AT, _DICTIONARY_AT = 64, 76, 176
 # Both kinds of format store seconds; a date counts them from here.
 _EPOCH = datetime(1582, 10, 14)
@@ -40,7 +43,7 @@ _DURATION = late(r"[DM]?TIME[\d.]*")
 
 
 def read_sav(
-    data: bytes, wanted: Wanted, spec: Spec, source: Source, memo: Memo, is_fitted: bool
+    data: bytes | Table, wanted: Wanted, spec: Spec, source: Source, memo: Memo, is_fitted: bool
 ) -> Dataset:
     """Rows are numbered as SPSS's Data View numbers them."""
     file, encoding = source.name, spec.encoding
@@ -88,7 +91,7 @@ def read_sav(
     return with_unmatched_codes(dataset, header, spec) if is_fitted else dataset
 
 
-def sav_about(data: bytes, file: str, encoding: str | None) -> Any:
+def sav_about(data: bytes | Table, file: str, encoding: str | None) -> Any:
     """pyreadstat's record of the dictionary."""
     return _open(data, file, encoding, metadataonly=True)[1]
 
@@ -97,12 +100,14 @@ def is_moment(form: str) -> bool:
     return bool(_DATE.fullmatch(form) or _DURATION.fullmatch(form))
 
 
-def saved_weight(data: bytes, about: Any, file: str) -> str:
+def saved_weight(data: bytes | Table, about: Any, file: str) -> str:
     """The weight that was on when the file was saved, which pyreadstat does not report.
 
     The header has its place among the dictionary's records. A text takes a record for every eight
     bytes, so only the numbers' records are counted.
     """
+    if not isinstance(data, bytes):
+        return ""
     order = "<" if data[_LAYOUT_AT] else ">"
     if (place := struct.unpack_from(f"{order}i", data, _WEIGHT_AT)[0]) <= 0:
         return ""
@@ -124,9 +129,15 @@ def saved_weight(data: bytes, about: Any, file: str) -> str:
     raise DataError("damaged", text, file=file)
 
 
-def _open(data: bytes, file: str, encoding: str | None, **options: Any) -> tuple[Any, Any]:
+def _open(data: bytes | Table, file: str, encoding: str | None, **options: Any) -> tuple[Any, Any]:
     import pyreadstat
 
+    if not isinstance(data, bytes):
+        return {field.name: values for field, values in data}, pyreadstat.metadata_container(
+            column_names=[field.name for field, _ in data],
+            original_variable_types={f.name: f"A{f.width}" if f.width else "F" for f, _ in data},
+            readstat_variable_types={f.name: "string" if f.width else "double" for f, _ in data},
+        )
     options |= {"user_missing": True, "disable_datetime_conversion": True, "output_format": "dict"}
     try:
         return pyreadstat.read_sav(io.BytesIO(data), encoding=encoding, **options)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import takewhile
 
 from reportgen.errors import RequestError
@@ -26,6 +26,7 @@ from reportgen.request.spss.tokens import Command, Cursor, Token, stop_of
 
 OPEN_AT_START = ""
 UNOPENED = "<"  # starts the origin of a data set that the syntax activates, but never opens
+TYPED = "DATA LIST:"  # starts the origin of data that are typed into the syntax, and can be read
 _ANOTHER = Stop(1, "The data open at the start are another data set, and a report reads one file.")
 
 
@@ -35,23 +36,30 @@ class DataSets:
     `named_data` is the name of the file that the user gave. `openings` has each origin's GET, and
     `changed` the origins of the data sets that some command changes. `labels` has the names that
     each origin goes by. If the user `is_sure` of the home, another name means other data.
+    `typed` has what each DATA LIST opens, by its line.
     """
 
     COMMANDS = (
-        *("GET", "GET DATA", "SAVE", "FILE HANDLE", *catalogue.OPENING),
+        *("GET", "GET DATA", "BEGIN DATA", "SAVE", "FILE HANDLE", *catalogue.OPENING),
         *(f"DATASET {word}" for word in ("NAME", "ACTIVATE", "COPY", "CLOSE", "DECLARE")),
     )
 
     def __init__(
-        self, home: str | None, dictionary: Callable[[], Dictionary], named_data: str, is_sure: bool
+        self,
+        home: str | None,
+        dictionary: Callable[[], Dictionary],
+        named_data: str,
+        is_sure: bool,
+        typed: Mapping[int, Opening | Stop],
     ) -> None:
-        self._is_sure = is_sure
+        self._is_sure, self._typed = is_sure, typed
         self.labels: dict[str, list[str]] = {}
         self._home, self._dictionary, self._named_data = home, dictionary, named_data
         self._names: dict[str, Active] = {}
         self._saved: dict[str, tuple[str, Active]] = {}
         self._handles: dict[str, str] = {}
         self._is_any_named = False
+        self._unfilled: Active | None = None  # the data set that waits for BEGIN DATA
         self.openings: dict[str, Opening] = {}
         self.changed: set[str] = set()
         # By origin: the names that a small made data set can have, and the data that it displaced.
@@ -113,9 +121,23 @@ class DataSets:
         cursor = Cursor(with_handles(cursor.rest(), self._handles), cursor.line)
         if name == "FILE HANDLE":
             self._handles |= read_handle(cursor.rest())
+        elif name == "BEGIN DATA":
+            if command.fault:
+                raise command.fault
+            if self.active is not self._unfilled:
+                text = "BEGIN DATA has no DATA LIST. Check the full stop before that command."
+                self.active.halt(Stop(cursor.line, text))
+            self.active.end_pass()
+            self._unfilled = None
         elif name in catalogue.OPENING:
             text = f"reportgen does not run {name}. Save these data, and open them with GET FILE."
-            self.active = _unknown(f"{name} {cursor.line}", Stop(cursor.line, text))
+            found = self._typed.get(cursor.line, Stop(cursor.line, text))
+            if isinstance(found, Stop):
+                self.active = _unknown(f"{name} {cursor.line}", found)
+            else:
+                self.openings[origin := f"{TYPED}{cursor.line}"] = found
+                self.active = self._opened(origin, cursor.line, f"{name} opens")
+            self._unfilled = self.active
             self._note_columns(self.active, cursor.rest() if name == "DATA LIST" else [])
         elif name in ("GET", "GET DATA"):
             self._get(name, cursor, command)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
@@ -11,20 +10,18 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
 from reportgen import limits
-from reportgen.encoding import decode
 from reportgen.errors import DataError, RequestError
 from reportgen.messages import Notice, Remedy
 from reportgen.names import key, tidy
 from reportgen.request.job import OTHER_DATA
 from reportgen.request.spec import OPTIONS
-from reportgen.request.spss.datasets import OPEN_AT_START, UNOPENED, DataSets
+from reportgen.request.spss.datasets import OPEN_AT_START, TYPED, UNOPENED, DataSets
 from reportgen.request.spss.dictionary import Describer, Dictionary
-from reportgen.request.spss.files import data_path, file_name
+from reportgen.request.spss.files import Opening, data_path, file_name
+from reportgen.request.spss.inline import tables_in
 from reportgen.request.spss.session import Session
-from reportgen.request.spss.tokens import Stop, commands_in, line_fault
+from reportgen.request.spss.tokens import Stop, Token, commands_in, decoded, line_fault
 from reportgen.words import agree, quoted, series
-
-_DECLARED_ENCODING = re.compile(rb"\* *Encoding: *([A-Za-z0-9-]+)", re.IGNORECASE)
 
 
 class Syntax(NamedTuple):
@@ -51,9 +48,18 @@ def read_syntax_file(
 def _read(path: Path, given: Mapping[str, Any], describe: Describer, frame: Any) -> Syntax:
     commands, named = commands_in(_text_of(path)), file_name(given.get("data") or "")
     words = {token.text.casefold() for command in commands for token in command.tokens}
+    tables, itself = tables_in(commands), Token("string", path.name, 1)
+    typed = {  # several tables are told apart as a workbook's sheets are
+        line: table
+        if isinstance(table, Stop)
+        else Opening(itself, {"sheet": str(nth)} if len(tables) > 1 else {}, [])
+        for nth, (line, table) in enumerate(tables.items(), 1)
+    }
 
     def run(home: str | None, dictionary: Callable[[], Dictionary]) -> Session:
-        session = Session(DataSets(home, dictionary, named, "dataset" in given), given, words)
+        session = Session(
+            DataSets(home, dictionary, named, "dataset" in given, typed), given, words
+        )
         session.run(commands)
         return session
 
@@ -147,7 +153,10 @@ def _homes(
             o for o in openings if file_name(openings[o].file.text) == file_name(data or "")
         ]
         same = (o for o in namesakes if (file := files[o]) and data and _is_same(file, data))
-        return {next(same, (namesakes or origins)[0]): data}
+        if not (fitting := namesakes or [o for o in origins if not o.startswith(TYPED)]):
+            text = f"These analyses are on data typed into {path.name}. Run it without other data."
+            raise RequestError("data_typed", text, option="data")
+        return {next(same, fitting[0]): data}
     homes: dict[str, Path | None] = {}
     for origin, file in files.items():
         # Two paths that lead to one namesake were two files, of which only one is here.
@@ -228,13 +237,4 @@ def _text_of(path: Path) -> str:
         raise RequestError(
             "cannot_read", f"Cannot read {path}: {error.strerror}. Check the path.", file=path.name
         ) from None
-    declared = _DECLARED_ENCODING.match(content)
-    # An editor may have saved the file in another encoding than its first line declares.
-    text = decode(content, path.name, hint=declared[1].decode() if declared else "")[0]
-    if "\0" in text:
-        raise RequestError(
-            "unknown_encoding",
-            f"{path.name} is not text in a known encoding. Save it again as UTF-8.",
-            file=path.name,
-        )
-    return text
+    return decoded(content, path.name)

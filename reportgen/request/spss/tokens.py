@@ -8,10 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from reportgen.encoding import decode
 from reportgen.errors import RequestError
 from reportgen.messages import Remedy
 from reportgen.names import tidy
 
+_DECLARED_ENCODING = re.compile(rb"\* *Encoding: *([A-Za-z0-9-]+)", re.IGNORECASE)
 _TOKEN = re.compile(
     r"""(?P<comment>/\*.*?(?:\*/|$))
     | (?P<string>'(?:[^']|'')*+'|"(?:[^"]|"")*+")
@@ -117,12 +119,14 @@ def starts_with(tokens: Sequence[Token], phrase: str) -> bool:
 class Command(NamedTuple):
     """`follows` is "comment" or "command" if that has no full stop, before it or at its own end.
 
-    `fault` is set if the command is cut in two. A block, such as BEGIN GPL, is one command.
+    `fault` is set if the command is cut in two. A block, such as BEGIN GPL, is one command,
+    and BEGIN DATA has its `lines` as typed.
     """
 
     tokens: list[Token]
     follows: str = ""
     fault: RequestError | None = None
+    lines: Sequence[str] = ()
 
     @property
     def line(self) -> int:
@@ -132,6 +136,16 @@ class Command(NamedTuple):
         """Whether SPSS runs a command beside a lost full stop depends on how the file is run."""
         text = f"A {self.follows} here has not ended, so SPSS may skip {name}. Put a full stop at "
         return Stop(self.line, f"{text}the end of it.")
+
+
+def decoded(content: bytes, file: str) -> str:
+    declared = _DECLARED_ENCODING.match(content)
+    # An editor may have saved the file in another encoding than its first line declares.
+    text = decode(content, file, hint=declared[1].decode() if declared else "")[0]
+    if "\0" in text:
+        text = f"{file} is not text in a known encoding. Save it again as UTF-8."
+        raise RequestError("unknown_encoding", text, file=file)
+    return text
 
 
 def commands_in(text: str) -> list[Command]:
@@ -166,10 +180,12 @@ def _pieces(text: str) -> Iterator[Command]:
             if command:
                 yield Command(_strings_joined(command), follows)
             command, in_comment, follows = [], False, ""
+            body = []
             while not end.search(line) and (following := next(lines, None)):
                 number, line = following
+                body.append(line)
                 tokens += [] if starts_with(tokens, "BEGIN") else _tokens(line, number)[0]
-            yield Command(_strings_joined(tokens), fault=_unclosed(tokens, end, line))
+            yield Command(_strings_joined(tokens), "", _unclosed(tokens, end, line), body[:-1])
             continue
         in_comment = in_comment or (not command and bool(_COMMENT_COMMAND.match(line)))
         if in_comment:
