@@ -85,6 +85,7 @@ def test_values_are_those_of_pspp(head, body, columns):
         (typed("FREE /x y", "1 2 3"), "line 2: These 3 values"),
         (typed("FREE /x y", "1,5 2,5"), "line 3: .* commas"),
         (typed("FREE /x y", "1 '2"), "quotes"),
+        (typed("LIST (';') /x y", "1\t;2"), "tabs"),
         (typed("LIST /x y", "1 2\n3"), "line 4: This case has 1"),
         (typed("LIST /x y", "1 2\n3 NA"), "line 4: The value of y"),
         (typed("LIST /x y (A3)", "1 2"), "which of these variables"),
@@ -129,6 +130,6 @@ def test_each_table_gets_a_report_that_repeats_and_verifies(tmp_path):
     for name, slope in (("job-report", 15 / 10), ("job-report-2", 15 / 30)):
         assert main(["verify", str(tmp_path / name)]) == 0
         again = reportgen.load(tmp_path / name / "analysis.toml")
-        assert again.coefficients["b"].iloc[1] == pytest.approx(slope)
+        assert again.table("coefficients").b.iloc[1] == pytest.approx(slope)
     syntax.write_text(syntax.read_text().replace("5 8", "5 9"))
     assert main(["verify", str(tmp_path / "job-report")]) != 0

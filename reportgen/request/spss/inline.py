@@ -166,10 +166,10 @@ def _cells(line: Token, fields: list[Field], kind: str, mark: str) -> list[str]:
     while not mark and (found := _VALUE.match(text, at)):
         cells.append(found[1] or found[2] or found[3] or "")
         at = found.end()
-    if mark and not re.search("['\"]", text):
+    if mark and not re.search("['\"\t]", text.replace(mark, "")):
         cells = text.split(mark)
     elif text[at:].strip() or text.strip()[0] == "," or (kind == "FRE" and _is_doubtful(text)):
-        raise _unread(line, "on a line with such quotes or commas")
+        raise _unread(line, "on a line with such quotes, tabs or commas")
     if kind == "LIS" and len(cells) != len(fields):
         text = f"This case has {len(cells)} values for {len(fields)} variables. Put a full stop "
         raise line.fault(f"{text}for each gap, and quotes round a string with a blank.")
