@@ -2,7 +2,7 @@
 
 usage: python tests/benchmark.py [FEATURE...]     (some by name, or all)
 
-"scaling" grows the rows, and "app" times clicks in Chromium.
+"scaling" grows the rows, "growth" grows the model, and "app" times clicks in Chromium.
 Each figure is one whole process, imports included, on newly drawn data, with its processor time
 in brackets. The ods and xls files are made with LibreOffice, if it is there.
 Peak memory is that of the largest process.
@@ -71,6 +71,13 @@ FEATURES = {
     },
 }
 PREDICTORS = [f"x{i + 1}" for i in range(20)]
+MANY = [f"x{i + 1}" for i in range(160)]
+GROWTH = {
+    "8 predictors": {"x": MANY[:8]},
+    "160 steps": {"x": MANY, "method": "stepwise"},
+    "400 levels": {"x": ["x1", "factor(level)"]},
+    "A label of 2,000 characters": {"x": MANY[:8], "label": ["x1=" + "long " * 400]},
+}
 
 
 def write_data(path, rows):
@@ -81,6 +88,10 @@ def write_data(path, rows):
     import pyreadstat
 
     random = np.random.default_rng()
+    if path.name.endswith("many.csv"):
+        data = pd.DataFrame(random.normal(size=(rows, len(MANY))), columns=MANY)
+        data["y"] = data @ random.uniform(1, 2, len(MANY)) + random.normal(size=rows)
+        return data.assign(level=np.arange(rows) % 400).round(3).to_csv(path, index=False)
     x = random.normal(size=(rows, 20)) + 0.5 * random.normal(size=(rows, 1))
     data = pd.DataFrame((1000 * x + 5000).round(2), columns=PREDICTORS)
     data["y"] = (x[:, :8] @ random.uniform(0.5, 2, 8) + 2 * random.normal(size=rows)).round(4)
@@ -148,7 +159,7 @@ def both_doors(path, options):
 
 def main(names):
     with tempfile.TemporaryDirectory() as folder:
-        if features := [name for name in names or FEATURES if name not in ("scaling", "app")]:
+        if features := [n for n in names or FEATURES if n not in ("scaling", "growth", "app")]:
             print(
                 "| Feature | Small, command | Small, Python | Large rows | Large, command | "
                 "Large, Python |"
@@ -165,6 +176,11 @@ def main(names):
             for rows in (10_000, 100_000, 1_000_000, 10_000_000):
                 times = both_doors(data_file(folder, "csv", rows), {})
                 print(f"| {rows:,} |", " | ".join(times), "|", flush=True)
+        if not names or "growth" in names:
+            print("\n| On 2,000 rows | Command | Python |\n|---|---|---|")
+            for name, options in GROWTH.items():
+                times = both_doors(data_file(folder, "many.csv", 2_000), options)
+                print(f"| {name} |", " | ".join(times), "|", flush=True)
         if not names or "app" in names:
             import benchmark_app
 
