@@ -200,6 +200,7 @@ def _open_script(
     found = {own: files[key] for own in named if (key := safe_name(own.name).casefold()) in files}
     spare = [table for table in tables if table not in found.values()]
     data = found.get(analyses[0].get("data")) if analyses else None
+    data = script if not (analyses or spare) and _has_own_data(path) else data
     data = data or (spare[0] if len(spare) == 1 else draft.shared.get("data"))
     if not data:
         draft.script = script
@@ -215,6 +216,13 @@ def _open_script(
         witnesses = witnesses_in([read_dropped_from(path)])
         if any(witness.data != digest_of(work.folder / data) for witness in witnesses):
             _forget_rows(draft)
+
+
+def _has_own_data(syntax: Path) -> bool:
+    try:
+        return bool(load_job(syntax, {"data": syntax}, dictionary_of).specs)
+    except (DataError, RequestError):
+        return False
 
 
 def _given(spec: Spec) -> dict[str, Any]:

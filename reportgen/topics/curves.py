@@ -18,6 +18,8 @@ from reportgen.topics.naming import amount, heading, noun
 from reportgen.topics.phrases import confidence_text, percent, predictor_labels, response_label
 from reportgen.words import agree, joined, sentence, series
 
+_MOST_TOLD = 2
+
 
 def near(coding: Coding, value: float) -> str:
     """A computed value of the column, with digits enough to tell it from the range's ends."""
@@ -29,6 +31,22 @@ def turning_curves(analysis: Analysis) -> list[Curve]:
     """Most models have no curve that could turn, and so need none drawn."""
     may_turn = any(effect.move.kind == "span" for effect in analysis.effects)
     return [curve for curve in analysis.curves if curve.turns] if may_turn else []
+
+
+def turns_midway(analysis: Analysis, curve: Curve) -> bool:
+    """Whether it turns well inside the span that its effect is read over, which then misleads."""
+    spans = (e.move for e in analysis.effects if e.move.column == curve.coding.piece.column)
+    return any(
+        abs(turn.at - (span.start + span.end) / 2) < 0.4 * abs(span.end - span.start)
+        for span in spans
+        for turn in curve.turns
+    )
+
+
+def clear_turns(analysis: Analysis) -> list[Curve]:
+    """Those that the finding tells."""
+    clear = [curve for curve in turning_curves(analysis) if curve.test.p < analysis.spec.alpha]
+    return clear[:_MOST_TOLD]
 
 
 def turn_sentence(analysis: Analysis, curve: Curve) -> str:

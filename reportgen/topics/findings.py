@@ -10,7 +10,7 @@ from reportgen.document.model import Facts, Paragraph
 from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.study import Regression
 from reportgen.topics.blocks import addition_sentence
-from reportgen.topics.curves import turn_sentence, turning_curves
+from reportgen.topics.curves import clear_turns, turn_sentence, turns_midway
 from reportgen.topics.differences import change, limits
 from reportgen.topics.effects import leading_sentences
 from reportgen.topics.errors import errors_name
@@ -28,7 +28,7 @@ from reportgen.topics.phrases import (
 from reportgen.topics.predictions import typical_error
 from reportgen.words import agree, count, joined, sentence, series, singular
 
-_MOST_TERMS, _MOST_TURNS, _LONGEST_FACT = 8, 2, 15
+_MOST_TERMS, _LONGEST_FACT = 8, 15
 
 
 def finding(analysis: LinearAnalysis, where: str = "") -> str:
@@ -93,9 +93,9 @@ def _in_general(analysis: LinearAnalysis, is_first: bool) -> list[str]:
 def patterns(analysis: Regression, is_first: bool, untold: Sequence[str] = ()) -> list[str]:
     """What matters most, apart from what a sentence on an interaction has said."""
     alpha, added = analysis.spec.alpha, analysis.addition.columns if analysis.addition else ()
-    turning = [curve for curve in turning_curves(analysis) if curve.test.p < alpha][:_MOST_TURNS]
+    turning = clear_turns(analysis)
     products = (one for one in told(analysis) if one.test.p < alpha)
-    passed = [curve.coding for curve in turning]
+    passed = [curve.coding for curve in turning if turns_midway(analysis, curve)]
     passed += [coding for one in products for coding in (one.focal, *one.moderators)]
     said = leading_sentences(
         analysis,

@@ -19,6 +19,7 @@ _NAMING_KEYS = ("term", "entered", "removed", "dependent")
 _MOST_GLOSSED = 4
 _WIDEST_FIGURE = 14
 _SCALED = re.compile(r"(.+?) ?(k|m|mn|bn|(?:thousand|million|billion)s?)", re.IGNORECASE)
+_MULTIPLES = {"100": "hundred", "1000": "thousand", "1000000": "million"}
 # Values that name their cases, each as an adjective and as a noun.
 _PEOPLE = {
     **dict.fromkeys(("woman", "women"), ("", "women")),
@@ -73,6 +74,10 @@ def with_unit(number: str, unit: str) -> str:
         sign = MINUS if number.startswith(MINUS) else ""
         space = "\xa0" if unit.isalpha() else ""
         return f"{sign}{unit}{space}{number.removeprefix(MINUS)}"
+    if unit[:1].isdigit():
+        first, space, rest = unit.partition(" ")
+        word = _MULTIPLES.get(first.replace(",", "").removesuffix("s"), f"×\xa0{first}")
+        return f"{number}\xa0{word}{space}{rest}"
     if unit in ("", "%") or unit.startswith("°"):
         return number + unit
     return f"{number}\xa0{singular(unit) if number == '1' else unit}"

@@ -86,6 +86,8 @@ def named_rows(review: Review, codes: Floats, number: int) -> str:
 def unit_name(review: Review, name: str) -> str:
     """A bare number would be taken for a count."""
     column = review.found.timeline.unit
+    if column and not name:
+        return f"no stated {column.title}"
     return f"{caption(column)}\xa0{name}" if column and name.isdigit() else name
 
 

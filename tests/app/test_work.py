@@ -269,6 +269,17 @@ def test_analysis_and_syntax_files_give_what_they_give_in_python(tab, examples, 
     assert [own["tables"] for own in analyses(tab)] == [own["tables"] for own in expected]
 
 
+def test_syntax_with_its_own_data_opens_alone(tab, tmp_path):
+    (script := tmp_path / "typed.sps").write_text(
+        "DATA LIST LIST /x y.\nBEGIN DATA\n1 3\n2 4\n3 8\n4 9\nEND DATA.\n"
+        "REGRESSION /DEPENDENT y /METHOD=ENTER x.\n"
+    )
+    tab.open(script)
+    assert [row["b"] for row in analyses(tab)[0]["tables"]["coefficients"]] == pytest.approx(
+        [0.5, 2.2]
+    )
+
+
 def test_work_and_its_undo_outlive_a_restart_until_deleted(exams, new_tab):
     finding, again = exams.report["finding"], new_tab()
     again.work = exams.work

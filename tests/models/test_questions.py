@@ -240,6 +240,24 @@ def test_a_factor_is_told_by_its_widest_contrast_and_ranked_by_its_spread():
     assert result.table("effects").change[0] == "h: B rather than D"
 
 
+@pytest.mark.parametrize(("quantile", "is_sized"), [(0.5, False), (0.85, True)])
+def test_a_curve_that_turns_near_one_end_is_sized_as_well(quantile, is_sized):
+    frame = people().assign(y=lambda d: d.y - 9 * (d.a - d.a.quantile(quantile)) ** 2)
+    finding = reportgen.analyze(frame, y="y", x=["a", "a^2"]).finding
+    assert "peaks at about" in finding
+    assert ("tends to be" in finding) == is_sized
+
+
+@pytest.mark.parametrize(
+    ("unit", "said"),
+    [("1000 cubic feet", " thousand cubic feet higher"), ("10 kg", " × 10 kg higher")],
+)
+def test_a_unit_that_starts_with_a_number_stands_apart_from_the_figure(unit, said):
+    frame = people().assign(y=lambda d: d.y + 9 * d.a)
+    finding = reportgen.analyze(frame, y="y", x="a", unit=[f"y={unit}"]).finding
+    assert said in finding.replace("\xa0", " ")
+
+
 @pytest.mark.parametrize(("peak", "is_inside"), [(6, True), (40, False)])
 def test_a_curve_turns_only_within_the_data(peak, is_inside):
     frame = people().assign(y=lambda d: d.y - (d.a - peak) ** 2)

@@ -18,7 +18,7 @@ from reportgen.models.logistic.analysis import LogisticAnalysis
 from reportgen.models.questions.effects import Effect, Move
 from reportgen.topics.blocks import listed_names
 from reportgen.topics.cloud import WIDTH, axis_of, percent_axis
-from reportgen.topics.curves import turning_curves
+from reportgen.topics.curves import clear_turns, turn_sentence, turns_midway
 from reportgen.topics.effects import leading
 from reportgen.topics.errors import errors_name
 from reportgen.topics.estimates import asked_for
@@ -86,7 +86,9 @@ def opening(analysis: LogisticAnalysis) -> Opening:
     telling = joined(telling, telling and top_fifth_sentence(analysis, analysis.trial))
     turned = [gap.effect for gap in reversed_gaps(analysis)]
     found = [effect for effect in leading(analysis) if effect.is_found and effect not in turned]
-    is_asked = analysis.focus or analysis.addition or told(analysis) or turning_curves(analysis)
+    turning = clear_turns(analysis)
+    is_bent = any(turns_midway(analysis, curve) for curve in turning)
+    is_asked = analysis.focus or analysis.addition or told(analysis) or is_bent
     if is_asked or not found:
         return Opening(_answer(analysis), [], joined(telling, *_overlaps(analysis)))
     first, rest = found[:_MOST_DRAWN], found[_MOST_DRAWN:]
@@ -97,7 +99,11 @@ def opening(analysis: LogisticAnalysis) -> Opening:
     return Opening(
         f"{event_sentence(analysis)} {sentence(response_label(analysis))} is higher "
         f"{_who(analysis, first)}.",
-        [*(comparison(analysis, e) for e in first), *filter(None, [more, *_overlaps(analysis)])],
+        [
+            *(comparison(analysis, effect) for effect in first),
+            *(sentence(turn_sentence(analysis, curve)) for curve in turning),
+            *filter(None, [more, *_overlaps(analysis)]),
+        ],
         telling,
     )
 

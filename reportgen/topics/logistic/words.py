@@ -40,7 +40,8 @@ def _state(analysis: LogisticAnalysis) -> tuple[bool, str]:
         return True, counted_things(analysis) or words
     if analysis.event_name == outcome(analysis):
         return False, f"recorded as {outcome(analysis)}"
-    return True, f"{outcome(analysis)} for {column_name(analysis)}"
+    is_word = analysis.outcomes[True][:1].isalpha()
+    return is_word, f"{'coded ' * (not is_word)}{outcome(analysis)} for {column_name(analysis)}"
 
 
 def comparison_of(analysis: LogisticAnalysis) -> tuple[Variable, str, float] | None:

@@ -12,7 +12,7 @@ from reportgen.models.linear.analysis import LinearAnalysis
 from reportgen.models.questions.effects import Effect
 from reportgen.models.study import Study
 from reportgen.topics.comparison import same_footing
-from reportgen.topics.curves import turn_sentence, turning_curves
+from reportgen.topics.curves import clear_turns, turn_sentence, turning_curves
 from reportgen.topics.effects import leading
 from reportgen.topics.errors import errors_in_full
 from reportgen.topics.interactions import told
@@ -75,8 +75,7 @@ def sizes(analysis: Analysis, most: int = _MOST_SIZED) -> str:
 
 
 def _turns(analysis: Analysis) -> list[str]:
-    curves = [c for c in turning_curves(analysis) if c.test.p < analysis.spec.alpha]
-    return [opening(turn_sentence(analysis, curve)) for curve in curves[:_MOST_SIZED]]
+    return [opening(turn_sentence(analysis, curve)) for curve in clear_turns(analysis)]
 
 
 def _idle(analysis: Analysis, doubted: Container[str] = ()) -> str:
