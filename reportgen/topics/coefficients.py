@@ -220,7 +220,7 @@ def beta_figure(
     errors = "" if analysis.inference.is_ordinary else f" from {errors_name(analysis)}"
     cut = f" Only the {most} largest are shown." if k > most else ""
     return Figure(
-        "The Predictors, Strongest First" if plain_words else "Predictors Ranked by Beta",
+        "The predictors, strongest first" if plain_words else "Predictors Ranked by Beta",
         Chart([Panel(layers, x, Axis("", ticks, (y[-1] - 0.6, 0.6)))], WIDTH, 16 + 4.6 * len(y)),
         f"{names[order[0]]} is furthest from zero. Each line is a {confidence_text(analysis)} "
         f"range{errors}; one that crosses zero is no clear evidence of a relationship.{cut}",

@@ -254,7 +254,7 @@ def _simple_slopes(analysis: Analysis) -> Table | None:
     first = [at for at, one in enumerate(ones) if any(one is own for own in told(analysis))]
     shown = (first or list(range(len(rows)))) if len(rows) > _MOST_ROWS else range(len(rows))
     return table(
-        "Simple Slopes",
+        "How the link varies" if analysis.spec.style == "summary" else "Simple Slopes",
         slopes,
         fields,
         joined(reading, errors_sentence(analysis)),

@@ -115,12 +115,13 @@ def difference_unit(variable: Variable) -> str:
 
 
 def _number(value: float, digits: int, unit: str) -> str:
-    """A whole number has no decimals, and money has two if it has any."""
+    """A whole number has no decimals, money has two if it has any, and 0.5 is not padded."""
     if abs(value) < 1e13 and abs(value - round(value)) <= 1e-12 * abs(value):
         return rounded(round(value), 1) if abs(value) < 10 else f"{value:,.0f}".replace("-", MINUS)
     if is_currency(unit) and 0.1 <= abs(value) < 99.995:
         return f"{value:.2f}".replace("-", MINUS)
-    return rounded(value, digits)
+    exact = (own for own in range(1, digits) if float(f"{value:.{own}g}") == value)
+    return rounded(value, next(exact, digits))
 
 
 def axis_title(variable: Variable) -> str:

@@ -237,6 +237,18 @@ def test_a_label_gives_the_event_its_words(label, said):
     assert f"%) {said}." in result.finding
 
 
+def test_a_link_that_the_raw_shares_hide_is_said_to_need_the_others_held():
+    random = np.random.default_rng(0)
+    visits, other = random.integers(0, 3, 4000), random.normal(size=4000)
+    frame = pd.DataFrame({"visits": visits, "z": other - visits})
+    frame["y"] = random.logistic(size=4000) < other  # which is z plus visits
+    result = reportgen.analyze(frame, y="y", x=["visits", "z"], style="summary")
+    page = str(render_html(build_report(result._results), None, None))
+    assert "Other things being equal, the chance of" in page
+    assert page.count("Yet other things being equal") == 1
+    assert "0 or less" not in page
+
+
 def test_page_one_sets_the_actual_shares_beside_a_difference():
     frame = drawn(2000, [1.5]).assign(side=lambda f: np.where(f.x0 > 0, "up", "down"))
     low, high = frame.groupby("side").y.mean()

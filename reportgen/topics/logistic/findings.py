@@ -27,7 +27,7 @@ from reportgen.topics.focus import focus_sentences
 from reportgen.topics.interactions import interaction_sentences, told
 from reportgen.topics.logistic.accuracy import guess_text, own_telling_sentence, top_fifth_sentence
 from reportgen.topics.logistic.predictions import has_trial
-from reportgen.topics.logistic.shares import comparison, overlap_sentences, reversed_gaps
+from reportgen.topics.logistic.shares import comparison, is_masked, overlap_sentences, reversed_gaps
 from reportgen.topics.logistic.words import (
     as_those,
     cases_text,
@@ -96,9 +96,10 @@ def opening(analysis: LogisticAnalysis) -> Opening:
     if widest and abs(widest.estimate) > np.median([abs(effect.estimate) for effect in first]):
         first, rest = [*first, widest], [effect for effect in rest if effect is not widest]
     more = f"The chance is also higher {_who(analysis, rest[:_MOST_LEVELS])}." if rest else ""
+    held = "other things being equal," * any(is_masked(analysis, effect) for effect in first)
+    lead = joined(held, response_label(analysis), f"is higher {_who(analysis, first)}.")
     return Opening(
-        f"{event_sentence(analysis)} {sentence(response_label(analysis))} is higher "
-        f"{_who(analysis, first)}.",
+        joined(event_sentence(analysis), sentence(lead)),
         [
             *(comparison(analysis, effect) for effect in first),
             *(sentence(turn_sentence(analysis, curve)) for curve in turning),

@@ -55,6 +55,12 @@ def reversed_gaps(analysis: LogisticAnalysis) -> list[Gap]:
     return [gap for gap in _leading(analysis) if gap.is_reversed]
 
 
+def is_masked(analysis: LogisticAnalysis, effect: Effect) -> bool:
+    """Whether the shares as recorded hardly show what the model finds."""
+    gap, size = analysis.gap(effect), effect.estimate
+    return bool(gap and predictor_labels(analysis)[1:] and gap.size * size < size**2 / 3)
+
+
 def blurred_gaps(analysis: LogisticAnalysis) -> list[Gap]:
     """Wide as recorded, but lost in the model among predictors that overlap."""
     gaps, terms = _leading(analysis), analysis.design.model.terms
@@ -82,8 +88,8 @@ def _sides(analysis: LogisticAnalysis, gap: Gap, verb: str = "") -> str:
         elif math.isfinite(own.low):
             who = joined("those with", title, group_name(own))
         else:
-            most = _cut(own, own.high)
-            who = joined("those with", title and f"{title} of", most, "or less")
+            most = _cut(own, own.high) + " or less" * (own.high > own.coding.low)
+            who = joined("those with", title and f"{title} of", most)
         who = who.replace(f"whose {variable.title} is", "with") if sides else who
         sides.append(f"{percent(own.share)} of {as_those(analysis, who)}")
     return f"{joined(sides[0], verb)}, against {sides[1]}"
@@ -102,7 +108,8 @@ def comparison(analysis: LogisticAnalysis, effect: Effect) -> str:
         ends = (amount(move.coding.variable, end) for end in (move.end, move.start))
         sides = per_case(" ({} against {})".format(*ends))
         said = f"the chance is {size} at the upper quartile than at the lower{sides}"
-    said = sentence(said) if is_alone else f"Other things being equal, {said}"
+    held = "Yet other" if is_masked(analysis, effect) else "Other"
+    said = sentence(said) if is_alone else f"{held} things being equal, {said}"
     actual = gap and f"{_sides(analysis, gap, have_event(analysis))}."
     return joined(bold(f"{as_title(move.coding.label)}:"), actual, f"{said}.")
 
