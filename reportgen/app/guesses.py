@@ -13,6 +13,7 @@ from reportgen.data.serial import UNIX_EPOCH, month_text
 from reportgen.words import count, number_text
 
 _MOST_MONTHS = 48
+_MONTH = np.timedelta64(1, "M")
 
 
 class Period(NamedTuple):
@@ -81,11 +82,11 @@ def periods(table: Table) -> list[Period]:
         when = _months(when)
     first, last = when.min(), when.max()
     starts = {last: number_text(last)} if not is_date else {
-        last - 11: "The last 12 months",
+        last - 11 * _MONTH: "The last 12 months",
         (year := last.astype("datetime64[Y]")).astype("datetime64[M]"): str(year),
     }  # fmt: skip
-    if is_date and first + 18 > last:
-        starts |= {last - 2: "The last 3 months", last: "The last month"}
+    if is_date and first + 18 * _MONTH > last:
+        starts |= {last - 2 * _MONTH: "The last 3 months", last: "The last month"}
     name, roles = _month_name if is_date else number_text, roles_of(table, time)
     found = []
     for start, title in starts.items():
