@@ -113,7 +113,9 @@ class _Setter:
             and run.end.page > 0
             and run.end.y < least * self.height
         )
-        return is_stub or run.end.y > self.height - _SLACK * (1 if self.setting.is_word else 0.5)
+        # A paper's checks are sentences in cells, and one may take a line more than foreseen.
+        spare = 1 if self.setting.is_word else 1.5 if self.report.is_paper else 0.5
+        return is_stub or run.end.y > self.height - _SLACK * spare
 
     def best(self, span: range) -> _Run:
         """As it falls, unless lower charts on the last pages save a page that would hold little."""
