@@ -22,6 +22,9 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 def singular(plural: str) -> str:
     """Of a unit or a noun for cases. A symbol such as "ms" stays as it is."""
+    head, per, rest = plural.partition(" per ")
+    if per:
+        return singular(head) + per + rest
     for ending, one in _SINGULARS:
         if found := re.search(f"{ending}$", plural):
             return plural[: found.start()] + one

@@ -23,6 +23,7 @@ from reportgen.topics.naming import (
     among,
     amount,
     caption,
+    counted_in,
     difference,
     difference_unit,
     is_chance,
@@ -123,25 +124,36 @@ def _stretch(move: Move) -> str:
     return "its whole range" if is_whole else "the middle half of its values"
 
 
+def _step(move: Move) -> str:
+    """ "additional year of tenure", "additional frost day" or "rise of 1 per 1,000 in deaths"."""
+    variable, title = move.coding.variable, move.coding.label
+    unit, step = difference_unit(variable), difference(variable, move.end, 1)
+    is_one = move.end * scale_of(variable) == 1 and not is_currency(unit)
+    if "per" in unit.split() and unit != "per cent":
+        return f"rise of {step} in {title}"
+    if things := counted_in(variable):
+        if not is_one:
+            return f"additional {step.removesuffix(unit).strip()}\xa0{things}"
+        plural = unit or re.split(" (?:of|in|at|since|with) ", things)[0]
+        return f"additional {things.replace(plural, singular(plural), 1)}"
+    if move.end > 1 and is_count(variable):
+        return f"additional {step}\xa0{title}"
+    if is_one and not unit and (own := _COUNTED.search(title)):
+        what, rest = title[: own.start()], title[own.end() :]
+        if what.endswith(" in "):  # as in "age in years"
+            return f"additional {own[1]} of {what[:-4]}"
+        return f"additional {what}{own[1]}{rest}"
+    step = singular(unit or "units") if is_one else step + "\xa0units" * (not unit)
+    return f"additional {step} of {title.removesuffix(f' in {unit}')}"
+
+
 def compared(analysis: Analysis, move: Move) -> str:
     """What follows "higher": "for women than for men", "for each additional year of Tenure"."""
     variable, title = move.coding.variable, move.coding.label
     if move.kind == "percent":
         return f"for each {PERCENT_STEP}% rise in {title}"
     if move.kind == "step":
-        unit, step = difference_unit(variable) or "units", difference(variable, move.end, 1)
-        if move.end > 1 and is_count(variable):
-            return f"for each additional {step}\xa0{title}"
-        if not difference_unit(variable):
-            step += "\xa0units"
-        if move.end * scale_of(variable) == 1 and not is_currency(unit):
-            step = singular(unit)
-            if unit == "units" and (own := _COUNTED.search(title)):
-                what, rest = title[: own.start()], title[own.end() :]
-                if what.endswith(" in "):  # as in "age in years"
-                    return f"for each additional {own[1]} of {what[:-4]}"
-                return f"for each additional {what}{own[1]}{rest}"
-        return f"for each additional {step} of {title}"
+        return f"for each {_step(move)}"
     first = among(analysis, variable, move.end)
     text = f"{first} than {among(analysis, variable, move.start, again=title in first)}"
     # A span's ends are values that some cases have.

@@ -19,6 +19,7 @@ _NAMING_KEYS = ("term", "entered", "removed", "dependent")
 _MOST_GLOSSED = 4
 _WIDEST_FIGURE = 14
 _SCALED = re.compile(r"(.+?) ?(k|m|mn|bn|(?:thousand|million|billion)s?)", re.IGNORECASE)
+_NUMBER_OF = re.compile(r"^(number|no\.|count) of ", re.IGNORECASE)
 _MULTIPLES = {"100": "hundred", "1000": "thousand", "1000000": "million"}
 # Values that name their cases, each as an adjective and as a noun.
 _PEOPLE = {
@@ -195,6 +196,15 @@ def is_count(variable: Variable) -> bool:
     return is_named and singular(things) != things and not (variable.values[:1000] % 1 > 0).any()
 
 
+def counted_in(variable: Variable) -> str:
+    """ "pregnancies" for "number of pregnancies", and "frost days" if its unit is days."""
+    things, unit = _NUMBER_OF.sub("", variable.title), variable.unit
+    if not unit:
+        return things * (things != variable.title)
+    is_said = unit in things.split() and singular(unit) != unit and f" in {unit}" not in things
+    return things * is_said
+
+
 def among(analysis: Analysis, variable: Variable, value: float, again: bool = False) -> str:
     """ "for women", "at weekends" or "where Grade is B"; `again` gives "where it is B"."""
     text, plural = level_name(variable, value), noun(analysis, "")
@@ -207,7 +217,7 @@ def among(analysis: Analysis, variable: Variable, value: float, again: bool = Fa
         return f"for those {word}" if is_short else f"for {plural or 'those'} {text}"
     if all(key(own) in _TIMES for own in siblings):
         return _TIMES[key(text)]
-    if all(own.islower() and singular(own) != own for own in siblings):
+    if all(own[:1].isalpha() and own.islower() and singular(own) != own for own in siblings):
         return f"for {text}"
     if plural and all(map(_ADJECTIVE.fullmatch, siblings)):
         return f"for {text} {plural}"

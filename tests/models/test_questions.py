@@ -258,6 +258,23 @@ def test_a_unit_that_starts_with_a_number_stands_apart_from_the_figure(unit, sai
     assert said in finding.replace("\xa0", " ")
 
 
+@pytest.mark.parametrize(
+    ("label", "unit", "said"),
+    [
+        ("frost days", "days", "for each additional frost day."),
+        ("number of visits", "visits", "for each additional visit."),
+        ("number of visits to a doctor", "visits", "for each additional visit to a doctor."),
+        ("number of lines of code", "", "for each additional line of code."),
+        ("age in years", "years", "for each additional year of age."),
+        ("death rate", "deaths per 1,000", "for each rise of 1 death per 1,000 in death rate."),
+    ],
+)
+def test_a_step_says_its_unit_once(label, unit, said):
+    frame = people().assign(y=lambda d: d.y + 9 * d.a)
+    words = {"label": [f"a={label}"], "unit": [f"a={unit}"] if unit else []}
+    assert said in reportgen.analyze(frame, y="y", x="a", **words).finding.replace("\xa0", " ")
+
+
 @pytest.mark.parametrize(("peak", "is_inside"), [(6, True), (40, False)])
 def test_a_curve_turns_only_within_the_data(peak, is_inside):
     frame = people().assign(y=lambda d: d.y - (d.a - peak) ** 2)

@@ -120,9 +120,13 @@ def _linearity(analysis: LogisticAnalysis) -> Wording:
         "The shape that the model gives each numeric predictor suits the data.",
         (
             f"The link with {coding.label} {hedged(analysis, 'linearity', 'is', 'seems')} {shape}, "
-            "so the difference given for it is only an average."
-            + f" The same caution applies to {series(others, 4)}."
-            * bool(others),
+            "so the difference given for it is only an average"
+            + (
+                ", and the others may be affected."
+                if analysis.codings.keys() - {coding.piece}
+                else "."
+            )
+            + f" The same caution applies to {series(others, 4)}." * bool(others),
         ),
         advise("curve", "A square follows only part of it. Try its log, or bands of its values.")
         if any(term.name == square for term in analysis.design.model.terms)

@@ -35,7 +35,7 @@ from reportgen.topics.logistic.words import (
     have_event,
     members,
 )
-from reportgen.topics.naming import amount, as_title, heading, is_count, noun
+from reportgen.topics.naming import amount, as_title, counted_in, heading, is_count, noun
 from reportgen.topics.phrases import (
     aside,
     confidence_text,
@@ -116,8 +116,12 @@ def _who(analysis: LogisticAnalysis, effects: Sequence[Effect]) -> str:
         move, is_up, variable = effect.move, effect.estimate > 0, effect.move.coding.variable
         if move.kind == "level":
             groups.append(members(analysis, variable, move.end if is_up else move.start))
+        elif variable.title.lower() == "age" and analysis.spec.cases:
+            groups.append(f"{'older' if is_up else 'younger'} {noun(analysis)}")
         else:
-            groups.append(f"{having}{_ways(variable)[is_up]} {variable.title}")
+            groups.append(
+                f"{having}{_ways(variable)[is_up]} {counted_in(variable) or variable.title}"
+            )
     traits = series((own.removeprefix(having) for own in groups if own.startswith(having)), 8, "or")
     groups = [having + traits] * bool(traits) + [g for g in groups if not g.startswith(having)]
     *first, last = [groups[0], *(as_those(analysis, own) for own in groups[1:])]
@@ -127,6 +131,8 @@ def _who(analysis: LogisticAnalysis, effects: Sequence[Effect]) -> str:
 def _ways(variable: Variable) -> tuple[str, str]:
     if variable.kind == "date":
         return "earlier", "later"
+    if counted_in(variable):
+        return "fewer", "more"
     if variable.unit in _DURATIONS and not re.search(r"(?i)\bage\b", variable.title):
         return "shorter", "longer"
     return ("fewer", "more") if is_count(variable) else ("lower", "higher")

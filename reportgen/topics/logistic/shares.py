@@ -19,7 +19,15 @@ from reportgen.topics import effects
 from reportgen.topics.columns import Field, evened, excerpt, table
 from reportgen.topics.differences import change, compared
 from reportgen.topics.logistic.words import as_those, have_event, members, outcome
-from reportgen.topics.naming import amount, as_title, axis_title, is_count, noun, scale_of
+from reportgen.topics.naming import (
+    amount,
+    as_title,
+    axis_title,
+    counted_in,
+    is_count,
+    noun,
+    scale_of,
+)
 from reportgen.topics.phrases import (
     APA_AMOUNT,
     STATISTIC,
@@ -27,7 +35,7 @@ from reportgen.topics.phrases import (
     predictor_labels,
     response_label,
 )
-from reportgen.words import agree, joined, sentence, series
+from reportgen.words import agree, joined, sentence, series, singular
 
 _MOST_COMPARED, _MOST_BLURRED, _MOST_LEVELS, _MOST_ROWS = 8, 2, 12, 60
 _NO = re.compile(r"(?<=rather than )[Nn]o$")
@@ -83,8 +91,9 @@ def _sides(analysis: LogisticAnalysis, gap: Gap, verb: str = "") -> str:
         title = "" if sides else variable.title  # once is enough
         if own.low == own.high:
             who = members(analysis, variable, own.high)
-        elif is_count(variable):
-            who = f"those with {group_name(own)} {variable.title}"
+        elif (things := counted_in(variable)) or is_count(variable):
+            amounts, things = re.sub(r"\xa0\S+", "", group_name(own)), things or variable.title
+            who = f"those with {amounts} {singular(things) if amounts.endswith(' 1') else things}"
         elif math.isfinite(own.low):
             who = joined("those with", title, group_name(own))
         else:
