@@ -163,7 +163,10 @@ def test_words_contents_give_the_pages_that_libreoffice_makes(paper, tmp_path):
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     words = "soffice", profile, "--headless", "--convert-to", "pdf", "--outdir", tmp_path, file
     subprocess.run(words, check=True, capture_output=True)
-    pages = [page.splitlines() for page in pdf_pages((tmp_path / "report.pdf").read_bytes())]
+    pdf = (tmp_path / "report.pdf").read_bytes()
+    if not re.search(rb"/BaseFont */\S*(Times|LiberationSerif|Tinos)", pdf):
+        pytest.skip("LibreOffice has no font with the widths of Times New Roman")
+    pages = [page.splitlines() for page in pdf_pages(pdf)]
     entries = [p.text for p in docx.Document(file).paragraphs if p.style.name == "toc 1"]
     assert len(entries) > 4
     for title, number in (entry.split("\t") for entry in entries):
