@@ -21,6 +21,13 @@ def month_text(serial: float) -> str:
     return f"{MONTHS[day.month - 1][:3].title()} {day.year}"
 
 
+def quarter_text(serial: float) -> str:
+    """ "2012 Q2" for a calendar quarter's first day, and the month of any other."""
+    day = EPOCH + timedelta(days=float(serial))
+    is_first = day.day == 1 and day.month % 3 == 1
+    return f"{day.year} Q{day.month // 3 + 1}" if is_first else month_text(serial)
+
+
 def day_text(serial: float) -> str:
     """ "1 Mar 2012"."""
     return f"{(EPOCH + timedelta(days=serial)).day} {month_text(serial)}"

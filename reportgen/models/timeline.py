@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.arrays import Floats, Ints
 from reportgen.data.dataset import Variable
-from reportgen.data.serial import MONTHS, WEEKDAYS, day_text, month_text
+from reportgen.data.serial import MONTHS, WEEKDAYS, day_text, month_text, quarter_text
 from reportgen.design.build import Design, run_order
 from reportgen.design.coding import Coding
 from reportgen.design.levels import ranks, sort_values
@@ -20,6 +20,9 @@ from reportgen.request.spec import Spec
 
 _SEASON = re.compile(r"season|weekend|weekday|(?<![a-z])(month|quarter)(?![a-z])", re.IGNORECASE)
 _DAYS = {"day": (1, 1), "week": (7, 7), "month": (28, 31), "quarter": (89, 92), "year": (365, 366)}
+_NAMES: dict[str, Callable[[float], str]] = {
+    "day": day_text, "week": day_text, "month": month_text, "quarter": quarter_text,
+}  # fmt: skip
 
 
 class Timeline(NamedTuple):
@@ -62,12 +65,11 @@ class Timeline(NamedTuple):
     def names(self, periods: Floats) -> list[str]:
         """As a person would write them. A month has no day."""
         time, step = self.time, self.step
-        is_month = step in ("month", "quarter")
         assert time is not None
         if time.kind == "text":
             levels = dict(zip(ranks(time.levels).tolist(), time.levels, strict=True))
             return [levels.get(period, "") for period in periods.tolist()]
-        name = month_text if is_month else day_text if step in ("day", "week") else time.shown
+        name = _NAMES.get(step, time.shown)
         if step:  # a change of clocks can leave a day's date an hour out
             periods = np.floor(periods + 2 / 24)
         return ["" if np.isnan(period) else name(period) for period in periods.tolist()]

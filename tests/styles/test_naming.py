@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -8,6 +10,8 @@ from reference.fitting import analyse
 import reportgen
 from reportgen.data.dataset import Variable
 from reportgen.data.units import shows_months, unit_of
+from reportgen.render.html import render_html
+from reportgen.styles.report import build_report
 from reportgen.topics.naming import amount, difference
 from reportgen.words import singular
 
@@ -161,3 +165,25 @@ def test_singulars():
     pairs = "rows row, branches branch, companies company, women woman, people person, ms ms"
     pairs += ", classes class, cases case, species species, inches inch, Celsius Celsius"
     assert all(singular(several) == one for several, one in map(str.split, pairs.split(", ")))
+
+
+def test_tested_quarters_are_named_as_quarters():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"quarter": pd.date_range("2010-01-01", periods=24, freq="QS")})
+    frame["x"] = random.normal(100, 10, 24)
+    frame["y"] = 2 * frame.x + random.normal(size=24)
+    options = {"order": "quarter", "fit_where": "quarter < 2015-01-01", "style": "audit"}
+    result = reportgen.analyze(frame, y="y", x="x", **options)
+    page = str(render_html(build_report(result._results), None, None)).replace("\xa0", " ")
+    assert "2015 Q1 to 2015 Q4" in re.sub("<[^>]*>", "", page)
+
+
+def test_a_paper_says_when_an_ordinary_test_rests_on_one_case():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.normal(size=100), "rare": [1] * 8 + [0] * 92})
+    frame["y"] = frame.x + random.normal(size=100)
+    frame.loc[0, "y"] += 12
+    result = reportgen.analyze(frame, y="y", x=["x", "rare"], style="assignment")
+    page = re.sub("<[^>]*>", "", str(render_html(build_report(result._results), None, None)))
+    assert "rare was significant with ordinary standard errors, but not with robust ones" in page
+    assert "rare lost significance" in page

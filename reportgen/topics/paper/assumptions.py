@@ -170,7 +170,9 @@ def unusual_cases(analysis: Regression, found: Sensitivity, was: str, is_refitte
         doubt = f"the conclusion about {listed(found.changed, 4)} changed without"
         return f"{said}, and {doubt} {them}.", f"{doubt} {rows}"
     kept = agree(len(found.cases), "was", "were")
-    return f"{said} but {kept} kept, as no conclusion about a predictor changed without {them}.", ""
+    how = "by the robust tests " * (analysis.inference.kind != analysis.asked.kind)
+    why = f"{how}no conclusion about a predictor changed without {them}"
+    return f"{said} but {kept} kept, as {why}.", ""
 
 
 def concerns(analysis: LinearAnalysis, refitted: list[int]) -> dict[str, Concern]:

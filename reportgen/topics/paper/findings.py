@@ -128,9 +128,21 @@ def summary_text(analysis: LinearAnalysis) -> str:
         said += [sizes(analysis), _idle(analysis), *_turns(analysis)]
     if not analysis.asked.is_ordinary:
         said.append(f"The tests use {errors_in_full(analysis)}.")
-    elif names := analysis.overturned:
-        said.append(f"Robust standard errors changed the conclusion about {listed(names, 4)}.")
+    else:
+        said += _overturned(analysis)
     return joined(*said)
+
+
+def _overturned(analysis: Analysis) -> list[str]:
+    said, slopes = [], [own for own in analysis.slopes if own.title in analysis.overturned]
+    for is_found, one, other in ((False, "ordinary", "robust"), (True, "robust", "ordinary")):
+        if names := [name_of(own) for own in slopes if (own.p < analysis.spec.alpha) == is_found]:
+            which = agree(len(names), "coefficient of {} was", "coefficients of {} were")
+            said.append(
+                f"The {which.format(listed(names, 4))} significant with {one} standard errors, but "
+                f"not with {other} ones."
+            )
+    return said
 
 
 def _directions(analysis: Analysis) -> str:
@@ -202,8 +214,8 @@ def meaning_text(analysis: Analysis, doubted: Sequence[str] = ()) -> str:
             f"{cohens_size(final.f2)} effect."
         )
     lost_names = [name_of(own) for own in analysis.slopes if own.title in analysis.overturned]
-    if lost := analysis.overturned if analysis.asked.is_ordinary else []:
-        said.append(f"Robust standard errors changed the conclusion about {listed(lost, 4)}.")
+    if analysis.overturned and analysis.asked.is_ordinary:
+        said += _overturned(analysis)
     elif size and not any(said) and not any(effect.is_found for effect in analysis.effects):
         said.append("No predictor was significant by itself.")
     if (test := pruning(analysis)) and final.k:

@@ -48,7 +48,8 @@ class Repeat:
     def __init__(self, analysis: LinearAnalysis, screen: Screen) -> None:
         self.analysis, found = analysis, [odd.cases for odd in analysis.oddities]
         for own in (analysis.without_influential, analysis.without_outlying):
-            found += [own.cases] if own.changed else []
+            # `changed` is by the robust tests, which may disagree with those that the paper gives.
+            found += [own.cases] if own.changed or analysis.overturned else []
         is_shown = found and screen.shows_cases
         cases = np.unique(np.concatenate(found)) if is_shown else np.arange(0)
         self._without = repeated_without(analysis, cases) if len(cases) else None
